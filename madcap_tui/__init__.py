@@ -1,0 +1,1 @@
+"""MADCAP: Multi-Agent Debate with a Critic-And-Profile loop."""

@@ -1,0 +1,13 @@
+"""Errors that the user is shown as they are: each message names the cause and the remedy."""
+
+
+class MadcapError(Exception):
+    """Something failed."""
+
+    exit_status = 1
+
+
+class UsageError(MadcapError):
+    """The command line, a setting or a file of the user's needs correcting."""
+
+    exit_status = 2

@@ -1,0 +1,1 @@
+"""Talking to models: wire formats, failures, discovery and the built-in engine."""

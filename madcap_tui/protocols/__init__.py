@@ -1,0 +1,1 @@
+"""What the seats are asked, and in which order."""

@@ -1,0 +1,1 @@
+"""Pure functions: no disk, no network, no clock."""

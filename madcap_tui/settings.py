@@ -1,0 +1,71 @@
+"""The shape of config.toml."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from madcap_tui.domain import Record
+
+MAX_ROUNDS = 10
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_folded)
+OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Api = Annotated[Literal["openai", "anthropic", "ollama"], AnyCase]
+
+
+class Section(Record):
+    """Part of a file that people edit: an unknown key is a typing mistake."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class ProviderSettings(Section):
+    """A provider of the user's own, or changes to a well-known one. What is unset keeps its default."""
+
+    api: Api | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    concurrency: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    context_tokens: PositiveInt | None = None
+    first_token_seconds: PositiveFloat | None = None
+    stall_seconds: PositiveFloat | None = None
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class CastSettings(Section):
+    answerer: str | None = None
+    critic: OneOrMany = ()
+    judge: str | None = None
+    restater: str | None = None
+
+
+class Limits(Section):
+    rounds: int = Field(default=3, ge=1, le=MAX_ROUNDS)
+    budget: PositiveFloat = 1.0
+
+
+class Config(Section):
+    discover: OneOrMany | None = None
+    """The providers in which to look for models; all of them when unset."""
+    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
+    cast: CastSettings = Field(default_factory=CastSettings)
+    families: dict[str, OneOrMany] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    limits: Limits = Field(default_factory=Limits)
+    keys: dict[str, str] = Field(default_factory=dict)

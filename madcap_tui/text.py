@@ -1,0 +1,29 @@
+"""Outside text made safe to show, store and send on."""
+
+import re
+
+# Terminal controls, and the marks that reorder a line. Matching single characters also defuses
+# a sequence that arrives split over two chunks.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def encodable(text: str) -> str:
+    """Join surrogate pairs and replace lone surrogates, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", encodable(text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def estimate_tokens(text: str) -> int:
+    """Bytes, not characters, so that Korean and other scripts are not undercounted."""
+    return len(text.encode(errors="replace")) * 2 // 7 + 1
