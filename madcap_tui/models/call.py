@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from madcap_tui.domain import Message, Usage
+from madcap_tui.domain import Message, Offer, Usage
 from madcap_tui.errors import MadcapError
 
 
@@ -68,3 +68,15 @@ class Progress:
     doing: str
     done_bytes: int | None = None
     total_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    """What discovery learned of one provider."""
+
+    provider: str
+    address: str
+    remote: bool
+    offers: tuple[Offer, ...] = ()
+    problem: str | None = None
+    """Why it offers nothing, with the remedy."""

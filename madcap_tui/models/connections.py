@@ -1,0 +1,140 @@
+"""HTTP: clients that are kept for reuse, and the network's faults in plain words."""
+
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
+
+import httpx
+
+from madcap_tui.errors import UsageError
+from madcap_tui.models.addresses import is_loopback
+from madcap_tui.models.call import ModelError
+from madcap_tui.models.failures import RejectedError, UnreachableError, address_advice, quote, raise_if_error
+from madcap_tui.models.providers import Provider
+from madcap_tui.models.wire import FORMATS
+from madcap_tui.models.wire.fields import Json
+from madcap_tui.models.wire.frames import FrameReader, GarbledError, parse
+
+# Reading has no timeout here: keep-alives would reset it, so each caller keeps its own deadline.
+_TIMEOUT = httpx.Timeout(None, connect=10)
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=60)
+_LONGEST_ERROR_BODY = 20_000
+
+
+class Connections:
+    def __init__(self, transport: httpx.AsyncBaseTransport | None) -> None:
+        self._transport = transport
+        self._clients: dict[tuple[bool, bool], httpx.AsyncClient] = {}
+
+    def client_for(self, url: str) -> httpx.AsyncClient:
+        kind = (self._transport is None and not is_loopback(url), url.lower().startswith("https:"))
+        if kind not in self._clients:
+            self._clients[kind] = self._new_client(*kind)
+        return self._clients[kind]
+
+    def _new_client(self, obeys_proxy: bool, encrypted: bool) -> httpx.AsyncClient:
+        try:
+            # Certificates are slow to load. A context without them trusts nobody.
+            verify = (
+                httpx.create_ssl_context()
+                if obeys_proxy or encrypted
+                else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            )
+        except OSError as error:
+            raise UsageError(f"The certificates cannot be read ({error}). Check SSL_CERT_FILE.") from None
+        try:
+            return httpx.AsyncClient(
+                transport=self._transport,
+                verify=verify,
+                trust_env=obeys_proxy,
+                timeout=_TIMEOUT,
+                limits=_LIMITS,
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):
+            # The library's message would quote the proxy's password.
+            raise UsageError(
+                "The proxy settings cannot be used. HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must start with "
+                "http://, https:// or socks5:// (which needs `pip install socksio`), and NO_PROXY must "
+                "write IPv6 addresses without brackets."
+            ) from None
+
+    async def document(self, provider: Provider, path: str, body: Json | None = None) -> Json:
+        async with self._response(provider, path, body) as response:
+            content = await response.aread()
+            if (document := parse(content)) is None:
+                raise GarbledError(content)
+        raise_if_error(document)
+        return document
+
+    async def frames(self, provider: Provider, path: str, body: Json) -> AsyncGenerator[Json, None]:
+        reader = FrameReader()
+        async with self._response(provider, path, body) as response:
+            async for chunk in response.aiter_bytes():
+                for frame in reader.feed(chunk):
+                    yield frame
+            for frame in reader.finish():
+                yield frame
+
+    async def aclose(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    @asynccontextmanager
+    async def _response(
+        self, provider: Provider, path: str, body: Json | None
+    ) -> AsyncIterator[httpx.Response]:
+        url = provider.base_url + path
+        method = "GET" if body is None else "POST"
+        try:
+            async with self.client_for(url).stream(
+                method, url, json=body, headers=_headers(provider)
+            ) as response:
+                if not response.is_success:
+                    raise RejectedError(response.status_code, await _start_of(response), response.headers)
+                yield response
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise _network_fault(error, provider) from None
+        except GarbledError as error:
+            raise _garbled(error.text, provider) from None
+
+
+def _headers(provider: Provider) -> dict[str, str]:
+    scheme = "Bearer " if provider.key_header == "authorization" else ""
+    return FORMATS[provider.api].HEADERS | (
+        {provider.key_header: scheme + provider.key} if provider.key else {}
+    )
+
+
+async def _start_of(response: httpx.Response) -> bytes:
+    start = b""
+    async for chunk in response.aiter_bytes():
+        start += chunk
+        if len(start) > _LONGEST_ERROR_BODY:
+            break
+    return start
+
+
+def _network_fault(error: Exception, provider: Provider) -> ModelError:
+    where = f"{provider.name} at {provider.address}"
+    detail = quote(str(error), provider) or type(error).__name__
+    if isinstance(error, httpx.InvalidURL):
+        return ModelError(f"{where} cannot be called: {detail}. {address_advice(provider)}")
+    if "CERTIFICATE_VERIFY_FAILED" in detail:
+        return ModelError(
+            f"{where} is not trusted: {detail}. Set SSL_CERT_FILE to its authority's certificate."
+        )
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+        remedy = "Check the network and any proxy" if provider.remote else "Start the server"
+        return UnreachableError(
+            f"Cannot reach {where}: {detail}. {remedy}, or correct its address.", heals=True
+        )
+    return ModelError(f"The connection to {where} broke: {detail}. Try again.", heals=True)
+
+
+def _garbled(text: str, provider: Provider) -> ModelError:
+    cause = (
+        f"{provider.name} sent something other than a model's reply: {quote(text, provider) or 'nothing'}."
+    )
+    if text.startswith("{"):
+        return ModelError(f"{cause} Try again.", heals=True)
+    return ModelError(f"{cause} {address_advice(provider)}")

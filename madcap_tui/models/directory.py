@@ -1,0 +1,125 @@
+"""From the name of a seat to its provider, with the user's settings and key applied."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+
+from madcap_tui.errors import UsageError
+from madcap_tui.models.addresses import checked_url, host_of
+from madcap_tui.models.builtin import catalog
+from madcap_tui.models.providers import BUILTIN, PLAIN, WELL_KNOWN, Provider
+from madcap_tui.settings import Config, ProviderSettings
+from madcap_tui.text import one_line
+
+# People paste these after a server's address, and the wire formats add them again.
+_REDUNDANT_ENDINGS = {
+    "openai": ("/chat/completions",),
+    "anthropic": ("/messages", "/v1"),
+    "ollama": ("/chat", "/api", "/v1"),
+}
+_LIMITS = {"concurrency", "max_tokens", "context_tokens", "first_token_seconds", "stall_seconds"}
+
+
+def nearest(name: str, names: Iterable[str], count: int) -> str:
+    return one_line(", ".join(get_close_matches(name, list(names), n=count, cutoff=0)))
+
+
+@dataclass(frozen=True)
+class Directory:
+    config: Config
+    environ: Mapping[str, str] = field(repr=False)
+
+    def locate(self, seat: str) -> tuple[Provider, str]:
+        """The seat's provider, and the model's name there."""
+        name, _, model = seat.partition("/")
+        if not name or not model.strip() or not seat.isprintable():
+            raise UsageError(f"{seat!r} is not a seat. Write provider/model, such as ollama/qwen3:8b.")
+        # A server of the user's may be called `local` too. It gets the seats that the engine does not know.
+        settings = self._settings(name)
+        if name == BUILTIN and (catalog.is_builtin(seat) or not settings.base_url):
+            engine = catalog.provider_for(model)
+            return (engine if settings.base_url else _limited(engine, settings)), model
+        return self.provider(name), model
+
+    def provider(self, name: str) -> Provider:
+        if name not in WELL_KNOWN and name not in self.config.providers:
+            suggestion = nearest(name, [*WELL_KNOWN, *self.config.providers, BUILTIN], 1)
+            raise UsageError(
+                f"There is no provider {name!r}; the nearest is {suggestion}. "
+                "To add your own, give it a [providers.NAME] table with a base_url in config.toml."
+            )
+        row, settings = self.row(name), self._settings(name)
+        base_url = self._base_url(row)
+        if settings.api_key_env:
+            row = replace(row, key_envs=(settings.api_key_env,))
+        elif row.base_url and host_of(base_url) != host_of(row.base_url):
+            # A provider's key follows it to another host only if the user names the variable.
+            row = replace(row, key_envs=())
+        return replace(row, base_url=base_url, key=self._key(row))
+
+    def row(self, name: str) -> Provider:
+        """The provider's defaults under the user's limits, before any address or key is looked up."""
+        settings = self._settings(name)
+        row = WELL_KNOWN.get(name, PLAIN["openai"])
+        if settings.api and settings.api != row.api:
+            row = replace(
+                PLAIN[settings.api], base_url=row.base_url, key_envs=row.key_envs, price_id=row.price_id
+            )
+        return _limited(replace(row, name=name), settings)
+
+    def to_discover(self) -> list[str]:
+        if (listed := self.environ.get("MADCAP_DISCOVER")) is not None:
+            names = [name.strip() for name in listed.split(",")]
+        elif self.config.discover is not None:
+            names = list(self.config.discover)
+        else:
+            usable = (
+                name for name, row in WELL_KNOWN.items() if not row.key_envs or self._values(row.key_envs)
+            )
+            names = [*self.config.providers, *usable]
+        engine = None if self._settings(BUILTIN).base_url else BUILTIN
+        return [name for name in dict.fromkeys(names) if name and name != engine]
+
+    def secrets(self) -> list[str]:
+        variables = [variable for row in WELL_KNOWN.values() for variable in row.key_envs]
+        variables += [each.api_key_env for each in self.config.providers.values() if each.api_key_env]
+        return list(dict.fromkeys(self._values(variables).values()))
+
+    def _settings(self, name: str) -> ProviderSettings:
+        return self.config.providers.get(name) or ProviderSettings()
+
+    def _values(self, variables: Iterable[str]) -> dict[str, str]:
+        return {name: value for name in variables if (value := self.environ.get(name, "").strip())}
+
+    def _base_url(self, row: Provider) -> str:
+        url, source = self._settings(row.name).base_url, f"base_url under [providers.{row.name}]"
+        if not url and row.address_env:
+            variable, read = row.address_env
+            if value := self.environ.get(variable, "").strip():
+                url, source = read(value), variable
+        if not (url := url or row.base_url):
+            otherwise = f", or set {row.address_env[0]}" if row.address_env else ""
+            raise UsageError(
+                f"The provider {row.name} has no address. Add {source} in config.toml{otherwise}."
+            )
+        url = checked_url(url, source)
+        for ending in _REDUNDANT_ENDINGS[row.api]:
+            url = url.removesuffix(ending)
+        return url
+
+    def _key(self, row: Provider) -> str:
+        for variable, key in self._values(row.key_envs).items():
+            if not (key.isascii() and key.isprintable()) or " " in key:
+                raise UsageError(
+                    f"{variable} holds a space or a character that no key has. Copy the key again."
+                )
+            return key
+        if row.key_envs:
+            raise UsageError(
+                f"The provider {row.name} needs a key. Set {row.key_envs[0]} in the environment."
+            )
+        return ""
+
+
+def _limited(row: Provider, settings: ProviderSettings) -> Provider:
+    return replace(row, **settings.model_dump(include=_LIMITS, exclude_none=True))

@@ -1,0 +1,145 @@
+"""The one door to every model."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from madcap_tui.domain import Offer
+from madcap_tui.errors import MadcapError
+from madcap_tui.models import listing
+from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
+from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent
+from madcap_tui.models.directory import Directory
+from madcap_tui.models.exchange import Exchange
+from madcap_tui.models.prices import priced_offer
+from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
+from madcap_tui.models.seat import Seat
+from madcap_tui.models.slots import Slots
+from madcap_tui.models.wire.format import Listed
+from madcap_tui.settings import Config
+
+if TYPE_CHECKING:
+    import httpx
+
+    from madcap_tui.models.connections import Connections
+
+
+class Gateway:
+    def __init__(
+        self,
+        config: Config,
+        environ: Mapping[str, str],
+        models_dir: Path,
+        *,
+        transport: "httpx.AsyncBaseTransport | None" = None,
+    ) -> None:
+        self._prices = config.prices
+        self._directory = Directory(config, environ)
+        self._engines = Engines(models_dir, environ)
+        self._transport = transport
+        self._seats: dict[str, Seat] = {}
+        self._slots: dict[str, Slots] = {}
+
+    def offer(self, seat: str) -> Offer:
+        """Check a seat's name, settings and key, with no I/O."""
+        return Offer(seat=seat, remote=self._seat(seat).remote)
+
+    async def prepare(self, seats: Sequence[str], report: Callable[[Progress], None]) -> list[Offer]:
+        """Make sure that each seat can be called. The offers are in the order of the seats."""
+        wanted = [self._seat(name) for name in seats]
+        unlisted: dict[str, dict[str, Seat]] = defaultdict(dict)
+        for seat in wanted:
+            if seat.listed is None and not seat.provider.builtin:
+                unlisted[seat.provider.name][seat.name] = seat
+        look_ups = (listing.look_up(self._connections, list(group.values())) for group in unlisted.values())
+        for outcome in await asyncio.gather(*look_ups, return_exceptions=True):
+            if outcome is not None:
+                raise outcome
+        # Downloads come last, so that a misspelt seat does not wait for them.
+        for seat in wanted:
+            if seat.provider.builtin:
+                await self._start_engine(seat, report)
+        return await _offers(wanted)
+
+    async def stream(self, seat: str, request: Request) -> AsyncGenerator[Piece, None]:
+        """One try. It ends with `Finished`, or raises `ModelError`."""
+        known = self._seat(seat)
+        with self._slots_for(known).claim(known.model, _memory_needed(known)) as granted:
+            if not granted.is_set():
+                yield Queued()
+                await granted.wait()
+            yield Sent()
+            if known.provider.builtin:
+                await self._start_engine(known, lambda _: None)
+            async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
+                async for piece in pieces:
+                    yield piece
+
+    async def discover(self) -> list[Found]:
+        return await asyncio.gather(*map(self._search, self._directory.to_discover()))
+
+    def secrets(self) -> list[str]:
+        return self._directory.secrets()
+
+    async def aclose(self) -> None:
+        await self._engines.aclose()
+        if "_connections" in vars(self):
+            await self._connections.aclose()
+
+    @cached_property
+    def _connections(self) -> "Connections":
+        # httpx is slow to import.
+        from madcap_tui.models.connections import Connections
+
+        return Connections(self._transport)
+
+    def _seat(self, name: str) -> Seat:
+        if name not in self._seats:
+            self._seats[name] = Seat(name, *self._directory.locate(name), self._prices.get(name))
+        return self._seats[name]
+
+    def _slots_for(self, seat: Seat) -> Slots:
+        provider = self._directory.row(OLLAMA_CLOUD) if seat.in_ollama_cloud else seat.provider
+        key = "" if provider.builtin else provider.name
+        if key not in self._slots:
+            self._slots[key] = Slots(provider.concurrency)
+        return self._slots[key]
+
+    async def _start_engine(self, seat: Seat, report: Callable[[Progress], None]) -> None:
+        context_tokens = seat.provider.context_tokens or CONTEXT_TOKENS
+        engine = await self._engines.running(seat.model, context_tokens, self._connections, report)
+        seat.provider = replace(seat.provider, base_url=engine.base_url, key=engine.key)
+        seat.listed = Listed(seat.model, context_tokens=context_tokens)
+
+    async def _search(self, name: str) -> Found:
+        provider = self._directory.row(name)
+        try:
+            provider = self._directory.provider(name)
+            entries = await listing.list_models(self._connections, provider)
+        except MadcapError as error:
+            return Found(name, provider.address, provider.remote, problem=str(error))
+        offers = await _offers(
+            [self._listed_seat(provider, entry) for entry in entries if listing.chats(entry)]
+        )
+        problem = None if offers else f"{name} has no model that can chat. Install or load one there."
+        return Found(name, provider.address, provider.remote, tuple(offers), problem)
+
+    def _listed_seat(self, provider: Provider, entry: Listed) -> Seat:
+        name = f"{provider.name}/{entry.model}"
+        return Seat(name, provider, entry.model, self._prices.get(name), entry)
+
+
+async def _offers(seats: list[Seat]) -> list[Offer]:
+    # The first price looked up loads the whole table, which would freeze the screen.
+    return await asyncio.to_thread(lambda: [priced_offer(seat) for seat in seats])
+
+
+def _memory_needed(seat: Seat) -> int:
+    """Ollama unloads one model to make room for another, so calls that overlap would reload both."""
+    swapped = seat.provider.api == "ollama" and not seat.remote
+    return (seat.listed.size_bytes or 0) if swapped and seat.listed else 0

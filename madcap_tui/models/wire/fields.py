@@ -1,0 +1,38 @@
+"""Read JSON from servers that may omit any field, or fill it with null or the wrong type."""
+
+import math
+from datetime import datetime
+from typing import Any, TypeVar
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+def pick(kind: type[T], data: Any, *path: str | int) -> T | None:
+    try:
+        for step in path:
+            data = data[step]
+    except (LookupError, TypeError):
+        return None
+    return data if isinstance(data, kind) else None
+
+
+def amount(data: Any, *path: str | int) -> float | None:
+    """A number that is not negative, even if it came as a string."""
+    try:
+        value = float(str(pick(object, data, *path)))
+    except ValueError:
+        return None
+    return value if 0 <= value < math.inf else None
+
+
+def count(data: Any, *path: str | int) -> int:
+    return int(amount(data, *path) or 0)
+
+
+def moment(data: Any, *path: str | int) -> float | None:
+    """A Unix time, from a number or an ISO date."""
+    try:
+        return amount(data, *path) or datetime.fromisoformat(pick(str, data, *path) or "").timestamp()
+    except ValueError:
+        return None
