@@ -4,11 +4,12 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-Role = Literal["answerer", "critic", "judge"]
+Role = Literal["answerer", "critic", "judge", "restater"]
 Confidence = Literal["low", "medium", "high"]
 Severity = Literal["minor", "major"]
 RulingStatus = Literal["conceded", "rebutted", "open"]
 DriftKind = Literal["dropped", "added", "number", "name", "negation", "condition"]
+Step = Literal["rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match"]
 RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
 
 CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
@@ -50,8 +51,14 @@ class Cast(Record):
     """Restates in the Judge's place, when that should be cheaper."""
 
     @property
+    def roles(self) -> list[tuple[Role, str]]:
+        critics: list[tuple[Role, str]] = [("critic", seat) for seat in self.critics]
+        restater = self.restater or self.judge
+        return [("answerer", self.answerer), *critics, ("judge", self.judge), ("restater", restater)]
+
+    @property
     def seats(self) -> list[str]:
-        return list(dict.fromkeys([self.answerer, *self.critics, self.judge, self.restater or self.judge]))
+        return list(dict.fromkeys(seat for _, seat in self.roles))
 
 
 class Offer(Record):
@@ -126,6 +133,15 @@ class Objection(Record):
     severity: Severity
     critics: tuple[int, ...] = ()
     """The Critics who raised it, from 1; none when the user did."""
+    other_wordings: tuple[str, ...] = ()
+    """How the other Critics put it, so that merging loses nothing."""
+
+
+class Outcome(Record):
+    """How the Judge ruled on an objection."""
+
+    status: RulingStatus
+    reason: str = ""
 
 
 class Label(Record):
@@ -141,5 +157,5 @@ class Decision(Record):
     answer: str
     explanation: str
     uncertainty: str
-    rulings: dict[int, RulingStatus]
+    outcomes: dict[int, Outcome]
     label: Label

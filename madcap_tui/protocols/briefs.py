@@ -1,0 +1,202 @@
+"""Who sees what. Each function builds one seat's prompt, and its parameters are all that the seat can see.
+
+Stable text comes first and later rounds only append, so that servers can reuse their prompt caches.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import Template
+
+from madcap_tui.domain import Drift, Exhibit, Message, Objection, Persona
+from madcap_tui.protocols.prompting import (
+    ExhibitsOnce,
+    Part,
+    briefing,
+    bulleted,
+    instructions,
+    messages,
+    numbered,
+    section,
+)
+from madcap_tui.replies import Restatement
+from madcap_tui.run_state import Clarification
+
+
+@dataclass(frozen=True)
+class Question:
+    """A rephrased question with its evidence."""
+
+    text: str
+    exhibits: Sequence[Exhibit]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An answer in the Answerer's words, and the objections that it drew, each with the claim it attacks."""
+
+    answer: str
+    objections: Sequence[tuple[Objection, str | None]]
+    exhibits: Sequence[Exhibit] = ()
+
+
+@dataclass(frozen=True)
+class EarlierDebate:
+    question: Question
+    exchanges: Sequence[Exchange]
+    """Empty once the debate has shrunk to its question and verdict."""
+    verdict: str
+    objections: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One round as a Critic knows it."""
+
+    restatement: Restatement
+    exhibits: Sequence[Exhibit]
+    own_critique: str = ""
+
+
+def for_rephraser(
+    asked: str,
+    exhibits: Sequence[Exhibit],
+    clarifications: Sequence[Clarification],
+    earlier: Sequence[EarlierDebate],
+    *,
+    may_clarify: bool,
+    lost: Sequence[Drift] = (),
+) -> list[Message]:
+    ending = instructions("rephrase_or_clarify" if may_clarify else "rephrase_only")
+    shown = ExhibitsOnce()
+    return briefing(
+        Template(instructions("rephrase")).substitute(ending=ending),
+        *(_summary(debate, shown, section("objections", bulleted(debate.objections))) for debate in earlier),
+        shown(exhibits),
+        section("question", asked),
+        *(
+            section(
+                "clarification",
+                f"You asked: {each.question}",
+                f"The user said: {each.reply}" if each.reply else "The user skipped this.",
+            )
+            for each in clarifications
+        ),
+        section("missing_from_your_first_rewrite", bulleted(drift.text for drift in lost)),
+    )
+
+
+def for_answerer(
+    question: Question, exchanges: Sequence[Exchange], earlier: Sequence[EarlierDebate]
+) -> list[Message]:
+    shown = ExhibitsOnce()
+
+    def debate(question: Question, exchanges: Sequence[Exchange], *, over: bool) -> list[Part]:
+        parts: list[Part] = [("user", shown(question.exhibits)), ("user", question.text)]
+        for exchange in exchanges:
+            parts += [("assistant", exchange.answer), ("user", _objections(exchange))]
+            if not (over and exchange is exchanges[-1]):
+                parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
+        return parts
+
+    parts: list[Part] = [("system", instructions("answer"))]
+    for each in earlier:
+        if each.exchanges:
+            parts += [
+                *debate(each.question, each.exchanges, over=True),
+                ("user", section("verdict", each.verdict)),
+            ]
+        else:
+            parts.append(("user", _summary(each, shown)))
+    return messages([*parts, *debate(question, exchanges, over=False)])
+
+
+def for_restater(question: str, answer: str, drift: Sequence[Drift] = ()) -> list[Message]:
+    return briefing(
+        instructions("restate"),
+        section("question", question),
+        section("answer", answer),
+        section("drift", bulleted(each.text for each in drift)),
+        instructions("mend") if drift else "",
+    )
+
+
+def for_critic(
+    question: Question,
+    earlier: Sequence[Question],
+    readings: Sequence[Reading],
+    notes: Sequence[str],
+    persona: Persona | None,
+) -> list[Message]:
+    shown = ExhibitsOnce()
+    parts: list[Part] = [
+        ("system", instructions("critique")),
+        ("system", section("your_focus", persona.focus if persona else "")),
+        ("system", weaknesses(notes)),
+        ("user", _setting(question, earlier, shown)),
+    ]
+    for reading in readings:
+        claims = section("claims", numbered(reading.restatement.claims))
+        parts += [("user", shown(reading.exhibits)), ("user", claims), ("assistant", reading.own_critique)]
+    return messages(parts)
+
+
+def weaknesses(notes: Sequence[str]) -> str:
+    return f"{instructions('weaknesses')}\n\n{bulleted(notes)}" if notes else ""
+
+
+def for_merger(objections: Sequence[Objection]) -> list[Message]:
+    listed = numbered(f"(claim {each.claim}) {each.text}" for each in objections)
+    return briefing(instructions("merge"), section("objections", listed))
+
+
+def for_judge(
+    question: Question, earlier: Sequence[Question], exchanges: Sequence[Exchange]
+) -> list[Message]:
+    shown = ExhibitsOnce()
+    return briefing(
+        instructions("verdict"),
+        _setting(question, earlier, shown),
+        *(
+            part
+            for each in exchanges
+            for part in (section("answerer", each.answer), shown(each.exhibits), _objections(each))
+        ),
+    )
+
+
+def for_note_writer(objections: Sequence[tuple[Objection, str | None]]) -> list[Message]:
+    return briefing(instructions("note"), _objections(Exchange("", objections)))
+
+
+def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
+    return briefing(instructions("match"), section("list", numbered(existing)), section("new_note", new))
+
+
+def _setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce) -> str:
+    parts = [
+        part for each in earlier for part in (shown(each.exhibits), section("earlier_question", each.text))
+    ]
+    return "\n\n".join(filter(None, [*parts, shown(question.exhibits), section("question", question.text)]))
+
+
+def _summary(debate: EarlierDebate, shown: ExhibitsOnce, *more: str) -> str:
+    question = debate.question
+    summary = section("earlier_debate", f"Question: {question.text}", f"Verdict: {debate.verdict}", *more)
+    return f"{shown(question.exhibits)}\n\n{summary}".lstrip()
+
+
+def _objections(exchange: Exchange) -> str:
+    """Nothing says who objected: a model gives way too easily to the user."""
+    return section(
+        "objections",
+        *(
+            "\n".join(
+                [
+                    f"O{objection.number} ({objection.severity})" + (f', against "{claim}"' if claim else ""),
+                    objection.text,
+                    *(f"Put another way: {wording}" for wording in objection.other_wordings),
+                ]
+            )
+            for objection, claim in exchange.objections
+        ),
+    )

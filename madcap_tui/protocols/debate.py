@@ -1,0 +1,52 @@
+"""The debate: rephrase, answer, restate, critique, rebut, rule, and take a note.
+
+Every step skips what the run's events already hold, so running this again resumes it.
+"""
+
+from itertools import count
+
+from madcap_tui import events
+from madcap_tui.protocols import briefs, forms, memory
+from madcap_tui.protocols.critiquing import critique
+from madcap_tui.protocols.noting import send_notes, take_note
+from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.restating import restate
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.rules.confidence import decide
+from madcap_tui.seats import Place
+from madcap_tui.store.profile import ProfileStore
+
+
+async def debate(stage: Stage, profile: ProfileStore | None, *, learn: bool) -> None:
+    state = stage.state
+    send_notes(stage, profile)
+    await rephrase(stage)
+    for number in count(max(1, len(state.rounds))):
+        if state.verdict_called:
+            break
+        await answer(stage, number)
+        if number <= state.round_limit:
+            await restate(stage, number)
+            await critique(stage, number)
+        if not state.rounds[number - 1].contested and number >= state.rounds_owed:
+            break
+    await rule(stage)
+    if profile and learn:
+        await take_note(stage, profile)
+
+
+async def answer(stage: Stage, number: int) -> None:
+    so_far = memory.exchanges(stage.state)[: number - 1]
+    prompt = briefs.for_answerer(stage.question, so_far, stage.earlier)
+    await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
+
+
+async def rule(stage: Stage) -> None:
+    state = stage.state
+    if state.decision:
+        return
+    prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
+    verdict = await stage.judge.ask(
+        Place(state.verdict_key, "verdict"), prompt, forms.verdict(len(state.objections))
+    )
+    stage.emit(events.Ruled(decision=decide(verdict, state)))

@@ -1,0 +1,92 @@
+"""What a follow-up remembers of its conversation, and whether it all fits the seats."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from madcap_tui import events
+from madcap_tui.domain import Exhibit, Offer
+from madcap_tui.errors import UsageError
+from madcap_tui.protocols.briefs import EarlierDebate, Exchange, Question
+from madcap_tui.rules.exhibits import Exhibits
+from madcap_tui.run_state import RunState
+from madcap_tui.text import estimate_tokens
+
+MEMORY_TOKENS = 32_000
+# Kept free for the instructions, the debate itself and the reply; at most half of a small context.
+DEBATE_TOKENS = 8_000
+_UNKNOWN_CONTEXT = 10**9
+
+
+def evidence(state: RunState, exhibits: Exhibits) -> tuple[str, list[Exhibit]]:
+    """The user's words with their code lifted out, and every exhibit of the question."""
+    attached = state.started.attachments.exhibits
+    exhibits.admit(attached)
+    asked, lifted = exhibits.lift_from_question(state.started.question)
+    return asked, [*attached, *lifted]
+
+
+def exchanges(state: RunState) -> list[Exchange]:
+    return [
+        Exchange(each.answer, [(objection, state.claim_of(objection)) for objection in each.objections])
+        for each in state.rounds
+        if each.answer is not None
+    ]
+
+
+def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[EarlierDebate]:
+    return [
+        EarlierDebate(
+            Question(state.rephrased.text, evidence(state, exhibits)[1]),
+            exchanges(state),
+            f"{decision.answer}\n\n{decision.explanation}".strip(),
+            [
+                f"O{each.number} ({decision.outcomes[each.number].status}): {each.text}"
+                for each in state.objections
+            ],
+        )
+        for state in states
+        if state.rephrased and (decision := state.decision)
+    ]
+
+
+def recall(
+    question: Question, earlier: Sequence[EarlierDebate], answerer: Offer, seats: Iterable[Offer]
+) -> events.Recalled:
+    """Refuse a question that cannot fit. Then give the newest debates what room is left."""
+    smallest = min(seats, key=_room)
+    used = _tokens(question)
+    if used > _room(smallest):
+        raise UsageError(
+            f"The question and its attachments take about {used:,} tokens, but {smallest.seat} has room for "
+            f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs the rest. "
+            "Attach less, or seat a model with a larger context."
+        )
+    kept = whole = memory = 0
+    for debate in reversed(earlier):
+        summary = estimate_tokens(" ".join([debate.verdict, *debate.objections]))
+        if used + _tokens(debate.question) + summary > _room(smallest):
+            break
+        used, kept = used + _tokens(debate.question) + summary, kept + 1
+    for debate in reversed(earlier[len(earlier) - kept :]):
+        memory += sum(estimate_tokens(exchange.answer) for exchange in debate.exchanges)
+        memory += estimate_tokens(" ".join([debate.verdict, *debate.objections]))
+        if memory > min(MEMORY_TOKENS, _room(answerer) - used):
+            break
+        whole += 1
+    return events.Recalled(forgotten=len(earlier) - kept, shrunk=kept - whole)
+
+
+def recalled(earlier: Sequence[EarlierDebate], fit: events.Recalled) -> list[EarlierDebate]:
+    kept = earlier[fit.forgotten :]
+    return [*(replace(debate, exchanges=()) for debate in kept[: fit.shrunk]), *kept[fit.shrunk :]]
+
+
+def _room(offer: Offer) -> int:
+    context = offer.context_tokens or _UNKNOWN_CONTEXT
+    return context - min(DEBATE_TOKENS, context // 2)
+
+
+def _tokens(question: Question) -> int:
+    return estimate_tokens(question.text) + sum(
+        estimate_tokens(each.content) + 10 for each in question.exhibits
+    )

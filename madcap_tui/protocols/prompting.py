@@ -1,0 +1,56 @@
+"""The pieces that prompts are put together from."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+from typing import Literal
+
+from madcap_tui.domain import Exhibit, Message
+from madcap_tui.rules.exhibits import fenced
+
+Part = tuple[Literal["system", "user", "assistant"], str]
+
+
+@cache
+def instructions(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def messages(parts: Iterable[Part]) -> list[Message]:
+    """Neighbours with one role are joined, since some servers insist that roles alternate."""
+    return [
+        Message(role=role, content="\n\n".join(text for _, text in run))
+        for role, run in groupby((part for part in parts if part[1]), key=lambda part: part[0])
+    ]
+
+
+def briefing(system: str, *sections: str) -> list[Message]:
+    parts: list[Part] = [("user", each) for each in sections]
+    return messages([("system", system), *parts])
+
+
+def section(tag: str, *paragraphs: str) -> str:
+    """Nothing at all when there is nothing to put in it."""
+    body = "\n\n".join(filter(None, paragraphs)).replace(f"</{tag}>", f"<\\/{tag}>")
+    return f"<{tag}>\n{body}\n</{tag}>" if body else ""
+
+
+def numbered(lines: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+
+
+def bulleted(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+class ExhibitsOnce:
+    """Shows each exhibit the first time that a prompt comes to it."""
+
+    def __init__(self) -> None:
+        self._shown: set[Exhibit] = set()
+
+    def __call__(self, exhibits: Iterable[Exhibit]) -> str:
+        new = [each for each in dict.fromkeys(exhibits) if each not in self._shown]
+        self._shown.update(new)
+        return "\n\n".join(f"[{each.label}]\n{fenced(each.content, each.language)}" for each in new)

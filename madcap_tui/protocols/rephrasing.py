@@ -1,0 +1,62 @@
+"""The Judge strips the slant from the question, asking the user first if it must."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from madcap_tui import events
+from madcap_tui.domain import Drift
+from madcap_tui.protocols import briefs, forms
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.replies import Rephrasing
+from madcap_tui.rules.drift.check import check_rephrasing
+from madcap_tui.seats import Place, SeatError
+
+MOST_CLARIFICATIONS = 3
+
+
+async def rephrase(stage: Stage) -> None:
+    state = stage.state
+    if state.rephrased:
+        return
+    if corrected := state.started.corrected_question:
+        stage.emit(events.Rephrased(text=corrected, drift=()))
+        return
+    text = await _clarified(stage)
+    own_words = "\n".join([stage.asked, *(each.reply for each in state.clarifications if each.reply)])
+    if drift := check_rephrasing(own_words, text):
+        with suppress(SeatError):
+            second = await _ask(stage, "rephrase/mend", may_clarify=False, lost=drift)
+            if len(remaining := check_rephrasing(own_words, second.text)) < len(drift):
+                text, drift = second.text, remaining
+    stage.emit(events.Rephrased(text=text, drift=tuple(drift)))
+
+
+async def _clarified(stage: Stage) -> str:
+    clarifications = stage.state.clarifications
+    while True:
+        if waiting := stage.state.open_clarification:
+            stage.emit(
+                events.ClarificationAnswered(reply=await stage.ask_user(waiting) if stage.ask_user else None)
+            )
+        may_clarify = (
+            stage.ask_user is not None
+            and len(clarifications) < MOST_CLARIFICATIONS
+            and all(each.reply for each in clarifications)
+        )
+        reply = await _ask(stage, f"rephrase{len(clarifications) + 1}", may_clarify=may_clarify)
+        if reply.action == "rephrase":
+            return reply.text
+        options = tuple(dict.fromkeys(filter(None, reply.options)))
+        stage.emit(events.ClarificationAsked(question=reply.text, options=options))
+
+
+async def _ask(stage: Stage, key: str, *, may_clarify: bool, lost: Sequence[Drift] = ()) -> Rephrasing:
+    prompt = briefs.for_rephraser(
+        stage.asked,
+        stage.evidence,
+        stage.state.clarifications,
+        stage.earlier,
+        may_clarify=may_clarify,
+        lost=lost,
+    )
+    return await stage.judge.ask(Place(key, "rephrase"), prompt, forms.rephrasing(may_clarify=may_clarify))

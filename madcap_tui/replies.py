@@ -1,0 +1,106 @@
+"""What models reply in JSON. A class's name is its schema's name on the wire.
+
+Reading is more lenient than the schema that is sent, but a default never flatters the answer:
+a missing label is low, and a missing severity is major.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from madcap_tui.domain import Confidence, Record, RulingStatus, Severity
+from madcap_tui.settings import AnyCase
+from madcap_tui.text import printable
+
+
+def _without_prefix(value: Any) -> Any:
+    """Prompts write objection 2 as "O2", and models copy that."""
+    return value.lstrip("OoCc#") if isinstance(value, str) else value
+
+
+def _joined(value: Any) -> Any:
+    return " ".join(map(str, value)) if isinstance(value, list) else value
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("it is blank")
+    return text
+
+
+# JSON escapes can spell control characters that the stream's own filter never saw.
+Words = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
+SomeWords = Annotated[Words, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
+Prose = Annotated[Words, BeforeValidator(_joined)]
+Number = Annotated[int, BeforeValidator(_without_prefix)]
+
+
+class Reply(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case_and_no_nulls(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {str(name).lower(): value for name, value in data.items() if value is not None}
+
+    def gist(self) -> object:
+        """What two objects in one reply must share to count as one reply, said twice."""
+        return self
+
+
+class Rephrasing(Reply):
+    action: Annotated[Literal["rephrase", "clarify"], AnyCase]
+    text: SomeWords
+    options: list[Words] = Field(default_factory=list)
+
+
+class Restatement(Reply):
+    claims: list[SomeWords] = Field(min_length=1)
+
+
+class RaisedObjection(Reply):
+    claim: Number = 0
+    text: SomeWords
+    severity: Annotated[Severity, AnyCase] = "major"
+
+
+class Critique(Reply):
+    objections: list[RaisedObjection]
+
+
+class Repeat(Reply):
+    objection: Number
+    same_as: Number
+
+
+class Duplicates(Reply):
+    repeats: list[Repeat]
+
+
+class Ruling(Reply):
+    objection: Number
+    reason: Words = ""
+    status: Annotated[RulingStatus, AnyCase]
+
+
+class Verdict(Reply):
+    rulings: list[Ruling] = Field(default_factory=list)
+    answer: SomeWords
+    explanation: Prose = ""
+    uncertainty: Prose = ""
+    confidence: Annotated[Confidence, AnyCase] = "low"
+
+    def gist(self) -> object:
+        return self.answer, self.confidence, [(ruling.objection, ruling.status) for ruling in self.rulings]
+
+
+class Note(Reply):
+    kind: Annotated[Literal["substance", "style", "none"], AnyCase]
+    text: Words = ""
+
+
+class NoteMatch(Reply):
+    same_as: Number
+    """0 when no existing note says the same."""

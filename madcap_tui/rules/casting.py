@@ -1,0 +1,76 @@
+"""Proposing a cast from the models at hand, and what a run with it should cost."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from madcap_tui.domain import Cast, Offer
+from madcap_tui.rules.families import Families, breaches, model_identity
+from madcap_tui.settings import CastSettings
+
+_YEAR = 365 * 24 * 3600
+# Dollars for a million output tokens. Above this, a default budget buys only a few debates.
+_DEAR = 30.0
+# Input and output tokens of each seat in a typical debate: one rebuttal, and no attachments.
+_TYPICAL_TOKENS = {
+    "answerer": (2000, 1200),
+    "critic": (2500, 500),
+    "judge": (4500, 600),
+    "restater": (2200, 800),
+}
+
+
+def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) -> Cast | None:
+    """Fill the seats that `fixed` leaves open. Local models win whenever they pass the gate."""
+    casts = [
+        cast
+        for pool in ([offer for offer in offers if not offer.remote], offers)
+        if (cast := _fill(ranked(pool, families), fixed, families))
+    ]
+    return next((cast for cast in casts if not breaches(cast, families)), casts[0] if casts else None)
+
+
+def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
+    """Likeliest to be capable first. No name is built in, since names are retired."""
+    newest = max((offer.released or 0 for offer in offers), default=0)
+
+    def promise(offer: Offer) -> tuple[float, ...]:
+        price = offer.output_price or 0
+        recent = not offer.remote or (offer.released or newest) > newest - _YEAR
+        strength = price if offer.remote else (offer.size_bytes or 0) / 1e10
+        return bool(families.of(offer.seat)), recent, price <= _DEAR, strength, offer.released or 0
+
+    return [offer.seat for offer in sorted(offers, key=promise, reverse=True)]
+
+
+def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast | None:
+    def furthest_from(*seated: str) -> str | None:
+        def kinship(seat: str) -> tuple[bool, ...]:
+            same = [model_identity(seat) == model_identity(other) for other in seated]
+            return *same, *(families.related(seat, other) for other in seated)
+
+        return min([*pool, *seated[1:]], key=kinship, default=None)
+
+    named = [*fixed.critic, *filter(None, [fixed.judge])]
+    answerer = fixed.answerer or min(
+        pool, key=lambda seat: any(families.related(seat, other) for other in named), default=None
+    )
+    if answerer is None:
+        return None
+    critics = fixed.critic or (furthest_from(answerer, *named) or answerer,)
+    judge = fixed.judge or furthest_from(answerer, *critics) or answerer
+    return Cast(answerer=answerer, critics=critics, judge=judge, restater=fixed.restater)
+
+
+def typical_cost(cast: Cast, offers: Mapping[str, Offer]) -> float | None:
+    total = 0.0
+    for role, seat in cast.roles:
+        offer = offers.get(seat)
+        if offer is None or offer.input_price is None or offer.output_price is None:
+            return None
+        total += math.fsum(
+            tokens * price / 1e6
+            for tokens, price in zip(
+                _TYPICAL_TOKENS[role], (offer.input_price, offer.output_price), strict=True
+            )
+        )
+    return total

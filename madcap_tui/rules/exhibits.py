@@ -1,0 +1,80 @@
+"""Fenced code is evidence: it is lifted out of prose, and passes the barriers unchanged."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from madcap_tui.domain import Exhibit
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "none"}
+_CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
+
+
+@cache
+def markdown() -> "MarkdownIt":
+    """The one Markdown parser. Raw HTML stays text, so `List<int>` is neither lost nor run."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+def fenced(content: str, language: str = "") -> str:
+    """A fence longer than any inside `content`, which therefore cannot close it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    body = content.removesuffix("\n")
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+class Exhibits:
+    """The exhibits of one conversation. The same code always gets the same label."""
+
+    def __init__(self) -> None:
+        self._by_content: dict[str, Exhibit] = {}
+
+    def admit(self, attachments: Iterable[Exhibit]) -> None:
+        """Attachments keep their names, and code that quotes one whole points to it."""
+        for each in attachments:
+            self._by_content.setdefault(each.content.strip(), each)
+
+    def lift_from_question(self, question: str) -> tuple[str, list[Exhibit]]:
+        return self._lift(question, keep_prose=False)
+
+    def lift_from_answer(self, answer: str) -> tuple[str, list[Exhibit]]:
+        """A fence of prose stays where it is: it would carry rhetoric past the restatement."""
+        return self._lift(answer, keep_prose=True)
+
+    def _lift(self, text: str, *, keep_prose: bool) -> tuple[str, list[Exhibit]]:
+        if "```" not in text and "~~~" not in text:
+            return text, []
+        lines: list[str | None] = [*re.split(r"\r\n?|\n", text)]
+        lifted = []
+        for token in markdown().parse(text):
+            if token.type != "fence" or token.map is None:
+                continue
+            first, end = token.map
+            language = token.info.strip().partition(" ")[0]
+            closed = end - first > token.content.count("\n") + 1 and token.markup in (lines[end - 1] or "")
+            if keep_prose and (not closed or _is_prose(token.content, language)):
+                stays = token.content.rstrip()
+            else:
+                label = f"Exhibit {len(self._by_content) + 1}"
+                exhibit = Exhibit(label=label, content=token.content, language=language)
+                lifted.append(self._by_content.setdefault(token.content.strip(), exhibit))
+                stays = f"[{lifted[-1].label}]"
+            lines[first:end] = [stays, *[None] * (end - first - 1)]
+        return "\n".join(line for line in lines if line is not None), lifted
+
+
+def _is_prose(content: str, language: str) -> bool:
+    if language:
+        return language.lower() in _PROSE_LANGUAGES
+    lines = [line for line in content.splitlines() if line.strip()]
+    sentences = sum(
+        not _CODE_MARKS.search(line) and (line.rstrip().endswith((".", "!", "?")) or len(line.split()) > 9)
+        for line in lines
+    )
+    return sentences * 2 >= len(lines)

@@ -1,0 +1,178 @@
+"""The one way to ask a model: streaming, validation, retries, the budget and replay."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from typing import Any, Generic
+
+from madcap_tui import events
+from madcap_tui.domain import Message, Step, Usage
+from madcap_tui.errors import MadcapError
+from madcap_tui.models import call
+from madcap_tui.models.call import ModelError, Request
+from madcap_tui.models.gateway import Gateway
+from madcap_tui.rules.reading import MalformedError, R, read_reply
+from madcap_tui.run_state import Journal
+from madcap_tui.text import estimate_tokens, printable
+
+RETRY_DELAYS = (1.0, 3.0, 8.0)
+LONGEST_RETRY_AFTER = 120.0
+
+
+class SeatError(MadcapError):
+    """A seat gave no usable reply."""
+
+
+class OverBudgetError(MadcapError):
+    pass
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a call stands in the run. A finished call is found again by its key, not by its prompt."""
+
+    key: str
+    step: Step
+    round: int = 0
+    critic: int = 0
+
+
+@dataclass(frozen=True)
+class Form(Generic[R]):
+    """A reply type, with its schema narrowed to what is valid in this call."""
+
+    shape: type[R]
+    schema: dict[str, Any]
+    check: Callable[[R], None] | None = None
+    """Raises MalformedError for a reply that fits the type and still cannot be used."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    title: str
+    gateway: Gateway
+    journal: Journal
+
+    async def say(self, place: Place, messages: Sequence[Message]) -> str:
+        return await self._turn(place, Request(messages), str.strip)
+
+    async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
+        def tidy(text: str) -> str:
+            reply = read_reply(text, form.shape)
+            if form.check:
+                form.check(reply)
+            return reply.model_dump_json()
+
+        return form.shape.model_validate_json(await self._turn(place, Request(messages, form.schema), tidy))
+
+    async def _turn(self, place: Place, request: Request, tidy: Callable[[str], str]) -> str:
+        state, emit = self.journal.state, self.journal.emit
+        if (earlier := state.turns.get(place.key)) and earlier.status == "done":
+            return earlier.text
+        self._check_budget()
+        emit(events.TurnStarted(seat=self.name, **vars(place)))
+        try:
+            return await self._until_usable(place.key, request, tidy)
+        except (MadcapError, asyncio.CancelledError) as error:
+            failed = isinstance(error, ModelError | SeatError)
+            text, usage = state.turns[place.key].text, self._broken_usage(place.key)
+            emit(
+                events.TurnBroke(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
+            )
+            if failed:
+                raise SeatError(f"The {self.title} ({self.name}) failed. {error}") from None
+            raise
+
+    async def _until_usable(self, key: str, request: Request, tidy: Callable[[str], str]) -> str:
+        """A reply that is cut off, empty or malformed is asked for once more, and no oftener."""
+        turn, emit = self.journal.state.turns[key], self.journal.emit
+        faults: list[str] = []
+        while len(faults) < 2:
+            emit(events.Prompted(key=key, messages=tuple(request.messages)))
+            end = await self._until_finished(key, request)
+            if end.cut_off or not turn.text.strip():
+                faults.append("was cut off at the output limit" if end.cut_off else "was empty")
+                request = replace(request, more_room=True)
+            else:
+                try:
+                    text = tidy(turn.text)
+                except MalformedError as error:
+                    faults.append(f"could not be used ({error})")
+                    request = _with_correction(request, error)
+                else:
+                    thinking, usage, model = turn.thinking, end.usage, end.reported_model
+                    emit(
+                        events.TurnFinished(
+                            key=key, text=text, thinking=thinking, usage=usage, reported_model=model
+                        )
+                    )
+                    return text
+            emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=end.usage))
+            self._check_budget()
+        remedy = "raise its provider's max_tokens in config.toml" if end.cut_off else "try again"
+        raise SeatError(
+            f"Its reply {faults[0]}, and the second {faults[1]}. Seat another model, or {remedy}."
+        )
+
+    async def _until_finished(self, key: str, request: Request) -> call.Finished:
+        for delay in RETRY_DELAYS:
+            try:
+                return await self._stream(key, request)
+            except ModelError as error:
+                wait = delay if error.retry_after is None else error.retry_after
+                if not error.heals:
+                    raise
+                if wait > LONGEST_RETRY_AFTER:
+                    raise SeatError(f"{error} It asks for a wait of {wait / 60:.0f} minutes.") from None
+                self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=self._broken_usage(key)))
+                self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))
+                await asyncio.sleep(wait)
+        return await self._stream(key, request)
+
+    async def _stream(self, key: str, request: Request) -> call.Finished:
+        emit = self.journal.emit
+        async with aclosing(self.gateway.stream(self.name, request)) as pieces:
+            async for piece in pieces:
+                match piece:
+                    case call.Queued():
+                        emit(events.Waiting(key=key, on="queued"))
+                    case call.Sent():
+                        emit(events.Waiting(key=key, on="model"))
+                    case call.Text(text):
+                        emit(events.Streamed(key=key, text=printable(text)))
+                    case call.Thinking(text):
+                        emit(events.Streamed(key=key, thinking=printable(text)))
+                    case call.TextWasThinking():
+                        emit(
+                            events.Streamed(
+                                key=key, thinking=self.journal.state.turns[key].text, restart=True
+                            )
+                        )
+                    case call.Finished():
+                        end = piece
+        return end
+
+    def _broken_usage(self, key: str) -> Usage:
+        """A stream that broke reports no usage, but what it sent is billed all the same."""
+        turn = self.journal.state.turns[key]
+        if not (turn.text or turn.thinking):
+            return Usage()
+        sent = estimate_tokens("".join(message.content for message in turn.prompt))
+        return self.gateway.usage(self.name, sent, estimate_tokens(turn.text + turn.thinking))
+
+    def _check_budget(self) -> None:
+        state = self.journal.state
+        spent, budget = state.usage.known_cost, state.seatings[-1].budget
+        if spent >= budget and not (state.verdict_called and state.decision is None):
+            raise OverBudgetError(f"The run has cost ${spent:.2f}, which reaches its budget of ${budget:g}.")
+
+
+def _with_correction(request: Request, error: MalformedError) -> Request:
+    *earlier, last = request.messages
+    correction = f"Your last reply could not be used: {error}. Reply with the one JSON object described."
+    return replace(
+        request, messages=[*earlier, Message(role="user", content=f"{last.content}\n\n{correction}")]
+    )
