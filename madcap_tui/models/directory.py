@@ -51,6 +51,12 @@ class Directory:
         row, settings = self.row(name), self._settings(name)
         base_url = self._base_url(row)
         if settings.api_key_env:
+            if not settings.api_key_env.isidentifier():
+                # It may be the key itself, so it is not quoted.
+                raise UsageError(
+                    f"api_key_env under [providers.{name}] must be the name of a variable, such as WORK_KEY. "
+                    "Put the key in that variable."
+                )
             row = replace(row, key_envs=(settings.api_key_env,))
         elif row.base_url and host_of(base_url) != host_of(row.base_url):
             # A provider's key follows it to another host only if the user names the variable.

@@ -7,7 +7,7 @@ from madcap_tui.models.failures import RejectedError
 from madcap_tui.models.wire.fields import Json
 
 _SMALLEST_CAP = 256
-_CAUTIOUS_CAP = 1024
+_CAUTIOUS_CAP = 2048
 
 # A request works without these fields. Each stands beside the words in which servers refuse it.
 _DISPENSABLE = {
@@ -59,7 +59,7 @@ def _lower_cap(rejected: RejectedError, cap: int) -> int | None:
         # Leave some of the room for the longer prompts to come.
         lower = (cap - (requested - limit)) * 3 // 4
     elif rejected.status == 413 or (rejected.status == 400 and _CAP_TOO_HIGH.search(rejected.reason)):
-        lower = max(cap // 4, _CAUTIOUS_CAP)
+        lower = _CAUTIOUS_CAP
     else:
         return None
     return lower if _SMALLEST_CAP <= lower < cap else None

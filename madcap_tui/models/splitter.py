@@ -19,7 +19,8 @@ class Splitter:
         self._answer = ""
         self._held_text = ""
         self._held_thinking = ""
-        self._inside_tags = False
+        self._thought: str | None = None
+        """What stands between the tags, while they are open."""
         self._lone_tag_closes = True
 
     def feed(self, delta: Text | Thinking) -> Iterator[Prose]:
@@ -45,8 +46,11 @@ class Splitter:
 
     def _tag(self, tag: str) -> Iterator[Prose]:
         closing = tag.startswith("</")
-        if self._inside_tags:
-            self._inside_tags = not closing
+        if self._thought is not None:
+            if closing and "`" not in _unclosed(_last_line(self._thought)):
+                self._thought = None
+            else:
+                yield from self._plain(tag)
         elif _ends_in_quotation(self._answer):
             yield from self._plain(tag)
         elif closing and self._lone_tag_closes:
@@ -54,15 +58,16 @@ class Splitter:
                 yield TextWasThinking()
             self._answer = ""
         elif not closing and not _last_line(self._answer).strip():
-            self._inside_tags = True
+            self._thought = ""
         else:
             # The answer speaks of these tags, so a closing one is its subject too.
             self._lone_tag_closes = False
             yield from self._plain(tag)
 
     def _plain(self, text: str) -> Iterator[Prose]:
-        if self._inside_tags:
+        if self._thought is not None:
             if text:
+                self._thought += text
                 yield Thinking(text)
         elif text := text if self._answer else text.lstrip():
             self._answer += text
@@ -85,6 +90,10 @@ def _last_line(text: str) -> str:
     return text.rpartition("\n")[2]
 
 
+def _unclosed(line: str) -> str:
+    return _CLOSED_QUOTATION.sub("", _FENCE.sub("", line))
+
+
 def _ends_in_quotation(text: str) -> bool:
     """Whether what comes next is inside a block of code, a code span or a string."""
     fence = ""
@@ -94,5 +103,5 @@ def _ends_in_quotation(text: str) -> bool:
         elif mark.startswith(fence):
             fence = ""
     line = _last_line(text)
-    unclosed = _CLOSED_QUOTATION.sub("", _FENCE.sub("", line))
+    unclosed = _unclosed(line)
     return bool(fence) or line.startswith(("    ", "\t")) or "`" in unclosed or '"' in unclosed

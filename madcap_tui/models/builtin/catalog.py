@@ -1,5 +1,6 @@
 """The models that the built-in engine can fetch, and the casts made of them."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -131,7 +132,9 @@ def local_cast(choice: str) -> Cast:
     if tier := TIERS.get(choice):
         models = [tier.answerer, tier.critic, tier.judge]
     else:
-        models = [str(checked_gguf(Path(choice).expanduser().absolute()))] * 3
+        # Path.expanduser raises for an unknown user, where this leaves the name to be reported as unreadable.
+        path = Path(os.path.expanduser(choice))  # noqa: PTH111
+        models = [str(checked_gguf(path.absolute()))] * 3
     answerer, critic, judge = (f"{BUILTIN}/{model}" for model in models)
     return Cast(answerer=answerer, critics=(critic,), judge=judge)
 

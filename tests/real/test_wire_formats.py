@@ -1,0 +1,143 @@
+"""Each wire format against a real server: llama.cpp's for OpenAI and Anthropic, and Ollama."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import aclosing
+
+import pytest
+import pytest_asyncio
+
+from madcap_tui.domain import Message
+from madcap_tui.errors import UsageError
+from madcap_tui.models.builtin.engines import Engines
+from madcap_tui.models.call import Request
+from madcap_tui.models.connections import Connections
+from madcap_tui.models.gateway import Gateway
+from madcap_tui.settings import Config
+from tests.models.calls import ask, failure, ignore
+
+pytestmark = [pytest.mark.real, pytest.mark.asyncio(loop_scope="module")]
+
+MODEL = "smollm2-360m"
+SEAT = f"real/{MODEL}"
+CONTEXT = 4096
+SCHEMA = {
+    "title": "Choice",
+    "type": "object",
+    "properties": {"number": {"type": "integer", "enum": [3, 7]}},
+    "required": ["number"],
+    "additionalProperties": False,
+}
+
+
+def asking(question, schema=None):
+    return Request(
+        [Message(role="system", content="You help."), Message(role="user", content=question)], schema
+    )
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def llama_cpp(models_dir):
+    async with (
+        aclosing(Engines(models_dir, os.environ)) as engines,
+        aclosing(Connections(None)) as connections,
+    ):
+        yield await engines.running(MODEL, CONTEXT, connections, ignore)
+
+
+@pytest.fixture(scope="module")
+def ollama(llama_cpp, models_dir, tmp_path_factory):
+    """The address of an Ollama that serves the weights which `llama_cpp` fetched."""
+    if not shutil.which("ollama"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "ollama is not on PATH; .ci/ollama installs it"
+        )
+    home = tmp_path_factory.mktemp("ollama")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        host = f"127.0.0.1:{free.getsockname()[1]}"
+    environ = {"PATH": os.environ["PATH"], "HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
+    (home / "Modelfile").write_text(f"FROM {models_dir / MODEL}.gguf\n")
+    log = home / "log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            ["ollama", "serve"], env=environ, stdout=output, stderr=output, process_group=0
+        )
+    try:
+        while subprocess.run(["ollama", "list"], env=environ, capture_output=True).returncode:
+            assert server.poll() is None, log.read_text()
+        subprocess.run(["ollama", "create", MODEL], env=environ, cwd=home, check=True, capture_output=True)
+        yield f"http://{host}"
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+        shutil.rmtree(home)
+
+
+@pytest.fixture(params=["openai", "anthropic", "ollama"])
+def provider(request, llama_cpp):
+    if request.param == "ollama":
+        return {"api": "ollama", "base_url": request.getfixturevalue("ollama"), "context_tokens": CONTEXT}
+    return {"api": request.param, "base_url": llama_cpp.base_url, "api_key_env": "KEY"}
+
+
+@pytest.fixture
+def open_gateway(provider, llama_cpp, models_dir):
+    def make(max_tokens=40, key=llama_cpp.key):
+        config = Config.model_validate(
+            {"discover": "real", "providers": {"real": provider | {"max_tokens": max_tokens}}}
+        )
+        return aclosing(Gateway(config, {"KEY": key}, models_dir))
+
+    return make
+
+
+async def test_the_model_is_found_and_answers(open_gateway):
+    async with open_gateway() as gateway:
+        [found] = await gateway.discover()
+        [offer] = await gateway.prepare([SEAT], ignore)
+        reply = await ask(gateway, SEAT, asking("What is the capital of France?"))
+    assert [each.seat.removesuffix(":latest") for each in found.offers] == [SEAT]
+    assert not offer.remote
+    assert reply.text.strip()
+    assert reply.finished.reported_model == MODEL
+    assert 15 < reply.finished.usage.input_tokens < 60
+
+
+async def test_a_reply_that_hits_the_cap_is_marked(open_gateway):
+    async with open_gateway(max_tokens=2) as gateway:
+        finished = (await ask(gateway, SEAT, asking("Write a long story about a lighthouse."))).finished
+    assert (finished.cut_off, finished.usage.output_tokens) == (True, 2)
+
+
+@pytest.mark.parametrize("provider", ["openai", "ollama"], indirect=True)
+async def test_a_schema_is_enforced(open_gateway):
+    async with open_gateway() as gateway:
+        reply = await ask(gateway, SEAT, asking("Pick a number.", SCHEMA))
+    assert json.loads(reply.text)["number"] in (3, 7)
+
+
+async def test_a_prompt_too_long_for_the_context_is_reported_and_not_truncated(open_gateway):
+    async with open_gateway() as gateway:
+        error = await failure(gateway, SEAT, asking("word " * 9000))
+    assert not error.heals
+    assert "does not fit" in str(error)
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"], indirect=True)
+async def test_a_wrong_key_is_final(open_gateway):
+    async with open_gateway(key="not-the-key") as gateway:
+        error = await failure(gateway, SEAT)
+    assert not error.heals
+    assert "Check the key in KEY" in str(error)
+
+
+@pytest.mark.parametrize("provider", ["ollama"], indirect=True)
+async def test_a_model_that_ollama_lacks_is_refused(open_gateway):
+    async with open_gateway() as gateway:
+        with pytest.raises(UsageError, match=f"nearest are {MODEL}"):
+            await gateway.prepare(["real/smollm"], ignore)
+        assert "not installed" in str(await failure(gateway, "real/smollm"))
