@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 import httpx
 
@@ -83,12 +83,13 @@ class Connections:
     async def _response(
         self, provider: Provider, path: str, body: Json | None
     ) -> AsyncIterator[httpx.Response]:
-        url = provider.base_url + path
+        client = self.client_for(provider.base_url)
         method = "GET" if body is None else "POST"
         try:
-            async with self.client_for(url).stream(
-                method, url, json=body, headers=_headers(provider)
-            ) as response:
+            request = client.build_request(
+                method, provider.base_url + path, json=body, headers=_headers(provider)
+            )
+            async with aclosing(await _send(client, request)) as response:
                 if not response.is_success:
                     raise RejectedError(response.status_code, await _start_of(response), response.headers)
                 yield response
@@ -96,6 +97,23 @@ class Connections:
             raise _network_fault(error, provider) from None
         except GarbledError as error:
             raise _garbled(error.text, provider) from None
+
+
+async def _send(client: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:
+    """Send again if a kept connection proves closed: llama.cpp drops it, unannounced, after each stream."""
+    steps: list[str] = []
+
+    async def trace(step: str, _details: object) -> None:
+        steps.append(step)
+
+    request.extensions["trace"] = trace
+    while True:
+        steps.clear()
+        try:
+            return await client.send(request, stream=True)
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+            if steps[:1] != ["http11.send_request_headers.started"]:
+                raise
 
 
 def _headers(provider: Provider) -> dict[str, str]:

@@ -193,6 +193,28 @@ async def test_calls_share_one_connection(connect, api):
     assert len(handlers) == 1
 
 
+async def test_a_kept_connection_that_the_server_dropped_costs_no_try(connect):
+    used = set()
+
+    def answer_once_on_each_connection(_):
+        if threading.current_thread() in used:
+            raise ConnectionError
+        used.add(threading.current_thread())
+        return openai_reply("Paris.")
+
+    gateway, _ = connect(answer_once_on_each_connection)
+    assert [(await ask(gateway)).text for _ in range(3)] == ["Paris."] * 3
+
+
+async def test_a_new_connection_that_the_server_drops_is_a_failed_try(connect):
+    def hang_up(_):
+        raise ConnectionError
+
+    gateway, server = connect(hang_up)
+    assert (await failure(gateway)).heals
+    assert len(server.received) == 1
+
+
 async def test_closing_a_stream_hangs_up_and_frees_its_slot(connect):
     gateway, server = connect(Response(then_only_keep_alives(openai_text("Par"))), concurrency=1)
     async with aclosing(gateway.stream(SEAT, HELLO)) as stream:
