@@ -1,11 +1,9 @@
 """The models that the built-in engine can fetch, and the casts made of them."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from madcap_tui.domain import Cast
 from madcap_tui.errors import UsageError
@@ -27,7 +25,6 @@ class Model:
     """One GGUF file, or safetensors to convert."""
     weak: bool = False
     max_tokens: int = 2048
-    extra_body: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def download_bytes(self) -> int:
@@ -179,8 +176,5 @@ def provider_for(name: str) -> Provider:
         concurrency=1,
         max_tokens=model.max_tokens if model else Model.max_tokens,
         # On a processor, thinking takes minutes and most of the output cap.
-        extra_body={
-            "chat_template_kwargs": {"enable_thinking": False},
-            **(model.extra_body if model else {}),
-        },
+        extra_body={"chat_template_kwargs": {"enable_thinking": False}},
     )
