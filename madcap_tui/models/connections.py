@@ -135,6 +135,8 @@ async def _start_of(response: httpx.Response) -> bytes:
 def _network_fault(error: Exception, provider: Provider) -> ModelError:
     where = f"{provider.name} at {provider.address}"
     detail = quote(str(error), provider) or type(error).__name__
+    if provider.builtin:
+        return ModelError(f"The built-in engine stopped: {detail}. It may be short of memory.", heals=True)
     if isinstance(error, httpx.InvalidURL):
         return ModelError(f"{where} cannot be called: {detail}. {address_advice(provider)}")
     if "CERTIFICATE_VERIFY_FAILED" in detail:

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.real
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="watches processes through /proc")
 
 TINY = local_cast("tiny").answerer
+GONE, ZOMBIE = None, "Z"
 
 PARENT = """
 import asyncio, os, pathlib, sys
@@ -52,10 +53,10 @@ def state_of(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
 
 
-async def ended(pid):
+async def reaches(pid, *states):
     for _ in range(1000):
         await asyncio.sleep(0.03)
-        if state_of(pid) in (None, "Z"):
+        if state_of(pid) in states:
             return True
     return False
 
@@ -86,7 +87,7 @@ async def test_one_engine_is_shared_and_is_started_again_if_it_dies(gateway):
     await asyncio.gather(gateway.prepare([TINY], ignore), gateway.prepare([TINY, TINY], ignore))
     [first] = engines_of(os.getpid())
     os.kill(first, signal.SIGKILL)
-    assert await ended(first)
+    assert await reaches(first, GONE)
     # The first try may come before the death is noticed.
     with suppress(ModelError):
         await ask(gateway, TINY)
@@ -118,4 +119,4 @@ async def test_the_engine_is_out_of_the_terminals_reach_and_ends_with_a_killed_p
     finally:
         parent.kill()
         await parent.wait()
-    assert await ended(engine)
+    assert await reaches(engine, GONE, ZOMBIE)
