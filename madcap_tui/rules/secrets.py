@@ -69,7 +69,7 @@ def _secrets_among_colours(text: str, known: Sequence[str]) -> Iterator[Secret]:
 
     plain = "".join(parts[::2])
     # Unlike str.lower, this keeps every character in its place.
-    lowered = plain.encode("ascii", "replace").lower().decode()
+    lowered = plain.replace("\xa0", " ").encode("ascii", "replace").lower().decode()
     one_liners = [*_tokens(plain), *_positional_passwords(plain, lowered), *_assigned(plain, lowered)]
     for secret in (
         *([span] for span in one_liners),
@@ -183,7 +183,7 @@ def _key_body(text: str, lines: Sequence[Span], closed: bool) -> Iterator[Span]:
 
 # Key files inside a diff
 
-_DIFF_HEADER = re.compile(r"--- (?<![^\n]--- )([^\t\r\n]+).*\n\+\+\+ ([^\t\r\n]+).*\n")
+_DIFF_HEADER = re.compile(r"--- (?<![^\n]--- )([^\t\r\n]++).*+\n\+\+\+ ([^\t\r\n]++).*+\n")
 _HUNK_LINES = re.compile(r"(?:[ +@\\-].*\n?|\r?\n)*+")
 # After the line numbers, git repeats an earlier line of the file.
 _HUNK_LINE = re.compile(r"^(?:@@+ [^@\n]*@@+|[ +-])[ \t]*+([^\r\n]+)", re.MULTILINE)
@@ -207,14 +207,14 @@ def _key_file_hunks(text: str) -> Iterator[Secret]:
 
 _ARGUMENT = r"""["']?([^\s"'`]{3,})"""
 _POSITIONS = (
-    r"""://[^\s:/@"']{0,128}+:(?!\d+[/?#,])([^\s@"'`]{1,128}+(?:@[^\s@/,"']{0,64}(?=@))*)@[\w\[{$]""",
+    r"""://[^\s:/@"']{0,128}+:(?!\d+[/?#,])([^\s@"'`]{1,128}+(?:@[^\s@:,"']{0,64}+(?<!/)(?=@))*)@[\w\[{$]""",
     r""":([^\s:@"']{3,128}+)@(?:tcp|unix)\(""",
     r"""curl [^\n|;]{0,200}?(?<= )(?:-u|--user)[ =]?["']?[^\s:]{1,64}:""" + _ARGUMENT,
     r"mysql\w{0,5} [^\n|;]{0,200}?(?<= )-p" + _ARGUMENT,
     r"docker login [^\n|;]{0,200}?(?<= )-p " + _ARGUMENT,
     r"redis-cli [^\n|;]{0,200}?(?<= )-a " + _ARGUMENT,
     r"sshpass -p ?" + _ARGUMENT,
-    r"identified (?:with \w+ )?by '([^'\r\n]+)'",
+    r"identified (?:with \w+ )?by '([^'\r\n]{5,})'",
     r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:bearer|basic|token|apikey|bot) ([\w.~+/=-]{8,})""",
     r"""authorization\\?["']?\]? ?[:=] ?\\?["']?(?=[a-z-]{0,64}\d)([\w~+/=-]{20,}+)(?![.(\[])""",
     r"bearer (?=[a-z._-]{0,64}\d)([\w.~+/=-]{16,})",
@@ -222,7 +222,7 @@ _POSITIONS = (
 )
 _REFERENCE = re.compile(
     r"""\$[A-Z_]+\d?$ | \$[a-z_]+$ | \$[a-z]+[A-Z][a-z]+$ | \$\d$ | .*(?:[$\#]\{|\$\(|\{\{|%\(|\{[\w.\[\]]*\})
-    | \{[\w.]+[(\[] | %s$ | %\w+%$ | <.*> | \[.*\]$ | (?:~|\.{0,2})/[a-z_.][\w./-]*$ | \w+://""",
+    | \{[\w.]+[(\[] | %s$ | %\w+%$ | <.*> | \[.*\]$ | (?:~|\.{0,2})/[a-z_.][\w./-]*$ | \w+:// | arn:""",
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
@@ -266,11 +266,12 @@ _NAME_ENDINGS = (
     "sessionid",
 )
 # What stands between a name and its value. A `loose` link is as often prose or a list of names.
+# `:secret:` is part of an AWS resource name.
 _LINK = r"""(?P<name_end>)(?:_?\d{1,2})?(?:\\?["'`]\]?)?(?:
     (?P<element>>)(?=[^<\n]{1,200}+</)
     | (?P<field>[ ]value=|\r?\n[ +-]?[ ]{0,40}+value:[ ]
         |:[ ][|>]-?\r?\n[ +-]?[ ]{1,40}+(?=\S{1,200}+(?:[\r\n]|$)))
-    | (?:(?::[ ]?[\w&.\[\]| ]{2,24}?|[ ]string|\[\])[ ]=[ ]|[ \t]{0,40}+(?:[:?]=|=>|[=!]==?|=|:(?!:)))
+    | (?:(?::[ ]?[\w&.\[\]| ]{2,24}?|[ ]string|\[\])[ ]=[ ]|[ \t]{0,40}+(?:[:?]=|=>|[=!]==?|=|(?<!:secret):(?![:)])))
       [ \t]{0,40}+(?:secret\w{0,6}\(|\[\]byte\()?
     | (?P<loose>(?:,[ ]?|\(|[ ])(?=["'])|(?:[ ]is)?[ ](?=[^\s\d]{0,40}+\d))
 )"""
@@ -280,13 +281,14 @@ _PASSWORD_NAME = re.compile(
     r"(?:pass_?(?:word|wd|phrase)|(?:^|_)pwd|_pw|secret(?:_?(?:access_)?key(?:_base)?)?"
     r"|(?:db|smtp|mail|admin|root|user|require|redis|mysql|default)_?pass)$"
 )
-_TOKEN_NAME = re.compile(
-    r"(?:token|credentials?|sessionid|(?:^|_)(?:auth|pass|pw)"
-    r"|(?:api|access|private|signing|encryption|master|auth|account|license|app|subscription)_?key)$"
+_CREDENTIAL_NAME = re.compile(
+    r"(?:api|access|private|signing|encryption|master|auth|account|license|subscription|refresh|bearer|bot)"
+    r"_?(?:key|token)$"
 )
+_TOKEN_NAME = re.compile(r"(?:token|credentials?|sessionid|(?:^|_)(?:auth|pass|pw))$")
 _HARMLESS_NAME = re.compile(
     r"(?:^|_)(?:public|pub|publishable|cache|idempotency|gpg|primary|foreign|partition|sort|object)_?key$"
-    r"|(?:page|next|continuation|[be]os|pad|unk)_token$"
+    r"|(?:page|next|continuation|public_key|[be]os|pad|unk)_token$"
 )
 
 _QUOTED = re.compile(r"""[bru@]?(\\?["']|`)(?:\1\1(?!\1))?+((?:\\.|[^\\\r\n])*?)\1""")
@@ -295,16 +297,18 @@ _BARE = re.compile(r"""()((?:[^\s"'`<&;\\]|[&;](?![\w ]{1,24}=|[\s&"']|$))++)"""
 _ELEMENT_TEXT = re.compile(r"()([^<\r\n]++)")
 _EXPRESSION = re.compile(
     r"""[*&!-]*+[@$]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++(?:[(\[].*|\W*)
-    | [*&!]?[A-Za-z_]++\d{0,3}(?:_\w+)?!?[(\[{].* | [(\[{=].* | [*&!@:?][A-Za-z_]+\W*""",
+    | [*&!]?(?:[a-z_]\w*+|[A-Za-z_]{3,}+\d{0,3})!?[(\[{].*
+    | [(\[{=].* | [*&!@:?][A-Za-z_]+\W* | ![01]\b.*""",
     re.VERBOSE,
 )
 _TECHNICAL_WORD = re.compile(
     r"""(?:str|string|bytes|bool|boolean|number|int|any|object|text|value|empty|hashed|wrong|invalid|missing
-    |(?:u?int|float|base|sha|md|utf|aes|argon|pbkdf|oauth|rfc|[uifv])-?\d+(?:id)?|\d{1,3})(?:-[a-z]+)*""",
+    |(?:u?int|float|base|sha|md|utf|aes|argon|pbkdf|oauth|rfc|[uifv])-?\d+(?:id)?|\d{1,3}(?:\.\d+)*)(?:-[a-z]+)*""",
     re.VERBOSE | re.IGNORECASE,
 )
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,20}+|[A-Z]{2,20}+)[\W_]*+|[A-Za-z]?\d?(?:[\W_]++|$))+")
-_VARIABLE = re.compile(r"_*[A-Za-z]+\d?(?:_+[A-Za-z]+\d?)+|_\w+|[A-Za-z][a-z]*(?:[A-Z][a-z]{2,})+\d?")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}(?![A-Z]{2}|[a-z]))++|[A-Za-z]?\d?")
+_VARIABLE = re.compile(r"_*[A-Za-z]+\d?(?:_+[A-Za-z]+\d?)+|_\w+|[A-Za-z][a-z]*(?:[A-Z][a-z]{2,}\d?)+")
+_ERROR_CODE = re.compile(r"-\d+|\d{4}|0x[\da-fA-F]{1,8}U?L?")
 _LINE_END = re.compile(r"[ \t]*+(?:[\r\n#]|$)")
 _HASH_OR_UUID = re.compile(r"(?:\w+[:-])?[0-9a-f-]+", re.IGNORECASE)
 
@@ -360,8 +364,12 @@ def _suits(name: str, value: str, *, loose: bool) -> bool:
         return False
     if is_password:
         return len(value) >= 6 and _mixes_letters_and_digits(value) and not _is_label(value, words)
-    if _TOKEN_NAME.search(words):
-        return len(value) >= (16 if loose else 8) and _is_random(value)
+    is_credential = _CREDENTIAL_NAME.search(words)
+    if is_credential and not loose and len(value) >= 12 and not _is_label(value, words):
+        return True
+    if is_credential or _TOKEN_NAME.search(words):
+        is_phrase = loose and not _mixes_letters_and_digits(value)
+        return len(value) >= (16 if loose else 8) and _is_random(value) and not is_phrase
     is_digest = _HASH_OR_UUID.fullmatch(value) and not name.isupper()
     is_base64 = re.fullmatch(r"[\w+/-]{20,}=*", value) and _mixes_letters_and_digits(value)
     return bool(words.endswith("_key") and is_base64 and _is_random(value) and not (loose or is_digest))
@@ -370,27 +378,33 @@ def _suits(name: str, value: str, *, loose: bool) -> bool:
 def _is_label(value: str, name_words: str) -> bool:
     """A field's own name, the name of a variable that holds it, or a message about it."""
     letters = re.sub(r"[\W_]|(?<!\d)\d$", "", value).lower()
-    if letters in name_words.replace("_", "") or not re.search("[A-Za-z0-9]", value):
+    if name_words.replace("_", "").endswith(letters) or not re.search("[A-Za-z0-9]", value):
         return True
     is_about_secrets = re.search("pass(?:word|phrase)|secret|key", letters)
     if " " in value:
-        return bool(is_about_secrets or value.istitle() or value[0].isupper() or value != value.strip())
-    return bool(is_about_secrets and re.fullmatch(r"[A-Z_]+|[A-Za-z_]+:|(?:new|current)-password", value))
+        return bool(is_about_secrets or value[0].isupper() or value != value.strip())
+    return bool(
+        is_about_secrets and re.fullmatch(r"[A-Z_]+|[A-Za-z_]+:|(?:new|current)-password|[Xx]-[\w-]+", value)
+    )
 
 
 def _is_bare_literal(text: str, link: re.Match[str], name: str, value: str, written: str) -> bool:
     """Without quotes, a value in a config file and a variable in code can only be told by their setting."""
     joint = text[link.end("name_end") : link.end()]
     is_argument = written.endswith((",", ")"))
-    if _EXPRESSION.fullmatch(written) and not _is_random(re.split(r"[(\[{]", value)[0], run=16):
+    if _EXPRESSION.fullmatch(written) and ("(" in written or not _is_random(value, run=16)):
+        return False
+    name_start = link.end("name_end") - len(name)
+    if joint == " ":
+        return name.startswith("--") or text.endswith(("ENV ", "setenv ", "\n"), 0, name_start)
+    if "==" in joint or "!=" in joint:
         return False
     if link["field"] or (joint == "=" and not is_argument and (name.isupper() or name.startswith("--"))):
         return True
-    if _VARIABLE.fullmatch(value):
+    if _VARIABLE.fullmatch(value) or (joint.endswith(" = ") and _ERROR_CODE.fullmatch(value)):
         return False
     if not value.isalpha() or _is_random(value):
         return bool(re.search(r"[\d!@#$%^&*]", value)) or _is_random(value) or value == written
-    name_start = link.end("name_end") - len(name)
     is_unindented = text[max(name_start - 2, 0) : name_start].rstrip("+")[-1:] in ("", "\n")
     is_whole_line = value == written and _LINE_END.match(text, link.end() + len(value))
     if joint == "=":
@@ -399,8 +413,9 @@ def _is_bare_literal(text: str, link: re.Match[str], name: str, value: str, writ
 
 
 def _is_random(value: str, run: int = 1) -> bool:
-    """Not made of words, in a stretch of at least `run` letters and digits."""
-    return any(not _WORDS.fullmatch(part) for part in re.findall(f"[A-Za-z0-9]{{{run},}}", value))
+    """Whether much of it is not words, counting only stretches of `run` letters and digits or more."""
+    stretches = re.findall(f"[A-Za-z0-9]{{{run},}}", value)
+    return sum(len(stretch) for stretch in stretches if not _WORDS.fullmatch(stretch)) >= 6
 
 
 def _mixes_letters_and_digits(value: str) -> bool:

@@ -6,16 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
-from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    ignores: bool
+    folders_only: bool
 
 
 @dataclass(frozen=True)
 class IgnoreRules:
     """The ignore files in force in one folder, each with the way from its own folder to this one."""
 
-    specs: tuple[tuple[GitIgnoreSpec, str], ...] = ()
+    files: tuple[tuple[list[_Rule], str], ...] = ()
 
     @classmethod
     def at(cls, folder: Path) -> Self:
@@ -29,19 +35,20 @@ class IgnoreRules:
         return rules
 
     def inside(self, subfolder: Path) -> Self:
-        inherited = tuple((spec, f"{way}{subfolder.name}/") for spec, way in self.specs)
+        inherited = tuple((rules, f"{way}{subfolder.name}/") for rules, way in self.files)
         return type(self)(inherited)._with_files_of(subfolder)
 
     def ignore(self, name: str, *, is_folder: bool) -> bool:
-        for spec, way in reversed(self.specs):
-            ignored = spec.check_file(way + name + "/" * is_folder).include
-            if ignored is not None:
-                return ignored
+        for rules, way in reversed(self.files):
+            path = way + name
+            for pattern, ignores, folders_only in rules:
+                if (is_folder or not folders_only) and pattern.fullmatch(path):
+                    return ignores
         return False
 
     def _with_files_of(self, folder: Path) -> Self:
-        files = (_git_folder(folder) / "info" / "exclude", folder / ".gitignore")
-        return type(self)((*self.specs, *((_spec(lines), "") for lines in map(_lines, files) if lines)))
+        own = (_git_folder(folder) / "info" / "exclude", folder / ".gitignore")
+        return type(self)((*self.files, *((_rules(lines), "") for lines in map(_lines, own) if lines)))
 
 
 @dataclass(frozen=True)
@@ -92,10 +99,18 @@ def _lines(file: Path) -> list[str]:
     return []
 
 
-def _spec(lines: list[str]) -> GitIgnoreSpec:
-    """Line by line, since git passes over a malformed pattern and keeps the rest."""
-    patterns = []
-    for line in lines:
+def _rules(lines: list[str]) -> list[_Rule]:
+    """Last line first, as the last match decides. Like git, this passes over a malformed one."""
+    rules = []
+    for line in reversed(lines):
+        line = line if line.endswith("\\ ") else line.rstrip(" ")
+        # pathspec lets a pattern match below what it names, so that `!*/` would take back every file.
+        # Without the final slash, and with final stars spelled out, a full match is the entry alone.
+        glob = re.sub(
+            r"(^!?|/)\*(\*)?$", lambda end: f"{end[1]}{'**/' if end[2] else ''}?*", line.rstrip("/")
+        )
         with suppress(ValueError, re.error):
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(glob)
+            if regex:
+                rules.append(_Rule(re.compile(regex), bool(ignores), folders_only=line.endswith("/")))
+    return rules

@@ -24,7 +24,7 @@ _LONGEST_TAIL = 16
 
 def mentioned(text: str) -> list[str]:
     """The files and folders that the text names with `@`, as typed."""
-    paths = []
+    paths: list[str] = []
     for found in _CODE_OR_MENTION.finditer(text):
         readings = [found["quoted"]] if found["quoted"] else _readings(found["bare"] or "")
         paths += islice(filter(_exists, readings), 1)

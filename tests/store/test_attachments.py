@@ -1,0 +1,280 @@
+import io
+import os
+import threading
+from pathlib import Path
+
+import pytest
+
+from madcap_tui.domain import Attachments
+from madcap_tui.errors import UsageError
+from madcap_tui.store.attachments import MAX_BYTES, MAX_FILES, completions, gather, mentioned
+
+DIFF = b"diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+NOT_UTF8 = [
+    "로그 café\n".encode("utf-16"),
+    "plain log\n".encode("utf-16-le"),
+    "plain log\n".encode("utf-16-be"),
+    "plain log\n".encode("utf-32"),
+    "café\n".encode("cp1252"),
+    "한글 로그\n".encode("cp949"),
+]
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses links and named pipes")
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    folder = tmp_path / "home" / "project"
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(folder.parent))
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def touch(*names):
+    write(dict.fromkeys(names, "text\n"))
+
+
+def attach(*paths, piped=None):
+    return gather(paths, None if piped is None else io.BytesIO(piped), ())
+
+
+def labels(attachments):
+    return [exhibit.label for exhibit in attachments.exhibits]
+
+
+def left_out(attachments):
+    return {line.name: line.detail for line in attachments.receipt if line.outcome == "left out"}
+
+
+def test_a_file_is_unchanged_but_for_its_bom_and_line_endings():
+    write({"a.py": "\ufeffx = '한글'  \r\n\ty\r\n"})
+    attachments = attach("a.py")
+    (exhibit,), (line,) = attachments.exhibits, attachments.receipt
+    assert (exhibit.label, exhibit.language, exhibit.content) == ("a.py", "python", "x = '한글'  \n\ty\n")
+    assert (line.outcome, line.detail) == ("sent", "2 lines, 23 bytes")
+
+
+def test_secrets_are_masked_and_counted():
+    write({"run.log": "start\nused wombat-soup\n"})
+    attachments = gather(["run.log"], None, ["wombat-soup"])
+    assert attachments.exhibits[0].content == "start\nused [masked]\n"
+    assert attachments.receipt[0].outcome == "masked"
+    assert attachments.receipt[0].detail == "1 secret masked; 2 lines"
+
+
+@pytest.mark.parametrize("paths", [(), ("-",), ("-", "-")])
+def test_a_pipe_is_attached_once(paths):
+    (exhibit,) = attach(*paths, piped=DIFF).exhibits
+    assert (exhibit.label, exhibit.language, exhibit.content) == ("stdin", "diff", DIFF.decode())
+
+
+def test_nothing_attached():
+    assert attach() == Attachments()
+
+
+def test_an_empty_pipe_is_no_attachment():
+    attachments = attach(piped=b"\n")
+    assert (labels(attachments), left_out(attachments)) == ([], {"stdin": "empty"})
+
+
+@pytest.mark.parametrize(("piped", "cause"), [(b"", "was empty"), (None, "there is none")])
+def test_a_dash_insists_on_piped_text(piped, cause):
+    touch("a.py")
+    with pytest.raises(UsageError, match=cause):
+        attach("a.py", "-", piped=piped)
+
+
+@needs_posix
+def test_a_named_pipe_is_read_only_when_named():
+    touch("a.py")
+    os.mkfifo("pipe")
+    assert left_out(attach(".")) == {"pipe": "not a regular file"}
+    threading.Thread(target=Path("pipe").write_bytes, args=[DIFF], daemon=True).start()
+    assert attach("pipe").exhibits[0].content == DIFF.decode()
+
+
+def test_labels_do_not_give_away_the_home_folder(project):
+    touch("src/a.py", "../notes.md", "../todo.md", "../plan.md")
+    attachments = attach(str(project / "src"), "~/notes.md", str(project.parent / "todo.md"), "../plan.md")
+    assert labels(attachments) == ["src/a.py", "~/notes.md", "~/todo.md", "../plan.md"]
+
+
+def test_the_same_file_is_sent_once(project):
+    touch("src/a.py", "src/b.py")
+    assert labels(attach("src/b.py", "src", "./src/", str(project / "src/b.py"))) == ["src/b.py", "src/a.py"]
+
+
+def test_a_folder_honours_every_ignore_file_up_to_the_repository_root():
+    write(
+        {
+            "../.gitignore": "*.py\n",
+            ".git/info/exclude": "scratch\n",
+            ".gitignore": "\ufeff*.log\r\n!\r\n/src/built/\r\n",
+            "src/deep/.gitignore": "!keep.log\n/local.py\n",
+        }
+    )
+    touch("src/z.py", "src/a.log", "src/scratch", "src/built/a.py", "src/local.py")
+    touch("src/deep/keep.log", "src/deep/local.py", "src/deep/.git/HEAD")
+    attachments = attach("src")
+    assert labels(attachments) == ["src/deep/.gitignore", "src/deep/keep.log", "src/local.py", "src/z.py"]
+    assert left_out(attachments) == {"src/": "4 ignored by git: a.log, built, deep/local.py and 1 more"}
+
+
+def test_a_worktree_shares_the_exclude_file_of_its_repository():
+    write({".git": "gitdir: ../main/.git/worktrees/w\n", "../main/.git/worktrees/w/commondir": "../..\n"})
+    write({"../main/.git/info/exclude": "scratch\n"})
+    touch("a.py", "scratch")
+    assert labels(attach(".")) == ["a.py"]
+
+
+def test_a_folder_taken_back_by_a_later_rule_is_sent():
+    write({".gitignore": "build/\n", "src/.gitignore": "*\n!*/\n!*.py\n", "lib/.gitignore": "!build/\n"})
+    touch("src/deep/a.py", "src/deep/a.txt", "lib/build/b.py")
+    assert labels(attach(".")) == [".gitignore", "lib/.gitignore", "lib/build/b.py", "src/deep/a.py"]
+
+
+def test_what_is_named_is_sent_even_if_ignored():
+    write({".gitignore": "*.log\nbuild/\n", ".git/HEAD": ""})
+    touch("a.log", "build/b.py")
+    assert labels(attach("a.log", "build")) == ["a.log", "build/b.py"]
+
+
+@needs_posix
+def test_links_lead_neither_out_of_a_folder_nor_to_a_key_file():
+    touch("src/a.py", "../outside.txt", ".env")
+    Path("src/file").symlink_to("../../outside.txt")
+    Path("src/up").symlink_to("..")
+    Path("settings").symlink_to(".env")
+    attachments = attach("src", "settings")
+    assert labels(attachments) == ["src/a.py"]
+    assert list(left_out(attachments)) == ["src/file", "src/up", "settings"]
+
+
+@pytest.mark.parametrize("paths", [["."], [".env", ".env.example", "deploy", "logo.png"]])
+def test_binary_files_and_key_files_stay_home(paths):
+    touch(".env", ".env.example")
+    write({"logo.png": PNG, "deploy": "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabcd\n"})
+    attachments = attach(*paths)
+    assert labels(attachments) == [".env.example"]
+    assert left_out(attachments) == {".env": "key file", "deploy": "key file", "logo.png": "binary, 16 bytes"}
+
+
+@pytest.mark.parametrize("data", NOT_UTF8)
+def test_another_encoding_is_named_as_the_cause(data):
+    write({"a.log": data, "b.log": "fine"})
+    with pytest.raises(UsageError, match=r"a\.log is not UTF-8.*Save it as UTF-8"):
+        attach(".", "a.log")
+    with pytest.raises(UsageError, match="stdin is not UTF-8"):
+        attach(piped=data)
+    assert "not UTF-8" in left_out(attach("."))["a.log"]
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("missing.py", r"missing\.py does not exist"),
+        ("~nobody-at-all/a", "does not exist"),
+        ("", "is empty"),
+        (".env", r"Nothing attached can be sent \(\.env: key file\)"),
+        ("hollow", "hollow/: empty"),
+    ],
+)
+def test_a_request_that_cannot_be_met_names_its_cause(path, cause):
+    touch(".env")
+    Path("hollow").mkdir()
+    with pytest.raises(UsageError, match=cause):
+        attach(path)
+
+
+def test_an_unreadable_file_is_an_error_only_when_named(monkeypatch):
+    touch("a.py", "locked.py")
+    real_open = Path.open
+
+    def guarded_open(path, *args, **options):
+        if path.name == "locked.py":
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *args, **options)
+
+    monkeypatch.setattr(Path, "open", guarded_open)
+    assert left_out(attach(".")) == {"locked.py": "cannot be read"}
+    with pytest.raises(UsageError, match="Permission denied"):
+        attach("locked.py")
+
+
+@pytest.mark.parametrize("path", ["huge.log", "."])
+def test_a_huge_file_is_refused_with_the_sizes(path):
+    write({"huge.log": "line\n" * 10_000})
+    os.truncate("huge.log", 180_000_000)
+    with pytest.raises(UsageError, match=r"huge\.log 180 MB.*limit is 8 MB"):
+        attach(path)
+
+
+def test_a_huge_binary_file_takes_no_room():
+    write({"film.mp4": PNG, "a.py": "x"})
+    os.truncate("film.mp4", 180_000_000)
+    assert left_out(attach(".")) == {"film.mp4": "binary, 180 MB"}
+
+
+def test_a_huge_pipe_is_not_read_to_its_end():
+    pipe = io.BytesIO(b"y\n" * MAX_BYTES)
+    with pytest.raises(UsageError, match="more than 8 MB"):
+        gather([], pipe, ())
+    assert pipe.tell() < MAX_BYTES * 1.1
+
+
+def test_the_limit_is_on_the_sum():
+    write({"a.log": b"y" * (MAX_BYTES // 2), "b.log": b"y" * (MAX_BYTES // 2 + 1)})
+    with pytest.raises(UsageError, match="8,000,001 bytes"):
+        attach(".")
+
+
+def test_too_many_files():
+    for number in range(MAX_FILES + 1):
+        Path(str(number)).touch()
+    with pytest.raises(UsageError, match="more than 5,000 files"):
+        attach(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("Compare @a.py, @src/ and (@a.py).", ["a.py", "src/"]),
+        ('Is @"my notes.md" right?', ["my notes.md"]),
+        ("@a.py를 보고 @src에서는 뭐가 문제야?", ["a.py", "src"]),
+        ("@회의 요약", ["회의"]),
+        ("See @a.py:12 and @src's layout", ["a.py", "src"]),
+        ("Read @~/project/a.py?!", ["~/project/a.py"]),
+        ("Mail me@a.py about @property, @missing.py, @. or @/", []),
+        ("Why `x @a.py` or ``a ` @a.py``?", []),
+        ("```python\n@src\n```\n@a.py\n~~~\n@src", ["a.py"]),
+        ("@" + "x" * 5000 + " @a\0b", []),
+    ],
+)
+def test_mentions(text, paths):
+    touch("a.py", "src/b.py", "my notes.md", "회의", "회")
+    assert mentioned(text) == paths
+
+
+@pytest.mark.parametrize(
+    ("prefix", "paths"),
+    [
+        ("", ["README.md", "src/"]),
+        ("re", ["README.md"]),
+        ("src/", ["src/a.py", "src/b.py"]),
+        (".", [".gitignore"]),
+        ("bu", ["build/"]),
+        ("~/pro", ["~/project/"]),
+        ("missing/", []),
+    ],
+)
+def test_completions(prefix, paths):
+    write({".gitignore": "build/\n"})
+    touch("README.md", "src/b.py", "src/a.py", "src/c.py", "build/a.py", ".git/HEAD")
+    assert completions(prefix, limit=2) == paths
