@@ -1,0 +1,128 @@
+"""The app: themes, keys, the palette, and a clean exit."""
+
+import traceback
+from collections.abc import Iterable
+from functools import partial
+
+from rich.text import Text
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
+
+from madcap_tui.errors import MadcapError
+from madcap_tui.service import Service
+from madcap_tui.store.config import read_picks, save_picks
+from madcap_tui.store.themes import ThemeFile, read_themes
+from madcap_tui.ui import keys
+from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.screens.debate import DebateScreen
+from madcap_tui.ui.screens.dialogs import Reader, say
+from madcap_tui.ui.screens.views import help_sheet
+
+DEFAULT_THEME = "dark"
+
+
+class MadcapApp(App[None]):
+    TITLE = "MADCAP"
+    CSS_PATH = "madcap.tcss"
+    ALLOW_SELECT = False
+    BINDINGS = [Binding("ctrl+p", "command_palette", "commands", show=False, priority=True)]
+
+    def __init__(self, service: Service, launch: Launch) -> None:
+        super().__init__()
+        self.service, self.launch = service, launch
+        self.driver = Driver(service, launch.options, launch.run)
+        self._rebound = keys.keymap(service.config.keys)
+        self.animation_level = "none"
+
+        themes, self._theme_problems = read_themes(service.home)
+        for name, file in themes.items():
+            self.register_theme(_as_theme(name, file))
+        picked = read_picks(service.home).theme or ""
+        self.theme = self._saved_theme = picked if picked in themes else DEFAULT_THEME
+        for name in BUILTIN_THEMES.keys() - themes.keys():
+            self.unregister_theme(name)
+
+    def get_default_screen(self) -> Screen[None]:
+        return DebateScreen(self.driver, self.launch)
+
+    def on_mount(self) -> None:
+        if self._rebound:
+            self.set_keymap(self._rebound)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        for problem in self._theme_problems:
+            say(self, problem, "warning")
+
+    async def on_unmount(self) -> None:
+        await self.driver.stop()
+        await self.service.aclose()
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for binding in screen.BINDINGS:
+            if isinstance(binding, Binding) and binding.id and screen.check_action(binding.action, ()):
+                run = partial(screen.run_action, binding.action)
+                yield SystemCommand(binding.tooltip, f"Key: {keys.label(screen, binding.action)}", run)
+        yield SystemCommand("Change the theme", ", ".join(self.available_themes), self.action_change_theme)
+        yield SystemCommand("Quit", "Key: ^q", self.action_quit)
+
+    def get_key_display(self, binding: Binding) -> str:
+        return "enter" if binding.key == "enter" else super().get_key_display(binding)
+
+    def action_help(self) -> None:
+        self.push_screen(Reader("Keys", help_sheet(self.screen)))
+
+    def action_help_quit(self) -> None:
+        """Ctrl+C, which stops a run and never closes the app."""
+        if self.driver.running:
+            self.run_worker(self.driver.stop())
+        else:
+            say(self, "Press ctrl+q to quit.")
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name != self._saved_theme:
+            self._saved_theme = theme.name
+            try:
+                save_picks(self.service.home, theme=theme.name)
+            except MadcapError as error:
+                say(self, str(error), "error")
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual's own report prints every local variable, and one of them may be a key.
+        report = "".join(traceback.format_exception(getattr(error, "error", error)))
+        self.panic(Text(self.service.without_secrets(report)))
+        self._return_code, self._exception = 1, self._exception or error
+        self._exception_event.set()
+
+
+def _as_theme(name: str, file: ThemeFile) -> Theme:
+    return Theme(
+        name=name,
+        dark=file.dark,
+        primary=file.accent,
+        secondary=file.answerer,
+        accent=file.accent,
+        foreground=file.text,
+        background=file.background,
+        surface=file.surface,
+        panel=file.surface,
+        success=file.good,
+        warning=file.warning,
+        error=file.bad,
+        variables={
+            "muted": file.muted,
+            "line": file.border,
+            "answerer": file.answerer,
+            "critic": file.critic,
+            "judge": file.judge,
+            "restater": file.judge,
+            "footer-background": file.background,
+            "footer-key-foreground": file.accent,
+            "footer-description-foreground": file.muted,
+            "block-cursor-background": f"{file.accent} 25%",
+            "block-cursor-foreground": file.text,
+            "block-cursor-text-style": "none",
+            "block-cursor-blurred-background": file.surface,
+        },
+    )

@@ -1,0 +1,123 @@
+"""The conversation that the app is in: which run is on show, who is seated, and whether it is playing."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from madcap_tui.casting import CastFlags, Seating
+from madcap_tui.errors import MadcapError
+from madcap_tui.events import Event
+from madcap_tui.run_state import Clarification, RunState
+from madcap_tui.service import Run, RunOptions, Service
+
+
+class Driver:
+    def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
+        self.service, self.options = service, options
+        self.on_change: Callable[[], None] = lambda: None
+        self.seating = service.casting.chosen(options.cast, run.seating if run else None)
+        self.run: Run | None = None
+        self.problem: str | None = None
+        """Why the run could not start, or could not be stored."""
+        self._task: asyncio.Task[None] | None = None
+        self._reply: asyncio.Future[str | None] | None = None
+        self._began = self._seconds_before = 0.0
+        self._show(run)
+
+    @property
+    def state(self) -> RunState | None:
+        return self.run.state if self.run else None
+
+    @property
+    def running(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    @property
+    def seconds(self) -> float:
+        if self.running:
+            return self._seconds_before + time.monotonic() - self._began
+        return self.state.seconds if self.state else 0.0
+
+    @property
+    def asking(self) -> bool:
+        return self._reply is not None and not self._reply.done()
+
+    def seat(self, seating: Seating) -> None:
+        """The user's pick holds from now on, over the command line's too."""
+        self.seating, self.options = seating, replace(self.options, cast=CastFlags())
+        self.on_change()
+        self.service.casting.accept(seating)
+
+    async def open(self, run: Run | None) -> None:
+        """A conversation keeps its cast, so that what was said to local models does not go elsewhere."""
+        await self.stop()
+        self.seating = run.seating if run else self.service.casting.chosen(self.options.cast)
+        self._show(run)
+
+    async def forget_deleted(self) -> None:
+        """No model may be told of a run that the user has deleted."""
+        if (run := self.run) and run.kept and run.state.seatings:
+            has = self.service.history.has
+            run.earlier = [state for state in run.earlier if has(state.id)]
+            if not has(run.state.id):
+                await self.open(None)
+
+    async def start(self, run: Run) -> None:
+        await self.stop()
+        self._show(run)
+        self.play(self.options.budget)
+
+    def play(self, budget: float | None = None) -> None:
+        assert self.run
+        assert self.seating
+        self.problem, self._began, self._seconds_before = None, time.monotonic(), self.run.state.seconds
+        self._task = asyncio.create_task(self._play(self.run, self.seating, budget))
+        self._task.add_done_callback(lambda _: self.on_change())
+        self.on_change()
+
+    async def steer(self, change: Callable[[Run], None], *, interrupt: bool) -> None:
+        """Change the course of the debate, and play it on if it had ended."""
+        assert self.run
+        if interrupt or self.run.state.verdict_key in self.run.state.turns:
+            await self.stop()
+        change(self.run)
+        if not self.running:
+            self.play()
+
+    def reply(self, text: str | None) -> None:
+        if self._reply and self.asking:
+            self._reply.set_result(text)
+
+    async def stop(self) -> None:
+        if self._task and self.running and not self._task.cancelling():
+            self._task.cancel()
+        await self.finished()
+
+    async def finished(self) -> None:
+        if self._task:
+            await asyncio.wait([self._task])
+
+    def raise_if_crashed(self) -> None:
+        if self._task and self._task.done() and not self._task.cancelled():
+            self._task.result()
+
+    def _show(self, run: Run | None) -> None:
+        self.run, self.problem = run, None
+        if run:
+            run.listeners.append(self._changed)
+        self.on_change()
+
+    def _changed(self, _event: Event) -> None:
+        self.on_change()
+
+    async def _play(self, run: Run, seating: Seating, budget: float | None) -> None:
+        try:
+            await self.service.play(run, seating, budget, self._ask_user)
+        except MadcapError as error:
+            self.problem = str(error)
+
+    async def _ask_user(self, _clarification: Clarification) -> str | None:
+        self._reply = asyncio.get_running_loop().create_future()
+        self.on_change()
+        return await self._reply

@@ -1,0 +1,152 @@
+"""Every key that can be rebound. The footer, the hints, the help and the palette all read this table."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.keys import Keys
+
+from madcap_tui.errors import UsageError
+from madcap_tui.store.toml_file import did_you_mean
+
+if TYPE_CHECKING:
+    from textual.widget import Widget
+
+# What each letter's key types while the Korean layout is on.
+_KOREAN = dict(
+    zip("qwertyuiopasdfghjklzxcvbnm", "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ", strict=True)
+)
+
+
+def _in_any_layout(keys: str) -> str:
+    named = [key.strip() for key in keys.split(",")]
+    return ",".join([*named, *(_KOREAN[key] for key in named if key in _KOREAN)])
+
+
+def _key(
+    name: str, keys: str, short: str, long: str, *, show: bool = False, priority: bool = False
+) -> Binding:
+    return Binding(_in_any_layout(keys), name, short, show=show, priority=priority, tooltip=long, id=name)
+
+
+PROMPT = [
+    _key("ask", "enter", "ask", "Debate the question", show=True, priority=True),
+    _key("newline", "ctrl+j,shift+enter", "new line", "Start a new line", priority=True),
+    _key("editor", "ctrl+g", "editor", "Write the question in $EDITOR"),
+]
+DEBATE = [
+    _key("stop", "escape", "stop", "Stop the run and keep what arrived", show=True),
+    _key("resume", "ctrl+r", "resume", "Finish a stopped or failed run", show=True),
+    _key("next_pane", "tab", "panes", "Go to the next pane", show=True),
+    _key("previous_pane", "shift+tab", "back", "Go to the previous pane"),
+    _key("new_conversation", "ctrl+n", "new", "Start a new conversation"),
+    _key("profile", "f2", "profile", "Curate the profile", show=True),
+    _key("history", "f3", "history", "Search the history", show=True),
+    _key("models", "f4", "models", "Pick the models", show=True),
+    _key("help", "f1,question_mark", "help", "Show the keys", show=True),
+]
+PANES = [
+    _key("zoom", "z", "zoom", "Maximise the pane, or restore it"),
+    _key("correct", "e", "correct", "Correct the rephrased question and run again"),
+    _key("object", "o", "object", "Add an objection of your own"),
+    _key("another_round", "a", "another round", "Ask for one more round"),
+    _key("verdict_now", "v", "verdict now", "Call the verdict now"),
+    _key("dismiss_flag", "d", "dismiss", "Dismiss a drift flag, or bring it back"),
+    _key("prompt", "p", "prompt", "Show the exact prompt behind the selected turn"),
+    _key("thinking", "t", "thinking", "Unfold or fold the models' thinking"),
+    _key("changes", "c", "changes", "Show what changed from the first answer to the last"),
+    _key("details", "u", "usage", "Show each seat's cost, and what was attached"),
+    _key("rate_right", "r", "right", "Rate the verdict right"),
+    _key("rate_wrong", "w", "wrong", "Rate the verdict wrong"),
+    _key("copy_verdict", "y", "copy", "Copy the verdict"),
+    _key("copy_code", "b", "code", "Copy a code block"),
+    _key("export", "x", "export", "Export the run as Markdown, HTML or JSON"),
+]
+PROFILE = [
+    _key("add_note", "a", "add", "Add a note", show=True),
+    _key("edit_note", "e", "edit", "Reword the note", show=True),
+    _key("delete_note", "d,delete", "delete", "Delete the note", show=True),
+    _key("pin_note", "p", "pin", "Always send the note, or stop doing so", show=True),
+    _key("mute_note", "m", "mute", "Never send the note, or allow it again", show=True),
+    _key("undo", "u", "undo", "Undo the last change", show=True),
+    _key("count_note", "c", "count", "Set the note's count"),
+    _key("merge_note", "g", "merge", "Merge the note into another"),
+    _key("filter_notes", "slash", "filter", "Filter the notes"),
+    _key("sort_notes", "s", "sort", "Sort by count, status, last sighting or text"),
+    _key("other_model", "o", "other model", "Show another model's profile"),
+    _key("copy_notes", "y", "copy", "Copy the notes to the model's successor"),
+    _key("export_notes", "x", "export", "Export the notes"),
+    _key("import_notes", "i", "import", "Import notes"),
+]
+HISTORY = [
+    _key("search_runs", "slash", "search", "Search the runs", show=True),
+    _key("delete_run", "d,delete", "delete", "Delete the run and what it added to the profile", show=True),
+]
+MODELS = [
+    _key("look_again", "r", "look again", "Look for models again", show=True),
+    _key("drop_seat", "d,delete", "drop seat", "Drop an extra Critic, or the restater", show=True),
+]
+GROUPS: dict[str, Sequence[Binding]] = {
+    "In the question box": PROMPT,
+    "Anywhere in a debate": DEBATE,
+    "In a pane (Tab leaves the question box)": PANES,
+    "In the profile": PROFILE,
+    "In the history": HISTORY,
+    "In the models screen": MODELS,
+}
+BY_NAME = {binding.action: binding for group in GROUPS.values() for binding in group}
+
+BACK: list[BindingType] = [Binding("escape", "back", "back"), Binding("f1,question_mark", "app.help", "help")]
+
+
+def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
+    """The `[keys]` of config.toml, checked."""
+    for name in wanted:
+        if name not in BY_NAME:
+            raise UsageError(
+                f"config.toml: `keys.{name}` is not an action. {did_you_mean(name, list(BY_NAME))}"
+            )
+    chosen = {
+        name: _in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
+        for name, keys in wanted.items()
+    }
+    for group in ([*PROMPT, *DEBATE], [*DEBATE, *PANES], PROFILE, HISTORY, MODELS):
+        taken: dict[str, str] = {}
+        for binding in group:
+            for key in chosen.get(binding.action, binding.key).split(","):
+                if (other := taken.setdefault(key, binding.action)) != binding.action:
+                    raise UsageError(
+                        f"config.toml: `{key}` is bound to both {other} and {binding.action}. Rebind one."
+                    )
+    return chosen
+
+
+def _checked(name: str, key: str) -> str:
+    key = key.strip()
+    if len(key) == 1:
+        return next(iter(Binding.make_bindings([(key, name)]))).key
+    *modifiers, last = key.lower().split("+")
+    known = [each.value for each in Keys if "+" not in each.value]
+    if not {"ctrl", "shift", "alt"}.issuperset(modifiers) or not (len(last) == 1 or last in known):
+        raise UsageError(
+            f"config.toml: `keys.{name}`: `{key}` is not a key. Write it like ctrl+s, f5, escape or s."
+        )
+    return key.lower()
+
+
+def label(widget: "Widget", name: str) -> str:
+    """The key of an action, as the user has it."""
+    keys = widget.app._keymap.get(name, BY_NAME[name].key)
+    return widget.app.get_key_display(Binding(keys.split(",")[0], name))
+
+
+def hints(widget: "Widget", *names: str | tuple[str, str]) -> Content:
+    """Names of actions, or pairs of a fixed key and what it does."""
+    pairs = (
+        name if isinstance(name, tuple) else (label(widget, name), BY_NAME[name].description)
+        for name in names
+    )
+    return Content("  ").join(
+        Content.assemble((key, "bold $accent"), (f" {does}", "not bold $muted")) for key, does in pairs
+    )

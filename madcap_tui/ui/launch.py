@@ -1,0 +1,32 @@
+"""Starting the app."""
+
+import gc
+import os
+from dataclasses import dataclass, field
+
+from madcap_tui.domain import Attachments
+from madcap_tui.service import Run, RunOptions, Service
+
+
+@dataclass(frozen=True)
+class Launch:
+    options: RunOptions = field(default_factory=RunOptions)
+    question: str | None = None
+    attachments: Attachments = field(default_factory=Attachments)
+    """For the first question."""
+    run: Run | None = None
+    """To show, and go on from."""
+    scripted: bool = False
+
+
+def run_app(service: Service, launch: Launch) -> int:
+    if os.environ.get("TERM_PROGRAM") == "iTerm.app":
+        # With the Kitty protocol on, iTerm2 loses text composed in an input method.
+        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    from madcap_tui.ui.app import MadcapApp
+
+    app = MadcapApp(service, launch)
+    # Collections would otherwise walk every imported module while text streams.
+    gc.freeze()
+    app.run()
+    return app.return_code or 0

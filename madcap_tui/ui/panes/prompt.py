@@ -1,0 +1,151 @@
+"""The question box: several lines, long pastes, `@` completion and $EDITOR."""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from textual import events, on
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.widgets import OptionList, Static, TextArea
+
+from madcap_tui.errors import MadcapError
+from madcap_tui.rules.exhibits import fenced
+from madcap_tui.store.attachments import completions
+from madcap_tui.store.home import read_text
+from madcap_tui.text import counted, printable
+from madcap_tui.ui import keys
+from madcap_tui.ui.screens.dialogs import say
+from madcap_tui.ui.sheet import plain
+
+_MENTION = re.compile(r'(?:^|\s)@("[^"]*|\S*)$')
+_LONG_PASTE_LINES = 12
+_LONG_PASTE_LENGTH = 2000
+
+
+class QuestionBox(TextArea):
+    """A long paste stands as a token in the box, and reaches the debaters unchanged, as an exhibit."""
+
+    def __init__(self) -> None:
+        super().__init__(compact=True, highlight_cursor_line=False)
+        self.pastes: dict[str, str] = {}
+
+    @property
+    def whole_text(self) -> str:
+        text = self.text
+        for token, pasted in self.pastes.items():
+            text = text.replace(token, f"\n{fenced(pasted)}\n")
+        return text
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        text = printable(re.sub(r"\r\n?", "\n", event.text))
+        lines = len(text.splitlines())
+        if lines > _LONG_PASTE_LINES or len(text) > _LONG_PASTE_LENGTH:
+            token = f"[paste {len(self.pastes) + 1}: {counted(lines, 'line')}]"
+            self.pastes[token], text = text, token
+        event.prevent_default()
+        event.stop()
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+
+
+class Prompt(Vertical):
+    BINDINGS = [*keys.PROMPT]
+
+    @dataclass
+    class Asked(Message):
+        question: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QuestionBox()
+        self._paths: list[str] = []
+        self._menu = OptionList()
+        self._menu.can_focus = self._menu.display = False
+
+    def compose(self) -> ComposeResult:
+        yield self._menu
+        with Horizontal():
+            yield Static("❯", id="caret")
+            yield self.box
+
+    def clear(self) -> None:
+        self.box.clear()
+        self.box.pastes.clear()
+
+    def action_ask(self) -> None:
+        typed = self._mention()
+        if self._paths and typed not in self._paths:
+            self._complete()
+        elif self.box.text.strip():
+            self.post_message(self.Asked(self.box.whole_text))
+
+    def action_newline(self) -> None:
+        self.box.insert("\n")
+
+    def action_editor(self) -> None:
+        editor = (
+            os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+        )
+        with tempfile.TemporaryDirectory(prefix="madcap-") as folder:
+            draft = Path(folder, "question.md")
+            draft.write_text(self.box.whole_text, encoding="utf-8")
+            failure: Exception | None = None
+            try:
+                with self.app.suspend():
+                    # The screen comes back only if nothing is raised in here.
+                    try:
+                        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft], check=True)
+                    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+                        failure = error
+                written = printable(read_text(draft)).strip()
+            except (MadcapError, SuspendNotSupported) as error:
+                failure = error
+        if failure:
+            say(self, f"The editor `{editor}` failed: {failure}. Check $EDITOR.", "error")
+        else:
+            self.clear()
+            self.box.insert(written)
+
+    def on_key(self, event: events.Key) -> None:
+        moves = {"up": self._menu.action_cursor_up, "down": self._menu.action_cursor_down}
+        if self._paths and (move := {**moves, "tab": self._complete, "escape": self._offer}.get(event.key)):
+            event.stop()
+            event.prevent_default()
+            move()
+
+    @on(TextArea.Changed)
+    def _typed(self) -> None:
+        typed = self._mention()
+        self._offer(*([] if typed is None else completions(typed)))
+
+    @on(OptionList.OptionSelected)
+    def _complete(self) -> None:
+        path = self._paths[self._menu.highlighted or 0]
+        row, column = self.box.cursor_location
+        mention = _MENTION.search(self.box.document[row][:column])
+        assert mention
+        text = f'"{path}' if " " in path else path
+        if not path.endswith("/"):
+            text += '" ' if " " in path else " "
+        self.box.replace(text, (row, mention.start(1)), (row, column), maintain_selection_offset=False)
+
+    @on(TextArea.SelectionChanged)
+    def _moved(self) -> None:
+        if self._paths and self._mention() is None:
+            self._offer()
+
+    def _mention(self) -> str | None:
+        row, column = self.box.cursor_location
+        mention = _MENTION.search(self.box.document[row][:column])
+        return mention[1].removeprefix('"') if mention else None
+
+    def _offer(self, *paths: str) -> None:
+        if list(paths) != self._paths:
+            self._paths = list(paths)
+            self._menu.set_options(map(plain, paths))
+            self._menu.highlighted, self._menu.display = 0, bool(paths)

@@ -1,0 +1,54 @@
+"""The top line: who is seated, how far the run is, and what it has cost."""
+
+from textual.content import Content
+from textual.widget import Widget
+
+from madcap_tui.export.wording import short_name, spending
+from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.sheet import plain
+
+
+class StatusBar(Widget):
+    def __init__(self, driver: Driver, *, scripted: bool) -> None:
+        super().__init__()
+        self._driver, self._scripted = driver, scripted
+
+    def render(self) -> Content:
+        name = Content.assemble(
+            (" MADCAP ", "bold reverse $accent"), (" scripted demo" * self._scripted, "bold $warning"), "  "
+        )
+        progress = self._progress()
+        room = max(0, self.size.width - name.cell_length - progress.cell_length - 2)
+        cast = self._cast(titles=self._cast(titles=True).cell_length <= room)
+        return name + cast.truncate(room, ellipsis=True, pad=True) + "  " + progress
+
+    def _cast(self, *, titles: bool) -> Content:
+        driver = self._driver
+        if driver.seating is None:
+            return plain("no models picked yet", "$muted")
+        cast = driver.seating.cast
+        remote = driver.service.remote_seats(cast.seats)
+
+        def seat(name: str, style: str) -> Content:
+            return plain(short_name(name), style) + plain(" (remote)" * (name in remote), "$muted")
+
+        if len(cast.seats) == 1:
+            return seat(cast.answerer, "$answerer") + plain(" in every seat", "$muted")
+        return plain(" · ", "$muted").join(
+            plain(f"{role.title()} " * titles, "$muted") + seat(name, f"${role}")
+            for role, name in cast.named_roles
+        )
+
+    def _progress(self) -> Content:
+        if (state := self._driver.state) is None:
+            return Content()
+        minutes, seconds = divmod(int(self._driver.seconds), 60)
+        stage = state.status.replace("_", " ")
+        if self._driver.running:
+            stage = (
+                f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
+                if state.rounds
+                else "starting"
+            )
+        parts = [stage, f"{minutes}:{seconds:02}", *([spending(state.usage)] if state.usage.calls else [])]
+        return plain(" · ".join(parts), "$muted")

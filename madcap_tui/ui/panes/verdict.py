@@ -1,0 +1,71 @@
+"""The verdict, the label that it earned and why; or why there is none."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+from textual.visual import Visual
+
+from madcap_tui.domain import Decision
+from madcap_tui.export import wording
+from madcap_tui.run_state import RunState
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, SheetPane
+from madcap_tui.ui.prose import bare, prose
+from madcap_tui.ui.sheet import Row, labelled, line, plain, spaced
+
+
+class VerdictPane(SheetPane):
+    TITLE = "Verdict"
+    HINTS = ("rate_right", "rate_wrong", "copy_verdict", "export", "changes", "object", "zoom")
+
+    def show(self, state: RunState, *, running: bool, problem: str | None, record: str | None) -> None:
+        decision, turn = state.decision, state.turns.get(state.verdict_key)
+        self.border_title = self.TITLE
+        if decision:
+            confidence = decision.label.confidence
+            self.border_title = Content("Verdict  ") + plain(
+                wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}"
+            )
+            source = (state.id, decision, state.rating, state.noted, record, problem)
+            self.drawing.draw(source, lambda: spaced(_decided(state, decision, record, problem)))
+        elif not running:
+            self.border_title = plain("No verdict", "bold $error")
+            self.drawing.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
+        elif turn:
+            answer, explanation = wording.arriving(turn, "answer"), wording.arriving(turn, "explanation")
+            heading = line(answer, "bold") if answer else line("The Judge is weighing the debate…", "$muted")
+            self.drawing.draw(turn.text, lambda: spaced([[heading], prose(explanation)]))
+        else:
+            self.drawing.draw("", lambda: [line("The verdict comes when the debate ends.", "$muted")])
+
+    def _unfinished(self, state: RunState, problem: str | None) -> list[Visual]:
+        why = problem or state.error
+        actions = ["resume", "models", *["verdict_now"] * bool(state.answered_rounds), "new_conversation"]
+        cause = line(why, "$error") if why else line("Stopped. What arrived is kept.", "$warning")
+        return spaced([[cause], [Row(keys.hints(self, *actions))]])
+
+
+def _decided(
+    state: RunState, decision: Decision, record: str | None, problem: str | None
+) -> Iterator[list[Visual]]:
+    label = decision.label
+    yield [
+        line(bare(decision.answer), "bold"),
+        *(line(caveat, "$warning") for caveat in wording.caveats(state)),
+    ]
+    facts: list[Visual] = [
+        labelled("Confidence", wording.label_summary(label), CONFIDENCE_STYLES[label.confidence])
+    ]
+    facts += [labelled("".ljust(12) + "•", reason, width=14) for reason in label.reasons]
+    if record:
+        facts.append(
+            labelled("Record", record + (f" (you rated this one {state.rating})" if state.rating else ""))
+        )
+    if decision.uncertainty:
+        facts.append(labelled("Uncertain", decision.uncertainty))
+    if problem:
+        facts.append(labelled("Not stored", problem, "$error"))
+    yield facts
+    yield prose(decision.explanation)
+    if state.noted and state.noted.outcome != "none":
+        yield [labelled("Profile", f"{state.noted.text} {state.noted.summary}".strip(), "$muted")]

@@ -1,0 +1,123 @@
+"""Markdown as rows of a sheet. Links are shown, never followed, and raw HTML stays text."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.visual import Visual
+
+from madcap_tui.rules.exhibits import markdown
+from madcap_tui.text import printable
+from madcap_tui.ui.sheet import BLANK, Beside, Row, line, plain, spaced
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode as Node
+
+_INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
+_FENCE = re.compile(r"^\s*(`{3,}|~{3,})(.*)$", re.MULTILINE)
+_BAR = Content.styled("▏ ", "$line")
+
+
+def prose(text: str) -> list[Visual]:
+    """Blocks are drawn one by one and remembered, so that only the last is redone while a reply streams."""
+    return spaced(map(_block_rows, _blocks(text)))
+
+
+def bare(text: str) -> str:
+    """The words of a little Markdown, without its marks."""
+    return "\n".join(row.body.plain for row in prose(text) if isinstance(row, Row) and row.body) or text
+
+
+def code_blocks(text: str) -> list[str]:
+    return [token.content for token in markdown().parse(text) if token.type == "fence"]
+
+
+def _blocks(text: str) -> Iterator[str]:
+    block, open_fence = "", ""
+    for part in re.split(r"(?<=\n\n)(?=\S)", text):
+        block += part
+        for fence, rest in _FENCE.findall(part):
+            closes = fence.startswith(open_fence) and not rest.strip()
+            open_fence = fence if not open_fence else "" if closes else open_fence
+        if not open_fence:
+            yield block
+            block = ""
+    yield block
+
+
+@lru_cache(maxsize=512)
+def _block_rows(block: str) -> list[Visual]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    return spaced(map(_rows, SyntaxTreeNode(markdown().parse(block)).children))
+
+
+def _rows(node: "Node") -> list[Visual]:
+    match node.type:
+        case "heading":
+            return [Row(_inline(node).stylize("bold"))]
+        case "fence" | "code_block":
+            return [Row(_code(node.content, node.info), _BAR, repeats=True)]
+        case "bullet_list" | "ordered_list":
+            first = int(node.attrs.get("start", 1))
+            marks = (
+                f"{number}. " if node.type == "ordered_list" else "• "
+                for number in range(first, first + len(node.children))
+            )
+            return [row for item, mark in zip(node.children, marks, strict=True) for row in _item(item, mark)]
+        case "blockquote":
+            return [_indented(row, _BAR, _BAR) for row in spaced(map(_rows, node.children))]
+        case "table":
+            return _table(node)
+        case "hr":
+            return [line("───", "$line")]
+        case _:
+            return [Row(_inline(node))]
+
+
+def _item(item: "Node", mark: str) -> list[Visual]:
+    rows = [row for child in item.children for row in _rows(child)] or [BLANK]
+    hang = Content(" " * len(mark))
+    return [
+        _indented(row, hang if number else plain(mark, "$muted"), hang) for number, row in enumerate(rows)
+    ]
+
+
+def _indented(row: Visual, lead: Content, hang: Content) -> Visual:
+    return row.indented(lead, hang) if isinstance(row, Row) else row
+
+
+def _table(node: "Node") -> list[Visual]:
+    head, *body = [
+        [_inline(cell) for cell in row.children] for part in node.children for row in part.children
+    ]
+    weights = [
+        min(40, 4 + max(cell.cell_length for cell in column)) for column in zip(head, *body, strict=True)
+    ]
+    return [
+        Beside(*map(Row, cells), weights=weights)
+        for cells in ([cell.stylize("bold") for cell in head], *body)
+    ]
+
+
+def _code(code: str, info: str) -> Content:
+    from textual.highlight import highlight
+
+    return highlight(printable(code), language=info.strip().partition(" ")[0] or "text", tab_size=4)
+
+
+def _inline(node: "Node") -> Content:
+    match node.type:
+        case "text":
+            return plain(node.content)
+        case "code_inline":
+            return plain(node.content, "$accent")
+        case "softbreak" | "hardbreak":
+            return Content("\n")
+    content = Content("").join(map(_inline, node.children))
+    if style := _INLINE_STYLES.get(node.type):
+        content = content.stylize(style)
+    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
+    return content + plain(f" ({address})", "$muted") if address not in ("", content.plain) else content

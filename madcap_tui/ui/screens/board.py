@@ -1,0 +1,161 @@
+"""The panes of a run, side by side where there is room, and as tabs where there is not."""
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from madcap_tui.domain import Objection
+from madcap_tui.export.wording import badge
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.panes.base import Pane
+from madcap_tui.ui.panes.clarification import ClarificationPane
+from madcap_tui.ui.panes.ledger import LedgerPane, Part
+from madcap_tui.ui.panes.question import QuestionPane
+from madcap_tui.ui.panes.restatement import RestatementPane
+from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
+from madcap_tui.ui.panes.verdict import VerdictPane
+
+_ROOMY_WIDTH, _ROOMY_HEIGHT = 100, 32
+
+
+class Board(Vertical):
+    def __init__(self, driver: Driver) -> None:
+        super().__init__()
+        self._driver = driver
+        self.question, self.transcript = QuestionPane(), TranscriptPane()
+        self.restatement, self.verdict, self.ledger = RestatementPane(), VerdictPane(), LedgerPane()
+        self._tab_bar = Static(id="tabs")
+        self._upper = Horizontal(self.transcript, self.restatement, id="upper")
+        self._lower = Horizontal(self.verdict, self.ledger, id="lower")
+        self._tabs: list[Pane] = [self.transcript, self.restatement, self.verdict, self.ledger]
+        self.front: Pane = self.transcript
+        self._concluding = False
+        self._clarification: ClarificationPane | None = None
+        self._record: tuple[object, str | None] = (None, None)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.question, self._tab_bar, self._upper, self._lower)
+
+    @property
+    def tabbed(self) -> bool:
+        return self.app.size.width < _ROOMY_WIDTH or self.app.size.height < _ROOMY_HEIGHT
+
+    @property
+    def stops(self) -> list[Widget]:
+        """Where Tab goes, in order."""
+        state = self._driver.state
+        lower = [self.verdict, *[self.ledger] * bool(state and state.objections)] * self._concluding
+        return [self.transcript, self.restatement, *lower, self.question]
+
+    @property
+    def selected_turn(self) -> Turn | None:
+        state, key = self._driver.state, self.transcript.selected
+        return state.turns.get(key) if state and key else None
+
+    def show(self) -> None:
+        driver = self._driver
+        if driver.run is None:
+            return
+        state = driver.run.state
+        concluding = state.verdict_key in state.turns or not driver.running
+        if concluding != self._concluding:
+            self._concluding = concluding
+            self.front = self.verdict if concluding else self.transcript
+        self._arrange(state)
+        picked = state.turns.get(self.transcript.picked or "")
+        self.question.show(state)
+        self.transcript.show(state, driver.run.earlier)
+        self.restatement.show(state, picked.round if picked else None)
+        if concluding:
+            self.verdict.show(
+                state, running=driver.running, problem=driver.problem, record=self._track_record(state)
+            )
+            self.ledger.show(state)
+        self._ask(state)
+
+    def go_to(self, pane: Widget) -> None:
+        if isinstance(pane, Pane) and pane in self._tabs:
+            self.front = pane
+            self.show()
+        pane.focus()
+
+    def jump(self, objection: Objection, part: Part) -> None:
+        place = f"round{objection.round}"
+        raised = (
+            f"{place}/critic{objection.critics[0]}" if objection.critics else own_objection_key(objection)
+        )
+        turns = {
+            "claim": f"{place}/answer",
+            "objection": raised,
+            "reply": f"round{objection.round + 1}/answer",
+        }
+        self.screen.minimize()
+        self.go_to(self.transcript)
+        self.transcript.select(turns[part])
+
+    def action_tab(self, index: int) -> None:
+        self.go_to(self._tabs[index])
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Pane) and event.widget in self._tabs:
+            self.front = event.widget
+
+    @on(events.Resize)
+    @on(TranscriptPane.SelectionChanged)
+    def _redraw(self) -> None:
+        self.show()
+
+    @on(LedgerPane.Jumped)
+    def _jumped(self, event: LedgerPane.Jumped) -> None:
+        self.jump(event.objection, event.part)
+
+    @on(ClarificationPane.Replied)
+    def _replied(self, event: ClarificationPane.Replied) -> None:
+        self._driver.reply(event.reply)
+
+    def _arrange(self, state: RunState) -> None:
+        tabbed, available = self.tabbed, self.stops
+        had_focus = self.screen.focused in self._tabs
+        self.set_class(tabbed, "tabbed")
+        self._lower.set_class(state.decision is None and not self._driver.running, "brief")
+        for pane in self._tabs:
+            pane.display = pane is self.front if tabbed else pane in available
+        for row in (self._upper, self._lower):
+            row.display = any(pane.display for pane in row.children)
+        if had_focus and self.screen.focused and not self.screen.focused.display:
+            self.front.focus()
+        self._tab_bar.display = tabbed
+        if tabbed:
+            bar = Content(" ").join(self._tab(pane, state) for pane in self._tabs if pane in available)
+            if not (isinstance(self._tab_bar.content, Content) and bar.is_same(self._tab_bar.content)):
+                self._tab_bar.update(bar, layout=False)
+
+    def _tab(self, pane: Pane, state: RunState) -> Content:
+        drifted = any(flag.round for flag in state.firm_flags)
+        extras: dict[Pane, str] = {
+            self.restatement: " ⚠" * drifted,
+            self.verdict: f" {badge(state.decision.label.confidence)}" if state.decision else "",
+            self.ledger: f" {len(state.objections)}",
+        }
+        text = f" {pane.TITLE}{extras.get(pane, '')} "
+        style = "bold reverse $accent" if pane is self.front else "$muted"
+        return Content.from_markup(f"[@click=screen.tab({self._tabs.index(pane)})][{style}]$text", text=text)
+
+    def _track_record(self, state: RunState) -> str | None:
+        if self._record[0] != (source := (state.id, state.decision, state.rating)):
+            self._record = source, self._driver.service.track_record(state)
+        return self._record[1]
+
+    def _ask(self, state: RunState) -> None:
+        wanted = state.open_clarification if self._driver.asking else None
+        if self._clarification and self._clarification.clarification is not wanted:
+            self._clarification.remove()
+            self._clarification = None
+            self.screen.query_one("QuestionBox").focus()
+        if wanted and self._clarification is None:
+            self._clarification = ClarificationPane(wanted)
+            self.mount(self._clarification, after=self.question)

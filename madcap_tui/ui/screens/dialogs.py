@@ -1,0 +1,164 @@
+"""Small things that every screen uses: notices, a line of text, a choice, a page to read."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import ModalScreen
+from textual.visual import Visual
+from textual.widgets import Input, OptionList, Static, TextArea
+
+from madcap_tui.errors import MadcapError
+from madcap_tui.text import printable
+from madcap_tui.ui import keys
+from madcap_tui.ui.sheet import Sheet, plain
+
+T = TypeVar("T")
+N = TypeVar("N", bound=DOMNode)
+P = ParamSpec("P")
+
+
+def say(node: DOMNode, text: str, severity: SeverityLevel = "information") -> None:
+    node.app.notify(
+        printable(text), severity=severity, markup=False, timeout=4 if severity == "information" else 12
+    )
+
+
+def flow(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concatenate[N, P], None]:
+    """An action that may wait for dialogs. What goes wrong in it is said, not raised."""
+
+    async def guarded(node: N, *args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            await steps(node, *args, **kwargs)
+        except MadcapError as error:
+            say(node, str(error), "error")
+
+    @wraps(steps)
+    def start(node: N, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        node.run_worker(guarded(node, *args, **kwargs), name=steps.__name__, description=steps.__name__)
+
+    return start
+
+
+class Dialog(ModalScreen[T | None]):
+    BINDINGS = [Binding("escape", "dismiss", show=False)]
+
+    def framed(self, title: str, *hints: tuple[str, str], classes: str = "") -> Vertical:
+        frame = Vertical(classes=f"dialog {classes}")
+        frame.border_title = plain(title)
+        frame.border_subtitle = keys.hints(self, *hints, ("esc", "close"))
+        return frame
+
+
+class Write(Dialog[str]):
+    BINDINGS = [Binding("enter", "done", priority=True), Binding("ctrl+j", "newline", priority=True)]
+
+    def __init__(self, title: str, text: str = "", note: str = "") -> None:
+        super().__init__()
+        self._title, self._note = title, note
+        self._box = TextArea(printable(text), compact=True, highlight_cursor_line=False)
+
+    def compose(self) -> ComposeResult:
+        with self.framed(self._title, ("enter", "done")):
+            if self._note:
+                yield Static(plain(self._note, "$muted"), classes="note")
+            yield self._box
+
+    def on_mount(self) -> None:
+        self._box.move_cursor(self._box.document.end)
+
+    def action_done(self) -> None:
+        self.dismiss(self._box.text.strip() or None)
+
+    def action_newline(self) -> None:
+        self._box.insert("\n")
+
+
+class Choose(Dialog[T], Generic[T]):
+    """Typing narrows the choices. With `typed`, what was typed can be the choice too."""
+
+    def __init__(
+        self, title: str, choices: Mapping[T, Content], typed: Callable[[str], T | None] = lambda _: None
+    ) -> None:
+        super().__init__()
+        self._title, self._choices, self._typed = title, choices, typed
+        self._shown: list[T] = []
+        self._list = OptionList()
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with self.framed(self._title, ("↑↓", "move"), ("enter", "choose")):
+            yield Input(placeholder="Type to search", compact=True)
+            yield self._list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def on_key(self, event: events.Key) -> None:
+        moves: dict[str, Callable[[], Any]] = {
+            "up": self._list.action_cursor_up,
+            "down": self._list.action_cursor_down,
+            "pageup": self._list.action_page_up,
+            "pagedown": self._list.action_page_down,
+        }
+        if move := moves.get(event.key):
+            event.stop()
+            move()
+
+    @on(Input.Changed)
+    def _searched(self, event: Input.Changed) -> None:
+        event.stop()
+        self._narrow(event.value.strip())
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _chosen(self, event: Input.Submitted | OptionList.OptionSelected) -> None:
+        event.stop()
+        if self._list.highlighted is not None:
+            self.dismiss(self._shown[self._list.highlighted])
+
+    def _narrow(self, search: str) -> None:
+        words = search.casefold().split()
+        shown = {
+            value: text
+            for value, text in self._choices.items()
+            if all(word in text.plain.casefold() for word in words)
+        }
+        if (own := self._typed(search)) is not None:
+            shown.setdefault(own, plain(f"Use {search}", "italic"))
+        self._shown = list(shown)
+        self._list.set_options(shown.values())
+        self._list.highlighted = 0 if shown else None
+
+
+class Reader(Dialog[None]):
+    BINDINGS = [Binding("f1,q,ㅂ,enter", "dismiss", show=False)]
+
+    def __init__(self, title: str, rows: Iterable[Visual]) -> None:
+        super().__init__()
+        self._title, self._sheet = title, Sheet(rows)
+
+    def compose(self) -> ComposeResult:
+        with self.framed(self._title, ("↑↓", "scroll"), classes="reader"), VerticalScroll():
+            yield Static(self._sheet)
+
+
+async def confirmed(node: DOMNode, title: str, yes: str) -> bool:
+    return bool(await node.app.push_screen_wait(Choose(title, {False: plain("No"), True: plain(yes)})))
+
+
+async def ask_for_new_file(node: DOMNode, title: str, suggestion: str, note: str = "") -> Path | None:
+    if (typed := await node.app.push_screen_wait(Write(title, suggestion, note))) is None:
+        return None
+    path = Path(typed).expanduser()
+    return (
+        path if not path.exists() or await confirmed(node, f"{path.name} exists", "Yes, replace it") else None
+    )

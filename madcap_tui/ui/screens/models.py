@@ -1,0 +1,209 @@
+"""Picking a model for each seat, from what was found or the built-in engine."""
+
+from collections.abc import Iterator
+from typing import cast as assume
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import Screen
+from textual.visual import Visual
+from textual.widgets import Footer, OptionList
+from textual.widgets.option_list import Option
+
+from madcap_tui.casting import CastFlags, Seating, built_in, built_in_choices, built_in_offers, offers_of
+from madcap_tui.domain import Cast, Offer
+from madcap_tui.export.wording import money
+from madcap_tui.limits import MAX_CRITICS
+from madcap_tui.models.call import Found
+from madcap_tui.rules.casting import ranked, typical_cost
+from madcap_tui.service import Service
+from madcap_tui.text import counted
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import Drawing
+from madcap_tui.ui.screens.dialogs import Choose, flow
+from madcap_tui.ui.sheet import Row, labelled, line, plain, spaced
+
+
+class ModelsScreen(Screen[Seating | None]):
+    BINDINGS = [*keys.MODELS, *keys.BACK]
+
+    def __init__(self, service: Service, flags: CastFlags, seating: Seating | None) -> None:
+        super().__init__()
+        self._service, self._flags = service, flags
+        self._cast = seating.cast if seating else None
+        self._found: list[Found] | None = None
+        self._menu = OptionList(classes="pane", id="cast")
+        self._facts = Drawing()
+
+    def compose(self) -> ComposeResult:
+        self._menu.border_title = "Models"
+        self._menu.border_subtitle = keys.hints(self, ("↑↓", "move"), ("enter", "choose"))
+        yield self._menu
+        with VerticalScroll(classes="pane", id="found") as found:
+            found.border_title = "What you should know"
+            yield self._facts
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.action_look_again()
+
+    def action_back(self) -> None:
+        self.dismiss(None)
+
+    @flow
+    async def action_look_again(self) -> None:
+        self._found = None
+        self._draw()
+        self._found = await self._service.gateway.discover()
+        self._cast = self._cast or self._service.casting.proposal(self._flags, self._found)
+        self._draw()
+
+    def action_drop_seat(self) -> None:
+        role, _, index = (self._highlighted or "").partition(":")
+        if (cast := self._cast) and role == "restater":
+            self._recast(cast, restater=None)
+        elif cast and role == "critic" and len(cast.critics) > 1:
+            self._recast(
+                cast, critics=tuple(seat for at, seat in enumerate(cast.critics) if at != int(index))
+            )
+
+    @on(OptionList.OptionSelected, "#cast")
+    def _selected(self, event: OptionList.OptionSelected) -> None:
+        self._choose(*assume(str, event.option_id).partition(":")[::2])
+
+    @flow
+    async def _choose(self, role: str, detail: str) -> None:
+        casting, cast = self._service.casting, self._cast
+        if role == "local":
+            self.dismiss(built_in(detail))
+        elif role == "use" and cast:
+            seating = Seating(cast, allow_echo=not casting.passes(Seating(cast)))
+            await casting.check(seating)
+            self.dismiss(seating)
+        elif seat := await self._pick(role):
+            self._service.gateway.offer(seat)
+            cast = cast or Cast(answerer=seat, critics=(seat,), judge=seat)
+            if role == "critic":
+                self._recast(
+                    cast, critics=(*cast.critics[: int(detail)], seat, *cast.critics[int(detail) + 1 :])
+                )
+            else:
+                self._recast(cast, **{role: seat})
+
+    async def _pick(self, role: str) -> str | None:
+        found = ranked(offers_of(self._found or ()), self._service.casting.families)
+        choices = {
+            seat: self._described(seat) for seat in (*found, *(offer.seat for offer in built_in_offers()))
+        }
+        title = f"{role.title()}: search, or type provider/model"
+        return await self.app.push_screen_wait(
+            Choose(title, choices, lambda typed: typed if "/" in typed else None)
+        )
+
+    def _recast(self, cast: Cast, **seats: object) -> None:
+        self._cast = cast.model_copy(update=seats)
+        self._draw()
+
+    @property
+    def _offers(self) -> dict[str, Offer]:
+        return {offer.seat: offer for offer in (*built_in_offers(), *offers_of(self._found or ()))}
+
+    @property
+    def _highlighted(self) -> str | None:
+        return option.id if (option := self._menu.highlighted_option) else None
+
+    def _described(self, seat: str) -> Content:
+        offer = self._offers.get(seat)
+        facts = [self._service.casting.families.name(seat)]
+        if offer and offer.output_price:
+            facts.append(f"${offer.input_price:.3g} in, ${offer.output_price:.3g} out a million")
+        remote = offer.remote if offer else seat in self._service.remote_seats([seat])
+        where = plain(" remote", "bold $warning") if remote else plain(" local", "$success")
+        return Content.assemble(plain(seat), "  ", where, plain(f" · {' · '.join(facts)}", "$muted"))
+
+    def _draw(self) -> None:
+        highlighted = self._highlighted
+        self._menu.clear_options().add_options(self._options())
+        ids = [option.id for option in self._menu.options]
+        # Until the search is over, Enter must not fall on a download that nobody chose.
+        ready = self._cast or self._found is not None
+        self._menu.highlighted = ids.index(highlighted) if highlighted in ids else 0 if ready else None
+        self._facts.draw(
+            (self._cast, self._found), lambda: spaced([[*self._about_cast()], [*self._about_providers()]])
+        )
+
+    def _options(self) -> Iterator[Option | None]:
+        def seat_row(role: str, text: Content, key: str) -> Option:
+            return Option(Row(text, plain(f"{role.title():<10}", f"bold ${role}")), key)
+
+        if cast := self._cast:
+            passes = self._service.casting.passes(Seating(cast))
+            yield Option(
+                line(
+                    "Use this cast" if passes else "Use this cast anyway; no verdict will be labelled high",
+                    "bold",
+                ),
+                "use",
+            )
+            yield None
+            yield seat_row("answerer", self._described(cast.answerer), "answerer")
+            for index, critic in enumerate(cast.critics):
+                yield seat_row("critic", self._described(critic), f"critic:{index}")
+            yield seat_row("judge", self._described(cast.judge), "judge")
+            restater = (
+                self._described(cast.restater)
+                if cast.restater
+                else plain("the Judge; a cheaper model can do it", "$muted")
+            )
+            yield seat_row("restater", restater, "restater")
+            if len(cast.critics) < MAX_CRITICS:
+                yield Option(line("Add a Critic", "$muted"), f"critic:{len(cast.critics)}")
+            yield None
+        for name, summary in built_in_choices().items():
+            yield Option(line(summary, "", f"Built-in {name}".ljust(19), "bold"), f"local:{name}")
+        if cast is None:
+            yield Option(line("Name a model yourself", "$muted"), "answerer")
+
+    def _about_cast(self) -> Iterator[Visual]:
+        if (cast := self._cast) is None:
+            if self._found is not None:
+                yield line(
+                    "No running server and no key was found. The built-in engine needs neither: "
+                    "choose a tier above.",
+                    "bold",
+                )
+            return
+        offers = self._offers
+        remote = {
+            *self._service.remote_seats(cast.seats),
+            *(seat for seat in cast.seats if seat in offers and offers[seat].remote),
+        }
+        providers = ", ".join(sorted({seat.partition("/")[0] for seat in remote}))
+        yield labelled(
+            "Privacy",
+            f"Your questions and attachments go to {providers}."
+            if remote
+            else "Every seat is on this machine.",
+            "$warning" if remote else "",
+        )
+        budget = self._service.config.limits.budget
+        cost = typical_cost(cast, offers)
+        yield labelled(
+            "Cost", f"A typical debate: {money(cost)}." + (f" A run stops at ${budget:g}." if cost else "")
+        )
+        if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
+            yield labelled("Gate", objection, "$warning")
+
+    def _about_providers(self) -> Iterator[Visual]:
+        if self._found is None:
+            yield line("Looking for running servers and keys…", "$muted")
+        for each in self._found or ():
+            detail = each.problem or f"{counted(len(each.offers), 'model')} at {each.address}"
+            yield labelled(
+                each.provider,
+                detail,
+                "$muted" if each.problem else "$success",
+                width=max(12, len(each.provider) + 1),
+            )

@@ -1,0 +1,260 @@
+"""Curating the profile: the notes, the evidence behind each, and what the Critic will be told."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.screen import Screen
+from textual.visual import Visual
+from textual.widgets import DataTable, Footer
+
+from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.profile import Mark, Notes, NoteStatus, ProfileNote
+from madcap_tui.protocols.briefs import weaknesses
+from madcap_tui.rules.profile import about, for_the_critic, status
+from madcap_tui.service import Service
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import Drawing
+from madcap_tui.ui.panes.turn_rows import objection_rows
+from madcap_tui.ui.screens.dialogs import Choose, Write, ask_for_new_file, flow, say
+from madcap_tui.ui.screens.tables import Cell, SearchableTable
+from madcap_tui.ui.sheet import line, plain, spaced
+
+_STATUSES: dict[NoteStatus, tuple[str, str]] = {
+    "pinned": ("accent", "Always sent to the Critic."),
+    "surfaced": ("success", "Sent to the Critic."),
+    "pending": ("warning", "Hidden from the Critic until it is seen a second time."),
+    "dormant": ("muted", "Not seen for a long time, so not sent. The next sighting wakes it."),
+    "muted": ("muted", "Never sent. It still absorbs repeats."),
+}
+_ORDERS: dict[str, Callable[[ProfileNote], Any]] = {
+    "count": lambda note: -note.count,
+    "status": lambda note: list(_STATUSES).index(status(note, date.today())),
+    "last sighting": lambda note: date.max - (note.last_seen or date.min),
+    "text": lambda note: note.text.casefold(),
+}
+_ON_A_NOTE = {"edit_note", "delete_note", "pin_note", "mute_note", "count_note", "merge_note"}
+_EVIDENCE_SHOWN = 10
+
+
+class ProfileScreen(Screen[None]):
+    AUTO_FOCUS = "DataTable"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]
+    BINDINGS = [*keys.PROFILE, *keys.BACK]
+
+    def __init__(self, service: Service, model: str | None) -> None:
+        super().__init__()
+        self._service, self._curator, self._model = service, service.curator, model
+        self._all: Notes = []
+        self._problem = ""
+        self._order = next(iter(_ORDERS))
+        self._notes = SearchableTable({"Note": 0, "Count": 5, "Status": 8, "Last seen": 10}, wrap=True)
+        self._evidence, self._preview = Drawing(), Drawing()
+
+    def compose(self) -> ComposeResult:
+        self._notes.border_subtitle = keys.hints(
+            self, "count_note", "merge_note", "filter_notes", "sort_notes", "other_model"
+        )
+        with Container(id="profile"):
+            yield self._notes
+            with Vertical(id="beside"):
+                for title, drawing in (
+                    ("Evidence", self._evidence),
+                    ("The Critic will be told", self._preview),
+                ):
+                    with VerticalScroll(classes="pane") as pane:
+                        pane.border_title = title
+                        yield drawing
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._reload()
+        # An editor or another process may write the file at any time.
+        self.set_interval(1, self._reload)
+
+    @property
+    def _selected(self) -> ProfileNote | None:
+        return next((note for note in self._all if note.id == self._notes.selected), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in _ON_A_NOTE or self._selected is not None
+
+    def _reload(self, select: str | None = None) -> None:
+        try:
+            notes, problem = self._curator.notes(), ""
+        except MadcapError as error:
+            notes, problem = [], str(error)
+        if (notes, problem) != (self._all, self._problem):
+            self._all, self._problem = notes, problem
+            self._model = self._model or (notes[0].model if notes else None)
+            self._fill(select)
+
+    @on(SearchableTable.Changed)
+    def _refill(self) -> None:
+        self._fill()
+
+    def _fill(self, select: str | None = None) -> None:
+        today, wanted = date.today(), self._notes.search.value.casefold()
+        rows: dict[str, list[Cell]] = {
+            note.id: [
+                note.text,
+                str(note.count),
+                (stands, _STATUSES[stands][0]),
+                (str(note.last_seen or ""), "muted"),
+            ]
+            for note in sorted(about(self._all, self._model or ""), key=_ORDERS[self._order])
+            if wanted in f"{note.text.casefold()} {(stands := status(note, today))}"
+        }
+        empty = (
+            "No notes yet. When the Answerer concedes a major objection or leaves one open, the "
+            "Judge notes the "
+            f"habit behind it. Press {keys.label(self, 'add_note')} to add your own."
+        )
+        self._notes.border_title = plain(
+            f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
+        )
+        self._notes.fill(rows, self._problem or empty, select)
+        told = weaknesses(for_the_critic(self._all, self._model or "", today))
+        self._preview.draw(
+            told, lambda: [line(told) if told else line("Nothing: no note has surfaced.", "$muted")]
+        )
+        self._show_evidence()
+
+    @on(DataTable.RowHighlighted)
+    def _show_evidence(self) -> None:
+        note = self._selected
+        self._evidence.draw([note], lambda: spaced(self._evidence_for(note)) if note else [])
+        self.refresh_bindings()
+
+    def _evidence_for(self, note: ProfileNote) -> Iterator[list[Visual]]:
+        author = "Yours." if note.author == "user" else "The Judge's."
+        yield [line(f"{author} {_STATUSES[status(note, date.today())][1]}", "$muted")]
+        for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):
+            try:
+                state = self._service.history.load(evidence.run)
+            except MadcapError as error:
+                yield [line(str(error), "$muted")]
+                continue
+            cited = (objection for objection in state.objections if objection.number in evidence.objections)
+            yield [
+                line(state.rephrased.text if state.rephrased else "", "bold"),
+                *(row for objection in cited for row in objection_rows(objection, state)),
+            ]
+
+    async def _write(self, title: str, text: str = "", note: str = "") -> str | None:
+        return await self.app.push_screen_wait(Write(title, text, note))
+
+    async def _pick_model(self, title: str) -> str | None:
+        models = {
+            model: plain(model)
+            for model in (*(note.model for note in self._all), *filter(None, [self._model]))
+        }
+        return await self.app.push_screen_wait(
+            Choose(
+                f"{title}: pick one, or type provider/model",
+                models,
+                lambda typed: typed if "/" in typed else None,
+            )
+        )
+
+    @flow
+    async def action_add_note(self) -> None:
+        self._model = self._model or await self._pick_model("Which model")
+        hint = "One habit of reasoning, such as: Generalises from a single case."
+        if self._model and (text := await self._write("New note", note=hint)):
+            self._reload(self._curator.add(self._model, text).id)
+
+    @on(DataTable.RowSelected)
+    def _entered(self) -> None:
+        self.action_edit_note()
+
+    @flow
+    async def action_edit_note(self) -> None:
+        if (note := self._selected) and (text := await self._write("Reword the note", note.text)):
+            self._curator.edit(note.id, text)
+            self._reload()
+
+    @flow
+    async def action_count_note(self) -> None:
+        if (note := self._selected) and (
+            typed := await self._write("Count", note=f"Now {note.count}. A note surfaces at 2.")
+        ):
+            if not typed.isdecimal() or len(typed) > 6:
+                raise UsageError("A count is a whole number, such as 2.")
+            self._curator.edit(note.id, count=int(typed))
+            self._reload()
+
+    @flow
+    async def action_delete_note(self) -> None:
+        if note := self._selected:
+            self._curator.remove(note.id)
+            self._reload()
+            say(self, f"Deleted. Press {keys.label(self, 'undo')} to undo.")
+
+    def action_pin_note(self) -> None:
+        self._toggle("pinned")
+
+    def action_mute_note(self) -> None:
+        self._toggle("muted")
+
+    @flow
+    async def _toggle(self, mark: Mark) -> None:
+        if note := self._selected:
+            self._curator.mark(note.id, mark, on=note.mark != mark)
+            self._reload()
+
+    @flow
+    async def action_merge_note(self) -> None:
+        if note := self._selected:
+            others = {
+                other.id: plain(other.text) for other in about(self._all, note.model) if other is not note
+            }
+            if into := await self.app.push_screen_wait(Choose("Merge it into", others)):
+                self._curator.merge(note.id, into)
+                self._reload(into)
+
+    @flow
+    async def action_undo(self) -> None:
+        say(self, f"Undid: {self._curator.undo()}.")
+        self._reload()
+
+    def action_filter_notes(self) -> None:
+        self._notes.start_search()
+
+    def action_sort_notes(self) -> None:
+        orders = list(_ORDERS)
+        self._order = orders[(orders.index(self._order) + 1) % len(orders)]
+        self._fill()
+
+    @flow
+    async def action_other_model(self) -> None:
+        self._model = await self._pick_model("Whose profile") or self._model
+        self._fill()
+
+    @flow
+    async def action_copy_notes(self) -> None:
+        if self._model and (successor := await self._pick_model("Copy to")):
+            self._curator.copy(self._model, successor)
+            self._model = successor
+            self._reload()
+            self._fill()
+
+    @flow
+    async def action_export_notes(self) -> None:
+        if path := await ask_for_new_file(self, "Export these notes to", "madcap-notes.toml"):
+            self._curator.export_to(path, self._model)
+            say(self, f"Wrote {path}.")
+
+    @flow
+    async def action_import_notes(self) -> None:
+        if typed := await self._write("Import notes from", note="They join the profile on show."):
+            say(self, self._curator.import_from(Path(typed).expanduser(), self._model))
+            self._reload()
+
+    def action_back(self) -> None:
+        if not self._notes.end_search():
+            self.dismiss()

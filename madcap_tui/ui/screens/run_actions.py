@@ -1,0 +1,219 @@
+"""What the user can do with the run on show: steer it, look into it, rate it, take it away."""
+
+import math
+from collections.abc import Callable
+
+from textual.screen import Screen
+
+from madcap_tui.domain import Rating
+from madcap_tui.errors import UsageError
+from madcap_tui.export import wording
+from madcap_tui.protocols import steering
+from madcap_tui.run_state import Flag, RunState
+from madcap_tui.service import Run
+from madcap_tui.text import counted, one_line
+from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.prose import code_blocks
+from madcap_tui.ui.screens import views
+from madcap_tui.ui.screens.board import Board
+from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
+from madcap_tui.ui.sheet import plain
+
+_NEEDS: dict[str, Callable[[RunState], object]] = {
+    "resume": lambda state: state.decision is None,
+    "correct": lambda state: state.rephrased,
+    "object": lambda state: state.answered_rounds,
+    "another_round": lambda state: state.answered_rounds,
+    "verdict_now": lambda state: state.answered_rounds and state.decision is None,
+    "dismiss_flag": lambda state: state.flags,
+    "prompt": lambda state: state.turns,
+    "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
+    "changes": lambda state: state.answered_rounds,
+    "rate_right": lambda state: state.decision,
+    "rate_wrong": lambda state: state.decision,
+    "copy_verdict": lambda state: state.decision,
+    "copy_code": lambda state: state.answered_rounds,
+    "export": lambda state: state.seatings,
+    "details": lambda state: True,
+    "jump": lambda state: True,
+    "zoom": lambda state: True,
+}
+
+
+class RunActions(Screen[None]):
+    def __init__(self, driver: Driver, board: Board) -> None:
+        super().__init__()
+        self.driver, self.board = driver, board
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        state, needs = self.driver.state, _NEEDS.get(action)
+        if action == "resume" and self.driver.running:
+            return False
+        return needs is None or bool(state and needs(state))
+
+    @property
+    def _run(self) -> Run:
+        assert self.driver.run, "check_action allows this only with a run on show"
+        return self.driver.run
+
+    async def ready_to_play(self) -> bool:
+        """Whether there is a cast that passes the gate. If not, the user is asked for one first."""
+        seating = self.driver.seating
+        return (
+            seating is not None and self.driver.service.casting.passes(seating)
+        ) or await self.pick_models()
+
+    async def pick_models(self) -> bool:
+        from madcap_tui.ui.screens.models import ModelsScreen
+
+        driver = self.driver
+        seating = await self.app.push_screen_wait(
+            ModelsScreen(driver.service, driver.options.cast, driver.seating)
+        )
+        if seating:
+            driver.seat(seating)
+        return seating is not None
+
+    @flow
+    async def action_resume(self) -> None:
+        state, budget = self._run.state, None
+        if state.ended and state.ended.over_budget:
+            doubled = f"{state.seatings[-1].budget * 2:g}"
+            if (
+                typed := await self.app.push_screen_wait(
+                    Write("New budget, in US dollars", doubled, state.error or "")
+                )
+            ) is None:
+                return
+            budget = _dollars(typed)
+        if await self.ready_to_play():
+            self.driver.play(budget)
+
+    @flow
+    async def action_correct(self) -> None:
+        run = self._run
+        assert run.state.rephrased
+        note = "The debaters get this as it stands, in a new run."
+        if text := await self.app.push_screen_wait(
+            Write("Debate this instead", run.state.rephrased.text, note)
+        ):
+            await self.driver.start(self.driver.service.corrected(run, text))
+
+    @flow
+    async def action_object(self) -> None:
+        note = "The Answerer must reply to it, and is not told that it is yours."
+        if text := await self.app.push_screen_wait(Write("Your objection", note=note)):
+            text = self.driver.service.without_secrets(text)
+            await self.driver.steer(lambda run: steering.object_to(run, text), interrupt=False)
+
+    @flow
+    async def action_another_round(self) -> None:
+        await self.driver.steer(steering.add_round, interrupt=False)
+        say(self, f"The Critic will read round {self._run.state.rounds_owed}.")
+
+    @flow
+    async def action_verdict_now(self) -> None:
+        turn = self._run.state.turns.get(self._run.state.verdict_key)
+        if not (turn and turn.status == "live"):
+            await self.driver.steer(steering.call_verdict, interrupt=True)
+
+    @flow
+    async def action_dismiss_flag(self) -> None:
+        state = self._run.state
+        flags = sorted(state.flags, key=lambda flag: not flag.drift.firm)
+        choices = {flag: plain(_described(flag, state)) for flag in flags}
+        flag = (
+            flags[0] if len(flags) == 1 else await self.app.push_screen_wait(Choose("Which flag?", choices))
+        )
+        if flag:
+            steering.toggle_flag(self._run, flag)
+
+    def action_jump(self, number: int) -> None:
+        if number <= len(objections := self._run.state.objections):
+            self.board.jump(objections[number - 1], "objection")
+
+    def action_prompt(self) -> None:
+        if turn := self.board.selected_turn:
+            title = f"What the {wording.speaker(turn, self._run.state)} was sent · {turn.key} · {turn.seat}"
+            self.app.push_screen(Reader(title, views.prompt_sheet(turn)))
+
+    def action_thinking(self) -> None:
+        self.board.transcript.thinking_shown ^= True
+        self.board.show()
+
+    def action_changes(self) -> None:
+        if len(self._run.state.answered_rounds) == 1:
+            say(self, "Nothing changed: the first answer is also the last.")
+        else:
+            self.app.push_screen(Reader("What changed", views.changes_sheet(self._run.state)))
+
+    def action_details(self) -> None:
+        self.app.push_screen(Reader("Usage and attachments", views.details_sheet(self._run.state)))
+
+    def action_rate_right(self) -> None:
+        self._rate("right")
+
+    def action_rate_wrong(self) -> None:
+        self._rate("wrong")
+
+    @flow
+    async def _rate(self, rating: Rating) -> None:
+        """The same key again takes the rating back."""
+        if not self._run.kept:
+            raise UsageError("With --no-history, ratings are not kept.")
+        self.driver.service.rate(self._run, None if self._run.state.rating == rating else rating)
+
+    def action_copy_verdict(self) -> None:
+        from madcap_tui.export.as_markdown import verdict
+
+        self._copy(verdict(self._run.state), "the verdict")
+
+    @flow
+    async def action_copy_code(self) -> None:
+        state = self._run.state
+        texts = [
+            state.decision.explanation if state.decision else "",
+            *(each.answer or "" for each in reversed(state.rounds)),
+        ]
+        blocks = {code: plain(one_line(code)[:200]) for text in texts for code in code_blocks(text)}
+        if not blocks:
+            raise UsageError("This debate holds no code block.")
+        code = (
+            next(iter(blocks))
+            if len(blocks) == 1
+            else await self.app.push_screen_wait(Choose("Which code? Newest first", blocks))
+        )
+        if code:
+            self._copy(code, f"{counted(len(code.splitlines()), 'line')} of code")
+
+    @flow
+    async def action_export(self) -> None:
+        from madcap_tui.export.formats import save
+
+        state = self._run.state
+        note = "End the name in .md for Markdown, .html for one page, or .json."
+        if path := await ask_for_new_file(self, "Export to", f"madcap-{state.id}.md", note):
+            save(state, path)
+            say(self, f"Wrote {path}.")
+
+    def _copy(self, text: str, what: str) -> None:
+        # This asks the terminal itself (OSC 52), which is why it works over SSH.
+        self.app.copy_to_clipboard(text)
+        say(self, f"Sent {what} to the terminal's clipboard.")
+
+
+def _described(flag: Flag, state: RunState) -> str:
+    where = f"round {flag.round}" if flag.round else "the question"
+    return (
+        f"{'Bring back' if flag in state.dismissed else 'Dismiss'} · {where} · {flag.drift.kind}: "
+        f"{flag.drift.text}"
+    )
+
+
+def _dollars(typed: str) -> float:
+    try:
+        if 0 < (dollars := float(typed.lstrip("$"))) < math.inf:
+            return dollars
+    except ValueError:
+        pass
+    raise UsageError("Give a sum above 0, such as 2.50.")

@@ -1,0 +1,89 @@
+"""Pages to read in a dialog."""
+
+from collections.abc import Iterator
+
+from textual.visual import Visual
+from textual.widget import Widget
+
+from madcap_tui.export import wording
+from madcap_tui.rules.ledger import position_in
+from madcap_tui.rules.word_diff import edits
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.text import counted
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.restatement import ADDED, REMOVED, marked
+from madcap_tui.ui.prose import bare
+from madcap_tui.ui.sheet import BLANK, Beside, Row, labelled, line, spaced
+
+_FIXED_KEYS = {
+    "^p": "Find any command, or change the theme",
+    "^q": "Quit; an unfinished run can be resumed later",
+    "@": "In the question box: attach a file or folder",
+    "1-9": "In a pane: jump to the turn behind that objection",
+}
+
+
+def help_sheet(screen: Widget) -> list[Visual]:
+    """The keys of the screen at hand come first."""
+    own = getattr(screen, "BINDINGS", ())
+    groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0] not in own)
+    sections = [
+        (title, {keys.label(screen, each.action): each.tooltip for each in group}) for title, group in groups
+    ]
+    return spaced(
+        [
+            line(title, "bold"),
+            *(line(does, "", f"  {key:<11}", "bold $accent") for key, does in section.items()),
+        ]
+        for title, section in (*sections, ("Also", _FIXED_KEYS))
+    )
+
+
+def prompt_sheet(turn: Turn) -> list[Visual]:
+    if not turn.prompt:
+        return [line("This prompt quoted a run that was deleted, and was deleted with it.", "$muted")]
+    return spaced(
+        [line(message.role.upper(), "bold $accent"), *map(line, message.content.split("\n"))]
+        for message in turn.prompt
+    )
+
+
+def changes_sheet(state: RunState) -> list[Visual]:
+    first, last = state.answered_rounds[0], state.answered_rounds[-1]
+    old, new = bare(first.answer or ""), bare(position_in(last.answer or ""))
+    removed, added = edits(old, new)
+    return [
+        Beside(
+            line("First answer", "bold $answerer"),
+            line(f"Position after round {last.number}", "bold $answerer"),
+        ),
+        Beside(BLANK, BLANK),
+        Beside(Row(marked(old, removed, REMOVED)), Row(marked(new, added, ADDED))),
+    ]
+
+
+def details_sheet(state: RunState) -> list[Visual]:
+    lines = state.started.attachments.receipt
+    attached = [labelled(each.outcome, f"{each.name}: {each.detail}") for each in lines]
+    notes = [line(note, "", "• ") for note in state.notes_sent or ()]
+    return spaced(
+        [
+            [line(f"Run {state.id}", "bold"), labelled("In all", wording.spending(state.usage))],
+            *(list(_seat(seat, state)) for seat in state.usage_by_seat),
+            [line("Attached", "bold"), *attached] if attached else [],
+            [line("Profile notes sent to the Critic", "bold"), *notes] if notes else [],
+        ]
+    )
+
+
+def _seat(seat: str, state: RunState) -> Iterator[Visual]:
+    usage = state.usage_by_seat[seat]
+    remote = any(seat in seating.remote for seating in state.seatings)
+    yield line(f"{seat} ({'remote' if remote else 'on this machine'})", "bold")
+    yield labelled(
+        "Used",
+        f"{counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out",
+    )
+    yield labelled("Cost", wording.money(usage.cost))
+    if reported := state.reported_models(seat):
+        yield labelled("Served as", ", ".join(reported))
