@@ -10,6 +10,7 @@ Severity = Literal["minor", "major"]
 RulingStatus = Literal["conceded", "rebutted", "open"]
 DriftKind = Literal["dropped", "added", "number", "name", "negation", "condition"]
 Step = Literal["rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match"]
+Rating = Literal["right", "wrong"]
 RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
 
 CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
@@ -55,6 +56,10 @@ class Cast(Record):
         critics: list[tuple[Role, str]] = [("critic", seat) for seat in self.critics]
         restater = self.restater or self.judge
         return [("answerer", self.answerer), *critics, ("judge", self.judge), ("restater", restater)]
+
+    @property
+    def named_roles(self) -> list[tuple[Role, str]]:
+        return self.roles if self.restater else self.roles[:-1]
 
     @property
     def seats(self) -> list[str]:

@@ -13,6 +13,7 @@ from madcap_tui.domain import (
     Objection,
     Passage,
     Persona,
+    Rating,
     Record,
     RunStatus,
     Step,
@@ -182,6 +183,10 @@ class FlagToggled(Event):
     round: int
     passage: int
     drift: Drift
+
+
+class Rated(Event):
+    rating: Rating | None
 
 
 class RunEnded(Event):

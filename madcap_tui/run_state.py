@@ -6,7 +6,7 @@ from functools import singledispatchmethod
 from typing import Literal, NamedTuple, Self
 
 from madcap_tui import events
-from madcap_tui.domain import Decision, Drift, Message, Objection, Role, RunStatus, Step, Usage
+from madcap_tui.domain import Decision, Drift, Message, Objection, Rating, Role, RunStatus, Step, Usage
 from madcap_tui.events import Event
 
 Listener = Callable[[Event], None]
@@ -35,7 +35,7 @@ class Turn:
                 return "answerer"
             case "critique":
                 return "critic"
-            case "restate" | "mend":
+            case "restate" | "mend" | "merge" if self.round:
                 return "restater"
             case _:
                 return "judge"
@@ -91,6 +91,7 @@ class RunState:
     dismissed: set[Flag] = field(default_factory=set)
     decision: Decision | None = None
     noted: events.Noted | None = None
+    rating: Rating | None = None
     seconds: float = 0.0
 
     @classmethod
@@ -140,6 +141,11 @@ class RunState:
                 found += [Flag(each.number, index, drift) for drift in passage.drift]
         return found
 
+    @property
+    def firm_flags(self) -> list[Flag]:
+        """The drift that still counts."""
+        return [flag for flag in self.flags if flag.drift.firm and flag not in self.dismissed]
+
     def claim_of(self, objection: Objection) -> str | None:
         restated = self.rounds[objection.round - 1].restated
         return restated.claims[objection.claim - 1] if restated and objection.claim else None
@@ -147,12 +153,16 @@ class RunState:
     def rebuttal_to(self, objection: Objection) -> str | None:
         return self.rounds[objection.round].answer if objection.round < len(self.rounds) else None
 
+    def reported_models(self, seat: str) -> list[str]:
+        """What the server said that it ran, which may not be what was asked for."""
+        return sorted({turn.reported_model or "" for turn in self.turns.values() if turn.seat == seat} - {""})
+
     def _spend(self, turn: Turn, usage: Usage) -> None:
         self.usage_by_seat[turn.seat] = self.usage_by_seat.get(turn.seat, Usage()) + usage
 
     def _reopen(self) -> None:
         self.verdict_called = False
-        self.decision = None
+        self.decision = self.rating = None
         if self.verdict_key in self.turns:
             self.reopenings += 1
 
@@ -268,6 +278,10 @@ class RunState:
     @apply.register
     def _flag_toggled(self, event: events.FlagToggled) -> None:
         self.dismissed ^= {Flag(event.round, event.passage, event.drift)}
+
+    @apply.register
+    def _rated(self, event: events.Rated) -> None:
+        self.rating = event.rating
 
     @apply.register
     def _run_ended(self, event: events.RunEnded) -> None:

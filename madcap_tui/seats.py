@@ -18,7 +18,6 @@ from madcap_tui.run_state import Journal
 from madcap_tui.text import estimate_tokens, printable
 
 RETRY_DELAYS = (1.0, 3.0, 8.0)
-LONGEST_RETRY_AFTER = 120.0
 
 
 class SeatError(MadcapError):
@@ -125,8 +124,6 @@ class Seat:
                 wait = delay if error.retry_after is None else error.retry_after
                 if not error.heals:
                     raise
-                if wait > LONGEST_RETRY_AFTER:
-                    raise SeatError(f"{error} It asks for a wait of {wait / 60:.0f} minutes.") from None
                 self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=self._broken_usage(key)))
                 self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))
                 await asyncio.sleep(wait)

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from madcap_tui.domain import Record
-
-MAX_ROUNDS = 10
+from madcap_tui.limits import MAX_ROUNDS
 
 
 def _folded(value: Any) -> Any:

@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from madcap_tui.domain import Offer
+from madcap_tui.domain import Offer, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import listing
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.models.directory import Directory
 from madcap_tui.models.exchange import Exchange
-from madcap_tui.models.prices import priced_offer
+from madcap_tui.models.prices import priced_offer, priced_usage
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.models.seat import Seat
 from madcap_tui.models.slots import Slots
-from madcap_tui.models.wire.format import Listed
+from madcap_tui.models.wire.format import Listed, Tally
 from madcap_tui.settings import Config
 
 if TYPE_CHECKING:
@@ -79,6 +79,10 @@ class Gateway:
             async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
                 async for piece in pieces:
                     yield piece
+
+    def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:
+        """What a call of this size costs."""
+        return priced_usage(self._seat(seat), Tally(input_tokens=input_tokens, output_tokens=output_tokens))
 
     async def discover(self) -> list[Found]:
         return await asyncio.gather(*map(self._search, self._directory.to_discover()))

@@ -76,7 +76,7 @@ def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Sc
     def strict(node: Schema) -> Schema:
         if "$ref" in node:
             return strict(loose["$defs"][node["$ref"].rpartition("/")[2]])
-        kept = {key: node[key] for key in ("type", "enum", "minLength", "minItems") if key in node}
+        kept: Schema = {key: node[key] for key in ("type", "enum", "minLength", "minItems") if key in node}
         if "items" in node:
             kept["items"] = strict(node["items"])
         if fields := node.get("properties"):

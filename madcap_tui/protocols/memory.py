@@ -58,7 +58,8 @@ def recall(
     if used > _room(smallest):
         raise UsageError(
             f"The question and its attachments take about {used:,} tokens, but {smallest.seat} has room for "
-            f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs the rest. "
+            f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs "
+            "the rest. "
             "Attach less, or seat a model with a larger context."
         )
     kept = whole = memory = 0

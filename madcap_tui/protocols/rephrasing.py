@@ -25,7 +25,7 @@ async def rephrase(stage: Stage) -> None:
     own_words = "\n".join([stage.asked, *(each.reply for each in state.clarifications if each.reply)])
     if drift := check_rephrasing(own_words, text):
         with suppress(SeatError):
-            second = await _ask(stage, "rephrase/mend", may_clarify=False, lost=drift)
+            second = await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, lost=drift)
             if len(remaining := check_rephrasing(own_words, second.text)) < len(drift):
                 text, drift = second.text, remaining
     stage.emit(events.Rephrased(text=text, drift=tuple(drift)))
@@ -43,14 +43,16 @@ async def _clarified(stage: Stage) -> str:
             and len(clarifications) < MOST_CLARIFICATIONS
             and all(each.reply for each in clarifications)
         )
-        reply = await _ask(stage, f"rephrase{len(clarifications) + 1}", may_clarify=may_clarify)
+        reply = await _ask(
+            stage, Place(f"rephrase{len(clarifications) + 1}", "rephrase"), may_clarify=may_clarify
+        )
         if reply.action == "rephrase":
             return reply.text
         options = tuple(dict.fromkeys(filter(None, reply.options)))
         stage.emit(events.ClarificationAsked(question=reply.text, options=options))
 
 
-async def _ask(stage: Stage, key: str, *, may_clarify: bool, lost: Sequence[Drift] = ()) -> Rephrasing:
+async def _ask(stage: Stage, place: Place, *, may_clarify: bool, lost: Sequence[Drift] = ()) -> Rephrasing:
     prompt = briefs.for_rephraser(
         stage.asked,
         stage.evidence,
@@ -59,4 +61,4 @@ async def _ask(stage: Stage, key: str, *, may_clarify: bool, lost: Sequence[Drif
         may_clarify=may_clarify,
         lost=lost,
     )
-    return await stage.judge.ask(Place(key, "rephrase"), prompt, forms.rephrasing(may_clarify=may_clarify))
+    return await stage.judge.ask(place, prompt, forms.rephrasing(may_clarify=may_clarify))

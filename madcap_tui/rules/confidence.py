@@ -50,9 +50,8 @@ def _gaps(state: RunState) -> Iterator[str]:
         for critic in each.critiqued.absent if each.critiqued else ():
             yield f"Critic {critic} dropped out of round {each.number}."
     drifted: dict[int, list[str]] = {}
-    for flag in state.flags:
-        if flag.drift.firm and flag not in state.dismissed:
-            drifted.setdefault(flag.round, []).append(flag.drift.text)
+    for flag in state.firm_flags:
+        drifted.setdefault(flag.round, []).append(flag.drift.text)
     for number, texts in drifted.items():
         where = f"The restatement of round {number}" if number else "The rephrased question"
         more = f", and {len(texts) - 1} more" if len(texts) > 1 else ""

@@ -3,7 +3,7 @@
 from datetime import date
 
 from madcap_tui.errors import UsageError
-from madcap_tui.profile import MAX_NOTE_LENGTH, SURFACES_AT, Mark, Notes, ProfileNote
+from madcap_tui.profile import MAX_NOTE_LENGTH, Mark, Notes, ProfileNote
 from madcap_tui.rules import profile
 from madcap_tui.rules.note_style import is_style
 from madcap_tui.text import one_line
@@ -16,14 +16,14 @@ def find(notes: Notes, note_id: str) -> ProfileNote:
     raise UsageError(f"There is no note {note_id}. `madcap profile list` shows the ids.")
 
 
-def add(notes: Notes, model: str, text: str, today: date, count: int = SURFACES_AT) -> Notes:
+def add(notes: Notes, model: str, text: str, today: date, count: int | None = None) -> Notes:
     """The user's word needs no second sighting, so their note surfaces at once."""
     text = _checked(text)
     if twin := profile.same_words(notes, model, text):
-        return profile.changed(
-            notes, twin, count=max(twin.count + 1, count), author="user", last_seen=today, quiet_debates=0
-        )
-    return profile.added(notes, today, model=model, text=text, count=count)
+        notes = profile.changed(notes, twin, author="user", last_seen=today)
+        return set_count(notes, twin.id, twin.count + 1 if count is None else count)
+    notes = profile.added(notes, today, model=model, text=text)
+    return notes if count is None else set_count(notes, notes[-1].id, count)
 
 
 def reword(notes: Notes, note_id: str, text: str) -> Notes:
@@ -36,8 +36,9 @@ def set_count(notes: Notes, note_id: str, count: int) -> Notes:
     return profile.changed(notes, find(notes, note_id), count=count, quiet_debates=0)
 
 
-def set_mark(notes: Notes, note_id: str, mark: Mark | None) -> Notes:
-    return profile.changed(notes, find(notes, note_id), mark=mark)
+def set_mark(notes: Notes, note_id: str, mark: Mark, *, on: bool) -> Notes:
+    note = find(notes, note_id)
+    return profile.changed(notes, note, mark=mark if on else None) if on or note.mark == mark else notes
 
 
 def remove(notes: Notes, note_id: str) -> Notes:

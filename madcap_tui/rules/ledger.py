@@ -64,7 +64,7 @@ def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
 
 
 def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first: int = 1) -> list[Objection]:
-    """Fold each pair of places in the list, counted from 1, into the earlier. Number the rest from `first`."""
+    """Fold each pair of places, counted from 1, into the earlier. Number the rest from `first`."""
     kept = dict(enumerate(objections, 1))
     home = {number: number for number in kept}
     for pair in pairs:

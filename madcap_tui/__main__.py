@@ -1,0 +1,3 @@
+from madcap_tui.cli.main import main
+
+main()

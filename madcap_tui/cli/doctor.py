@@ -1,0 +1,35 @@
+"""`madcap doctor`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from madcap_tui.cli.options import cast_flags, cast_options
+from madcap_tui.cli.terminal import json_option, print_json, show, tell
+
+_MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
+
+
+@click.command()
+@cast_options
+@json_option
+def doctor(as_json: bool, **given: Any) -> int:
+    """Say what works, and how to mend the rest. Makes one small call to each seat."""
+    import asyncio
+    import os
+
+    from madcap_tui.checkup import checkup
+
+    async def examine() -> int:
+        checks = []
+        async for check in checkup(os.environ, cast_flags(given), lambda text: tell(text, dim=True)):
+            checks.append(check)
+            if not as_json:
+                mark, colour = _MARKS[check.status]
+                show(f"{mark} {check.subject}: {check.detail}", fg=colour)
+        if as_json:
+            print_json([asdict(check) for check in checks])
+        return int(any(check.status == "broken" for check in checks))
+
+    return asyncio.run(examine())

@@ -1,0 +1,128 @@
+"""`madcap history`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_table, tell
+from madcap_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from madcap_tui.domain import Rating
+
+run_argument = click.argument("run_id", metavar="ID")
+limit_option = click.option(
+    "-n", "--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N"
+)
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def history(ctx: click.Context) -> None:
+    """List, search, show, export, rate and delete past runs.
+
+    An ID may be the start of an id, or `last`.
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(list_runs, limit=20)
+
+
+@history.command("list")
+@limit_option
+@json_option
+def list_runs(limit: int | None, as_json: bool) -> None:
+    """List runs, newest first."""
+    _list("", limit, as_json, "No runs yet. Start one with `madcap ask QUESTION`.")
+
+
+@history.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N")
+@json_option
+def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """List the runs whose question or verdict holds all of WORDS."""
+    _list(" ".join(words), limit, as_json, "No run holds all of those words.")
+
+
+def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None:
+    runs = open_service().history.search(query, limit)
+    if as_json:
+        print_json([asdict(run) | {"started": run.started.isoformat(timespec="seconds")} for run in runs])
+    elif not runs:
+        tell(when_empty)
+    else:
+        rows = [
+            (
+                run.id,
+                f"{run.started.astimezone():%Y-%m-%d %H:%M}",
+                run.mode,
+                run.status,
+                run.confidence or "",
+                run.rating or "",
+                one_line(run.question[:400])[:100],
+            )
+            for run in runs
+        ]
+        show_table([("id", "started", "mode", "status", "label", "rated", "question"), *rows])
+
+
+@history.command("show")
+@run_argument
+@json_option
+def show_one(run_id: str, as_json: bool) -> None:
+    """Print a run."""
+    from madcap_tui.cli.printer import show_run
+    from madcap_tui.export.as_json import as_json as run_as_json
+
+    service = open_service()
+    state = service.history.load(service.history.resolve(run_id))
+    if as_json:
+        print_json(run_as_json(state))
+    else:
+        show_run(state, service.history.stream(state.id)[1:], service.track_record(state))
+
+
+@history.command()
+@run_argument
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "md", "html", "json"], case_sensitive=False),
+    help="[default: by the suffix of --output, or markdown]",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@json_option
+def export(run_id: str, form: str | None, output: Path | None, as_json: bool) -> None:
+    """Export a run as Markdown, one HTML page, or JSON."""
+    from madcap_tui.export.formats import FORMATS, save
+
+    stored = open_service().history
+    state = stored.load(stored.resolve(run_id))
+    form = "json" if as_json else "markdown" if form == "md" else form
+    if output:
+        save(state, output, form)
+        tell(f"Wrote {output}.")
+    else:
+        show(FORMATS[form or "markdown"](state), end="")
+
+
+@history.command()
+@run_argument
+@click.argument("rating", type=click.Choice(["right", "wrong", "clear"], case_sensitive=False))
+def rate(run_id: str, rating: "Rating") -> None:
+    """Say whether a verdict proved right. Labels then show their record."""
+    service = open_service()
+    run = service.open(run_id)
+    with service.history.claim(run.state.id):
+        service.rate(run, rating if rating in ("right", "wrong") else None)
+    tell(service.track_record(run.state) or "Cleared.")
+
+
+@history.command()
+@click.argument("run_ids", metavar="ID...", nargs=-1, required=True)
+def rm(run_ids: tuple[str, ...]) -> None:
+    """Delete runs, with their ratings and what they added to the profile."""
+    open_service().delete(run_ids)
+    tell(f"Deleted {counted(len(run_ids), 'run')}.")

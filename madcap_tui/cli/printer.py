@@ -1,0 +1,200 @@
+"""A run's events as plain text."""
+
+import sys
+import time
+from collections.abc import Callable, Collection
+from typing import Any
+
+from madcap_tui import events
+from madcap_tui.cli.terminal import show, tell
+from madcap_tui.domain import Cast, Objection
+from madcap_tui.events import Event
+from madcap_tui.export import wording
+from madcap_tui.rules.ledger import ledger
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.text import counted
+
+_ROLE_COLOURS = {"answerer": "cyan", "critic": "magenta", "judge": "yellow", "restater": "yellow"}
+_COLOURS = {
+    "high": "green",
+    "medium": "yellow",
+    "low": "red",
+    "rebutted": "green",
+    "conceded": "yellow",
+    "open": "red",
+}
+
+
+def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
+    return [f"{role.title():<9}{seat}{' (remote)' * (seat in remote)}" for role, seat in cast.named_roles]
+
+
+def show_verdict(state: RunState, record: str | None) -> None:
+    assert state.decision
+    decision = state.decision
+    show(decision.answer, bold=True)
+    if decision.explanation:
+        show(f"\n{decision.explanation}")
+    show(
+        f"\nConfidence: {wording.badge(decision.label.confidence)}",
+        fg=_COLOURS[decision.label.confidence],
+        bold=True,
+    )
+    show(wording.label_summary(decision.label))
+    for reason in decision.label.reasons:
+        show(f"  - {reason}")
+    if record:
+        show(f"By your ratings, {record}.")
+    for caveat in wording.caveats(state):
+        show(caveat, fg="yellow")
+    if decision.uncertainty:
+        show(f"\nStill uncertain: {decision.uncertainty}")
+    if entries := ledger(state):
+        show("\nObjections:")
+    for entry in entries:
+        status = decision.outcomes[entry.objection.number].status
+        show(
+            f"  O{entry.objection.number} {entry.objection.severity}, {status}: {entry.objection.text}",
+            fg=_COLOURS[status] if status == "open" else None,
+        )
+
+
+def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
+    """A stored run, as it looked while it ran."""
+    replay = RunState(state.started)
+    printer = Printer(replay, show)
+    show(state.started.question + "\n", bold=True)
+    for event in stored:
+        replay.apply(event)
+        printer(event)
+    if state.decision:
+        show_verdict(state, record)
+    else:
+        show(f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red")
+
+
+class Printer:
+    """Progress. Only the Answerer streams, since Critics write side by side."""
+
+    def __init__(self, state: RunState, write: Callable[..., None] = tell) -> None:
+        self._state, self._write = state, write
+        self._mid_line = False
+        self._streamed = False
+        self._last_progress = ("", -1)
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case events.Seated():
+                self._seated(event)
+            case events.Preparing():
+                self._preparing(event)
+            case (
+                events.TurnStarted()
+                | events.Waiting()
+                | events.Streamed()
+                | events.TryFailed()
+                | events.TurnFinished()
+            ):
+                self._turn(self._state.turns[event.key], event)
+            case events.RunEnded():
+                self._ended()
+            case _:
+                self._result(event)
+
+    def _line(self, text: str = "", **style: Any) -> None:
+        self._write("\n" * self._mid_line + text, **style)
+        self._mid_line = False
+
+    def _seated(self, event: events.Seated) -> None:
+        for line in (
+            *describe_cast(event.cast, event.remote),
+            *wording.receipt(self._state.started.attachments.receipt),
+        ):
+            self._line(line, dim=True)
+
+    def _preparing(self, event: events.Preparing) -> None:
+        steps = 100 if sys.stderr.isatty() else 10
+        progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
+        if progress == self._last_progress:
+            return
+        if sys.stderr.isatty() and event.doing == self._last_progress[0]:
+            sys.stderr.write("\r")
+            self._mid_line = False
+        self._line(wording.preparation(event), end="", dim=True)
+        self._mid_line, self._last_progress = True, progress
+
+    def _turn(self, turn: Turn, event: Event) -> None:
+        who = wording.speaker(turn, self._state)
+        match event:
+            case events.TurnStarted():
+                where = f"Round {turn.round} · " if turn.step == "answer" else ""
+                self._line(f"\n{where}{who} {wording.activity(turn)}", fg=_ROLE_COLOURS[turn.role], bold=True)
+                self._streamed = False
+            case events.Waiting(on="queued"):
+                self._line(f"{who} is queued.", dim=True)
+            case events.Waiting(on="retry"):
+                self._line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)
+            case events.Streamed(restart=True) if turn.step == "answer":
+                self._line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
+            case events.Streamed(text=text) if turn.step == "answer" and text:
+                self._write(text, end="")
+                self._mid_line, self._streamed = not text.endswith("\n"), True
+            case events.TryFailed():
+                self._line(f"{who}: {event.reason}", fg="yellow")
+            case events.TurnFinished() if turn.step == "answer" and not self._streamed:
+                self._line(event.text)
+
+    def _result(self, event: Event) -> None:
+        match event:
+            case events.Recalled() if notice := wording.memory_notice(event):
+                self._line(notice, fg="yellow")
+            case events.ClarificationAnswered():
+                self._line(
+                    f"{self._state.clarifications[-1].question} → {event.reply or '(skipped)'}", dim=True
+                )
+            case events.Rephrased():
+                self._line(event.text)
+                self._flags(0)
+            case events.Restated():
+                self._line(
+                    "\n".join(f"{number:>2}. {claim}" for number, claim in enumerate(event.claims, 1)),
+                    dim=True,
+                )
+                self._flags(event.round)
+            case events.Critiqued():
+                self._critiqued(event)
+            case events.UserObjected():
+                self._objection(event.objection)
+            case events.Noted() if event.outcome != "none":
+                self._line(
+                    f"Profile: {event.text} {event.summary}" if event.text else event.summary, dim=True
+                )
+
+    def _flags(self, number: int) -> None:
+        for flag in self._state.flags:
+            if flag.round == number and flag.drift.firm:
+                self._line(f"  ⚠ {flag.drift.kind}: {flag.drift.text}", fg="yellow")
+
+    def _critiqued(self, event: events.Critiqued) -> None:
+        for turn in self._state.turns.values():
+            if turn.round == event.round and turn.critic in event.absent:
+                self._line(f"{wording.speaker(turn, self._state)} dropped out. {turn.trouble}", fg="red")
+        for objection in event.objections:
+            self._objection(objection)
+        if not event.objections:
+            self._line("No objections.")
+
+    def _objection(self, objection: Objection) -> None:
+        who = wording.raised_by(objection, self._state)
+        self._line(f"O{objection.number} ({wording.aim(objection)}; {who}): {objection.text}")
+
+    def _ended(self) -> None:
+        state = self._state
+        self._line()
+        if len(state.usage_by_seat) > 1:
+            for seat, usage in state.usage_by_seat.items():
+                self._line(f"{seat}: {wording.spending(usage)}", dim=True)
+        totals = (
+            f"{counted(state.usage.calls, 'call')} · {wording.spending(state.usage)} · {state.seconds:.1f} s"
+        )
+        self._line(f"Run {state.id}: {totals}\n", dim=True)

@@ -1,0 +1,81 @@
+"""The commands that run a debate."""
+
+from typing import Any
+
+import click
+
+from madcap_tui.cli import options
+from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard
+from madcap_tui.errors import UsageError
+
+
+@click.command(hidden=True)
+@click.argument("question", required=False)
+@options.run_options
+def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
+    """Open the full-screen app, and debate QUESTION if there is one."""
+    from madcap_tui.ui.launch import Launch, run_app
+
+    service = open_service()
+    with piped_input() as piped:
+        attachments = service.attach(files, piped)
+    _need_terminal()
+    run = service.latest() if follow_up else None
+    return run_app(service, Launch(options.as_run_options(given), question, attachments, run))
+
+
+@click.command()
+def demo() -> int:
+    """Watch a scripted debate. It needs no model and stores nothing."""
+    from madcap_tui.demo import QUESTION, scripted_service
+    from madcap_tui.ui.launch import Launch, run_app
+
+    _need_terminal()
+    with scripted_service() as service:
+        return run_app(service, Launch(question=QUESTION, scripted=True))
+
+
+@click.command()
+@click.argument("question")
+@options.run_options
+@options.min_confidence_option
+@json_option
+def ask(question: str, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
+    """Debate QUESTION in the plain terminal. Piped input is attached.
+
+    The verdict goes to stdout and progress to stderr. Exit status: 0 done, 1 failed, 2 bad usage or
+    settings, 3 a label below --min-confidence, 130 interrupted.
+    """
+    from madcap_tui.cli.plain_run import play_plainly
+
+    service = open_service()
+    with piped_input() as piped:
+        attachments = service.attach(files, piped)
+    last = service.latest() if follow_up else None
+    run = service.new_run(
+        question, options.as_run_options(given), attachments, last.conversation if last else ()
+    )
+    return play_plainly(service, run, last.seating if last else None, given)
+
+
+@click.command()
+@click.argument("run_id", metavar="ID")
+@options.cast_options
+@options.budget_option
+@options.min_confidence_option
+@json_option
+def resume(run_id: str, **given: Any) -> int:
+    """Finish a stopped, failed or killed run, with other models if you name any.
+
+    No finished call is made again. ID may be the start of an id, or `last`.
+    """
+    from madcap_tui.cli.plain_run import play_plainly
+
+    service = open_service()
+    run = service.open(run_id)
+    return play_plainly(service, run, run.seating, given)
+
+
+def _need_terminal() -> None:
+    if not reclaim_keyboard():
+        raise UsageError("The full-screen app needs a terminal. In a script, use `madcap ask QUESTION`.")

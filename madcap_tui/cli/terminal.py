@@ -1,0 +1,101 @@
+"""Writing to the plain terminal and asking at it. Results go to stdout, and all else to stderr."""
+
+import json
+import os
+import signal
+import stat
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from madcap_tui.text import one_line, printable
+
+if TYPE_CHECKING:
+    from madcap_tui.service import Service
+
+NEEDS_A_PERSON = 3
+INTERRUPTED = 130
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_service() -> "Service":
+    from madcap_tui.service import Service
+
+    service = Service(os.environ)
+    click.get_current_context().call_on_close(service.history.close)
+    return service
+
+
+def styled(text: str, **style: Any) -> str:
+    return (
+        printable(text) if os.environ.get("NO_COLOR") or not style else click.style(printable(text), **style)
+    )
+
+
+def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
+    click.echo(styled(text, **style) + end, nl=False)
+
+
+def tell(text: str = "", *, end: str = "\n", **style: Any) -> None:
+    click.echo(styled(text, **style) + end, err=True, nl=False)
+
+
+def complain(text: str) -> None:
+    tell(f"Error: {text}", fg="red")
+
+
+def print_json(value: Any) -> None:
+    show(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+
+
+def show_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the heading. The last column is free text, and is not padded."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join([*map(str.ljust, row[:-1], widths), one_line(row[-1])]) for row in rows]
+    show(lines[0], dim=True)
+    show("\n".join(lines[1:]))
+
+
+def can_ask() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def read_line(prompt: str) -> str:
+    """Blocks, and lets Ctrl+C through even while an event loop has claimed that signal."""
+    tell(prompt, end=" ", bold=True)
+    claimed = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return sys.stdin.readline().strip()
+    finally:
+        signal.signal(signal.SIGINT, claimed)
+
+
+@contextmanager
+def piped_input() -> Iterator[BinaryIO | None]:
+    """Standard input, when it is a pipe or a file. One that stays open would look like a hang."""
+    if sys.stdin is None or stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
+        yield None
+        return
+    hint = threading.Timer(
+        2, tell, ["Waiting for the pipe on stdin to end. To attach nothing, add </dev/null."]
+    )
+    hint.start()
+    try:
+        yield sys.stdin.buffer
+    finally:
+        hint.cancel()
+
+
+def reclaim_keyboard() -> bool:
+    """After a pipe has been read, put the terminal back on standard input."""
+    if not sys.stdin.isatty():
+        try:
+            os.dup2(os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR), 0)
+        except OSError:
+            return False
+    return sys.stderr.isatty()

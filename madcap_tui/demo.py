@@ -1,0 +1,57 @@
+"""A scripted debate through the real engine, in a home of its own that is thrown away."""
+
+import json
+import re
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from madcap_tui.models.scripted import scripted_transport
+from madcap_tui.rules.profile import added
+from madcap_tui.service import Service
+
+_SCRIPT = tomllib.loads((files(__package__) / "demo.toml").read_text(encoding="utf-8"))
+QUESTION: str = _SCRIPT["question"]
+
+
+@contextmanager
+def scripted_service(seconds_a_word: float = 0.035) -> Iterator[Service]:
+    with tempfile.TemporaryDirectory(prefix="madcap-demo-") as home:
+        Path(home, "config.toml").write_text(_SCRIPT["config"], encoding="utf-8")
+        service = Service({"MADCAP_HOME": home}, scripted_transport(_reply, seconds_a_word))
+        earlier = {"model": service.config.cast.answerer, "text": _SCRIPT["earlier_note"], "author": "judge"}
+        service.profile.change(lambda notes: added(notes, date.today(), count=1, **earlier))
+        try:
+            yield service
+        finally:
+            service.history.close()
+
+
+def _reply(schema: str, messages: list[dict[str, str]]) -> str:
+    asked, rounds_so_far = (
+        messages[-1]["content"],
+        sum(message["role"] == "assistant" for message in messages),
+    )
+    if not schema:
+        return str(_SCRIPT["answers"][rounds_so_far])
+    match schema:
+        case "Rephrasing" if "<clarification>" in asked:
+            said = re.search("The user said: (.*)", asked)
+            traffic = said[1].rstrip(".") if said else _SCRIPT["assumed_traffic"]
+            reply = {"action": "rephrase", "text": Template(_SCRIPT["rephrased"]).substitute(traffic=traffic)}
+        case "Rephrasing":
+            reply = _SCRIPT["clarification"]
+        case "Restatement":
+            reply = _SCRIPT["mend"] if "<drift>" in asked else _SCRIPT["restatements"]["**O1**" in asked]
+        case "Critique":
+            reply = _SCRIPT["critiques"][rounds_so_far]
+        case "NoteMatch":
+            reply = {"same_as": "1"}
+        case _:
+            reply = _SCRIPT[schema.lower()]
+    return json.dumps(reply)

@@ -1,0 +1,140 @@
+"""How the parts of a run are put into words, the same on the screen, in the terminal and in exports."""
+
+from typing import Any
+
+from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage
+from madcap_tui.events import Preparing, Recalled, Restated
+from madcap_tui.models.builtin.catalog import is_weak
+from madcap_tui.rules.reading import read_partial
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.text import counted, one_line
+
+_DOTS: dict[Confidence, str] = {"low": "●○○", "medium": "●●○", "high": "●●●"}
+_DOING = {
+    "rephrase": "rephrases",
+    "restate": "restates",
+    "mend": "mends the drift",
+    "merge": "merges repeated objections",
+    "verdict": "rules",
+    "note": "looks for a habit",
+    "match": "compares notes",
+}
+_RECEIPT_LINES = 12
+
+
+def badge(confidence: Confidence) -> str:
+    return f"{_DOTS[confidence]} {confidence.upper()}"
+
+
+def label_summary(label: Label) -> str:
+    if label.confidence != label.judged:
+        return f"The Judge said {label.judged}, lowered to {label.confidence} because:"
+    if label.reasons:
+        return f"The Judge said {label.judged}. It could not be high in any case:"
+    return f"The Judge said {label.judged}, and nothing lowered it."
+
+
+def restatement_summary(restated: Restated, state: RunState) -> str:
+    drifted = sum(flag.round == restated.round for flag in state.firm_flags)
+    parts = [
+        counted(len(restated.claims), "claim"),
+        f"{drifted} drifted" * bool(drifted),
+        f"{len(restated.mended)} mended" * bool(restated.mended),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def short_name(seat: str) -> str:
+    return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
+
+
+def speaker(turn: Turn, state: RunState) -> str:
+    if turn.role == "critic":
+        return critic_name(turn.critic, state)
+    return "Judge" if turn.role == "restater" and not state.seatings[-1].cast.restater else turn.role.title()
+
+
+def critic_name(number: int, state: RunState) -> str:
+    personas = state.started.personas
+    several = max(len(personas), *(len(seating.cast.critics) for seating in state.seatings)) > 1
+    name = f"Critic {number}" if several else "Critic"
+    return f"{name} ({personas[(number - 1) % len(personas)].name})" if personas else name
+
+
+def activity(turn: Turn) -> str:
+    if turn.step == "answer":
+        return "answers" if turn.round == 1 else "replies"
+    return _DOING.get(turn.step, "attacks")
+
+
+def raised_by(objection: Objection, state: RunState) -> str:
+    return ", ".join(critic_name(critic, state) for critic in objection.critics) or "you"
+
+
+def aim(objection: Objection) -> str:
+    return f"{objection.severity}, on claim {objection.claim}" if objection.claim else objection.severity
+
+
+def arriving(turn: Turn, field: str) -> str:
+    """One text field of a JSON reply, as far as it has come."""
+    value = read_partial(turn.text).get(field)
+    return value if isinstance(value, str) else ""
+
+
+def arriving_list(turn: Turn, field: str) -> list[Any]:
+    value = read_partial(turn.text).get(field)
+    return value if isinstance(value, list) else []
+
+
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "cost unknown"
+    return "free" if dollars == 0 else f"~${dollars:.2f}" if dollars >= 0.01 else "<$0.01"
+
+
+def spending(usage: Usage) -> str:
+    tokens = usage.input_tokens + usage.output_tokens
+    cost = money(usage.cost)
+    if usage.cost is None and usage.known_cost:
+        cost = f"{money(usage.known_cost)} + unknown"
+    return f"{tokens / 1000:.1f}k tokens · {cost}" if tokens >= 1000 else f"{tokens} tokens · {cost}"
+
+
+def preparation(event: Preparing) -> str:
+    if event.done_bytes is None or not event.total_bytes:
+        return event.doing
+    share = event.done_bytes / event.total_bytes
+    return f"{event.doing}: {event.done_bytes / 1e6:,.0f} of {event.total_bytes / 1e6:,.0f} MB ({share:.0%})"
+
+
+def memory_notice(recalled: Recalled | None) -> str | None:
+    if recalled is None or not (recalled.forgotten or recalled.shrunk):
+        return None
+    parts = [
+        f"{counted(recalled.forgotten, 'earlier debate')} left out, with any attachments"
+        if recalled.forgotten
+        else "",
+        f"{counted(recalled.shrunk, 'earlier debate')} shrunk to question and verdict"
+        if recalled.shrunk
+        else "",
+    ]
+    return f"The conversation has outgrown its room: {'; '.join(filter(None, parts))}."
+
+
+def caveats(state: RunState) -> list[str]:
+    """What a reader should know about the models before trusting anything they said."""
+    seats = {seat for seating in state.seatings for seat in seating.cast.seats}
+    found = ["The tiny model shows how a debate runs. Its answers are weak: do not act on them."] * any(
+        map(is_weak, seats)
+    )
+    if any(seat.startswith("scripted/") for seat in seats):
+        found.append("This debate is scripted. No model took part.")
+    return found
+
+
+def receipt(lines: tuple[ReceiptLine, ...]) -> list[str]:
+    """Whatever was masked or left out is always named. A long list of files sent whole becomes a count."""
+    whole = [line for line in lines if line.outcome == "sent"]
+    shown = [line for line in lines if line.outcome != "sent"] if len(whole) > _RECEIPT_LINES else lines
+    summary = [f"sent {counted(len(whole), 'file')} unchanged"] if len(whole) > _RECEIPT_LINES else []
+    return [*summary, *(one_line(f"{line.outcome} {line.name}: {line.detail}") for line in shown)]

@@ -1,0 +1,5 @@
+"""Limits on what a user can ask for, each well above real use."""
+
+MAX_ROUNDS = 10
+MAX_CRITICS = 8
+MAX_QUESTION_LENGTH = 200_000

@@ -1,0 +1,61 @@
+"""Reading a TOML file that a person edits, with errors that say which key is wrong and what was meant."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from madcap_tui.errors import UsageError
+from madcap_tui.store.home import read_text
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def checked(shape: type[M], data: dict[str, Any], path: Path) -> M:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        # A mistyped key also makes the right one look missing, so unknown keys come first.
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise UsageError(f"{path}: {_explained(problems[0], shape)}") from None
+
+
+def did_you_mean(word: str, known: list[str]) -> str:
+    nearest = get_close_matches(word.lower(), known, n=1, cutoff=0.5)
+    return f"Did you mean `{nearest[0]}`?" if nearest else f"Choose from {', '.join(known)}."
+
+
+def _explained(problem: ErrorDetails, shape: type[BaseModel]) -> str:
+    """Values are never quoted, since one may be a key pasted in the wrong place."""
+    location = problem["loc"]
+    where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
+    match problem["type"]:
+        case "extra_forbidden":
+            return (
+                f"`{where}` is not a setting. "
+                f"{did_you_mean(str(location[-1]), _keys_at(shape, location[:-1]))}"
+            )
+        case "missing":
+            return f"`{where}` is missing. Add it."
+        case _:
+            return f"`{where}`: {problem['msg'].removeprefix('Value error, ')}."
+
+
+def _keys_at(shape: Any, location: tuple[int | str, ...]) -> list[str]:
+    for part in location:
+        if isinstance(shape, type) and issubclass(shape, BaseModel):
+            shape.model_rebuild()
+            shape = shape.model_fields[str(part)].annotation
+        else:
+            shape = next(each for each in reversed(get_args(shape)) if each is not Ellipsis)
+    return list(shape.model_fields)
