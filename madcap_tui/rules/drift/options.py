@@ -1,0 +1,75 @@
+"""The options that a question sets against each other, and those that its rewrite lost."""
+
+import re
+from collections.abc import Iterator
+
+from madcap_tui.domain import Drift
+from madcap_tui.rules.drift.rhetoric import RHETORIC
+from madcap_tui.rules.drift.statement import Side, Statement
+from madcap_tui.rules.drift.vocabulary import ideas, shares_root
+
+_ITEM = r"(?:[^\s,?!;:]{1,30}(?<!\.) ){0,2}[^\s,?!;:]{1,30}"
+_CHOICE = re.compile(
+    rf"\b(?P<first>{_ITEM}(?:, {_ITEM}){{0,4}}),? (?:or|vs\.?|versus|아니면|또는|혹은) (?P<last>{_ITEM})"
+    rf"|\b(?:between|compare) (?P<one>{_ITEM}(?:, {_ITEM}){{0,4}}),? (?:and|with) (?P<other>{_ITEM})"
+    r"|\b(?P<left>\w{1,20}(?:, \w{1,20}){0,4})(?:이?랑|[와과]|하고|이?나|,) "
+    r"(?P<right>\w{1,20}(?: \w{1,20})?) 중",
+    re.IGNORECASE,
+)
+# "Or am I wrong?" and "a week or so" offer nothing to choose.
+_NO_OPTION = re.compile(
+    r"(?i)(?:not|no|so|what|whatever|something|anything|more|less|two|am|is|are|does|did)\b"
+)
+
+
+def option_drift(question: Side, rephrased: Side) -> Iterator[Drift]:
+    for match in _CHOICE.finditer(question.text):
+        first, last = (part for part in match.groups() if part)
+        if _NO_OPTION.match(last):
+            continue
+        options = [*(_nearest(item, from_end=True) for item in first.split(", ")), _nearest(last)]
+        options = [option for option in options if set(ideas(option)) - RHETORIC]
+        # "Hetzner or Linode better" names two options of one word each.
+        width = min((len(option.split()) for option in options), default=0)
+        options[-1:] = [" ".join(option.split()[:width]) for option in options[-1:]]
+        lost = [option for option in options if not _is_kept(option, rephrased)]
+        # With every option reworded, or a choice still on offer, one cannot tell that any is lost.
+        if len(lost) < len(options) and (
+            _count_options(rephrased) < len(options) or _offers_new_name(question, rephrased)
+        ):
+            yield from (Drift(kind="name", text=f'lost the option "{option}"') for option in lost)
+
+
+def _nearest(phrase: str, from_end: bool = False) -> str:
+    """The words of a phrase next to the "or", up to the first small word."""
+    words = phrase.strip(".").split()
+    taken: list[str] = []
+    for word in reversed(words) if from_end else words:
+        if ideas(word):
+            taken.append(word)
+        elif taken:
+            break
+    return " ".join(reversed(taken) if from_end else taken)
+
+
+def _is_kept(option: str, rephrased: Side) -> bool:
+    statement = Statement(option)
+    return (
+        not statement.ideas.isdisjoint(rephrased.ideas)
+        or any(shares_root(idea, rephrased.text.lower()) for idea in statement.ideas)
+        or any(rephrased.mentions.include(name) for name in statement.names)
+        or any(rephrased.states(quantity) for quantity in statement.quantities)
+    )
+
+
+def _offers_new_name(question: Side, rephrased: Side) -> bool:
+    choices = " ".join(match[0] for match in _CHOICE.finditer(rephrased.text))
+    return any(
+        name.certainty == "sure" and name.text in choices and not question.mentions.include(name)
+        for name in rephrased.names
+    )
+
+
+def _count_options(side: Side) -> int:
+    counts = [match[0].count(", ") + 2 - match[0].count(", or") for match in _CHOICE.finditer(side.text)]
+    return max([2 if re.search(r"compar|\bthan\b|비교|보다", side.text) else 0, *counts])
