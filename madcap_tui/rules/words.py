@@ -12,6 +12,11 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
+def any_of(listing: str) -> str:
+    """One pattern for all those in the listing, where an underscore stands for a space."""
+    return "(?:" + "|".join(listing.split()).replace("_", " ") + ")"
+
+
 ENGLISH_FUNCTION_WORDS = word_set("""
     a an the this that these those it its itself they them their there here i me my we us our you your he him
     his she her am is are was were be been being do does did doing have has had having will would shall should

@@ -8,53 +8,56 @@ from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.rhetoric import RHETORIC
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
 from madcap_tui.rules.drift.vocabulary import ideas, shares_root
-from madcap_tui.rules.words import NOT, is_hangul
+from madcap_tui.rules.words import NOT, any_of, is_hangul, word_set
 
+_ENGLISH_MARKER = any_of(r"""
+    (?:only_)?(?:if|when|whenever|until) unless (?:as|so)_long_as assuming supposing on_(?:the_)?condition
+    in_case in_the_event subject_to except by(?=_default) ^should(?=_(?:you|the|it)\b)
+    (?:only_)?(?<!at_)once(?=_(?:you|the|it|we|your|they|that|all|\w+_(?:are|have|\w+s))\b)
+    provid(?:ed|ing)(?=_(?:that|you|the|it|we|your|they|there|\w+_(?:is|are))\b) (?<=,_)provided(?!_by)
+    only_(?:for|on|in|with|after|under|during|while|where)
+    with(?=_(?:[\w-]+_){1,3}(?:enabled|disabled|turned_o|in_place))
+    ^(?:for|under|with|during)(?=_(?!your|this|that|all|what|now|example|instance|the_\w+,)[^_,]+_[^,]{1,40},)
+""")
+_NOT_WHETHER = "".join(
+    rf"(?<!\b{word} )" for word in sorted(word_set("even as check see ask know sure wonder what"))
+)
 _ENGLISH = re.compile(
-    r"""
-    (?<!even\ )(?<!\bas\ )(?<!check\ )(?<!see\ )(?<!ask\ )(?<!know\ )(?<!sure\ )(?<!wonder\ )(?<!what\ )
-    \b(?P<marker>
-        (?:only\ )?(?:if|when|whenever|until|(?<!at\ )once(?=\ (?:you|the|it|we|your|they|that|all
-            |\w+\ (?:is|are|has|have|\w+s))\b))
-      | unless | (?:as|so)\ long\ as | provid(?:ed
-          |ing)(?=\ (?:that|you|the|it|we|your|they|there|\w+\ (?:is|are))\b)
-      | (?<=,\ )provided(?!\ by) | assuming | supposing | on\ (?:the\ )?condition | in\ case | in\ the\ event
-      | subject\ to
-      | except | only\ (?:for|on|in|with|after|under|during|while|where) | ^should(?=\ (?:you|the|it)\b)
-      | ^(?:for|under|with|during)(?=\ (?!your|this|that|all|what|now|example|instance
-          |the\ \w+,)[^\ ,]+\ [^,]{1,40},)
-      | by(?=\ default)
-      | with(?=\ (?:[\w-]+\ ){1,3}(?:enabled|disabled|turned\ o|in\ place))
-    )\ (?P<body>(?:[^,;:—–().!?]|[.,](?=\w)){1,160})
-    """,
-    re.IGNORECASE | re.VERBOSE,
+    rf"\b(?=[a-z]){_NOT_WHETHER}(?P<marker>{_ENGLISH_MARKER}) "
+    r"(?P<body>(?:[^,;:—–().!?]|[.,](?=\w)){1,160})",
+    re.IGNORECASE,
 )
+
+# 면 also ends nouns (화면), connectives (그러면) and advice (쓰면 된다).
+_KOREAN_IF = (
+    r"(?<=[가-힣])(?<!\b[반측화표전정단장국평내외지후수라냉대서])"
+    r"(?<!그러)(?<!그렇다)(?<!아니)(?<!따르)(?<!비하)(?<!비교하)(?<!보)"
+    r"면\b(?! (?:안 ?)?[되된됩돼될]| 좋겠| 충분| 끝)"
+)
+_KOREAN_WHEN = any_of(r"""
+    경우(?:에는|에만|에|엔|라면)?\b (?<![그이])때(?:에?[는만]|에)?\b (?<=는_)한\b(?!_[번가대개명달])
+    (?:전제|조건|가정)(?:_?하에서?|에서|으로|로)[는만]?\b 에_한[해하]\w* 에서만\b [어아해여]야만\b
+    (?<=_)시에?[는만]?\b
+""")
+_KOREAN_MARKER = re.compile(f"{_KOREAN_IF}|{_KOREAN_WHEN}")
+# A Korean condition stands before its marker, and reaches back to a topic or another clause.
 _KOREAN = re.compile(
-    r"""
-    (?P<body>(?:[^\s,.]{1,20}(?<![은는고며데])(?<!지만)\ ){0,3}(?:[^\s,.]{1,20}\ (?=경우|때|한\b|이상\b|전제
-        |조건|가정))?[^\s,.]{0,20}?)
-    (?P<marker>
-        (?<=[가-힣])(?<!\b[반측화표전정단장국평내외지후수라냉대서])(?<!그러)(?<!그렇다)(?<!아니)(?<!따르)(?<!비하)(?<!비교하)(?<!보)
-        면\b(?!\ (?:안\ ?)?[되된됩돼될]|\ 좋겠|\ 충분|\ 끝)
-      | 경우(?:에는|에만|에|엔|라면)?\b | (?<!그)(?<!이)때(?:에?[는만]|에)?\b
-      | (?<=는\ )한\b(?!\ [번가대개명달])
-      | (?:전제|조건|가정)(?:\ ?하에서?|에서|으로|로)[는만]?\b | 에\ 한[해하]\w* | 에서만\b
-      | [어아해여]야만\b | (?<=\ )시에?[는만]?\b
-    )
-    """,
-    re.VERBOSE,
+    r"\b(?P<body>(?:[^\s,.]{1,20}(?<![은는고며데])(?<!지만) ){0,3}"
+    r"(?:[^\s,.]{1,20} (?=경우|때|한\b|전제|조건|가정))?[^\s,.]{0,20}?)"
+    rf"(?P<marker>{_KOREAN_MARKER.pattern})"
 )
-_KOREAN_MARKER = re.compile(r"면\b|경우|때|한\b|전제|조건|가정|한[해하]|만\b|\b시")
+
 # Ways to keep a condition that are too common to count as making one.
+_LOOSE_ENGLISH = any_of(r"""
+    if when once unless until without under given after before during where while upon requir\w+ depend\w*
+    condition\w* contingent assum\w+ provided otherwise only beyond above below whose who
+""")
+_LOOSE_KOREAN = any_of(r"""
+    면\b 경우 때 \b시\b \b[후전뒤] 이[후상하전] 위[해한] 에서 에[는게] 환경 상황 상태 수록 따라 통해
+""")
 _LOOSE_MARKER = re.compile(
-    r"""
-    \b(?P<plain>if|when|once|unless|until|without|under|given|after|before|during|where|while|upon|requir\w+
-        |depend\w*|condition\w*|contingent|assum\w+|provided|otherwise|only|beyond|above|below|whose|who)\b
-    | \b(?:for|with|at|in|on|to|that)\b
-    | (?P<korean>면\b|경우|때|\b시\b|\b[후전뒤]|이[후상하전]|위[해한]|에서|에[는게]|환경|상황|상태|수록|따라
-        |통해)
-    """,
-    re.IGNORECASE | re.VERBOSE,
+    rf"\b(?P<english>{_LOOSE_ENGLISH})\b|(?P<korean>{_LOOSE_KOREAN})|\b(?:for|with|at|in|on|to|that)\b",
+    re.IGNORECASE,
 )
 _SECOND_CONDITION = re.compile(r" and (?=(?:you|(?:the |your )?\w+ (?:is|are|has|have|stays?)) )")
 _KOREAN_CAUSE = re.compile(r"므로|때문에|니까")
@@ -148,6 +151,7 @@ def _has_loose_condition(claims: str, fresh: frozenset[str]) -> bool:
             governed = ideas(claims[max(0, marker.start() - 20) : marker.end()])[-2:]
         else:
             governed = ideas(claims[marker.end() : marker.end() + 40])[:2]
+        # A bare preposition is weak evidence, so it needs two new words.
         if len(fresh.intersection(governed)) >= (1 if marker.lastgroup else 2):
             return True
     return False

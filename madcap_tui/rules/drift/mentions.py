@@ -51,6 +51,8 @@ _KOREAN_BODY = re.compile(
     "..+(?:은행|뱅크|페이|페이먼츠|전자|증권|항공|대학교|공단|위원회|병원|보험|대왕|왕조)"
 )
 _SURNAME_FOLLOWS = re.compile(r" [A-Z][a-z]+(?= )")
+# "It is the Rolls-Royce of queues" names no car.
+_AS_IMAGE = re.compile(r"\b(?:is|it's|like|buying|driving) (?:an?|the) (?:[A-Z]\w+-)?$")
 _LABEL = re.compile(r"[\w /&-]{1,40}:(?!\d)")
 
 
@@ -64,6 +66,7 @@ class Name:
     """The words on either side."""
     full: str
     """The run of names that it is part of, such as "Amazon S3"."""
+    sentence: str
 
     @cached_property
     def key(self) -> str:
@@ -101,6 +104,7 @@ def names_in(text: str) -> list[Name]:
             beside[at],
             after[at].translate(_SAME_PARTICLE) or beside[at + 2],
             " ".join(spelled[part] for part, _ in run),
+            text,
         )
         for run in runs
         for at, certainty in run
@@ -137,6 +141,8 @@ def _certainty_of_capitals(match: re.Match[str], for_show: bool) -> Certainty | 
     if word[1:] != word[1:].lower() or not word.isalpha() or is_hangul(text[match.end() : match.end() + 1]):
         return "sure"
     opens = for_show or _OPENING.search(text, max(0, match.start() - 6), match.start())
+    if _AS_IMAGE.search(text, max(0, match.start() - 24), match.start()):
+        return "generic"
     if not opens:
         return "sure"
     surname = _SURNAME_FOLLOWS.match(text, match.end())
@@ -165,8 +171,13 @@ class Mentions:
             or self._stems.issuperset(parts)
             or (len(name.key) > 4 and name.key[:5] in self._openings)
             or self._spells_out(name)
-            or any(sound_alike(name.text, word) for word in self._hangul)
+            or self._transliterates(name)
         )
+
+    def _transliterates(self, name: Name) -> bool:
+        # A word of the name's own sentence only happens to sound like it, unless it is the name's gloss.
+        words = (word for word in self._hangul if word == name.before or word not in name.sentence)
+        return any(sound_alike(name.text, word) for word in words)
 
     def _spells_out(self, name: Name) -> bool:
         letters = name.text.removesuffix("s")

@@ -7,6 +7,7 @@ of its own that could stand for the denial.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from madcap_tui.domain import Drift
 from madcap_tui.rules.drift import negative_words as cues
@@ -35,8 +36,11 @@ class _Clause:
     text: str
     ideas: frozenset[str]
     denials: tuple[_Denial, ...]
-    hints: frozenset[str]
-    """Words with a negative sense, such as "poorly" and "only"."""
+
+    @cached_property
+    def hints(self) -> set[str]:
+        """Words with a negative sense, such as "poorly" and "only"."""
+        return {hint.lower() for hint in cues.NEGATIVE_SENSE.findall(self.text)}
 
 
 class _Stance:
@@ -44,17 +48,18 @@ class _Stance:
 
     def __init__(self, side: Side) -> None:
         self.clauses = [
-            _read(text)
+            _Clause(text, frozenset(_plain_ideas(text)), tuple(_denials(text)))
             for statement in side.statements
             if statement.asserts and statement.form == "prose"
             for text in cues.CLAUSE_BREAK.split(statement.text)
         ]
         self.ideas = {idea for clause in self.clauses for idea in clause.ideas}
-        self.hints = {hint for clause in self.clauses for hint in clause.hints}
         self.denied = {idea for each in self.clauses for denial in each.denials for idea in denial.scope[:2]}
 
 
 def negation_drift(passage: Comparison) -> Iterator[Drift]:
+    if not (_may_deny(passage.source) or _may_deny(passage.claims)):
+        return
     source, claims = _Stance(passage.source), _Stance(passage.claims)
     if len(source.clauses) + len(claims.clauses) > _MOST_CLAUSES:
         return
@@ -64,9 +69,8 @@ def negation_drift(passage: Comparison) -> Iterator[Drift]:
                 yield Drift(kind="negation", text=f'{verb} negation in "{clause.denials[0].quote}"')
 
 
-def _read(clause: str) -> _Clause:
-    hints = frozenset(hint.lower() for hint in cues.NEGATIVE_SENSE.findall(clause))
-    return _Clause(clause, frozenset(_plain_ideas(clause)), tuple(_denials(clause)), hints)
+def _may_deny(side: Side) -> bool:
+    return bool(cues.NEGATION.search(side.text)) or not all(idea_of(stem)[1] for stem in stems(side.text))
 
 
 def _plain_ideas(text: str) -> list[str]:
@@ -76,7 +80,7 @@ def _plain_ideas(text: str) -> list[str]:
 
 
 def _denials(clause: str) -> Iterator[_Denial]:
-    conditional = is_conditional(clause)
+    tentative = is_conditional(clause) or cues.CONTRAST.search(clause) is not None
     for cue in cues.NEGATION.finditer(clause):
         before, after = (
             clause[max(0, cue.start() - _REACH) : cue.start()],
@@ -90,17 +94,22 @@ def _denials(clause: str) -> Iterator[_Denial]:
                 _plain_ideas(after) or behind,
                 [*before.split()[-1:], *f"{cue[0]}{after}".split()[:4]],
             )
-        indirect = conditional or cues.INDIRECT_NEGATION.match(cue[0]) is not None
+        indirect = tentative or cues.INDIRECT_NEGATION.match(cue[0]) is not None
         yield _Denial(" ".join(quote).strip(".,!"), tuple(scope[:4]), indirect)
     for word in clause.split():
         for idea, affirms in map(idea_of, stems(word)):
             if not affirms:
-                yield _Denial(word.strip(".,!"), (idea,), conditional)
+                yield _Denial(word.strip(".,!"), (idea,), tentative)
 
 
 def _is_contradicted(clause: _Clause, side: _Stance, other: _Stance) -> bool:
     # Two negations in a clause may cancel: "never deploy without tests".
     if len(clause.denials) != 1 or not clause.denials[0].scope:
+        return False
+    # So may a pair across a condition: "if you can't test it, you can't fix it" is "fixing needs testing".
+    if not other.denied and any(
+        own is not clause and own.denials and is_conditional(own.text) for own in side.clauses
+    ):
         return False
     rivals = _rivals(clause, other)
     return (
@@ -131,7 +140,7 @@ def _rewords_verb(rival: _Clause, clause: _Clause) -> bool:
 
 def _may_carry(candidate: _Clause, clause: _Clause, side: _Stance) -> bool:
     """Whether the other side's clause is negative in a way of its own, and about nothing else."""
-    negative = bool(candidate.hints - side.hints) or any(
+    negative = bool(candidate.hints.difference(*(own.hints for own in side.clauses))) or any(
         side.denied.isdisjoint(denial.scope[:2]) for denial in candidate.denials
     )
     closest = max(len(candidate.ideas & own.ideas) for own in side.clauses)

@@ -27,17 +27,26 @@ def option_drift(question: Side, rephrased: Side) -> Iterator[Drift]:
         first, last = (part for part in match.groups() if part)
         if _NO_OPTION.match(last):
             continue
-        options = [*(_nearest(item, from_end=True) for item in first.split(", ")), _nearest(last)]
-        options = [option for option in options if set(ideas(option)) - RHETORIC]
-        # "Hetzner or Linode better" names two options of one word each.
-        width = min((len(option.split()) for option in options), default=0)
-        options[-1:] = [" ".join(option.split()[:width]) for option in options[-1:]]
+        options = _options(first, last)
         lost = [option for option in options if not _is_kept(option, rephrased)]
         # With every option reworded, or a choice still on offer, one cannot tell that any is lost.
         if len(lost) < len(options) and (
             _count_options(rephrased) < len(options) or _offers_new_name(question, rephrased)
         ):
             yield from (Drift(kind="name", text=f'lost the option "{option}"') for option in lost)
+
+
+def _options(first: str, last: str) -> list[str]:
+    leading = [_nearest(item, from_end=True) for item in first.split(", ")]
+    leading = [option for option in leading if _says_something(option)]
+    # "Hetzner or Linode better" names two options of one word each.
+    width = min((len(option.split()) for option in leading), default=None)
+    final = " ".join(_nearest(last).split()[:width])
+    return [*leading, final] if _says_something(final) else leading
+
+
+def _says_something(option: str) -> bool:
+    return not RHETORIC.issuperset(ideas(option))
 
 
 def _nearest(phrase: str, from_end: bool = False) -> str:

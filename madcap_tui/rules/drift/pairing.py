@@ -32,10 +32,7 @@ def pair(sentences: Sequence[Statement], claims: Sequence[Statement], translated
     """Every sentence and every claim in exactly one group, in the answer's order."""
     overlap = _Overlap(sentences, claims)
     homes = _best_path(overlap)
-    if translated:
-        homes = _fill_gaps(homes, sentences, len(claims))
-    else:
-        homes = _fill_gaps(_without_strays(homes, overlap), sentences, len(claims), one_to_one=True)
+    homes = _fill_gaps(homes, sentences, len(claims)) if translated else _without_strays(homes, overlap)
     groups = [Group([at], repeats=at in overlap.repeated) for at in range(len(sentences))]
     for claim, home in sorted(homes.items()):
         groups[home].claims.append(claim)
@@ -52,7 +49,8 @@ def _terms(statement: Statement) -> Terms:
             terms.update(idea[at : at + 2] for at in range(len(idea) - 1))
         elif not idea.isdigit():
             terms.add(idea[:6])
-    return frozenset(terms)
+    # With no content word, as in "It is not.", only the very same text is a match.
+    return frozenset(terms if terms - {NOT} else {f"<{statement.text}>"})
 
 
 class _Overlap:
@@ -130,21 +128,17 @@ def _without_strays(homes: dict[int, int], overlap: _Overlap) -> dict[int, int]:
     return kept
 
 
-def _fill_gaps(
-    homes: dict[int, int], sentences: Sequence[Statement], claim_count: int, one_to_one: bool = False
-) -> dict[int, int]:
-    """Pair by position the claims and sentences that are left between the same neighbours."""
+def _fill_gaps(homes: dict[int, int], sentences: Sequence[Statement], claim_count: int) -> dict[int, int]:
+    """A translation shares few words, so the claims between two anchors go by their position."""
     filled, taken = dict(homes), set(homes.values())
     last_claim, last_home = -1, -1
     for claim, home in [*sorted(homes.items()), (claim_count, len(sentences))]:
-        if waiting := range(last_claim + 1, claim):
+        if sentences and (waiting := range(last_claim + 1, claim)):
             free = [
                 at for at in range(last_home + 1, home) if at not in taken and not sentences[at].is_filler
             ]
-            if not free and not one_to_one and sentences:
-                free = [max(last_home, 0)]
-            if free and (len(free) == len(waiting) or not one_to_one):
-                filled |= {each: free[step * len(free) // len(waiting)] for step, each in enumerate(waiting)}
+            free = free or [max(last_home, 0)]
+            filled |= {each: free[step * len(free) // len(waiting)] for step, each in enumerate(waiting)}
         last_claim, last_home = claim, home
     return filled
 

@@ -41,7 +41,9 @@ class Quantity:
     @cached_property
     def accepts(self) -> frozenset[Key]:
         if not self.scales:
-            return frozenset({(self._amount(), _ANY), (self._amount(100), "percent")})
+            # 0.5 is 50%, and a Korean rent of "80" is 80만 원.
+            implied = {(self._amount(100), "percent"), (self._amount(1e4), "won")}
+            return frozenset({(self._amount(), _ANY), *implied})
         # A unit may be left unsaid, but 5% is not 5.
         bare = self._amount(0.01 if self.dimension == "percent" else 1)
         return frozenset({*self._measures, (bare, _BARE)})
@@ -55,7 +57,10 @@ class Quantity:
 
 
 def _one_of(words: Iterable[str]) -> str:
-    return "(?:" + "|".join(map(re.escape, sorted(words, key=len, reverse=True))) + ")"
+    """In any case. With the first letter's cases spelled out, the engine skips most words at a glance."""
+    ordered = sorted(words, key=len, reverse=True)
+    either_case = (f"[{word[0]}{word[0].upper()}](?i:{re.escape(word[1:])})" for word in ordered)
+    return f"(?-i:{'|'.join(either_case)})"
 
 
 _DIGITS = r"(?:\d{1,3}(?:[, ]\d{3}(?!\d)){1,6}(?:\.\d+)?|\d{1,30}(?:\.\d{1,30})?|(?<!\w)\.\d{1,9})"
@@ -76,7 +81,7 @@ _NUMBER = re.compile(
     | \b(?P<over>[1-9]|{_ENGLISH})(?:/|\ (?:in|out\ of)\ )(?P<under>10|[2-9]|{_ENGLISH})\b(?![/.,]\d
         |\ (?:second|minute|hour|day|week|month|year))
     | \b(?P<phrase>{_one_of(units.PHRASES)})(?![a-z])
-    | \b(?P<month>(?-i:{_one_of(units.MONTHS)}))\b
+    | \b(?P<month>(?-i:{"|".join(units.MONTHS)}))\b
     | (?P<currency>[$€£₩¥]\ ?)?
       (?P<amount>
           \d{{1,4}}(?:\.\d{{1,4}}){{2,3}}
@@ -152,7 +157,7 @@ def _read_amount(match: re.Match[str]) -> Quantity:
         period=_period(before, after),
         bound=(bound and bound.lastgroup) or "",
     )
-    return replace(quantity, sure=not _is_incidental(quantity, before, after))
+    return replace(quantity, sure=False) if _is_incidental(quantity, before, after) else quantity
 
 
 def _is_incidental(quantity: Quantity, before: str, after: str) -> bool:

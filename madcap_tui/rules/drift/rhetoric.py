@@ -2,47 +2,46 @@
 
 import re
 
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.words import any_of, content_words
 
 # Phrases that hold a number, a negation or a condition, and mean none.
+_EMPTY_NEGATIONS = any_of(r"""
+    no[-_]brainer (?:no_|without_(?:a_|any_)?)(?:doubt|question)(?:_about_it)? make_no_mistake
+    no_(?:matter|wonder|contest|kidding|joke|offen[cs]e|worries|sweat|ifs) not_to_mention
+    (?:crazy|mad|silly|foolish|a_fool)_not_to (?:i'm|i_am)_not_(?:an?|your)_\w+(?:_advis[eo]r)?
+    can't_hurt (?:never|doesn't|won't)_hurts?(?=_to) in_no_time end_of_the_world last_but_not_least
+    not_(?:only|just|merely) (?<=n't_)(?:just|only) or_not why_not if_not(?=,)
+    (?:can't|cannot)_(?:go_wrong|stress|emphasi[sz]e|overstate|beat|recommend_\w+_enough)
+    (?:don't|do_not|never)_(?:get_me_wrong|worry|forget|hesitate|overthink|panic|even_think_about(?=_it))
+    (?:not_gonna|won't|not_going_to)_lie nothing_(?:but|beats|short_of) (?:couldn't|could_not)_agree_more
+""")
+_AFTER_AN_EMPTY_IF = any_of(r"""
+    you_ask_me i_were_(?:you|in_your_\w+) it_were_me (?:i'm|i_am|we're)_(?:being_)?honest anything ever at_all
+    i_had_to_\w+ i_may you(?:'ll)?_(?:like|will|want|wish|prefer|must)(?=[,.]) you_think_about_it that_helps
+    that_makes_sense you're_(?:curious|wondering) nothing_else memory_serves
+    you_(?:want|need)_my_\w+(?:_opinion|_take)? you_(?:take|remember)_(?:only_)?one_thing
+""")
+_EMPTY_CONDITIONS = any_of(r"""
+    when_(?:it_comes_(?:down_)?to|all_is_said|push_comes|you_think_about_it|in_doubt)
+    once_(?:again|more|and_for_all)
+""")
+_EMPTY_NUMBERS = any_of(r"""
+    (?:100%|100_percent|110%)(?=_(?:sure|certain|right|agree|correct|worth|the\b)) 24/7 day_(?:one|1)
+    (?:nine|9)_times_out_of_(?:ten|10) (?:two|2)_cents think(?:ing)?_twice
+    a_(?:hundred|thousand|million)_times (?<=[a-z]_)101(?=[.:,!]) million-dollar_question
+    \d{1,2}(?:-second|,000-foot)_(?:version|view)
+""")
+_KOREAN_FIGURES = any_of(r"""
+    (?:말하|말씀드리|요약하|정리하|따지|왜냐하|어쩌|이를테|예를_들)자?면
+    (?:생각해_?보|알고_보|웬만하|저라|나라|제가_보기에)자?면
+    뿐만?_아니라 수밖에_없\w* 틀림없\w* 다름없\w* 어쩔_수_없\w* (?:의심|두말)[의할]_여지[가도]?_?없\w*
+    (?:두말|말|고민|볼|생각)할?_(?:것|필요|나위)[도가]?_없\w* 잊지_마\w* 걱정_?(?:하지_)?마\w*
+    십중팔구 백_?번 100%_(?=확실|동의|장담) ^아[니뇨][요오]?[,.]
+""")
 FIGURES_OF_SPEECH = re.compile(
-    r"""
-    \b(?:
-        no[- ]brainer | (?:no|without\ (?:a\ |any\ )?)\ ?(?:doubt|question)(?:\ about\ it)?
-        | make\ no\ mistake
-      | no\ (?:matter|wonder|contest|kidding|joke|offen[cs]e|worries|sweat|ifs) | not\ to\ mention
-      | (?:crazy|mad|silly|foolish|a\ fool)\ not\ to | (?:i'm|i\ am)\ not\ (?:an?|your)\ \w+(?:\ advis[eo]r)?
-      | can't\ hurt | (?:never|doesn't|won't)\ hurts?(?=\ to) | in\ no\ time | end\ of\ the\ world
-      | not\ (?:only|just|merely) | (?<=n't\ )(?:just|only) | or\ not | why\ not | if\ not(?=,)
-      | last\ but\ not\ least
-      | (?:can't|cannot)\ (?:go\ wrong|stress|emphasi[sz]e|overstate|beat|recommend\ \w+\ enough)
-      | (?:don't|do\ not|never)\ (?:get\ me\ wrong|worry|forget|hesitate|overthink|panic
-          |even\ think\ about(?=\ it))
-      | (?:not\ gonna|won't|not\ going\ to)\ lie | nothing\ (?:but|beats|short\ of)
-      | (?:couldn't|could\ not)\ agree\ more
-      | if\ (?:you\ ask\ me|i\ were\ (?:you|in\ your\ \w+)|it\ were\ me|i'm\ (?:being\ )?honest|i\ am\ honest
-          |anything|ever|at\ all
-            |we're\ (?:being\ )?honest|i\ had\ to\ \w+|i\ may
-            |you(?:'ll)?\ (?:like|will|want|wish|prefer|must)(?=[,.])
-            |you\ think\ about\ it|that\ helps|that\ makes\ sense|you're\ (?:curious|wondering)|nothing\ else
-            |memory\ serves
-            |you\ (?:want|need)\ my\ \w+(?:\ opinion|\ take)?|you\ (?:take|remember)\ (?:only\ )?one\ thing)
-      | when\ (?:it\ comes\ (?:down\ )?to|all\ is\ said|push\ comes|you\ think\ about\ it|in\ doubt)
-      | once\ (?:again|more|and\ for\ all)
-      | (?:100%|100\ percent|110%)(?=\ (?:sure|certain|right|agree|correct|worth|the\b))
-      | (?:nine|9)\ times\ out\ of\ (?:ten|10) | 24/7 | day\ (?:one|1) | (?:two|2)\ cents
-      | (?:think|thinking)\ twice
-      | a\ (?:hundred|thousand|million)\ times | (?<=[a-z]\ )101(?=[.:,!]) | million-dollar\ question
-      | \d{1,2}(?:-second|,000-foot)\ (?:version|view)
-    )(?!\w)
-    | ^no[,.!:—](?:\ |$) | ^아[니뇨][요오]?[,.]
-    | (?:말하|말씀드리|요약하|정리하|따지|왜냐하|어쩌|이를테|예를\ 들|생각해\ ?보|알고\ 보|웬만하|저라|나라
-        |제가\ 보기에)자?면
-    | 뿐만?\ 아니라 | 수밖에\ 없\w* | 틀림없\w* | 다름없\w* | 어쩔\ 수\ 없\w*
-    | (?:두말|말|고민|볼|생각)할?\ (?:것|필요|나위)[도가]?\ 없\w* | (?:의심|두말)[의할]\ 여지[가도]?\ ?없\w*
-    | 잊지\ 마\w* | 걱정\ ?(?:하지\ )?마\w* | 십중팔구 | 백\ ?번 | 100%\ (?=확실|동의|장담)
-    """,
-    re.IGNORECASE | re.VERBOSE,
+    rf"\b(?=\w)(?:{_EMPTY_NEGATIONS}|if {_AFTER_AN_EMPTY_IF}|{_EMPTY_CONDITIONS}|{_EMPTY_NUMBERS})(?!\w)"
+    rf"|^no[,.!:—](?: |$)|(?=[가-힣1])(?-i:{_KOREAN_FIGURES})",
+    re.IGNORECASE,
 )
 
 RHETORIC = content_words("""
@@ -56,8 +55,8 @@ RHETORIC = content_words("""
     magic silver bullet no not never ever all well yes okay now one later regret worth call big huge love
     beautiful amazing awesome game changer agree concede conceded defend stand stands position objection
     critic valid catch mistake correct follows following below above first second finally next again
-    everyone everybody knows nobody people classic myself yourself out up if when like want much best part
-    brainer doubt please note important key case closed done discussion 솔직히 사실 당연히 물론 분명히
+    everyone everybody knows nobody people classic myself yourself out up if when like want much better best
+    part brainer doubt please note important key case closed done discussion 솔직히 사실 당연히 물론 분명히
     확실히 진짜 그냥 무조건 결론 결론부터 요약 정리 말하다 말해서 말씀 말씀드리면 말씀드립니다 질문 좋은
     좋다 훌륭한 감사 도움 바랍니다 되었으면 되셨길 궁금한 점 언제든 언제든지 물어보세요 믿으세요 믿어 보세요
     주세요 저를 제 제가 저는 생각 간단 답 정답 이유 다음 같다 아래 설명 드리겠습니다 살펴보겠습니다 지적

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
@@ -16,11 +17,16 @@ _LATIN = str.maketrans("cgqdbfvrzj", "kkktppplss")
 
 
 def sound_alike(latin: str, hangul: str) -> bool:
-    written, heard = _latin_sounds(latin), _skeleton(unicodedata.normalize("NFD", hangul).translate(_HANGUL))
     long_enough = len(hangul) > max(1, len(latin) // 3)
-    return long_enough and Indel.normalized_similarity(written, heard) >= 0.75
+    return long_enough and Indel.normalized_similarity(_latin_sounds(latin), _hangul_sounds(hangul)) >= 0.75
 
 
+@lru_cache(maxsize=8192)
+def _hangul_sounds(word: str) -> str:
+    return _skeleton(unicodedata.normalize("NFD", word).translate(_HANGUL))
+
+
+@lru_cache(maxsize=1024)
 def _latin_sounds(word: str) -> str:
     # Korean drops an r that no vowel follows, and hears a soft c as s.
     word = re.sub("c(?=[eiy])", "s", re.sub("r(?![aeiouy])", "", word.lower()))

@@ -8,7 +8,7 @@ from madcap_tui.rules.words import is_hangul, stems
 
 # One idea a line: the words for it and, after the bar, the words for its absence.
 _IDEAS = """
-    need require necessary mandatory essential 필요 필수 | unnecessary optional needless 불필요
+    need require necessary mandatory essential 필요 필수 요구 | unnecessary optional 불필요
     guarantee ensure assure promise preserve maintain keep kept retain 보장 보증 유지 보존
     support offer provide 지원 제공 | unsupported 미지원
     handle process manage sustain cope 처리 감당 소화 버틴다 견딘다
@@ -17,7 +17,7 @@ _IDEAS = """
     use adopt employ 사용 이용 활용 쓴다 쓸 써야 쓰면 쓰고 써도 도입
     choose pick select choice chosen 선택 고른다
     safe safely secure 안전 | unsafe dangerous insecure 위험
-    possible feasible able 가능 | impossible infeasible unable 불가능 불가
+    possible feasible able 가능 | impossible infeasible 불가능 불가
     enough sufficient suffice adequate 충분 | insufficient inadequate 불충분 부족
     suitable appropriate fit suit 적합 적절 알맞다 | unsuitable inappropriate 부적합 부적절
     enable 활성화 | disable 비활성화
@@ -60,6 +60,11 @@ _IDEAS = """
     application app 애플리케이션 앱
     problem issue trouble 문제
     cost price bill 비용 가격 요금
+    child children kid 아이 어린이
+    user customer client 사용자 이용자 고객
+    employee staff worker 직원 근로자
+    memory ram 메모리
+    drug medicine medication
     doctor physician 의사
     write wrote written
     build built

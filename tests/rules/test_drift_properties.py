@@ -1,0 +1,47 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from madcap_tui.rules.drift.check import align, check_rephrasing
+from madcap_tui.rules.drift.sentences import split
+from madcap_tui.rules.words import word_set
+
+# Random letters would seldom reach a rule, so most texts are built from what the rules look for.
+PIECES = sorted(
+    word_set("""
+    Redis Kafka Caddy AWS us-east-1 `max_size` is not never without unsafe if unless when only and or but
+    than cache reads fast the a 0 1 3.11 1.2.3 10k 5% $20 1,000 1/3 9:30 ms per second two half million May
+    - ~ . , ? ! : ( ) | --- ** # O1 e.g. 서버가 레디스를 없으면 않는다 안 경우 1만 세 대 원 중 분의 der ist
+    万 。 ٣ ² İ ſix
+    """)
+)
+pieces = st.sampled_from([*PIECES, "\n", "\n\n", "\n1. ", "\r\n"])
+texts = st.one_of(st.text(), *(st.lists(pieces, max_size=40).map(joint.join) for joint in (" ", "")))
+seeded = settings(derandomize=True, deadline=None, max_examples=300)
+
+
+@seeded
+@given(texts, st.lists(texts, max_size=5))
+def test_every_sentence_and_claim_is_in_exactly_one_passage(answer: str, claims: list[str]) -> None:
+    passages = align(answer, claims)
+    assert all(passage.source in answer and (passage.source or passage.claims) for passage in passages)
+    assert "".join("".join(passage.source for passage in passages).split()) == "".join(answer.split())
+    assert sorted(number for passage in passages for number in passage.claims) == [*range(1, len(claims) + 1)]
+
+
+@seeded
+@given(texts)
+def test_a_verbatim_restatement_has_no_drift(answer: str) -> None:
+    claims = [answer[sentence.start : sentence.end] for sentence in split(answer)]
+    assert [drift for passage in align(answer, claims) for drift in passage.drift] == []
+
+
+@seeded
+@given(texts)
+def test_a_question_left_as_it_was_has_no_drift(question: str) -> None:
+    assert check_rephrasing(question, question) == []
+
+
+@seeded
+@given(texts, texts)
+def test_a_rephrasing_drifts_only_in_numbers_and_names(question: str, rephrased: str) -> None:
+    assert {drift.kind for drift in check_rephrasing(question, rephrased)} <= {"number", "name"}
