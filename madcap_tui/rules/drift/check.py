@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from madcap_tui.domain import Drift, Passage
+from madcap_tui.rules.drift.asides import without_asides
 from madcap_tui.rules.drift.conditions import condition_drift
 from madcap_tui.rules.drift.language import Language, language_of
 from madcap_tui.rules.drift.names import name_drift
@@ -10,7 +11,9 @@ from madcap_tui.rules.drift.negation import negation_drift
 from madcap_tui.rules.drift.numbers import digit_drift, number_drift
 from madcap_tui.rules.drift.options import option_drift
 from madcap_tui.rules.drift.pairing import Group, pair
+from madcap_tui.rules.drift.pasted import without_pasted
 from madcap_tui.rules.drift.sentences import split
+from madcap_tui.rules.drift.shorthand import as_rewritten, expanded
 from madcap_tui.rules.drift.slant import without_slant
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
 
@@ -41,13 +44,19 @@ def align(answer: str, claims: Sequence[str]) -> list[Passage]:
 
 def check_rephrasing(question: str, rephrased: str) -> list[Drift]:
     """The numbers, names and options of a question that its neutral rewrite lost or changed."""
-    asked = Side([Statement(without_slant(question[each.start : each.end])) for each in split(question)])
-    rewrite = Side([Statement(rephrased[each.start : each.end]) for each in split(rephrased)])
-    whole = Comparison(asked, rewrite, asked, rewrite)
+    typed = Side([Statement(each) for each in _sentences(question)])
+    rewrite = Side([Statement(each) for each in _sentences(rephrased)])
+    essentials = without_asides(_sentences(without_pasted(question)), rewrite)
+    asked = Side([as_rewritten(Statement(without_slant(each)), typed, rewrite) for each in essentials])
+    whole = Comparison(asked, rewrite, typed, rewrite)
     if not _has_rules({language_of(asked.text), language_of(rewrite.text)}):
         return list(_distinct(digit_drift(whole)))
     names = list(name_drift(whole))
     return list(_distinct([*number_drift(whole), *(names or option_drift(asked, rewrite))]))
+
+
+def _sentences(text: str) -> list[str]:
+    return [expanded(text[each.start : each.end]) for each in split(text)]
 
 
 def _has_rules(languages: set[Language]) -> bool:

@@ -18,12 +18,19 @@ _CHOICE = re.compile(
 )
 # "Or am I wrong?" and "a week or so" offer nothing to choose.
 _NO_OPTION = re.compile(
-    r"(?i)(?:not|no|so|what|whatever|something|anything|more|less|two|am|is|are|does|did)\b"
+    r"(?i)(?:not|no|nah|nope|nay|so|what|whatever|something|anything|more|less|two|am|is|are|does|did"
+    r"|will|would|was|have|has|nothing|else|similar|말까|그냥 제가|제가|내가)\b"
 )
+# "Without downtime or data loss" rules out both.
+_RULED_OUT = re.compile(r"(?i)\b(?:without|no|any|never|(?:don't|do not) (?:have|want))\b[^,.?!;]{0,40}? or ")
+_CONTRAST = re.compile(
+    r"compar|differ|\bthan\b|instead of|opposed to|relative to|비교|보다|대신|각각|차이|중 (?:어느|무엇|어떤)"
+)
+_LISTED = re.compile(r"(?i)\b(?:which of|among) ([^?]{1,120}?),? and ")
 
 
 def option_drift(question: Side, rephrased: Side) -> Iterator[Drift]:
-    for match in _CHOICE.finditer(question.text):
+    for match in _CHOICE.finditer(_RULED_OUT.sub(". ", question.text)):
         first, last = (part for part in match.groups() if part)
         if _NO_OPTION.match(last):
             continue
@@ -81,4 +88,5 @@ def _offers_new_name(question: Side, rephrased: Side) -> bool:
 
 def _count_options(side: Side) -> int:
     counts = [match[0].count(", ") + 2 - match[0].count(", or") for match in _CHOICE.finditer(side.text)]
-    return max([2 if re.search(r"compar|\bthan\b|비교|보다", side.text) else 0, *counts])
+    listed = [items.count(", ") + 2 for items in _LISTED.findall(side.text)]
+    return max([2 if _CONTRAST.search(side.text) else 0, *counts, *listed])

@@ -56,7 +56,7 @@ class Quantity:
         return self.value if isinstance(self.value, str) else f"{self.value * factor:.12g}"
 
 
-def _one_of(words: Iterable[str]) -> str:
+def one_of(words: Iterable[str]) -> str:
     """In any case. With the first letter's cases spelled out, the engine skips most words at a glance."""
     ordered = sorted(words, key=len, reverse=True)
     either_case = (f"[{word[0]}{word[0].upper()}](?i:{re.escape(word[1:])})" for word in ordered)
@@ -64,13 +64,13 @@ def _one_of(words: Iterable[str]) -> str:
 
 
 _DIGITS = r"(?:\d{1,3}(?:[, ]\d{3}(?!\d)){1,6}(?:\.\d+)?|\d{1,30}(?:\.\d{1,30})?|(?<!\w)\.\d{1,9})"
-_ENGLISH = _one_of(units.ENGLISH_NUMBERS)
+_ENGLISH = one_of(units.ENGLISH_NUMBERS)
 _ENGLISH_TIMES = r"(?:dozen|hundred|thousand|million|billion|trillion)"
 _KOREAN_TIMES = "[십백천만억조万萬億亿千百]"
-_KOREAN = _one_of(units.KOREAN_NUMBERS)
+_KOREAN = one_of(units.KOREAN_NUMBERS)
 _UNIT = re.compile(
-    rf"\+?(?:[ -]?({_one_of(u for u in units.UNITS if not is_hangul(u))})(?:(?<=[a-z]{{2}})s)?(?![a-z])"
-    rf"| ?({_one_of(filter(is_hangul, units.UNITS))})(?![기치요본반래문석산포열]|[가-힣]{{5}}))",
+    rf"\+?(?:[ -]?({one_of(u for u in units.UNITS if not is_hangul(u))})(?:(?<=[a-z]{{2}})s)?(?![a-z])"
+    rf"| ?({one_of(filter(is_hangul, units.UNITS))})(?![기치요본반래문석산포열]|[가-힣]{{5}}))",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
@@ -80,7 +80,7 @@ _NUMBER = re.compile(
     | (?P<denominator>\d{{1,3}})분의\ ?(?P<numerator>\d{{1,3}})
     | \b(?P<over>[1-9]|{_ENGLISH})(?:/|\ (?:in|out\ of)\ )(?P<under>10|[2-9]|{_ENGLISH})\b(?![/.,]\d
         |\ (?:second|minute|hour|day|week|month|year))
-    | \b(?P<phrase>{_one_of(units.PHRASES)})(?![a-z])
+    | \b(?P<phrase>{one_of(units.PHRASES)})(?![a-z])
     | \b(?P<month>(?-i:{"|".join(units.MONTHS)}))\b
     | (?P<currency>[$€£₩¥]\ ?)?
       (?P<amount>
