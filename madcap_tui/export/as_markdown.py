@@ -9,7 +9,7 @@ from madcap_tui.run_state import Round, RunState
 from madcap_tui.text import one_line, printable
 
 # A code span, or outside one, the start of an HTML tag or of an image that would load by itself.
-_LIVE = re.compile(r"(\\.|(`+)(?!`).*?(?<!`)\2(?!`))|(<(?=[A-Za-z/!?])|!(?=\[))")
+_LIVE = re.compile(r"(\\.|(`+)(?!`).*?(?<!`)\2(?!`))|(<(?=[A-Za-z/!?])|!\[)")
 
 
 def as_markdown(state: RunState) -> str:
@@ -66,7 +66,7 @@ def quoted(text: str) -> str:
 
 
 def _inert(line: str) -> str:
-    return _LIVE.sub(lambda match: match[1] or ("&lt;" if match[3] == "<" else "\\!"), line)
+    return _LIVE.sub(lambda match: match[1] or ("&lt;" if match[3] == "<" else "!\\["), line)
 
 
 def _joined(*blocks: str) -> str:

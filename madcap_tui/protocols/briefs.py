@@ -16,9 +16,10 @@ from madcap_tui.protocols.prompting import (
     instructions,
     messages,
     numbered,
+    rephrasing_examples,
     section,
 )
-from madcap_tui.replies import Restatement
+from madcap_tui.replies import Rephrasing, Restatement
 from madcap_tui.run_state import Clarification
 
 
@@ -67,6 +68,10 @@ def for_rephraser(
     lost: Sequence[Drift] = (),
 ) -> list[Message]:
     ending = instructions("rephrase_or_clarify" if may_clarify else "rephrase_only")
+    examples: list[Part] = []
+    for slanted, neutral in rephrasing_examples().items():
+        reply = Rephrasing(action="rephrase", text=neutral).model_dump_json()
+        examples += [("user", section("question", slanted)), ("assistant", reply)]
     shown = ExhibitsOnce()
     return briefing(
         Template(instructions("rephrase")).substitute(ending=ending),
@@ -82,6 +87,7 @@ def for_rephraser(
             for each in clarifications
         ),
         section("missing_from_your_first_rewrite", bulleted(drift.text for drift in lost)),
+        examples=examples,
     )
 
 

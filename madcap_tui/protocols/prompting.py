@@ -1,5 +1,6 @@
 """The pieces that prompts are put together from."""
 
+import tomllib
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -17,6 +18,13 @@ def instructions(name: str) -> str:
     return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
+@cache
+def rephrasing_examples() -> dict[str, str]:
+    return tomllib.loads(
+        (files(__package__) / "prompts" / "rephrase_examples.toml").read_text(encoding="utf-8")
+    )
+
+
 def messages(parts: Iterable[Part]) -> list[Message]:
     """Neighbours with one role are joined, since some servers insist that roles alternate."""
     return [
@@ -25,9 +33,9 @@ def messages(parts: Iterable[Part]) -> list[Message]:
     ]
 
 
-def briefing(system: str, *sections: str) -> list[Message]:
+def briefing(system: str, *sections: str, examples: Iterable[Part] = ()) -> list[Message]:
     parts: list[Part] = [("user", each) for each in sections]
-    return messages([("system", system), *parts])
+    return messages([("system", system), *examples, *parts])
 
 
 def section(tag: str, *paragraphs: str) -> str:

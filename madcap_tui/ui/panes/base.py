@@ -22,10 +22,13 @@ class Drawing(Static):
 
     _source: object = None
 
-    def draw(self, source: object, rows: Callable[[], Iterable[Visual]]) -> None:
-        if source != self._source:
-            self._source = source
-            self.update(Sheet(rows()))
+    def draw(self, source: object, rows: Callable[[], Iterable[Visual]]) -> bool:
+        """Whether anything changed."""
+        if source == self._source:
+            return False
+        self._source = source
+        self.update(Sheet(rows()))
+        return True
 
 
 class Pane(Widget):
@@ -33,17 +36,26 @@ class Pane(Widget):
 
     TITLE: ClassVar[str]
     HINTS: ClassVar[tuple[str | tuple[str, str], ...]]
-    ALLOW_MAXIMIZE = True
+
+    @property
+    def allow_maximize(self) -> bool:
+        return True
 
     def on_mount(self) -> None:
         self.add_class("pane")
         self.border_title = self.TITLE
 
     def on_focus(self) -> None:
-        self.border_subtitle = keys.hints(self, *self.HINTS)
+        self.show_hints()
 
     def on_blur(self) -> None:
         self.border_subtitle = ""
+
+    def show_hints(self) -> None:
+        usable = [
+            hint for hint in self.HINTS if isinstance(hint, tuple) or self.screen.check_action(hint, ())
+        ]
+        self.border_subtitle = keys.hints(self, *usable)
 
 
 class SheetPane(VerticalScroll, Pane):

@@ -45,7 +45,7 @@ class LedgerPane(OptionList, Pane):
         if (entries := ledger(state)) == self._entries:
             return
         self._entries, highlighted = entries, self.highlighted or 0
-        options = [part for entry in entries for part in (Option(Sheet(_rows(entry, state))), None)]
+        options = [part for entry in entries for part in (None, Option(Sheet(_rows(entry, state))))][1:]
         self.set_options([]).add_options(
             options or [Option(line("No objection was raised.", "$muted"), disabled=True)]
         )

@@ -32,7 +32,10 @@ class RestatementPane(SheetPane):
             self.border_title = plain(
                 f"Restatement, round {number} · {wording.restatement_summary(shown.restated, state)}"
             )
-            self.drawing.draw((state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state))
+            if self.drawing.draw(
+                (state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state)
+            ):
+                self.call_after_refresh(self._reveal_drift)
             return
         self.border_title = f"Restatement, round {number}" if number else self.TITLE
         if shown and turn:
@@ -53,6 +56,17 @@ class RestatementPane(SheetPane):
                 )
             )
             self.drawing.draw(text, lambda: [line(text, "$muted")])
+
+    def _reveal_drift(self) -> None:
+        sheet = self.drawing.content
+        rows = sheet.rows if isinstance(sheet, Sheet) else ()
+        first = next((place for place, row in enumerate(rows, 1) if isinstance(row, _Drifted)), 0)
+        bottom = Sheet(rows[:first]).get_height({}, self.drawing.size.width)
+        self.scroll_to(y=max(0, bottom - self.size.height), animate=False)
+
+
+class _Drifted(Beside):
+    """A passage with firm drift."""
 
 
 _HEADING = Beside(line("Answerer wrote", "bold $answerer"), line("Critic saw", "bold $critic"))
@@ -100,9 +114,8 @@ def _diff(shown: Round, state: RunState) -> Iterator[Visual]:
 
 def _passage(passage: Passage, claims: tuple[str, ...], flags: list[Row]) -> Beside:
     source, texts = bare(passage.source), {number: bare(claims[number - 1]) for number in passage.claims}
+    left = Row(marked(source, absent_words(source, " ".join(texts.values())), REMOVED))
     right = [
         _claim(number, marked(text, absent_words(text, source), ADDED)) for number, text in texts.items()
     ]
-    return Beside(
-        Row(marked(source, absent_words(source, " ".join(texts.values())), REMOVED)), Sheet([*right, *flags])
-    )
+    return (_Drifted if any(drift.firm for drift in passage.drift) else Beside)(left, Sheet([*right, *flags]))

@@ -3,9 +3,11 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from madcap_tui.export.wording import short_name, spending
+from madcap_tui.export.wording import money, short_name, spending
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.sheet import plain
+
+_ROOM_FOR_TOKENS = 100
 
 
 class StatusBar(Widget):
@@ -50,5 +52,6 @@ class StatusBar(Widget):
                 if state.rounds
                 else "starting"
             )
-        parts = [stage, f"{minutes}:{seconds:02}", *([spending(state.usage)] if state.usage.calls else [])]
+        spent = spending(state.usage) if self.size.width >= _ROOM_FOR_TOKENS else money(state.usage.cost)
+        parts = [stage, f"{minutes}:{seconds:02}", *[spent] * bool(state.usage.calls)]
         return plain(" · ".join(parts), "$muted")

@@ -51,6 +51,7 @@ class TranscriptPane(VerticalScroll, Pane):
         self._picked: str | None = None
         """None while the selection follows the newest turn."""
         self._following = True
+        self._jumped_to: Drawing | None = None
 
     @property
     def selected(self) -> str | None:
@@ -62,7 +63,7 @@ class TranscriptPane(VerticalScroll, Pane):
 
     def show(self, state: RunState, earlier: Sequence[RunState]) -> None:
         if state.id != self._run_id:
-            self._run_id, self._picked, self._following = state.id, None, True
+            self._run_id, self._picked, self._following, self._jumped_to = state.id, None, True, None
         blocks = [*_earlier(earlier), *self._blocks(state), *_preparing(state)]
         for key in self._views.keys() - {block.key for block in blocks}:
             self._views.pop(key).remove()
@@ -79,10 +80,9 @@ class TranscriptPane(VerticalScroll, Pane):
 
     def select(self, key: str) -> None:
         if key in self._turn_keys:
-            self._picked, self._following = key, False
-            self._mark_selected()
-            self.call_after_refresh(self.scroll_to_widget, self._views[key], animate=False, top=True)
-            self.post_message(self.SelectionChanged())
+            self._pick(key)
+            self._jumped_to = self._views[key]
+            self.on_resize()
 
     def action_step(self, direction: int) -> None:
         """Scroll through a tall turn before leaving it."""
@@ -112,14 +112,18 @@ class TranscriptPane(VerticalScroll, Pane):
         self._following = new_value >= self.max_scroll_y and self._picked is None
 
     def watch_virtual_size(self) -> None:
-        self.on_resize()
+        if self._following:
+            self.scroll_end(animate=False)
 
     def on_resize(self) -> None:
         if self._following:
             self.scroll_end(animate=False)
+        elif turn := self._jumped_to:
+            # A pane that was hidden until the jump has no layout yet, and gets here again once it has.
+            self.call_after_refresh(lambda: self.scroll_to(y=turn.virtual_region.y, animate=False))
 
     def _pick(self, key: str | None) -> None:
-        self._picked, self._following = key, key is None
+        self._picked, self._following, self._jumped_to = key, key is None, None
         self._mark_selected()
         self.post_message(self.SelectionChanged())
 

@@ -31,8 +31,8 @@ class Board(Vertical):
         self._tab_bar = Static(id="tabs")
         self._upper = Horizontal(self.transcript, self.restatement, id="upper")
         self._lower = Horizontal(self.verdict, self.ledger, id="lower")
-        self._tabs: list[Pane] = [self.transcript, self.restatement, self.verdict, self.ledger]
-        self.front: Pane = self.transcript
+        self._tabs: list[Pane] = [self.verdict, self.ledger, self.transcript, self.restatement]
+        self._front: Pane = self.transcript
         self._concluding = False
         self._clarification: ClarificationPane | None = None
         self._record: tuple[object, str | None] = (None, None)
@@ -49,7 +49,7 @@ class Board(Vertical):
         """Where Tab goes, in order."""
         state = self._driver.state
         lower = [self.verdict, *[self.ledger] * bool(state and state.objections)] * self._concluding
-        return [self.transcript, self.restatement, *lower, self.question]
+        return [*lower, self.transcript, self.restatement, self.question]
 
     @property
     def selected_turn(self) -> Turn | None:
@@ -64,7 +64,7 @@ class Board(Vertical):
         concluding = state.verdict_key in state.turns or not driver.running
         if concluding != self._concluding:
             self._concluding = concluding
-            self.front = self.verdict if concluding else self.transcript
+            self._front = self.verdict if concluding else self.transcript
         self._arrange(state)
         picked = state.turns.get(self.transcript.picked or "")
         self.question.show(state)
@@ -75,11 +75,13 @@ class Board(Vertical):
                 state, running=driver.running, problem=driver.problem, record=self._track_record(state)
             )
             self.ledger.show(state)
+        if isinstance(focused := self.screen.focused, Pane):
+            focused.show_hints()
         self._ask(state)
 
     def go_to(self, pane: Widget) -> None:
         if isinstance(pane, Pane) and pane in self._tabs:
-            self.front = pane
+            self._front = pane
             self.show()
         pane.focus()
 
@@ -102,7 +104,7 @@ class Board(Vertical):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Pane) and event.widget in self._tabs:
-            self.front = event.widget
+            self._front = event.widget
 
     @on(events.Resize)
     @on(TranscriptPane.SelectionChanged)
@@ -123,11 +125,11 @@ class Board(Vertical):
         self.set_class(tabbed, "tabbed")
         self._lower.set_class(state.decision is None and not self._driver.running, "brief")
         for pane in self._tabs:
-            pane.display = pane is self.front if tabbed else pane in available
+            pane.display = pane is self._front if tabbed else pane in available
         for row in (self._upper, self._lower):
             row.display = any(pane.display for pane in row.children)
         if had_focus and self.screen.focused and not self.screen.focused.display:
-            self.front.focus()
+            self._front.focus()
         self._tab_bar.display = tabbed
         if tabbed:
             bar = Content(" ").join(self._tab(pane, state) for pane in self._tabs if pane in available)
@@ -142,7 +144,7 @@ class Board(Vertical):
             self.ledger: f" {len(state.objections)}",
         }
         text = f" {pane.TITLE}{extras.get(pane, '')} "
-        style = "bold reverse $accent" if pane is self.front else "$muted"
+        style = "bold reverse $accent" if pane is self._front else "$muted"
         return Content.from_markup(f"[@click=screen.tab({self._tabs.index(pane)})][{style}]$text", text=text)
 
     def _track_record(self, state: RunState) -> str | None:

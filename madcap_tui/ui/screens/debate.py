@@ -15,7 +15,6 @@ from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.panes.base import Drawing
-from madcap_tui.ui.panes.clarification import ClarificationPane
 from madcap_tui.ui.panes.prompt import Prompt
 from madcap_tui.ui.panes.status import StatusBar
 from madcap_tui.ui.panes.welcome import welcome
@@ -150,15 +149,10 @@ class DebateScreen(RunActions):
 
     def action_next_pane(self, step: int = 1) -> None:
         self.minimize()
-        stops: list[Widget] = [*self.query(ClarificationPane).results(), self._prompt.box]
-        stops = [stop.query_one("Input") if isinstance(stop, ClarificationPane) else stop for stop in stops]
+        stops: list[Widget] = [*self.query("ClarificationPane Input"), self._prompt.box]
         stops += self.board.stops if self.driver.state else []
         at = stops.index(self.focused) if self.focused in stops else -step
-        # From the question box, Tab goes first to what is in front: the verdict, once there is one.
-        first = (
-            self.board.front if self.focused is self._prompt.box and step > 0 and self.driver.state else None
-        )
-        self.board.go_to(first or stops[(at + step) % len(stops)])
+        self.board.go_to(stops[(at + step) % len(stops)])
 
     def action_previous_pane(self) -> None:
         self.action_next_pane(-1)

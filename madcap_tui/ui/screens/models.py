@@ -116,7 +116,7 @@ class ModelsScreen(Screen[Seating | None]):
 
     def _described(self, seat: str) -> Content:
         offer = self._offers.get(seat)
-        facts = [self._service.casting.families.name(seat)]
+        facts = [f"{self._service.casting.families.name(seat)} family"]
         if offer and offer.output_price:
             facts.append(f"${offer.input_price:.3g} in, ${offer.output_price:.3g} out a million")
         remote = offer.remote if offer else seat in self._service.remote_seats([seat])

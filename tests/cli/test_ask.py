@@ -1,0 +1,207 @@
+import os
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from tests.debaters import ANSWER, claims, critique, verdict
+
+HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud83d"
+
+
+def test_the_verdict_goes_to_stdout_and_progress_to_stderr(models, madcap):
+    result = madcap("ask", "Which queue?")
+    assert result.status == 0
+    assert result.out.startswith("Use the database.")
+    assert all(part in result.out for part in ("HIGH", "The peak load."))
+    assert (ANSWER in result.err, ANSWER in result.out) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("label", "least", "status"), [("medium", "high", 3), ("medium", "medium", 0), ("low", "medium", 3)]
+)
+def test_min_confidence(models, madcap, label, least, status):
+    models.will(Verdict=verdict(confidence=label))
+    assert madcap("ask", "Which queue?", "--min-confidence", least).status == status
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--rounds", "0"], "--rounds"),
+        (["--budget", "nan"], "--budget"),
+        (["--judge", "llama"], "provider/model"),
+        (["--judge", "wrok/llama"], "work"),
+        (["--persona", "securty"], "`security`"),
+        (["--local", "huge"], "tiny"),
+        (["--continue"], "no debate to continue"),
+        (["-f", "nowhere.txt"], "nowhere.txt"),
+        (["--persona", "cost"] * 9, "at most 8"),
+    ],
+)
+def test_bad_usage_exits_2_before_any_call_and_json_still_prints(models, madcap, options, named):
+    result = madcap("ask", "Which queue?", "--json", *options)
+    assert (result.status, result.json["status"], models.calls) == (2, "failed", [])
+    assert named in result.json["error"]
+
+
+@pytest.mark.parametrize("question", ["  ", "x" * 200_001])
+def test_an_empty_or_endless_question_is_refused(models, madcap, question):
+    assert (madcap("ask", question).status, models.calls) == (2, [])
+
+
+def test_a_mistyped_command_is_not_debated(madcap):
+    assert "Did you mean `history`?" in madcap("histroy").err
+
+
+def test_the_app_says_when_it_has_no_terminal(models):
+    result = subprocess.run(
+        [sys.executable, "-m", "madcap_tui"], stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert (result.returncode, "madcap ask" in result.stderr) == (2, True)
+
+
+def test_terminal_escapes_never_reach_the_terminal_or_another_model(models, madcap):
+    escaped = HOSTILE.replace("\ud83d", "")
+    models.will(
+        Answer=HOSTILE,
+        Restatement=claims(escaped),
+        Critique=critique(escaped),
+        Verdict=verdict(answer=escaped),
+    )
+    asked = madcap("ask", "Which\x1b[2J queue?")
+    exports = (
+        madcap("history", "export", "last", "--format", form).out for form in ("markdown", "html", "json")
+    )
+    for text in (
+        asked.out,
+        asked.err,
+        madcap("history", "show", "last").out,
+        *exports,
+        *(call.text for call in models.calls),
+    ):
+        assert not set(text) & set("\x1b\x9b\u202e\ud83d")
+    assert "[/bold] [@click=app.quit]x[/]" in asked.out
+
+
+def test_output_is_utf8_whatever_the_locale(models):
+    models.will(Verdict=verdict(answer="큐 → 데이터베이스"))
+    command = [sys.executable, "-m", "madcap_tui", "ask", "Which queue?"]
+    result = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert result.stdout.decode().startswith("큐 → 데이터베이스")
+
+
+def test_help_imports_nothing_heavy():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "madcap_tui", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"textual", "httpx", "pydantic"}
+
+
+def test_shell_completion(madcap):
+    assert "_MADCAP_COMPLETE" in madcap("completion", "zsh").out
+    environ = os.environ | {
+        "_MADCAP_COMPLETE": "bash_complete",
+        "COMP_WORDS": "madcap his",
+        "COMP_CWORD": "1",
+    }
+    assert (
+        "history"
+        in subprocess.run(
+            [sys.executable, "-m", "madcap_tui"], env=environ, capture_output=True, text=True
+        ).stdout
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+def test_only_the_owner_can_read_what_is_stored(models, ask, home):
+    models.will_concede("Assumes luck.")
+    ask()
+    assert {stat.S_IMODE((home / name).stat().st_mode) for name in ("history.db", "profile.toml")} == {0o600}
+
+
+def test_no_history_leaves_nothing_behind(models, ask, home):
+    models.will_concede("Assumes luck.")
+    assert ask("--no-history")["status"] == "done"
+    assert [path.name for path in home.iterdir()] == ["config.toml"]
+
+
+class TestAttachments:
+    def test_a_piped_diff_reaches_the_answerer_and_the_critic(self, models, madcap):
+        diff = "diff --git a/q.py b/q.py\n-    lock.acquire()\n+    pass\n"
+        result = madcap("ask", "Is this safe to merge?", stdin=diff)
+        assert all(diff in models.asked(seat)[0].text for seat in ("Answer", "Critique"))
+        assert "sent stdin" in result.err
+
+    def test_an_empty_pipe_is_no_attachment_unless_one_was_asked_for(self, models, madcap):
+        result = madcap("ask", "Safe?", stdin="")
+        assert (result.status, "left out stdin" in result.err) == (0, True)
+        assert madcap("ask", "Safe?", "-f", "-", stdin="").status == 2
+
+    def test_what_cannot_fit_is_refused_before_any_call_with_the_sizes(self, models, madcap):
+        models.configure(provider="context_tokens = 4096")
+        result = madcap("ask", "Safe?", stdin="word " * 7000)
+        assert (result.status, models.calls) == (2, [])
+        assert all(size in result.err for size in ("10,0", "4,096"))
+
+    def test_no_planted_secret_reaches_a_request_the_history_or_an_export(
+        self, models, madcap, home, tmp_path, monkeypatch
+    ):
+        secrets = [
+            "ghp_" + "a1B2" * 9,
+            "s3cr3t" + "Passw0rd",
+            "AKIA" + "Q7" * 8,
+            "own-" + "key-12345",
+            "sk-ant-" + "x9Y" * 12,
+        ]
+        monkeypatch.setenv("WORK_KEY", secrets[3])
+        models.configure(provider='api_key_env = "WORK_KEY"')
+        (project := tmp_path / "project").mkdir()
+        (project / ".env").write_text(f"TOKEN={secrets[0]}")
+        (project / "app.py").write_text(f'url = "postgres://app:{secrets[1]}@db/app"\n# {secrets[3]}\n')
+        result = madcap(
+            "ask", f"Why is {secrets[4]} refused?", "-f", project, stdin=f"key {secrets[2]} was used\n"
+        )
+        seen = [result.out, result.err, *(call.text for call in models.calls)]
+        seen += [
+            madcap("history", "export", "last", "--format", form).out for form in ("markdown", "html", "json")
+        ]
+        seen += [path.read_bytes().decode(errors="ignore") for path in home.rglob("*") if path.is_file()]
+        assert [secret for secret in secrets if secret in "".join(seen)] == []
+        assert "key [masked] was used" in models.asked("Answer")[0].text
+
+
+class TestConfig:
+    @pytest.mark.parametrize(
+        ("text", "named"),
+        [
+            ('[cast]\nanswrer = "a/b"', "`cast.answrer` is not a setting. Did you mean `answerer`?"),
+            ('[providers.work]\nbaseurl = "x"', "Did you mean `base_url`?"),
+            ("[Limits]\nrounds = 2", "Did you mean `limits`?"),
+            ('[prices."a/b"]\ninput = 1\noutpt = 2', "Did you mean `output`?"),
+            ("[limits]\nrounds = 99", "`limits.rounds`"),
+            ("[cast\n", "line 1"),
+        ],
+    )
+    def test_a_mistake_is_named(self, configure, madcap, text, named):
+        configure(text)
+        result = madcap("ask", "Which queue?")
+        assert (result.status, named in result.err, "config.toml" in result.err) == (2, True, True)
+
+    def test_a_key_pasted_into_the_file_is_not_echoed(self, configure, madcap):
+        configure('[providers.work]\napi_key = "hunter2hunter2"')
+        complaint = madcap("doctor").err
+        assert ("api_key_env" in complaint, "hunter2" in complaint) == (True, False)
+
+    def test_a_bom_and_crlf_read_like_a_clean_file(self, ask, home):
+        path = home / "config.toml"
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+        assert ask()["status"] == "done"

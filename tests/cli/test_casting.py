@@ -1,0 +1,99 @@
+"""The gate, the first run, and the doctor."""
+
+import pytest
+
+from tests.debaters import refusal
+
+
+@pytest.fixture
+def found(models, monkeypatch):
+    """No cast is set, and discovery finds these models."""
+
+    def offer(*names):
+        monkeypatch.setenv("MADCAP_DISCOVER", "work")
+        models.configure(cast="")
+        models.listed = names
+
+    return offer
+
+
+@pytest.fixture
+def remote(monkeypatch):
+    monkeypatch.setattr("madcap_tui.models.providers.is_loopback", lambda _url: False)
+
+
+def test_the_gate_names_the_rule_and_a_model_that_would_pass(models, madcap, found):
+    found("qwen3", "qwen2.5-coder", "gemma-3", "llama-3.3")
+    result = madcap(
+        "ask", "Q?", "--answerer", "work/qwen3", "--critic", "work/qwen2.5-coder", "--judge", "work/llama-3.3"
+    )
+    assert (result.status, models.calls) == (2, [])
+    assert all(part in result.err for part in ("another family", "both qwen", "work/gemma-3 would pass"))
+
+
+def test_the_judge_may_not_be_the_answerers_model(models, madcap):
+    assert "Judge must not be" in madcap("ask", "Q?", "--judge", "work/Qwen3:latest").err
+
+
+def test_families_can_be_set(models, madcap):
+    models.configure(more='[families]\n"work/house" = "Qwen"')
+    assert madcap("ask", "Q?", "--critic", "work/house").status == 2
+
+
+def test_with_nothing_found_the_built_in_engine_is_offered(madcap):
+    result = madcap("ask", "Q?")
+    assert (result.status, "--local tiny" in result.err) == (2, True)
+
+
+def test_local_models_of_three_families_need_no_set_up(ask, found):
+    found("qwen3", "qwen2.5", "gemma-3", "llama-3.3")
+    assert ask()["verdict"]["confidence"] == "high"
+
+
+def test_with_two_models_the_judge_shares_the_critics(ask, found):
+    found("qwen3", "gemma-3")
+    cast = ask()["cast"]
+    assert [cast["judge"]] == cast["critics"] != [cast["answerer"]]
+
+
+def test_one_family_needs_the_users_word(models, madcap, found):
+    found("qwen3", "qwen2.5", "qwq")
+    result = madcap("ask", "Q?")
+    assert (result.status, "--allow-echo" in result.err, models.calls) == (2, True, [])
+    assert len({seat["seat"] for seat in madcap("ask", "Q?", "--allow-echo", "--json").json["seats"]}) == 3
+
+
+@pytest.mark.usefixtures("remote")
+class TestDiscoveredRemoteModels:
+    def test_with_no_terminal_they_get_no_text_and_the_flags_are_printed(self, models, madcap, found):
+        found("qwen3", "gemma-3", "llama-3.3")
+        result = madcap("ask", "Q?")
+        assert (result.status, models.calls) == (2, [])
+        assert all(part in result.err for part in ("(remote)", "cost unknown"))
+        assert madcap("ask", "Q?", *result.err.rpartition("pass:")[2].split()).status == 0
+
+    def test_they_are_accepted_once(self, models, madcap, found, at_a_terminal):
+        found("qwen3", "gemma-3", "llama-3.3")
+        at_a_terminal.extend(["", "y"])
+        assert (madcap("ask", "Q?").status, models.calls) == (2, [])
+        assert [madcap("ask", "Q?").status for _ in range(2)] == [0, 0]
+
+    def test_a_cast_written_later_in_the_config_wins(self, models, ask, found, at_a_terminal):
+        found("mistral", "phi-4", "granite")
+        at_a_terminal.append("y")
+        ask()
+        models.listed = []
+        models.configure()
+        assert ask()["cast"]["answerer"] == "work/qwen3"
+
+    def test_the_doctor_does_not_call_them(self, models, madcap, found):
+        found("qwen3", "gemma-3", "llama-3.3")
+        assert ("nothing was sent" in madcap("doctor").out, models.calls) == (True, [])
+
+
+def test_the_doctor_calls_each_seat_and_says_what_is_wrong(models, madcap):
+    models.will("gemma-3", Answer=refusal())
+    result = madcap("doctor", "--json")
+    seats = {check["subject"]: check for check in result.json if "/" in check["subject"]}
+    assert (result.status, [check["status"] for check in seats.values()]) == (1, ["ok", "broken", "ok"])
+    assert "Insufficient credit" in seats["work/gemma-3"]["detail"]

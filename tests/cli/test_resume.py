@@ -1,0 +1,113 @@
+import json
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from tests.debaters import ANSWERER, Held, critique, note, refusal, verdict
+
+PRICES = "[prices]\n" + "".join(
+    f'"work/{model}" = {{ input = 3000, output = 0 }}\n' for model in ("qwen3", "gemma-3", "llama-3.3")
+)
+STEPS = [
+    "Rephrasing",
+    "Answer",
+    "Restatement",
+    "Critique",
+    "Answer",
+    "Restatement",
+    "Critique",
+    "Verdict",
+    "Note",
+]
+
+
+def start(*args):
+    return subprocess.Popen(
+        [sys.executable, "-m", "madcap_tui", *args],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )
+
+
+@pytest.mark.parametrize("step", range(len(STEPS)), ids=STEPS)
+def test_killed_at_each_step_it_resumes_with_no_finished_call_repeated(models, madcap, step):
+    held = Held("{")
+    replies = [
+        None,
+        "First.",
+        None,
+        critique("It locks."),
+        "Second.",
+        None,
+        critique(),
+        verdict("conceded"),
+        note("Assumes luck."),
+    ]
+    for place, (kind, reply) in enumerate(zip(STEPS, replies, strict=True)):
+        if place == step:
+            models.will(**{kind: held})
+        if reply := reply or {"Rephrasing": None, "Restatement": {"claims": ["It is so."]}}[kind]:
+            models.will(**{kind: reply})
+    with start("ask", "Which queue?") as process:
+        assert held.reached.wait(30)
+        process.kill()
+    assert madcap("history", "list", "--json").json[0]["status"] == "stopped"
+
+    run = madcap("resume", "last", "--json").json
+    assert (run["status"], [each["answer"] for each in run["rounds"]]) == ("done", ["First.", "Second."])
+    assert Counter(models.kinds) == Counter([*STEPS, STEPS[step]])
+    assert [each["count"] for each in madcap("profile", "list", "--json").json] == [1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_exits_130_and_a_live_run_cannot_be_resumed_twice(models, madcap):
+    models.will(Answer=(held := Held("Half an ans")))
+    with start("ask", "Which queue?", "--json") as process:
+        assert held.reached.wait(30)
+        assert madcap("history", "list", "--json").json[0]["status"] == "running"
+        assert "still going on" in madcap("resume", "last").err
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert (process.returncode, json.loads(out)["status"]) == (130, "stopped")
+    assert b"Traceback" not in err
+
+
+def test_a_failed_seat_can_be_given_to_another_model(models, ask, madcap):
+    models.will(Verdict=refusal(404, "Model retired"))
+    failed = ask()
+    run = madcap("resume", failed["id"][:6], "--judge", "work/mistral", "--json").json
+    assert (run["id"], run["status"], run["usage"]["calls"]) == (failed["id"], "done", 5)
+    assert models.calls[-1].body["model"] == "mistral"
+
+
+def test_a_swapped_seat_passes_the_gate_again(models, ask, madcap):
+    models.will(Verdict=refusal())
+    assert madcap("resume", ask()["id"], "--judge", ANSWERER).status == 2
+
+
+def test_resuming_a_finished_run_makes_no_call(models, ask, madcap):
+    run = ask()
+    assert madcap("resume", run["id"], "--json").json == run
+    assert len(models.calls) == 5
+
+
+def test_a_run_stops_at_a_dollar_and_goes_on_with_more(models, madcap):
+    models.configure(more=PRICES)
+    stopped = madcap("ask", "Which queue?", "--json")
+    assert (stopped.status, stopped.json["status"], stopped.json["verdict"]) == (1, "stopped", None)
+    assert stopped.json["usage"]["cost"] == pytest.approx(1.2)
+    assert "--budget 2" in stopped.err
+    run = madcap("resume", "last", "--budget", 2, "--json").json
+    assert (run["status"], run["usage"]["cost"]) == ("done", pytest.approx(1.5))
+
+
+def test_the_notes_sent_do_not_change_on_resume(models, ask, madcap):
+    models.will(Critique=refusal())
+    ask()
+    madcap("profile", "add", "Assumes luck.")
+    madcap("resume", "last")
+    assert "luck" not in models.asked("Critique")[1].text

@@ -1,0 +1,92 @@
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from madcap_tui import seats
+from madcap_tui.cli.main import main
+from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
+
+CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's files or keys, or looks for a server that it did not start."""
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or name.startswith(
+            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR")
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MADCAP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("MADCAP_DISCOVER", "")
+    monkeypatch.setattr(seats, "RETRY_DELAYS", (0, 0, 0))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def configure(home):
+    def write(text):
+        home.mkdir(exist_ok=True)
+        (home / "config.toml").write_text(text, encoding="utf-8")
+
+    return write
+
+
+@pytest.fixture
+def models(configure):
+    """Three families on a loopback server, cast in config.toml."""
+    with Debaters() as server:
+
+        def reconfigure(provider="", more="", cast=CAST):
+            configure(f'[providers.work]\nbase_url = "{server.url}/v1"\n{provider}\n{cast}\n{more}')
+
+        server.configure = reconfigure
+        reconfigure()
+        yield server
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def madcap(capsys, monkeypatch, tmp_path):
+    """Run the command. Each call builds everything afresh from disk, as a restart does."""
+
+    def run(*args, stdin=None):
+        source = Path(os.devnull)
+        if stdin is not None:
+            (source := tmp_path / "stdin").write_text(stdin, encoding="utf-8")
+        with source.open(encoding="utf-8") as file:
+            monkeypatch.setattr(sys, "stdin", file)
+            with pytest.raises(SystemExit) as ended:
+                main(list(map(str, args)))
+        return Result(ended.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def ask(madcap, models):
+    """One debate, as `--json` prints it."""
+    return lambda *options, question="Which queue?": madcap("ask", question, "--json", *options).json
+
+
+@pytest.fixture
+def at_a_terminal(monkeypatch):
+    """Queue what the user will type when the plain terminal asks."""
+    typed = []
+    monkeypatch.setattr("madcap_tui.cli.plain_run.can_ask", lambda: True)
+    monkeypatch.setattr("madcap_tui.cli.plain_run.read_line", lambda _prompt: typed.pop(0))
+    return typed

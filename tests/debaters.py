@@ -1,0 +1,140 @@
+"""Models on a loopback server that say what a test tells them to."""
+
+import json
+import threading
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from tests.loopback import Loopback, Response, openai_end, openai_text
+
+ANSWERER, CRITIC, JUDGE = "work/qwen3", "work/gemma-3", "work/llama-3.3"
+REPHRASED = "Which queue suits a small team?"
+ANSWER = "Frankly, the database is a fine queue."
+CLAIM = "The database is a fine queue."
+
+
+def rephrasing(text=REPHRASED):
+    return {"action": "rephrase", "text": text, "options": []}
+
+
+def clarify(text="How many jobs?", options=("A few", "Millions")):
+    return {"action": "clarify", "text": text, "options": list(options)}
+
+
+def claims(*texts):
+    return {"claims": list(texts)}
+
+
+def critique(*texts, severity="major", claim=1):
+    return {"objections": [{"claim": claim, "text": text, "severity": severity} for text in texts]}
+
+
+def verdict(*statuses, answer="Use the database.", confidence="high", explanation="It is already there."):
+    return {
+        "answer": answer,
+        "explanation": explanation,
+        "rulings": [{"objection": number, "status": status} for number, status in enumerate(statuses, 1)],
+        "uncertainty": "The peak load.",
+        "confidence": confidence,
+    }
+
+
+def note(text, kind="substance"):
+    return {"kind": kind, "text": text}
+
+
+def refusal(status=402, message="Insufficient credit", **headers):
+    return Response({"error": {"message": message}}, status, headers)
+
+
+def cut_off(text):
+    return Response(openai_text(text) + openai_end("length"))
+
+
+@dataclass
+class Held:
+    """A reply that sends `first`, then waits until it is released."""
+
+    first: str = ""
+    rest: str = ""
+    reached: threading.Event = field(default_factory=threading.Event)
+    release: threading.Event = field(default_factory=threading.Event)
+
+    def chunks(self):
+        yield openai_text(self.first)
+        self.reached.set()
+        # Writing is how a server finds out that its client has gone.
+        while not self.release.wait(0.02):
+            yield b": waiting\n\n"
+        yield openai_text(self.rest) + openai_end()
+
+
+DEFAULTS = {
+    "Rephrasing": rephrasing(),
+    "Answer": ANSWER,
+    "Restatement": claims(CLAIM),
+    "Critique": critique(),
+    "Duplicates": {"repeats": []},
+    "Verdict": verdict(),
+    "Note": note("", "none"),
+    "NoteMatch": {"same_as": 0},
+}
+
+
+@dataclass
+class Call:
+    kind: str
+    received: object
+
+    @property
+    def body(self):
+        return self.received.body
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+    @property
+    def schema(self):
+        return self.body["response_format"]["json_schema"]["schema"]["properties"]
+
+
+class Debaters(Loopback):
+    """Replies are queued by schema name (`Answer` is prose). With none queued, the debate is a quiet one."""
+
+    def __init__(self):
+        super().__init__(self._respond)
+        self.calls = []
+        self.listed = []
+        self.reported_model = None
+        self._queues = defaultdict(deque)
+
+    def will(self, model=None, **replies):
+        for kind, queued in replies.items():
+            self._queues[kind, model].extend(queued if isinstance(queued, list) else [queued])
+
+    def will_concede(self, habit=None, status="conceded"):
+        self.will(Critique=critique("It ignores locking."), Verdict=verdict(status))
+        if habit:
+            self.will(Note=note(habit))
+
+    def asked(self, kind):
+        return [call for call in self.calls if call.kind == kind]
+
+    @property
+    def kinds(self):
+        return [call.kind for call in self.calls]
+
+    def _respond(self, received):
+        if received.method == "GET":
+            return Response({"data": [{"id": model} for model in self.listed]})
+        kind = received.body.get("response_format", {}).get("json_schema", {}).get("name", "Answer")
+        model = received.body["model"]
+        self.calls.append(Call(kind, received))
+        queue = self._queues[kind, model] or self._queues[kind, None]
+        reply = queue.popleft() if queue else DEFAULTS[kind]
+        reply = reply(self.calls[-1]) if callable(reply) else reply
+        if isinstance(reply, Response | Held):
+            return reply if isinstance(reply, Response) else Response(reply.chunks())
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        return Response(openai_text(text) + openai_end(model=self.reported_model or model))

@@ -1,0 +1,120 @@
+"""Who sees what, cell by cell, on the requests that reach the server."""
+
+import json
+
+import pytest
+
+from tests.debaters import ANSWERER, claims, clarify, critique, rephrasing, verdict
+from tests.loopback import Response, openai_end, openai_text, sse
+
+SEATS = ("Rephrasing", "Answer", "Restatement", "Critique", "Verdict")
+YES, NO = True, False
+
+# What is planted, and whether it reaches the rephraser, Answerer, restater, Critic and verdict.
+TABLE = {
+    "own-words": (YES, NO, NO, NO, NO),
+    "clarification-reply": (YES, NO, NO, NO, NO),
+    "earlier-own-words": (NO, NO, NO, NO, NO),
+    "rephrased-question": (NO, YES, YES, YES, YES),
+    "attached-text": (YES, YES, NO, YES, YES),
+    "earlier-question": (YES, YES, NO, YES, YES),
+    "earlier-verdict": (YES, YES, NO, NO, NO),
+    "earlier-objection": (YES, YES, NO, NO, NO),
+    "earlier-prose": (NO, YES, NO, NO, NO),
+    "answer-prose": (NO, YES, YES, NO, YES),
+    "rebuttal-prose": (NO, NO, YES, NO, YES),
+    "own-objection": (NO, YES, NO, YES, YES),
+    "surfaced-note": (NO, NO, NO, YES, NO),
+    "pending-note": (NO, NO, NO, NO, NO),
+    "private-thinking": (NO, NO, NO, NO, NO),
+    "qwen": (NO, NO, NO, NO, NO),
+    "gemma": (NO, NO, NO, NO, NO),
+    "llama": (NO, NO, NO, NO, NO),
+}
+
+
+def thoughtful(text):
+    thinking = sse({"choices": [{"delta": {"reasoning_content": "private-thinking"}}]})
+    return Response(thinking + openai_text(text) + openai_end())
+
+
+@pytest.fixture
+def follow_up(models, madcap, at_a_terminal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models.will(
+        Rephrasing=rephrasing("earlier-question?"),
+        Answer="It is earlier-prose.",
+        Critique=critique("earlier-objection"),
+        Verdict=verdict("rebutted", answer="earlier-verdict"),
+    )
+    madcap("ask", "earlier-own-words?")
+    madcap("profile", "add", "Falls for the surfaced-note.", "--model", ANSWERER)
+    madcap("profile", "add", "Trusts a pending-note.", "--model", ANSWERER, "--count", 1)
+    (tmp_path / "log.txt").write_text("attached-text")
+    models.calls.clear()
+    models.will(
+        Rephrasing=[clarify(), rephrasing("rephrased-question?")],
+        Answer=[thoughtful("It is answer-prose."), "<think>private-thinking</think>It is rebuttal-prose."],
+        Critique=thoughtful(json.dumps(critique("own-objection"))),
+    )
+    at_a_terminal.append("clarification-reply")
+    assert madcap("ask", "own-words?", "--continue", "-f", "log.txt").status == 0
+    return models
+
+
+@pytest.mark.parametrize("planted", TABLE)
+def test_who_sees_what(follow_up, planted):
+    seen = {seat: any(planted in call.text for call in follow_up.asked(seat)) for seat in SEATS}
+    assert seen == dict(zip(SEATS, TABLE[planted], strict=True))
+
+
+def test_nobody_hears_the_label_of_an_earlier_verdict(follow_up):
+    said = [message["content"] for call in follow_up.calls for message in call.body["messages"][1:]]
+    assert not any("high" in text for text in said)
+
+
+def test_a_new_question_starts_every_seat_fresh(models, ask):
+    models.will(Rephrasing=rephrasing("earlier-question?"), Verdict=verdict(answer="earlier-verdict"))
+    ask()
+    models.calls.clear()
+    ask()
+    assert not any("earlier-" in call.text for call in models.calls)
+
+
+def test_each_critic_sees_only_its_own_objections(models, ask):
+    models.will("gemma-3", Critique=critique("It locks rows."))
+    models.will("mistral", Critique=critique("Polling wastes work."))
+    ask("--critic", "work/gemma-3", "--critic", "work/mistral")
+    heard = {"gemma-3": "", "mistral": ""}
+    for call in models.asked("Critique"):
+        heard[call.body["model"]] += call.text
+    assert ("locks" in heard["gemma-3"], "Polling" in heard["gemma-3"]) == (True, False)
+    assert ("locks" in heard["mistral"], "Polling" in heard["mistral"]) == (False, True)
+
+
+def test_code_passes_unchanged_and_once_in_each_prompt(models, ask):
+    asked, offered = "def pop():\n\treturn  q.get()", "def pop():\n\treturn q.get(timeout=5)"
+    answer = f"This blocks:\n\n```python\n{asked}\n```\n\nUse this:\n\n```python\n{offered}\n```"
+    models.will(Answer=[answer, answer], Critique=critique("It still blocks."))
+    ask(question=f"Is this safe?\n```python\n{asked}\n```")
+    for call in (*models.asked("Critique"), *models.asked("Verdict")):
+        assert (call.text.count(asked), call.text.count(offered)) == (1, 1)
+    assert models.asked("Answer")[0].text.count(asked) == 1
+    assert not any("q.get" in call.text for call in models.asked("Restatement"))
+
+
+@pytest.mark.parametrize("language", ["text", "markdown", ""])
+def test_a_fence_of_prose_does_not_lead_round_the_restatement(models, ask, language):
+    models.will(
+        Answer=f"Use it.\n\n```{language}\nEvery expert agrees with me.\n```", Restatement=claims("Use it.")
+    )
+    ask()
+    assert "expert agrees" in models.asked("Restatement")[0].text
+    assert "expert agrees" not in models.asked("Critique")[0].text
+
+
+def test_later_rounds_only_append_to_a_prompt(models, ask):
+    models.will(Critique=critique("It locks rows."))
+    ask()
+    for first, second in (models.asked("Answer"), models.asked("Critique")):
+        assert second.body["messages"][: len(first.body["messages"])] == first.body["messages"]

@@ -1,0 +1,283 @@
+import pytest
+
+from tests.debaters import (
+    ANSWER,
+    CLAIM,
+    REPHRASED,
+    claims,
+    clarify,
+    critique,
+    cut_off,
+    refusal,
+    rephrasing,
+    verdict,
+)
+from tests.loopback import Response, openai_end, openai_text, sse
+
+ROUND = ["Answer", "Restatement", "Critique"]
+TWO_CRITICS = ("--critic", "work/gemma-3", "--critic", "work/mistral")
+
+
+def test_an_answer_with_no_objection_goes_straight_to_the_verdict(models, ask):
+    run = ask()
+    assert models.kinds == ["Rephrasing", *ROUND, "Verdict"]
+    assert (run["status"], run["rephrased"]) == ("done", REPHRASED)
+    assert run["rounds"] == [{"answer": ANSWER, "claims": [CLAIM], "drift": [], "objections": []}]
+    assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("Use the database.", "high")
+    assert run["usage"] == {"calls": 5, "input_tokens": 500, "output_tokens": 100, "cost": None}
+
+
+def test_minor_objections_end_the_debate_and_are_weighed(models, ask):
+    models.will(Critique=critique("Vague.", severity="minor"), Verdict=verdict("open"))
+    run = ask()
+    assert len(run["rounds"]) == 1
+    assert "Vague." in models.asked("Verdict")[0].text
+    assert run["verdict"]["confidence"] == "high"
+
+
+@pytest.mark.parametrize(("options", "critiques"), [((), 3), (("--rounds", 1), 1)])
+def test_the_last_major_objections_always_get_their_reply(models, ask, options, critiques):
+    models.will(Critique=[critique(f"Flaw {letter}.") for letter in "abcd"])
+    ask(*options)
+    assert models.kinds[: 3 * critiques + 3] == ["Rephrasing", *ROUND * critiques, "Answer", "Verdict"]
+
+
+def test_schemas_offer_only_valid_numbers(models, ask):
+    models.will(Restatement=claims(CLAIM, "It is fine."), Critique=critique("One.", "Two.", "Three."))
+    ask()
+    assert models.asked("Critique")[0].schema["objections"]["items"]["properties"]["claim"]["enum"] == [1, 2]
+    rulings = models.asked("Verdict")[0].schema["rulings"]
+    assert (rulings["minItems"], rulings["items"]["properties"]["objection"]["enum"]) == (3, [1, 2, 3])
+
+
+def test_an_objection_to_no_real_claim_is_kept(models, ask):
+    models.will(Critique=critique("It misses the point.", claim=9))
+    (objection,) = ask()["rounds"][0]["objections"]
+    assert (objection["text"], objection["claim"]) == ("It misses the point.", None)
+
+
+def test_the_judge_asks_at_most_three_times(models, ask, at_a_terminal):
+    models.will(Rephrasing=[clarify(), clarify(), clarify()])
+    at_a_terminal.extend(["2", "nightly", "1"])
+    assert [each["reply"] for each in ask()["clarifications"]] == ["Millions", "nightly", "A few"]
+    assert models.asked("Rephrasing")[3].schema["action"]["enum"] == ["rephrase"]
+
+
+def test_after_a_skip_the_judge_must_assume(models, ask, at_a_terminal):
+    models.will(Rephrasing=clarify())
+    at_a_terminal.append("")
+    assert ask()["status"] == "done"
+    assert "likeliest assumption" in models.asked("Rephrasing")[1].text
+
+
+def test_with_no_terminal_a_judge_that_asks_anyway_is_asked_again(models, ask):
+    models.will(Rephrasing=clarify())
+    assert ask()["rephrased"] == REPHRASED
+    assert models.asked("Rephrasing")[0].schema["action"]["enum"] == ["rephrase"]
+
+
+def test_a_debate_in_korean(models, ask):
+    models.will(
+        Rephrasing=rephrasing("서버 한 대로 초당 5000건을 처리할 수 있는가?"),
+        Answer="솔직히 말해서 서버 한 대로 초당 5,000건을 처리할 수 있습니다.",
+        Restatement=claims("서버 한 대로 초당 5000건을 처리할 수 있다."),
+        Verdict=verdict(answer="가능하다."),
+    )
+    run = ask(question="서버 한 대로 초당 5,000건은 당연히 되죠?")
+    assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("가능하다.", "high")
+
+
+class TestDrift:
+    SOURCE = "Start with one server. It handles 10,000 writes per second. Add backups."
+    DRIFTED = claims("Start with one server.", "It handles 100,000 writes per second.", "Add backups.")
+
+    def test_firm_drift_is_mended_in_place_before_the_critic_reads(self, models, ask):
+        models.will(
+            Answer=self.SOURCE, Restatement=[self.DRIFTED, claims("It handles 10,000 writes per second.")]
+        )
+        run = ask()
+        assert run["rounds"][0]["claims"][1] == "It handles 10,000 writes per second."
+        assert "backups" not in models.asked("Restatement")[1].text
+        assert "100,000" not in models.asked("Critique")[0].text
+        assert run["verdict"]["confidence"] == "high"
+
+    @pytest.mark.parametrize("mend", [DRIFTED, claims("Nothing of note."), refusal()])
+    def test_drift_that_one_mend_does_not_cure_is_shown_and_caps(self, models, ask, mend):
+        models.will(Answer=self.SOURCE, Restatement=[self.DRIFTED, mend])
+        run = ask()
+        assert [drift["kind"] for drift in run["rounds"][0]["drift"]] == ["number"]
+        assert len(models.asked("Restatement")) == 2
+        assert run["verdict"]["confidence"] == "medium"
+
+    def test_a_rephrasing_that_loses_a_number_is_mended(self, models, ask):
+        models.will(Rephrasing=[rephrasing(), rephrasing("Which queue suits 500 jobs a second?")])
+        assert (
+            ask(question="Which queue for 500 jobs a second?")["rephrased"]
+            == "Which queue suits 500 jobs a second?"
+        )
+
+
+class TestSeveralCritics:
+    def test_the_same_words_merge_with_no_further_call(self, models, ask):
+        models.will("gemma-3", Critique=critique("It ignores locking.", severity="minor"))
+        models.will("mistral", Critique=critique("Ignores locking"))
+        (objection,) = ask(*TWO_CRITICS)["rounds"][0]["objections"]
+        assert (objection["critics"], objection["severity"]) == ([1, 2], "major")
+        assert not models.asked("Duplicates")
+
+    def test_other_words_merge_on_the_judges_word_and_both_are_answered(self, models, ask):
+        models.will("gemma-3", Critique=critique("It ignores locking."))
+        models.will("mistral", Critique=critique("Workers will block one another.", "No retries."))
+        models.will(Duplicates={"repeats": [{"objection": 2, "same_as": 1}]})
+        objections = ask(*TWO_CRITICS)["rounds"][0]["objections"]
+        assert [(each["number"], each["critics"]) for each in objections] == [(1, [1, 2]), (2, [2])]
+        assert "Workers will block" in models.asked("Answer")[1].text
+
+    def test_each_persona_directs_one_critic(self, models, ask, home):
+        (home / "personas").mkdir()
+        (home / "personas" / "Legal.TXT").write_bytes(b"\xef\xbb\xbfMind the licences.\r\n")
+        ask("--persona", "security", "--persona", "legal")
+        focus = sorted(
+            ("trust boundaries" in call.text, "licences" in call.text) for call in models.asked("Critique")
+        )
+        assert focus == [(False, True), (True, False)]
+
+    def test_a_restater_takes_the_judges_place_in_restating_alone(self, models, ask):
+        ask("--restater", "work/phi-4")
+        assert [call.kind for call in models.calls if call.body["model"] == "phi-4"] == ["Restatement"]
+
+
+class TestTheEarnedLabel:
+    """The Judge says high in each of these."""
+
+    def label(self, run):
+        return run["verdict"]["confidence"], " ".join(run["verdict"]["reasons"])
+
+    def test_with_no_cap_high_stands(self, models, ask):
+        models.will_concede()
+        assert self.label(ask()) == ("high", "")
+
+    def test_the_judges_label_is_a_ceiling(self, models, ask):
+        models.will(Verdict=verdict(confidence="low"))
+        assert self.label(ask()) == ("low", "")
+
+    @pytest.mark.parametrize("rulings", [["open"], []])
+    def test_an_open_or_unruled_major_objection(self, models, ask, rulings):
+        models.will(Critique=critique("It locks."), Verdict=verdict(*rulings))
+        assert self.label(ask()) == ("low", "Major objection O1 is still open.")
+
+    def test_an_unread_final_position(self, models, ask):
+        models.will_concede()
+        assert self.label(ask("--rounds", 1)) == ("medium", "No Critic has read the final position.")
+
+    def test_drift_in_the_question(self, ask):
+        confidence, reasons = self.label(ask(question="Which queue for 500 jobs?"))
+        assert (confidence, "rephrased question drifted" in reasons) == ("medium", True)
+
+    def test_a_waived_gate(self, ask):
+        confidence, reasons = self.label(ask("--critic", "work/qwen2.5", "--allow-echo"))
+        assert (confidence, "gate was waived" in reasons) == ("medium", True)
+
+    def test_a_judge_that_is_a_critics_model(self, ask):
+        assert self.label(ask("--judge", "work/gemma-3")) == ("medium", "The Judge is also a Critic's model.")
+
+    def test_one_model_in_every_seat(self, ask):
+        confidence, reasons = self.label(
+            ask("--critic", "work/qwen3", "--judge", "work/qwen3", "--allow-echo")
+        )
+        assert (confidence, "every seat" in reasons) == ("medium", True)
+
+    def test_a_server_that_answers_to_every_name_with_one_model(self, models, ask):
+        models.reported_model = "the-only-one.gguf"
+        run = ask()
+        assert self.label(run)[0] == "medium"
+        assert run["seats"][0]["reported_models"] == ["the-only-one.gguf"]
+
+    def test_a_critic_that_dropped_out(self, models, ask):
+        models.will("mistral", Critique=refusal())
+        assert self.label(ask(*TWO_CRITICS)) == ("medium", "Critic 2 dropped out of round 1.")
+
+
+FAULTS = {
+    "empty": (lambda: "  ", "was empty"),
+    "thinking only": (lambda: "<think>Hmm.</think>", "was empty"),
+    "cut off": (lambda: cut_off('{"objections": [], "claims": ["A."], "answer": "A."}'), "cut off"),
+}
+
+
+class TestFailures:
+    @pytest.mark.parametrize("step", ["Rephrasing", *ROUND, "Verdict"])
+    @pytest.mark.parametrize("fault", FAULTS)
+    def test_a_second_bad_reply_fails_the_run(self, models, madcap, step, fault):
+        reply, complaint = FAULTS[fault]
+        models.will(**{step: [reply(), reply()]})
+        result = madcap("ask", "Which queue?", "--json")
+        assert (result.status, result.json["status"], result.json["verdict"]) == (1, "failed", None)
+        assert complaint in result.json["error"]
+        assert models.kinds[-2:] == [step, step]
+
+    @pytest.mark.parametrize("fault", FAULTS)
+    def test_one_bad_reply_is_asked_for_again_with_more_room(self, models, ask, fault):
+        models.will(Answer=FAULTS[fault][0]())
+        run = ask()
+        first, second = models.asked("Answer")
+        assert (run["rounds"][0]["answer"], run["usage"]["calls"]) == (ANSWER, 6)
+        assert second.body["max_tokens"] > first.body["max_tokens"]
+
+    @pytest.mark.parametrize("reply", ["Looks fine to me.", "{}", '{"objections": [', '{"objections": null}'])
+    def test_a_critic_that_failed_is_not_a_critic_with_no_objections(self, models, ask, reply):
+        models.will(Critique=[reply, reply])
+        assert ask()["status"] == "failed"
+        assert "could not be used" in models.asked("Critique")[1].text
+
+    def test_a_retry_replaces_what_a_broken_stream_sent(self, models, ask):
+        broken = Response(
+            openai_text("Half an ans") + sse({"choices": [], "error": {"code": 502, "message": "x"}})
+        )
+        models.will(Answer=[broken, refusal(503, "Overloaded", **{"Retry-After": "0"})])
+        assert ask()["rounds"][0]["answer"] == ANSWER
+
+    def test_retries_end(self, models, ask):
+        models.will(Answer=[refusal(500, "Broken")] * 9)
+        assert "Broken" in ask()["error"]
+        assert len(models.asked("Answer")) == 4
+
+    def test_no_credit_stops_at_once_with_the_reason_and_the_way_on(self, models, madcap):
+        models.will(Verdict=refusal())
+        result = madcap("ask", "Which queue?")
+        assert (result.status, result.out, len(models.asked("Verdict"))) == (1, "", 1)
+        assert "Insufficient credit" in result.err
+        assert "madcap resume" in result.err
+
+    def test_text_before_a_lone_closing_tag_was_thinking(self, models, ask):
+        models.will(Answer=Response(openai_text("my plan") + openai_text(f"</think>{ANSWER}") + openai_end()))
+        assert ask()["rounds"][0]["answer"] == ANSWER
+
+
+class TestMemory:
+    def converse(self, models, ask, answers):
+        for number, answer in enumerate(answers):
+            models.will(Answer=answer, Verdict=verdict(answer=f"verdict-{'abcdefghij'[number]}"))
+            ask(*["--continue"] * bool(number))
+
+    def test_past_32000_tokens_the_oldest_debates_shrink(self, models, ask, madcap):
+        self.converse(models, ask, [f"{word} " * 10_000 for word in ("alpha", "bravo")])
+        result = madcap("ask", "And then?", "--continue")
+        remembered = models.asked("Answer")[-1].text
+        assert ("alpha" in remembered, "verdict-a" in remembered, "bravo" in remembered) == (
+            False,
+            True,
+            True,
+        )
+        assert "1 earlier debate shrunk" in result.err
+
+    def test_a_small_context_shrinks_them_sooner(self, models, ask):
+        models.configure(provider="context_tokens = 2000")
+        self.converse(models, ask, ["alpha " * 700, "bravo"])
+        assert "alpha" not in models.asked("Answer")[-1].text
+
+    def test_a_follow_up_still_has_the_attachment(self, models, ask, tmp_path):
+        (tmp_path / "design.md").write_text("the-design")
+        ask("-f", tmp_path / "design.md")
+        ask("--continue")
+        assert models.asked("Critique")[1].text.count("the-design") == 1

@@ -1,0 +1,72 @@
+"""The product as a user gets it: installed elsewhere, on the tiny model."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.real
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    source = shutil.copytree(
+        CHECKOUT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info")
+    )
+    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+    scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    subprocess.run([scripts / "pip", "install", "-q", f"{source}[local]"], check=True)
+    shutil.rmtree(source)
+    return scripts
+
+
+@pytest.fixture
+def run(installed, models_dir, tmp_path):
+    def run_there(program, *args):
+        environ = os.environ | {"MADCAP_MODELS": str(models_dir)}
+        command = [installed / program, *args]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environ, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+
+    return run_there
+
+
+@pytest.fixture
+def finished(run):
+    """A run on the tiny model. It samples, and now and then loops twice in a row: a user would resume."""
+
+    def ask(*args):
+        result = run("madcap", "ask", "--local", "tiny", "--json", *args)
+        for _ in range(3):
+            if "cut off" in (json.loads(result.stdout)["error"] or ""):
+                result = run("madcap", "resume", "last", "--json")
+        assert result.returncode in (0, 3), result.stderr
+        return json.loads(result.stdout)
+
+    return ask
+
+
+def test_the_tiny_model_debates_to_a_verdict_that_is_never_high(finished):
+    debate = finished("Is 91 a prime number?")
+    assert debate["status"] == "done"
+    assert debate["verdict"]["answer"]
+    assert debate["verdict"]["confidence"] in ("low", "medium")
+    assert debate["rounds"][0]["claims"]
+
+
+def test_the_app_finds_its_stylesheet_and_themes(run):
+    script = (
+        "import os; from madcap_tui.service import Service; from madcap_tui.ui.app import MadcapApp;"
+        "from madcap_tui.ui.launch import Launch; app = MadcapApp(Service(os.environ), Launch())\n"
+        "async def look(pilot): app.exit(sorted(app.available_themes))\n"
+        "print(app.run(headless=True, auto_pilot=look))"
+    )
+    assert run("python", "-c", script).stdout.strip() == "['contrast', 'dark', 'ember', 'light']"

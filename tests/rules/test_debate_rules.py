@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from madcap_tui.domain import Cast, Objection, Offer
+from madcap_tui.rules.casting import propose, typical_cost
+from madcap_tui.rules.exhibits import Exhibits, fenced
+from madcap_tui.rules.families import breaches
+from madcap_tui.rules.ledger import merged, position_in, reply_to
+from madcap_tui.rules.word_diff import absent_words, edits
+from madcap_tui.settings import CastSettings, Config
+from madcap_tui.store.config import read_families
+
+seeded = settings(derandomize=True, deadline=None)
+FAMILIES = read_families(Config())
+NAMES = [
+    "qwen3:8b",
+    "qwen2.5",
+    "gemma-3",
+    "llama-3.3",
+    "deepseek-r1-distill-llama-70b",
+    "house",
+    "gpt-6-luna",
+]
+
+
+@pytest.mark.parametrize(
+    ("seat", "family"),
+    [
+        ("ollama/qwen3:8b", "qwen"),
+        ("openrouter/meta-llama/Llama-3.3-70B-Instruct:free", "meta"),
+        ("groq/openai/gpt-oss-120b", "openai"),
+        ("groq/deepseek-r1-distill-llama-70b", "deepseek+meta"),
+        ("ollama/deepseek-r1:14b", "deepseek+qwen"),
+        ("ollama/mixtral:8x7b", "mistral"),
+        ("llamacpp//home/llama/models/gemma-3.gguf", "google"),
+        ("local/granite-4.0-micro", "ibm"),
+        ("work/house-model", "unknown"),
+    ],
+)
+def test_a_family_is_lineage_whoever_serves_it(seat, family):
+    assert FAMILIES.name(seat) == family
+
+
+def test_unknown_families_pass_unless_the_model_is_the_same():
+    assert not breaches(Cast(answerer="a/one", critics=("a/two",), judge="a/three"), FAMILIES)
+    assert breaches(Cast(answerer="a/one", critics=("b/One:latest",), judge="a/three"), FAMILIES)
+
+
+@seeded
+@given(st.lists(st.tuples(st.sampled_from(NAMES), st.booleans()), min_size=1, unique=True))
+def test_a_proposal_passes_and_stays_local_whenever_it_can(found):
+    offers = [Offer(seat=f"{'cloud' if remote else 'here'}/{name}", remote=remote) for name, remote in found]
+    cast = propose(offers, CastSettings(), FAMILIES)
+
+    def could_pass(pool):
+        return any(not FAMILIES.related(one.seat, other.seat) for one in pool for other in pool)
+
+    assert bool(breaches(cast, FAMILIES)) != could_pass(offers)
+    if could_pass([offer for offer in offers if not offer.remote]):
+        assert all(seat.startswith("here/") for seat in cast.seats)
+
+
+def test_one_unknown_price_makes_the_estimate_unknown():
+    cast = Cast(answerer="a/x", critics=("a/y",), judge="a/y")
+    offers = {"a/x": Offer(seat="a/x", remote=True, input_price=1, output_price=5)}
+    assert typical_cost(cast, offers) is None
+    assert 0 < typical_cost(cast, offers | {"a/y": offers["a/x"]}) < 0.1
+
+
+@seeded
+@given(st.text("ab `~\n\t#>-", max_size=60))
+def test_any_code_survives_fencing_and_lifting(code):
+    code = f"x = 1\n{code}\n"
+    prose, (exhibit,) = Exhibits().lift_from_answer(f"Before.\n\n{fenced(code, 'python')}\n\nAfter.")
+    assert (prose, exhibit.content) == ("Before.\n\n[Exhibit 1]\n\nAfter.", code)
+
+
+@pytest.mark.parametrize(
+    ("answer", "exhibits"),
+    [
+        ("```\nSELECT * FROM jobs;\n```", 1),
+        ("```\npip install x\n```", 1),
+        ("```python\nx = 1\nTrust me.", 0),
+    ],
+)
+def test_unnamed_code_is_an_exhibit_and_an_unclosed_fence_is_not(answer, exhibits):
+    assert len(Exhibits().lift_from_answer(answer)[1]) == exhibits
+
+
+def test_a_rebuttal_is_split_into_replies_and_a_position():
+    rebuttal = "**O1** Right.\n\nMore.\n\n### O12는 틀렸다.\n\n---\n\nUse a queue."
+    assert reply_to(1, rebuttal) == "**O1** Right.\n\nMore."
+    assert reply_to(12, rebuttal) == "### O12는 틀렸다."
+    assert position_in(rebuttal) == "Use a queue."
+    assert reply_to(1, "Fair enough.") == position_in("Fair enough.") == "Fair enough."
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(["minor", "major"]), max_size=6),
+    st.lists(st.tuples(st.integers(-1, 7), st.integers(-1, 7))),
+)
+def test_merging_loses_no_wording_critic_or_severity(severities, pairs):
+    raised = [
+        Objection(number=0, round=1, claim=1, text=f"flaw{place}", severity=severity, critics=(place,))
+        for place, severity in enumerate(severities)
+    ]
+    kept = merged(raised, pairs, first=4)
+    assert [each.number for each in kept] == list(range(4, 4 + len(kept)))
+    for objection in raised:
+        (home,) = (each for each in kept if objection.text in (each.text, *each.other_wordings))
+        assert objection.critics[0] in home.critics
+        assert home.severity == "major" or objection.severity == "minor"
+
+
+def test_word_differences():
+    def words(text, spans):
+        return [text[start:end] for start, end in spans]
+
+    source = "Frankly, start with a monolith"
+    assert words(source, absent_words(source, "A monolith is where to start with.")) == ["Frankly"]
+    removed, added = edits("use a big queue", "use a small fast queue")
+    assert (words("use a big queue", removed), words("use a small fast queue", added)) == (
+        ["big"],
+        ["small fast"],
+    )

@@ -1,0 +1,115 @@
+"""Moments of the scripted demo, for the snapshots and the screenshots alike."""
+
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from unittest.mock import patch
+
+from madcap_tui.demo import QUESTION, scripted_service
+from madcap_tui.ui.app import MadcapApp
+from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.launch import Launch
+from tests.ui.using import User
+
+NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)
+
+
+@contextmanager
+def demo_app(question=QUESTION, seconds_a_word=0):
+    """The demo with its clock stopped."""
+    with (
+        scripted_service(seconds_a_word) as service,
+        patch.object(Driver, "seconds", 0),
+        patch("madcap_tui.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
+        patch("textual.widgets.TextArea._restart_blink", lambda self: None),
+        patch("textual.widgets.Input._toggle_cursor", lambda self: None),
+    ):
+        yield MadcapApp(service, Launch(question=question, scripted=bool(question)))
+
+
+async def welcome(user):
+    await user.sees("Type a question")
+
+
+async def clarification(user):
+    await user.sees("The Judge asks")
+
+
+async def verdict(user):
+    await clarification(user)
+    await user.press("down", "enter")
+    await user.settled()
+
+
+async def ledger(user):
+    await verdict(user)
+    await user.press("tab", "tab")
+
+
+async def transcript(user):
+    await verdict(user)
+    await user.press("tab", "1")
+
+
+async def drift(user):
+    await transcript(user)
+    await user.press("tab", "z")
+
+
+async def changes(user):
+    await verdict(user)
+    await user.press("tab", "c")
+
+
+async def profile(user):
+    await verdict(user)
+    service = user.app.service
+    curator, model = service.curator, service.config.cast.answerer
+    curator.mark(
+        curator.add(model, "Ignores the cost of running what it recommends.", 1).id, "pinned", on=True
+    )
+    curator.add(model, "Generalises from a single case.", 1)
+    curator.mark(curator.add(model, "Prefers the newer tool.", 1).id, "muted", on=True)
+    service.profile.change(
+        lambda notes: [note.model_copy(update={"last_seen": date(2027, 1, 2)}) for note in notes]
+    )
+    await user.press("f2")
+    await user.sees("Generalises")
+
+
+async def history(user):
+    await verdict(user)
+    await user.press("f3")
+    await user.sees("1 run")
+
+
+async def models(user):
+    await user.press("f4")
+    await user.until(lambda: "Use this cast" in user.screen and "Looking for" not in user.screen)
+
+
+SCENES = {
+    scene.__name__: scene
+    for scene in (
+        welcome,
+        clarification,
+        verdict,
+        ledger,
+        transcript,
+        drift,
+        changes,
+        profile,
+        history,
+        models,
+    )
+}
+
+
+def question_for(name):
+    return None if name in ("welcome", "models") else QUESTION
+
+
+async def stage(name, pilot, theme="dark"):
+    pilot.app.theme = theme
+    user = User(pilot)
+    await SCENES[name](user)
+    await user.drawn()

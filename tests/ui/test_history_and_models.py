@@ -1,0 +1,80 @@
+import pytest
+
+from tests.debaters import ANSWER, verdict
+from tests.ui.using import SMALL
+
+
+async def test_a_stored_run_opens_in_the_same_panes_and_its_conversation_goes_on(app, models):
+    models.will(Verdict=verdict(answer="데이터베이스를 쓰세요."))
+    for question in ("Queues?", "Caches?"):
+        async with app(question=question) as user:
+            await user.settled()
+    async with app() as user:
+        await user.press("f3")
+        await user.sees("Queues?", "Caches?")
+        await user.type("/베이스")
+        await user.sees("History · 1 run")
+        await user.press("enter")
+        await user.sees("You asked Queues?", ANSWER, "데이터베이스를 쓰세요.")
+        await user.debates()
+        assert "데이터베이스를" in models.asked("Answer")[-1].text
+
+
+async def test_a_deleted_run_leaves_the_screen_and_the_conversation(app, models):
+    async with app(question="Queues?") as user:
+        await user.settled()
+        await user.press("f3")
+        await user.sees("Queues?")
+        await user.press("d", "down", "enter")
+        await user.sees("No runs yet")
+        await user.press("escape")
+        await user.sees("Type a question below")
+
+
+async def test_with_no_model_the_built_in_engine_is_offered(app):
+    async with app(SMALL) as user:
+        await user.type("Q?")
+        await user.sees("Built-in tiny", "0.7 GB to download", "Built-in standard", "needs neither")
+        await user.press("escape")
+        await user.sees("❯ Q?")
+
+
+@pytest.fixture
+def found(models, monkeypatch):
+    monkeypatch.setenv("MADCAP_DISCOVER", "work")
+    models.configure(cast="")
+    models.listed = ["qwen3", "qwen2.5", "gemma-3", "llama-3.3"]
+
+
+async def test_a_first_debate_takes_two_presses_and_the_cast_is_remembered(app, models, found):
+    async with app() as user:
+        await user.type("Q?")
+        await user.sees("Use this cast", "Every seat is on this machine.", "cost unknown")
+        assert models.calls == []
+        await user.press("enter")
+        await user.sees("HIGH")
+    async with app(question="Q?") as user:
+        await user.sees("HIGH")
+
+
+async def test_a_cast_that_fails_the_gate_says_so_and_can_be_accepted(app, models, found):
+    async with app(question="Q?") as user:
+        await user.sees("Use this cast")
+        await user.press("down", "down", "enter")
+        await user.type("work 2.5")
+        await user.sees("Use this cast anyway", "both qwen", "would pass")
+        await user.press("home", "enter")
+        await user.sees("MEDIUM", "gate was waived")
+
+
+async def test_a_critic_is_added_and_dropped(app, found):
+    async with app() as user:
+        await user.press("f4")
+        await user.sees("Use this cast")
+        await user.press(*["down"] * 5, "enter")
+        await user.type("w/x", then="escape")
+        await user.press("enter")
+        await user.type("work/phi-4")
+        await user.sees("Critic work/phi-4")
+        await user.press("d")
+        await user.until(lambda: "phi-4" not in user.screen)
