@@ -1,0 +1,57 @@
+"""How far the result of a vote can be trusted, and why."""
+
+from collections.abc import Iterator
+
+from madcap_tui.domain import CONFIDENCE_ORDER, Confidence
+from madcap_tui.rules.consensus.rule import Count, Rule
+from madcap_tui.rules.consensus.votes import Votes, clusters_of
+from madcap_tui.text import counted
+
+HIGH, MEDIUM = 0.9, 0.7
+FAMILIES_FOR_HIGH = 3
+ENOUGH_RATINGS = 20
+"""With fewer, a probability is mostly assumption, and cannot earn "high" by itself."""
+
+
+def label(rule: Rule, votes: Votes, count: Count) -> tuple[Confidence, tuple[str, ...]]:
+    """The lowest of the ceilings that apply, with the reason for each."""
+    ceilings = list(_ceilings(rule, votes, count))
+    lowest = min((ceiling for ceiling, _ in ceilings), key=CONFIDENCE_ORDER.index)
+    return lowest, tuple(reason for _, reason in ceilings)
+
+
+def _ceilings(rule: Rule, votes: Votes, count: Count) -> Iterator[tuple[Confidence, str]]:
+    if count.leader is None:
+        yield "low", "No member gave an answer."
+        return
+    probability = rule.probability(count)
+    measured = probability is not None and rule.record.ratings >= ENOUGH_RATINGS
+    if count.tied:
+        yield "low", "No answer is ahead of the rest."
+    elif not count.passed:
+        yield "medium" if measured else "low", "The leading answer has too little support to pass."
+    if probability is not None:
+        yield _by_probability(probability, rule.record.ratings)
+    if not measured:
+        yield from _by_agreement(rule, votes, count.leader)
+
+
+def _by_probability(probability: float, ratings: int) -> tuple[Confidence, str]:
+    ceiling: Confidence = "high" if probability >= HIGH else "medium" if probability >= MEDIUM else "low"
+    # Rounded down, so that a medium never reads "90%" and nothing reads "100%".
+    percent = min(99, int(probability * 100))
+    basis = f"going by {counted(ratings, 'rated vote')}" if ratings else "a guess until votes are rated"
+    return ceiling, f"About {percent}% likely to be right, {basis}."
+
+
+def _by_agreement(rule: Rule, votes: Votes, leader: str) -> Iterator[tuple[Confidence, str]]:
+    clusters = clusters_of(votes)
+    families = rule.panel.count_families(clusters.pop(leader))
+    dissenters = sum(map(len, clusters.values()))
+    if dissenters:
+        yield "medium", f"{counted(dissenters, 'member')} answered otherwise."
+    if families < FAMILIES_FOR_HIGH:
+        backers = "one family backs" if families == 1 else f"{families} families back"
+        yield "medium", f"Only {backers} it, and related models share their errors."
+    elif not dissenters:
+        yield "high", f"{families} families agree, and no member heard dissents."

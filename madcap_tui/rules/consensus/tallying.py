@@ -1,0 +1,95 @@
+"""The full account of a vote, fit to store and to draw."""
+
+from madcap_tui.domain import Confidence, Record
+from madcap_tui.rules.consensus.labels import label
+from madcap_tui.rules.consensus.rule import Count, Rule, boldest_votes
+from madcap_tui.rules.consensus.votes import Scores, Votes, answers_of
+
+
+class Cluster(Record):
+    answer: str
+    members: tuple[str, ...]
+    """Most trusted first."""
+    share: float
+    """Of the whole panel's weight."""
+    score: float | None = None
+    """From 0 to 1, where the rule scored the proposals."""
+
+
+class Tally(Record):
+    rule: str
+    clusters: tuple[Cluster, ...]
+    """From the leader down."""
+    tied: bool
+    passed: bool
+    bar: float
+    """The share that a winner needs; under `median`, the score that it must exceed."""
+    probability: float | None
+    """That the leader is right, where the rule gives one."""
+    confidence: Confidence
+    reasons: tuple[str, ...]
+    weights: dict[str, float]
+    silent: tuple[str, ...]
+    """The members who abstained or failed."""
+    not_waited_for: tuple[str, ...]
+    survives_liars: int
+    """How many of the leader's weightiest backers could change sides with it still passing."""
+
+    @property
+    def leader(self) -> str | None:
+        """The leading answer, even in a tie or below the bar. None when nobody answered."""
+        return self.clusters[0].answer if self.clusters else None
+
+    @property
+    def spokesman(self) -> str | None:
+        """The leader's most trusted backer."""
+        return self.clusters[0].members[0] if self.clusters else None
+
+
+def tally(rule: Rule, votes: Votes, scores: Scores | None = None) -> Tally:
+    """Members of the panel who are not in `votes` were not waited for."""
+    count = rule.count(votes, scores)
+    answers = answers_of(votes)
+    by_trust = sorted(rule.whom_to_ask, key=count.weights.__getitem__, reverse=True)
+    clusters = tuple(
+        Cluster(
+            answer=answer,
+            members=tuple(member for member in by_trust if answers.get(member) == answer),
+            share=share,
+            score=count.scores.get(answer),
+        )
+        for answer, share in count.shares.items()
+    )
+    confidence, reasons = label(rule, votes, count)
+    return Tally(
+        rule=rule.name,
+        clusters=clusters,
+        tied=count.tied,
+        passed=count.passed,
+        bar=rule.bar,
+        probability=rule.probability(count),
+        confidence=confidence,
+        reasons=reasons,
+        weights=dict(count.weights),
+        silent=tuple(sorted(votes.keys() - answers.keys())),
+        not_waited_for=tuple(member for member in rule.panel.members if member not in votes),
+        survives_liars=_liars_survived(rule, votes, scores or {}, count, clusters[0]) if count.passed else 0,
+    )
+
+
+def _liars_survived(rule: Rule, votes: Votes, scores: Scores, count: Count, winner: Cluster) -> int:
+    def withstands(liars: tuple[str, ...]) -> bool:
+        honest_scores = {
+            scorer: {author: marks for author, marks in given.items() if author not in liars}
+            for scorer, given in scores.items()
+            if scorer not in liars
+        }
+        return all(
+            rule.count({**votes, **dict.fromkeys(liars, lie)}, honest_scores).result == count.result
+            for lie in boldest_votes(votes)
+        )
+
+    survived = 0
+    while survived < len(winner.members) and withstands(winner.members[: survived + 1]):
+        survived += 1
+    return survived
