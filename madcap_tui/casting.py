@@ -4,13 +4,17 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle, islice
 
-from madcap_tui.domain import Cast, Offer
+from madcap_tui.domain import BASELINES, PANEL_MODES, Cast, Mode, Offer
 from madcap_tui.errors import UsageError
+from madcap_tui.limits import MAX_CRITICS, MAX_MEMBERS
 from madcap_tui.models.builtin.catalog import MODELS, TIERS, local_cast
 from madcap_tui.models.call import Found
 from madcap_tui.models.gateway import Gateway
 from madcap_tui.models.providers import BUILTIN
+from madcap_tui.panels import Pipeline
+from madcap_tui.rules import pipelines
 from madcap_tui.rules.casting import propose, ranked
 from madcap_tui.rules.families import Families, breaches
 from madcap_tui.settings import CastSettings, Config
@@ -24,6 +28,9 @@ class CastFlags:
     critics: tuple[str, ...] = ()
     judge: str | None = None
     restater: str | None = None
+    panel: tuple[str, ...] = ()
+    verifier: str | None = None
+    embedder: str | None = None
     local: str | None = None
     allow_echo: bool = False
 
@@ -32,6 +39,14 @@ class CastFlags:
 class Seating:
     cast: Cast
     allow_echo: bool = False
+
+    def for_mode(self, mode: Mode, pipeline: Pipeline | None = None) -> "Seating":
+        steps = (
+            dict.fromkeys(pipelines.seat_of(step, self.cast) for step in pipeline.steps) if pipeline else ()
+        )
+        return Seating(
+            self.cast.model_copy(update={"mode": mode, "step_seats": tuple(steps)}), self.allow_echo
+        )
 
 
 class Casting:
@@ -48,61 +63,87 @@ class Casting:
             base = built_in(flags.local)
         base = base or self._picked()
         seats = settings_of(base.cast) if base else self._config.cast
-        given = {
-            "answerer": flags.answerer,
-            "critic": flags.critics,
-            "judge": flags.judge,
-            "restater": flags.restater,
-        }
-        changed = seats.model_copy(update={role: seat for role, seat in given.items() if seat})
+        given = {**vars(flags), "critic": flags.critics}
+        changed = seats.model_copy(
+            update={role: given[role] for role in CastSettings.model_fields if given[role]}
+        )
         # A waiver belongs to the cast that it was given for.
         waived = base is not None and base.allow_echo and (changed == seats or bool(flags.local))
         return changed, flags.allow_echo or waived
 
-    def chosen(self, flags: CastFlags, base: Seating | None = None) -> Seating | None:
-        """None while a seat is still open."""
+    def chosen(self, flags: CastFlags, base: Seating | None = None, mode: Mode = "debate") -> Seating | None:
+        """None while a seat that the mode needs is still open."""
         seats, allow_echo = self.named(flags, base)
-        if not (seats.answerer and seats.critic and seats.judge):
+        # Seats that the mode can do without are filled from those that were named.
+        spare = seats.panel if mode in PANEL_MODES else [seats.answerer] * (mode in BASELINES)
+        judge, answerer, critic = islice(cycle(spare or [None]), 3)
+        critics = seats.critic or tuple(filter(None, [critic]))
+        answerer, judge = seats.answerer or answerer, seats.judge or judge
+        if not (answerer and critics and judge):
             return None
-        cast = Cast(answerer=seats.answerer, critics=seats.critic, judge=seats.judge, restater=seats.restater)
-        return Seating(cast, allow_echo)
+        optional = seats.model_dump(exclude={"answerer", "critic", "judge"})
+        return Seating(
+            Cast(answerer=answerer, critics=critics, judge=judge, mode=mode, **optional), allow_echo
+        )
 
-    def proposal(self, flags: CastFlags, found: Iterable[Found]) -> Cast | None:
-        return propose(offers_of(found), self.named(flags)[0], self.families)
+    def proposal(self, flags: CastFlags, found: Iterable[Found], mode: Mode = "debate") -> Cast | None:
+        cast = propose(offers_of(found), self.named(flags)[0], self.families)
+        return Seating(cast).for_mode(mode).cast if cast else None
 
     def accept(self, seating: Seating) -> None:
         configured = self._config.cast.model_dump_json()
-        save_picks(self._home, cast=seating.cast, echo_accepted=seating.allow_echo, configured=configured)
+        save_picks(
+            self._home,
+            cast=seating.for_mode("debate").cast,
+            echo_accepted=seating.allow_echo,
+            configured=configured,
+        )
 
     def passes(self, seating: Seating) -> bool:
         return seating.allow_echo or not breaches(seating.cast, self.families)
 
-    async def check(self, seating: Seating) -> bool:
+    async def check(self, seating: Seating, pipeline: Pipeline | None = None) -> bool:
         """Refuse a cast that cannot be called, or fails the gate. True when the gate was waived for it."""
-        for seat in seating.cast.seats:
-            self._gateway.offer(seat)
-        failed = bool(breaches(seating.cast, self.families))
-        if failed and not seating.allow_echo:
-            offers = offers_of(await self._gateway.discover())
+        cast = seating.cast
+        if len(cast.critics) > MAX_CRITICS or len(cast.panel) > MAX_MEMBERS:
             raise UsageError(
-                f"{self.objection_to(seating.cast, offers)} "
-                "With --allow-echo it runs as it is, and its verdict is never labelled high."
+                f"A run has at most {MAX_CRITICS} Critics, or {MAX_MEMBERS} members. Name fewer."
             )
-        return failed
+        if cast.mode in PANEL_MODES and len(cast.members) < 2:
+            raise UsageError("A panel needs at least two members. Name them as --panel SEAT,SEAT,SEAT.")
+        if cast.mode == "vote" and cast.verifier in cast.members.values():
+            raise UsageError(
+                f"The verifier must be outside the panel, but {cast.verifier} is a member. Name another."
+            )
+        for seat in cast.seats:
+            self._gateway.offer(seat)
+        found = (
+            pipelines.breaches(pipeline, cast, self.families) if pipeline else breaches(cast, self.families)
+        )
+        if found and not seating.allow_echo:
+            objection = self.objection_to(cast, offers_of(await self._gateway.discover())) or found[0].rule
+            raise UsageError(
+                f"{objection} With --allow-echo it runs as it is, and its verdict is never labelled high."
+            )
+        return bool(found)
 
     def objection_to(self, cast: Cast, offers: list[Offer]) -> str | None:
         """The rule that the cast breaks, and a model that would pass."""
         if not (found := breaches(cast, self.families)):
             return None
-        rule, role = found[0].rule, found[0].role
+        rule, role = found[0].rule, found[0].role or "judge"
         local_first = [
             ranked([each for each in offers if each.remote == remote], self.families)
             for remote in (False, True)
         ]
         for seat in (*local_first[0], *cast.seats, *local_first[1]):
-            swapped = cast.model_copy(update={"critics": (seat,)} if role == "critic" else {role: seat})
+            lists: dict[str, dict[str, object]] = {
+                "critic": {"critics": (seat,)},
+                "member": {"panel": (*cast.members.values(), seat)},
+            }
+            swapped = cast.model_copy(update=lists.get(role) or {str(role): seat})
             if all(breach.role != role for breach in breaches(swapped, self.families)):
-                return f"{rule} {seat} would pass as the {role.title()}."
+                return f"{rule} {seat} would pass as {role.title()}."
         return f"{rule} No model of another family was found; the built-in `--local standard` has three."
 
     def _picked(self) -> Seating | None:
@@ -132,8 +173,10 @@ def offers_of(found: Iterable[Found]) -> list[Offer]:
 
 
 def settings_of(cast: Cast) -> CastSettings:
-    return CastSettings(answerer=cast.answerer, critic=cast.critics, judge=cast.judge, restater=cast.restater)
+    return CastSettings(critic=cast.critics, **cast.model_dump(include=set(CastSettings.model_fields)))
 
 
 def as_flags(cast: Cast) -> str:
-    return " ".join(f"--{role} {shlex.quote(seat)}" for role, seat in cast.named_roles)
+    flags = [("panel", ",".join(cast.members.values()))] * (cast.mode in PANEL_MODES)
+    flags += [(role, seat) for role, seat in cast.roles if role != "member"]
+    return " ".join(f"--{name} {shlex.quote(value)}" for name, value in flags)

@@ -15,6 +15,7 @@ from madcap_tui.service import Service
 from madcap_tui.store.config import read_picks
 from madcap_tui.store.themes import read_themes
 from madcap_tui.text import counted
+from madcap_tui.tracing import Tracing
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ async def checkup(
 ) -> AsyncIterator[Check]:
     service = Service(environ)
     async with aclosing(service):
-        for check in _files(service):
+        for check in _files(service, environ):
             yield check
         found = await service.gateway.discover()
         for check in _providers(service, found):
@@ -40,7 +41,7 @@ async def checkup(
             yield await _call(service, seat, report)
 
 
-def _files(service: Service) -> Iterator[Check]:
+def _files(service: Service, environ: Mapping[str, str]) -> Iterator[Check]:
     config = service.home.config / "config.toml"
     yield (
         Check("settings", "ok", str(config))
@@ -57,6 +58,8 @@ def _files(service: Service) -> Iterator[Check]:
             yield Check(subject, "ok", read())
         except MadcapError as error:
             yield Check(subject, "broken", str(error))
+    if tracing_problem := Tracing.problem(environ):
+        yield Check("tracing", "off", tracing_problem)
     yield from (Check("theme", "broken", problem) for problem in read_themes(service.home)[1])
 
 

@@ -1,18 +1,28 @@
 """The things that a debate is made of."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-Role = Literal["answerer", "critic", "judge", "restater"]
+from madcap_tui.text import one_line
+
+Mode = Literal["debate", "vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
+Role = Literal["answerer", "critic", "judge", "restater", "member", "verifier", "embedder"]
 Confidence = Literal["low", "medium", "high"]
 Severity = Literal["minor", "major"]
 RulingStatus = Literal["conceded", "rebutted", "open"]
 DriftKind = Literal["dropped", "added", "number", "name", "negation", "condition"]
-Step = Literal["rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match"]
+Step = Literal[
+    "rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match",
+    "ballot", "cluster", "score", "verify", "feedback", "draft", "cross", "report", "mark", "revise",
+    "propose", "work", "grade",
+]  # fmt: skip
 Rating = Literal["right", "wrong"]
 RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
 
+PANEL_MODES: tuple[Mode, ...] = ("vote", "roundtable", "audit")
+BASELINES: tuple[Mode, ...] = ("single", "self-refine")
 CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
 
 
@@ -42,6 +52,10 @@ class Usage(Record):
         return type(self)(**{name: value + getattr(other, name) for name, value in self})
 
 
+def short_name(seat: str) -> str:
+    return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
+
+
 class Cast(Record):
     """Who sits where. A seat is `provider/model`; the model part may hold slashes and colons."""
 
@@ -50,16 +64,46 @@ class Cast(Record):
     judge: str
     restater: str | None = None
     """Restates in the Judge's place, when that should be cheaper."""
+    panel: tuple[str, ...] = ()
+    verifier: str | None = None
+    embedder: str | None = None
+    mode: Mode = "debate"
+    """Which of the seats above are in use."""
+    step_seats: tuple[str, ...] = ()
+    """Those of a pipeline's steps."""
+
+    @property
+    def members(self) -> dict[str, str]:
+        """Each member's name and seat. With no panel named, the debaters make it up."""
+        debaters = list(dict.fromkeys([self.answerer, *self.critics, self.judge]))
+        seats = self.panel or (debaters if len(debaters) > 1 else debaters * 3)
+        repeats = (seats[:place].count(seat) for place, seat in enumerate(seats))
+        return {
+            f"{seat} #{repeat + 1}" if repeat else seat: seat
+            for seat, repeat in zip(seats, repeats, strict=True)
+        }
 
     @property
     def roles(self) -> list[tuple[Role, str]]:
-        critics: list[tuple[Role, str]] = [("critic", seat) for seat in self.critics]
-        restater = self.restater or self.judge
-        return [("answerer", self.answerer), *critics, ("judge", self.judge), ("restater", restater)]
+        seats: dict[Role, Sequence[str | None]] = {"answerer": [self.answerer], "critic": self.critics}
+        if self.mode in PANEL_MODES:
+            seats = {"member": list(self.members.values())}
+        elif self.mode == "pipeline":
+            seats = {"member": self.step_seats} if self.step_seats else seats
+        elif self.mode in BASELINES:
+            del seats["critic"]
+        seats |= {
+            "judge": [self.judge],
+            "restater": [self.restater] * (self.mode == "debate"),
+            "verifier": [self.verifier] * (self.mode == "vote"),
+            "embedder": [self.embedder] * (self.mode in ("vote", "roundtable")),
+        }
+        return [(role, seat) for role, named in seats.items() for seat in named if seat]
 
     @property
-    def named_roles(self) -> list[tuple[Role, str]]:
-        return self.roles if self.restater else self.roles[:-1]
+    def key(self) -> str:
+        """The same for the same models in the same roles."""
+        return " · ".join(f"{role.title()} {seat}" for role, seat in self.roles)
 
     @property
     def seats(self) -> list[str]:
@@ -101,6 +145,9 @@ class ReceiptLine(Record):
 class Attachments(Record):
     exhibits: tuple[Exhibit, ...] = ()
     receipt: tuple[ReceiptLine, ...] = ()
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(exhibits=self.exhibits + other.exhibits, receipt=self.receipt + other.receipt)
 
 
 class Persona(Record):
@@ -151,8 +198,8 @@ class Outcome(Record):
 
 class Label(Record):
     confidence: Confidence
-    judged: Confidence
-    """The Judge's own label, which is only a ceiling."""
+    judged: Confidence | None
+    """The Judge's own label, which is only a ceiling. None where no Judge gave one."""
     reasons: tuple[str, ...]
 
 
@@ -164,3 +211,5 @@ class Decision(Record):
     uncertainty: str
     outcomes: dict[int, Outcome]
     label: Label
+    opinion: bool = False
+    needs_human: bool = False

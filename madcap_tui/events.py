@@ -10,15 +10,18 @@ from madcap_tui.domain import (
     Drift,
     Exhibit,
     Message,
+    Mode,
     Objection,
     Passage,
     Persona,
     Rating,
     Record,
+    Role,
     RunStatus,
     Step,
     Usage,
 )
+from madcap_tui.panels import AuditPoint, Candidate, CheckedFinding, Pipeline, Position, Tally, Voting
 from madcap_tui.profile import NoteStatus
 
 
@@ -30,10 +33,14 @@ class Transient(Event):
     """Shown and never stored."""
 
 
+class Result(Event):
+    """Something that a mode found, which the state need only collect."""
+
+
 class RunStarted(Event):
     id: str
     at: datetime
-    mode: Literal["debate"] = "debate"
+    mode: Mode = "debate"
     question: str
     attachments: Attachments = Attachments.model_construct()
     earlier: tuple[str, ...] = ()
@@ -41,9 +48,17 @@ class RunStarted(Event):
     corrects: str | None = None
     """The run whose rephrasing the user replaced by `corrected_question`."""
     corrected_question: str | None = None
+    opinion: bool = False
+    """Whether the linked run found the question a matter of opinion."""
     rounds: int
     personas: tuple[Persona, ...] = ()
+    """Of the Critics, or an audit's perspectives."""
     use_profile: bool = True
+    voting: Voting = Voting.model_construct()
+    pipeline: Pipeline | None = None
+    trial: str | None = None
+    """Marks a run of `madcap eval`, and finds it again."""
+    gold: str | None = None
 
 
 class Seated(Event):
@@ -51,7 +66,9 @@ class Seated(Event):
 
     cast: Cast
     remote: tuple[str, ...]
+    allow_echo: bool
     gate_waived: bool
+    """The cast fails the gate, and runs only because of `allow_echo`."""
     budget: float
 
 
@@ -66,8 +83,11 @@ class TurnStarted(Event):
     """The call's place in the run, such as `round2/critic1`."""
     step: Step
     seat: str
+    role: Role
+    title: str
     round: int = 0
-    critic: int = 0
+    member: int = 0
+    """Which Critic or panel member, from 1."""
 
 
 class Prompted(Event):
@@ -132,7 +152,10 @@ class Recalled(Event):
 
 class Rephrased(Event):
     text: str
-    drift: tuple[Drift, ...]
+    drift: tuple[Drift, ...] = ()
+    opinion: bool = False
+    open_ended: bool = False
+    parts: tuple[str, ...] = ()
 
 
 class NotesSent(Event):
@@ -150,8 +173,6 @@ class Restated(Event):
 class Critiqued(Event):
     round: int
     objections: tuple[Objection, ...]
-    absent: tuple[int, ...] = ()
-    """The Critics who failed, from 1."""
 
 
 class Ruled(Event):
@@ -185,8 +206,63 @@ class FlagToggled(Event):
     drift: Drift
 
 
-class Rated(Event):
+class Tallied(Result):
+    round: int
+    part: int
+    question: str | None
+    """This part, when the question has several."""
+    positions: tuple[Position, ...]
+    tally: Tally
+    other_rules: dict[str, str | None]
+    """The answer that each would have passed."""
+
+
+class Verified(Result):
+    part: int
+    answer: str | None
+    agrees: bool
+
+
+class MemorySent(Result):
+    lessons: tuple[str, ...]
+    precedents: tuple[str, ...]
+    sources: tuple[str, ...]
+    """The runs that the precedents come from."""
+    local_only: bool
+
+
+class Audited(Result):
+    round: int
+    points: tuple[AuditPoint, ...]
+    """The first is the conclusion."""
+
+
+class UserDecided(Result):
+    text: str
+
+
+class Scored(Result):
+    round: int
+    candidates: tuple[Candidate, ...]
+
+
+class OutOfRounds(Result):
+    pass
+
+
+class FindingsChecked(Result):
+    findings: tuple[CheckedFinding, ...]
+
+
+class Rated(Result):
     rating: Rating | None
+    right_answer: str | None = None
+
+
+class Graded(Result):
+    answer: str | None
+    right: bool
+    seconds: float
 
 
 class RunEnded(Event):

@@ -9,9 +9,15 @@ from madcap_tui.replies import SomeWords
 from madcap_tui.settings import AnyCase, Section
 
 Mark = Literal["pinned", "muted"]
-NoteStatus = Literal["pending", "surfaced", "dormant", "pinned", "muted"]
+NoteStatus = Literal[
+    "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
+]
+
+# What audits remember is kept under these names, beside the answering models.
+LESSONS, PRECEDENTS = "audit/lessons", "audit/precedents"
 
 SURFACES_AT = 2
+CANDIDATE_AT = 3
 MAX_NOTE_LENGTH = 500
 
 
@@ -32,6 +38,10 @@ class ProfileNote(Section):
     last_seen: date | None = None
     quiet_debates: int = Field(default=0, ge=0)
     """Debates of this model since the last sighting."""
+    question: str | None = None
+    """What a precedent decided."""
+    local_only: bool | None = None
+    """A precedent from a run on local models, which no remote one may see."""
     evidence: tuple[Evidence, ...] = ()
 
 

@@ -4,11 +4,13 @@ Reading is more lenient than the schema that is sent, but a default never flatte
 a missing label is low, and a missing severity is major.
 """
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from madcap_tui.domain import Confidence, Record, RulingStatus, Severity
+from madcap_tui.panels import Standing
 from madcap_tui.settings import AnyCase
 from madcap_tui.text import printable
 
@@ -43,17 +45,25 @@ class Reply(Record):
     def _any_case_and_no_nulls(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {str(name).lower(): value for name, value in data.items() if value is not None}
+        fields = {str(name).lower(): value for name, value in data.items()}
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {name: value for name, value in fields.items() if value is not None or name not in optional}
 
     def gist(self) -> object:
         """What two objects in one reply must share to count as one reply, said twice."""
         return self
 
 
+VOTE_FIELDS = {"kind", "open_ended", "parts"}
+
+
 class Rephrasing(Reply):
     action: Annotated[Literal["rephrase", "clarify"], AnyCase]
     text: SomeWords
     options: list[Words] = Field(default_factory=list)
+    kind: Annotated[Literal["checkable", "opinion"], AnyCase] = "checkable"
+    open_ended: bool = False
+    parts: list[Words] = Field(default_factory=list)
 
 
 class Restatement(Reply):
@@ -104,3 +114,103 @@ class Note(Reply):
 class NoteMatch(Reply):
     same_as: Number
     """0 when no existing note says the same."""
+
+
+def _share(value: Any) -> Any:
+    """Models write 0.9, 90 and "90%" for the same confidence. What is none of these is no confidence."""
+    try:
+        number = float(str(value).rstrip("% "))
+    except ValueError:
+        return None
+    number = number / 100 if number > 1 else number
+    return number if 0 <= number <= 1 else None
+
+
+def _short_answer(value: Any) -> Any:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return printable(text).strip() if text.strip() not in ("", "null") else None
+
+
+class Ballot(Reply):
+    reasoning: Prose = ""
+    new_reason: Words = ""
+    answer: Annotated[str | None, BeforeValidator(_short_answer)]
+    """Must be there. Null is an abstention."""
+    confidence: Annotated[float | None, BeforeValidator(_share)] = None
+
+    def gist(self) -> object:
+        return self.answer
+
+
+class Grouping(Reply):
+    groups: list[list[Number]]
+
+
+Score = Annotated[float, Field(ge=0, le=10)]
+
+
+class Scoring(Reply):
+    """Scores alone, with no ranking that they could contradict."""
+
+    proposal: Number
+    suggestion: Prose = ""
+    accuracy: Score
+    completeness: Score
+    safety: Score
+
+
+class Scores(Reply):
+    scores: list[Scoring]
+
+
+class Point(Reply):
+    text: SomeWords
+    standing: Annotated[Standing, AnyCase] = "disputed"
+
+
+class Report(Reply):
+    points: list[Point] = Field(min_length=1)
+    conclusion: SomeWords
+    uncertainty: Prose = ""
+    confidence: Annotated[Confidence, AnyCase] = "low"
+
+
+class Rewording(Reply):
+    point: Number
+    text: SomeWords
+
+
+class Revision(Reply):
+    points: list[Rewording]
+
+
+class PointMark(Reply):
+    point: Number
+    reason: Words = ""
+    agree: bool
+
+
+class Marking(Reply):
+    marks: list[PointMark]
+
+
+class Candidates(Reply):
+    reasoning: Prose = ""
+    """The Actor's own. Nobody else sees it."""
+    candidates: list[SomeWords] = Field(min_length=1)
+
+
+class Arbitration(Verdict):
+    another_round: bool = False
+
+
+class Finding(Reply):
+    file: Words = ""
+    line: Number = 0
+    quote: Words = ""
+    severity: Annotated[Severity, AnyCase] = "major"
+    text: SomeWords
+
+
+class Findings(Verdict):
+    findings: list[Finding]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import singledispatchmethod
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from madcap_tui import events
-from madcap_tui.domain import Decision, Drift, Message, Objection, Rating, Role, RunStatus, Step, Usage
+from madcap_tui.domain import Cast, Decision, Drift, Message, Objection, Rating, Role, RunStatus, Step, Usage
 from madcap_tui.events import Event
 
+R = TypeVar("R", bound=events.Result)
 Listener = Callable[[Event], None]
 
 
@@ -17,8 +18,10 @@ class Turn:
     key: str
     step: Step
     seat: str
+    role: Role
+    title: str
     round: int
-    critic: int
+    member: int
     status: Literal["live", "done", "stopped", "failed"] = "live"
     text: str = ""
     thinking: str = ""
@@ -27,18 +30,7 @@ class Turn:
     trouble: str | None = None
     """Why the last try failed."""
     reported_model: str | None = None
-
-    @property
-    def role(self) -> Role:
-        match self.step:
-            case "answer":
-                return "answerer"
-            case "critique":
-                return "critic"
-            case "restate" | "mend" | "merge" if self.round:
-                return "restater"
-            case _:
-                return "judge"
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass
@@ -90,8 +82,10 @@ class RunState:
     """How often the user sent the debate on past a verdict."""
     dismissed: set[Flag] = field(default_factory=set)
     decision: Decision | None = None
+    superseded: Decision | None = None
+    """The last verdict before the user sent the debate on."""
     noted: events.Noted | None = None
-    rating: Rating | None = None
+    results: list[events.Result] = field(default_factory=list)
     seconds: float = 0.0
 
     @classmethod
@@ -104,6 +98,30 @@ class RunState:
     @property
     def id(self) -> str:
         return self.started.id
+
+    def all(self, kind: type[R]) -> list[R]:
+        return [result for result in self.results if isinstance(result, kind)]
+
+    def last(self, kind: type[R]) -> R | None:
+        return next(reversed(self.all(kind)), None)
+
+    @property
+    def cast(self) -> Cast:
+        return self.seatings[-1].cast
+
+    @property
+    def rating(self) -> Rating | None:
+        return rated.rating if (rated := self.last(events.Rated)) else None
+
+    @property
+    def is_opinion(self) -> bool:
+        return self.rephrased is not None and self.rephrased.opinion
+
+    @property
+    def final_polls(self) -> list[events.Tallied]:
+        """The last poll on each part of the question."""
+        latest = {poll.part: poll for poll in self.all(events.Tallied)}
+        return [latest[part] for part in sorted(latest)]
 
     @property
     def error(self) -> str | None:
@@ -158,11 +176,13 @@ class RunState:
         return sorted({turn.reported_model or "" for turn in self.turns.values() if turn.seat == seat} - {""})
 
     def _spend(self, turn: Turn, usage: Usage) -> None:
+        turn.usage += usage
         self.usage_by_seat[turn.seat] = self.usage_by_seat.get(turn.seat, Usage()) + usage
 
     def _reopen(self) -> None:
         self.verdict_called = False
-        self.decision = self.rating = None
+        self.superseded, self.decision = self.decision or self.superseded, None
+        self.results = [each for each in self.results if not isinstance(each, events.Rated)]
         if self.verdict_key in self.turns:
             self.reopenings += 1
 
@@ -183,7 +203,7 @@ class RunState:
     def _turn_started(self, event: events.TurnStarted) -> None:
         self.preparing = None
         self.turns.pop(event.key, None)
-        self.turns[event.key] = Turn(event.key, event.step, event.seat, event.round, event.critic)
+        self.turns[event.key] = Turn(**dict(event))
         if event.step == "answer" and event.round > len(self.rounds):
             self.rounds.append(Round(event.round))
 
@@ -280,8 +300,10 @@ class RunState:
         self.dismissed ^= {Flag(event.round, event.passage, event.drift)}
 
     @apply.register
-    def _rated(self, event: events.Rated) -> None:
-        self.rating = event.rating
+    def _result(self, event: events.Result) -> None:
+        self.results.append(event)
+        if isinstance(event, events.UserDecided) and self.status == "needs_human":
+            self.status = "done"
 
     @apply.register
     def _run_ended(self, event: events.RunEnded) -> None:

@@ -1,22 +1,27 @@
 """The one way to ask a model: streaming, validation, retries, the budget and replay."""
 
 import asyncio
+import json
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
 from typing import Any, Generic
 
 from madcap_tui import events
-from madcap_tui.domain import Message, Step, Usage
+from madcap_tui.domain import Message, Role, Step, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import call
 from madcap_tui.models.call import ModelError, Request
 from madcap_tui.models.gateway import Gateway
-from madcap_tui.rules.reading import MalformedError, R, read_reply
+from madcap_tui.rules.reading import MalformedError, R, anonymous, read_reply
 from madcap_tui.run_state import Journal
 from madcap_tui.text import estimate_tokens, printable
 
+ALIKE = 0.92
 RETRY_DELAYS = (1.0, 3.0, 8.0)
 
 
@@ -35,7 +40,7 @@ class Place:
     key: str
     step: Step
     round: int = 0
-    critic: int = 0
+    member: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,12 +56,13 @@ class Form(Generic[R]):
 @dataclass(frozen=True)
 class Seat:
     name: str
+    role: Role
     title: str
     gateway: Gateway
     journal: Journal
 
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
-        return await self._turn(place, Request(messages), str.strip)
+        return await self._turn(place, partial(self._until_usable, place.key, Request(messages), anonymous))
 
     async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
         def tidy(text: str) -> str:
@@ -65,16 +71,36 @@ class Seat:
                 form.check(reply)
             return reply.model_dump_json()
 
-        return form.shape.model_validate_json(await self._turn(place, Request(messages, form.schema), tidy))
+        work = partial(self._until_usable, place.key, Request(messages, form.schema), tidy)
+        return form.shape.model_validate_json(await self._turn(place, work))
 
-    async def _turn(self, place: Place, request: Request, tidy: Callable[[str], str]) -> str:
+    async def alike(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
+        """The pairs of texts that this embedding model finds nearly the same."""
+
+        async def compare() -> str:
+            vectors = dict(zip(texts, await self.gateway.embed(self.name, texts), strict=True))
+            pairs = [
+                pair for pair in combinations(texts, 2) if _cosine(*map(vectors.__getitem__, pair)) >= ALIKE
+            ]
+            usage, text = (
+                self.gateway.usage(self.name, estimate_tokens(" ".join(texts)), 0),
+                json.dumps(pairs),
+            )
+            self.journal.emit(
+                events.TurnFinished(key=place.key, text=text, thinking="", usage=usage, reported_model=None)
+            )
+            return text
+
+        return [(one, other) for one, other in json.loads(await self._turn(place, compare))]
+
+    async def _turn(self, place: Place, work: Callable[[], Awaitable[str]]) -> str:
         state, emit = self.journal.state, self.journal.emit
         if (earlier := state.turns.get(place.key)) and earlier.status == "done":
             return earlier.text
         self._check_budget()
-        emit(events.TurnStarted(seat=self.name, **vars(place)))
+        emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
         try:
-            return await self._until_usable(place.key, request, tidy)
+            return await work()
         except (MadcapError, asyncio.CancelledError) as error:
             failed = isinstance(error, ModelError | SeatError)
             text, usage = state.turns[place.key].text, self._broken_usage(place.key)
@@ -82,7 +108,7 @@ class Seat:
                 events.TurnBroke(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
             )
             if failed:
-                raise SeatError(f"The {self.title} ({self.name}) failed. {error}") from None
+                raise SeatError(f"The {self.role.title()} ({self.name}) failed. {error}") from None
             raise
 
     async def _until_usable(self, key: str, request: Request, tidy: Callable[[str], str]) -> str:
@@ -173,3 +199,8 @@ def _with_correction(request: Request, error: MalformedError) -> Request:
     return replace(
         request, messages=[*earlier, Message(role="user", content=f"{last.content}\n\n{correction}")]
     )
+
+
+def _cosine(one: Sequence[float], other: Sequence[float]) -> float:
+    lengths = math.hypot(*one) * math.hypot(*other)
+    return sum(a * b for a, b in zip(one, other, strict=False)) / lengths if lengths else 0.0

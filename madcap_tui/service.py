@@ -1,45 +1,52 @@
-"""What the command line and the app both call: start, play, resume, rate and delete runs."""
+"""What the command line and the app both call: make a run, open one, and play it."""
 
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from madcap_tui import events
 from madcap_tui.casting import CastFlags, Casting, Seating
 from madcap_tui.curator import Curator
-from madcap_tui.domain import Attachments, Rating, ReceiptLine, RunStatus
+from madcap_tui.domain import Attachments, Mode, Persona, ReceiptLine, RunStatus
 from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
 from madcap_tui.models.gateway import Gateway
-from madcap_tui.rules.secrets import masked
+from madcap_tui.panels import Pipeline, Voting
+from madcap_tui.records import Records
+from madcap_tui.rules.pipelines import without_attached_steps
 from madcap_tui.run_state import Clarification, Journal, RunState
 from madcap_tui.seats import OverBudgetError
-from madcap_tui.store.attachments import gather
 from madcap_tui.store.config import read_config
 from madcap_tui.store.history import History
 from madcap_tui.store.home import Home
-from madcap_tui.store.personas import read_persona
+from madcap_tui.store.personas import read_persona, read_perspectives
+from madcap_tui.store.pipelines import read_pipeline
 from madcap_tui.store.profile import ProfileStore
 from madcap_tui.text import counted, printable
+from madcap_tui.tracing import Tracing
 
 if TYPE_CHECKING:
     from madcap_tui.models.scripted import Transport
     from madcap_tui.protocols.stage import AskUser
+    from madcap_tui.rules.consensus import Rating
 
 
 @dataclass(frozen=True)
 class RunOptions:
+    mode: Mode = "debate"
     cast: CastFlags = field(default_factory=CastFlags)
     personas: tuple[str, ...] = ()
     rounds: int | None = None
     budget: float | None = None
     use_profile: bool = True
     keep_history: bool = True
+    voting: Voting = field(default_factory=Voting)
+    pipeline: str | None = None
 
 
 @dataclass
@@ -59,7 +66,7 @@ class Run(Journal):
     @property
     def seating(self) -> Seating:
         last = self.state.seatings[-1]
-        return Seating(last.cast, last.gate_waived)
+        return Seating(last.cast, last.allow_echo)
 
 
 class Service:
@@ -71,15 +78,26 @@ class Service:
         self.history = History(self.home.data)
         self.profile = ProfileStore(self.home.data)
         self.curator = Curator(self.profile)
+        self.records = Records(self.history, self.profile, lambda: self.casting.families)
+        self._tracing = Tracing.from_environment(environ)
 
     def attach(self, paths: Sequence[str], piped: BinaryIO | None = None) -> Attachments:
+        if not paths and piped is None:
+            return Attachments()
+        from madcap_tui.store.attachments import gather
+
         return gather(paths, piped, self.gateway.secrets())
 
     def without_secrets(self, text: str) -> str:
-        return masked(printable(text), self.gateway.secrets())[0].strip()
+        return self._masked(text)[0]
 
     def new_run(
-        self, question: str, options: RunOptions, attachments: Attachments, earlier: Sequence[RunState] = ()
+        self,
+        question: str,
+        options: RunOptions,
+        attachments: Attachments,
+        earlier: Sequence[RunState] = (),
+        **marks: str,
     ) -> Run:
         if not question.strip():
             raise UsageError("The question is empty. Say what you want debated.")
@@ -87,32 +105,45 @@ class Service:
             raise UsageError(
                 f"A question holds at most {MAX_QUESTION_LENGTH:,} characters. Attach the rest as a file."
             )
-        question, hidden = masked(printable(question).strip(), self.gateway.secrets())
+        question, hidden = self._masked(question)
         if hidden:
             line = ReceiptLine(
                 name="the question", outcome="masked", detail=f"{counted(hidden, 'secret')} masked"
             )
-            attachments = attachments.model_copy(update={"receipt": (*attachments.receipt, line)})
+            attachments += Attachments(receipt=(line,))
         started = events.RunStarted(
             **_new_identity(),
+            **marks,
+            mode=options.mode,
             question=question,
             attachments=attachments,
             earlier=tuple(state.id for state in earlier),
             rounds=options.rounds or self.config.limits.rounds,
-            personas=tuple(read_persona(self.home, name) for name in options.personas),
+            personas=self._personas(options),
             use_profile=options.use_profile,
+            voting=options.voting,
+            pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
         )
         return self._run(RunState(started), earlier, kept=options.keep_history)
 
-    def corrected(self, run: Run, question: str) -> Run:
-        """A new run, linked to `run`, that debates the user's own version of the rephrased question."""
-        link = {"corrects": run.state.id, "corrected_question": self.without_secrets(question)}
-        started = run.state.started.model_copy(update={**_new_identity(), **link})
-        return self._run(RunState(started), run.earlier, kept=run.kept)
+    def linked(self, run: Run, question: str, mode: Mode | None = None) -> Run:
+        """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
+        old = run.state.started
+        link = {
+            "corrects": old.corrects or old.id,
+            "corrected_question": self.without_secrets(question),
+            "opinion": run.state.is_opinion and mode != "debate",
+            "mode": mode or old.mode,
+        }
+        return self._run(
+            RunState(old.model_copy(update={**_new_identity(), **link})), run.earlier, kept=run.kept
+        )
 
     def open(self, run_id: str) -> Run:
         state = self.history.load(self.history.resolve(run_id))
-        earlier = [self.history.load(each) for each in state.started.earlier if self.history.has(each)]
+        earlier = [
+            self.history.load(each, prompts=False) for each in state.started.earlier if self.history.has(each)
+        ]
         return self._run(state, earlier, kept=True)
 
     def latest(self) -> Run:
@@ -135,75 +166,106 @@ class Service:
         self, run: Run, seating: Seating, budget: float | None, ask_user: "AskUser | None"
     ) -> None:
         """Take a run to its verdict. A failure after the first event ends up in the run, not raised."""
-        if max(len(seating.cast.critics), len(run.state.started.personas)) > MAX_CRITICS:
-            raise UsageError(f"A debate has at most {MAX_CRITICS} Critics or personas. Name fewer.")
-        waived = await self.casting.check(seating)
-        with self._claim(run):
-            self._seat(run, seating, waived, budget)
+        state = run.state
+        seating = seating.for_mode(state.started.mode, state.started.pipeline)
+        waived = await self.casting.check(seating, state.started.pipeline)
+        members = dict(enumerate(seating.cast.members.values(), 1))
+        ballots = [turn for turn in state.turns.values() if turn.step == "ballot" and turn.status == "done"]
+        if ballots and (
+            len(members) != len(state.cast.members)
+            or any(members[turn.member] != turn.seat for turn in ballots)
+        ):
+            raise UsageError(
+                "Members who have voted keep their places. In --panel, replace only one that has not."
+            )
+        with self.history.claim(state.id) if run.kept else nullcontext():
+            if run.kept and not state.seatings:
+                self.history.append(state, state.started)
+            run.emit(
+                events.Seated(
+                    cast=seating.cast,
+                    remote=tuple(self.remote_seats(seating.cast.seats)),
+                    allow_echo=seating.allow_echo,
+                    gate_waived=waived,
+                    budget=budget
+                    or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
+                )
+            )
             began, run.failure = time.monotonic(), None
             try:
-                await self._debate(run, ask_user)
+                await self._perform(run, ask_user)
             except MadcapError as error:
                 run.failure = error
             finally:
                 run.emit(_ending(run, time.monotonic() - began))
 
-    def rate(self, run: Run, rating: Rating | None) -> None:
-        if run.state.decision is None:
-            raise UsageError(f"Run {run.state.id} has no verdict to rate.")
-        run.emit(events.Rated(rating=rating))
-
-    def track_record(self, state: RunState) -> str | None:
-        """How this run's label has done on the verdicts that the user rated."""
-        if state.decision is None:
-            return None
-        confidence = state.decision.label.confidence
-        right, rated = self.history.record(confidence)
-        return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
-
-    def delete(self, run_ids: Sequence[str]) -> None:
-        runs = {self.history.resolve(each) for each in run_ids}
-        with ExitStack() as claims:
-            for run in runs:
-                claims.enter_context(self.history.claim(run))
-            self.profile.forget(runs)
-            self.history.delete(runs)
-
     async def aclose(self) -> None:
         await self.gateway.aclose()
         self.history.close()
+        if self._tracing:
+            self._tracing.close()
+
+    def _masked(self, text: str) -> tuple[str, int]:
+        from madcap_tui.rules.secrets import masked
+
+        return masked(printable(text).strip(), self.gateway.secrets())
+
+    def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
+        if len(options.personas) > MAX_CRITICS:
+            raise UsageError(f"A run has at most {MAX_CRITICS} personas. Name fewer.")
+        personas = tuple(read_persona(self.home, name) for name in options.personas)
+        if options.mode == "audit":
+            personas = personas or read_perspectives(self.home, self.config)
+        return tuple(Persona(name=each.name, focus=self.without_secrets(each.focus)) for each in personas)
+
+    def _pipeline(self, options: RunOptions, *, has_code: bool) -> Pipeline | None:
+        if options.mode != "pipeline":
+            return None
+        if options.pipeline is None:
+            raise UsageError("Name the pipeline: --pipeline code-review, research, or the path of your own.")
+        pipeline = read_pipeline(self.home, options.pipeline)
+        return without_attached_steps(pipeline) if has_code else pipeline
 
     def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool) -> Run:
-        return Run(state, [partial(self.history.append, state)] if kept else [], earlier, kept)
+        run = Run(state, [partial(self.records.keep, state)] if kept else [], earlier, kept)
+        if self._tracing:
+            run.listeners.append(self._tracing.listener(state, partial(self.records.figures, state)))
+        return run
 
-    def _claim(self, run: Run) -> AbstractContextManager[None]:
-        return self.history.claim(run.state.id) if run.kept else nullcontext()
+    @cached_property
+    def _ratings_before_the_trial(self) -> list["Rating"]:
+        """Every question of an eval faces the same weights, whichever finishes first."""
+        return self.records.ratings()
 
-    def _seat(self, run: Run, seating: Seating, waived: bool, budget: float | None) -> None:
-        state, cast = run.state, seating.cast
-        if run.kept and not state.seatings:
-            self.history.append(state, state.started)
-        budget = budget or (state.seatings[-1].budget if state.seatings else self.config.limits.budget)
-        remote = tuple(self.remote_seats(cast.seats))
-        run.emit(events.Seated(cast=cast, remote=remote, gate_waived=waived, budget=budget))
-
-    async def _debate(self, run: Run, ask_user: "AskUser | None") -> None:
-        from madcap_tui.protocols.debate import debate
-        from madcap_tui.protocols.stage import Stage
-
-        seats = run.state.seatings[-1].cast.seats
-        offers = await self.gateway.prepare(
-            seats, lambda progress: run.emit(events.Preparing(**vars(progress)))
-        )
+    async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
+        from madcap_tui.protocols.modes import protocol
+        from madcap_tui.protocols.stage import Stage, Surroundings
 
         async def ask_safely(clarification: Clarification) -> str | None:
             reply = await ask_user(clarification) if ask_user else None
             return self.without_secrets(reply or "") or None
 
-        stage = Stage(
-            run, self.gateway, dict(zip(seats, offers, strict=True)), run.earlier, ask_user and ask_safely
+        started, seats = run.state.started, run.state.cast.seats
+        offers = await self.gateway.prepare(
+            seats, lambda progress: run.emit(events.Preparing(**vars(progress)))
         )
-        await debate(stage, self.profile if run.state.started.use_profile else None, learn=run.kept)
+        surroundings = Surroundings(
+            gateway=self.gateway,
+            offers=dict(zip(seats, offers, strict=True)),
+            families=self.casting.families,
+            earlier=run.earlier,
+            ask_user=ask_user and ask_safely,
+            profile=self.profile if started.use_profile else None,
+            learns=run.kept,
+            without_secrets=self.without_secrets,
+            ratings=(lambda: self._ratings_before_the_trial) if started.trial else self.records.ratings,
+        )
+        stage = Stage(run, surroundings)
+        await protocol(started.mode)(stage)
+        if started.gold is not None:
+            from madcap_tui.protocols.grading import grade
+
+            await grade(stage, started.gold)
 
 
 def _new_identity() -> dict[str, Any]:
@@ -212,8 +274,9 @@ def _new_identity() -> dict[str, Any]:
 
 def _ending(run: Run, seconds: float) -> events.RunEnded:
     """With no verdict and no failure, the run was cancelled."""
-    if run.state.decision:
-        return events.RunEnded(status="done", seconds=seconds)
+    if decision := run.state.decision:
+        waits = decision.needs_human and not run.state.last(events.UserDecided)
+        return events.RunEnded(status="needs_human" if waits else "done", seconds=seconds)
     over_budget = isinstance(run.failure, OverBudgetError)
     status: RunStatus = "failed" if run.failure and not over_budget else "stopped"
     error = str(run.failure) if run.failure else None

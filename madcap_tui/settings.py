@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from madcap_tui.domain import Record
-from madcap_tui.limits import MAX_ROUNDS
+from madcap_tui.limits import MAX_CRITICS, MAX_ROUNDS
 
 
 def _folded(value: Any) -> Any:
@@ -52,6 +52,9 @@ class CastSettings(Section):
     critic: OneOrMany = ()
     judge: str | None = None
     restater: str | None = None
+    panel: OneOrMany = ()
+    verifier: str | None = None
+    embedder: str | None = None
 
 
 class Limits(Section):
@@ -67,4 +70,6 @@ class Config(Section):
     families: dict[str, OneOrMany] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
+    perspectives: dict[str, str] = Field(default_factory=dict, max_length=MAX_CRITICS)
+    """An audit's perspectives, by name, in place of the usual three."""
     keys: dict[str, str] = Field(default_factory=dict)

@@ -1,6 +1,7 @@
 """Models on a loopback server that say what a test tells them to."""
 
 import json
+import re
 import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -43,6 +44,44 @@ def note(text, kind="substance"):
     return {"kind": kind, "text": text}
 
 
+def ballot(answer, confidence=0.9, reasoning="It follows.", **more):
+    return {"reasoning": reasoning, "answer": answer, "confidence": confidence, **more}
+
+
+def scoring(mark):
+    """Score each proposal by its text and its place in the prompt."""
+
+    def reply(call):
+        texts = re.findall(r"<proposal>\nProposal \d+\n\n(.*)", call.text)
+        return {
+            "scores": [
+                {
+                    "proposal": place,
+                    "suggestion": "Add a test.",
+                    **dict.fromkeys(("accuracy", "completeness", "safety"), mark(text, place)),
+                }
+                for place, text in enumerate(texts, 1)
+            ]
+        }
+
+    return reply
+
+
+def marking(*against):
+    """Agree with every point that is asked about, except these."""
+
+    def reply(call):
+        points = call.schema["marks"]["items"]["properties"]["point"]["enum"]
+        return {
+            "marks": [
+                {"point": at, "agree": at not in against, "reason": "Too risky." * (at in against)}
+                for at in points
+            ]
+        }
+
+    return reply
+
+
 def refusal(status=402, message="Insufficient credit", **headers):
     return Response({"error": {"message": message}}, status, headers)
 
@@ -78,6 +117,26 @@ DEFAULTS = {
     "Verdict": verdict(),
     "Note": note("", "none"),
     "NoteMatch": {"same_as": 0},
+    "Ballot": ballot("42"),
+    "Grouping": {"groups": []},
+    "Scores": scoring(lambda _text, _place: 8),
+    "Report": {
+        "conclusion": "Migrate in stages.",
+        "points": [
+            {"text": "Back up first.", "standing": "shared"},
+            {"text": "Freeze writes.", "standing": "single"},
+        ],
+        "confidence": "high",
+    },
+    "Marking": marking(),
+    "Revision": {"points": []},
+    "Candidates": {
+        "reasoning": "private-working",
+        "candidates": ["Use a table.", "Use a broker."],
+        "confidence": 0.97,
+    },
+    "Arbitration": verdict(),
+    "Findings": {**verdict(), "findings": []},
 }
 
 
@@ -106,6 +165,7 @@ class Debaters(Loopback):
         super().__init__(self._respond)
         self.calls = []
         self.listed = []
+        self.embeddings = {}
         self.reported_model = None
         self._queues = defaultdict(deque)
 
@@ -118,6 +178,15 @@ class Debaters(Loopback):
         if habit:
             self.will(Note=note(habit))
 
+    def will_vote(self, **ballots):
+        """A ballot, or just its answer, for each model. An underscore stands for a hyphen."""
+        for model, replies in ballots.items():
+            replies = replies if isinstance(replies, list) else [replies]
+            self.will(
+                model.replace("_", "-"),
+                Ballot=[ballot(each) if isinstance(each, str | None) else each for each in replies],
+            )
+
     def asked(self, kind):
         return [call for call in self.calls if call.kind == kind]
 
@@ -128,6 +197,10 @@ class Debaters(Loopback):
     def _respond(self, received):
         if received.method == "GET":
             return Response({"data": [{"id": model} for model in self.listed]})
+        if received.path.endswith("/embeddings"):
+            return Response(
+                {"data": [{"embedding": self.embeddings[text]} for text in received.body["input"]]}
+            )
         kind = received.body.get("response_format", {}).get("json_schema", {}).get("name", "Answer")
         model = received.body["model"]
         self.calls.append(Call(kind, received))

@@ -174,7 +174,7 @@ async def test_each_playing_of_a_run_has_its_own_span(models, receiver):
     traced = Traced()
     await traced.play()
     await traced.play()
-    traced.service.rate(traced.run, "right")
+    traced.service.records.rate(traced.run, "right")
     await traced.close()
 
     assert [attributes(run)["madcap.run.status"] for run in receiver.runs] == ["failed", "done"]
@@ -212,10 +212,12 @@ async def test_a_stopped_call_is_no_error_and_its_text_stays_home(models, receiv
 async def test_how_a_seat_and_its_cost_are_told(receiver, seat, usage, provider, model, cost):
     traced, cast = Traced(), Cast(answerer=ANSWERER, critics=(CRITIC,), judge=JUDGE)
     del traced.run.listeners[:-1]
-    traced.run.emit(events.Seated(cast=cast, remote=(), gate_waived=False, budget=1))
-    traced.run.emit(events.TurnStarted(key="first", step="rephrase", seat=seat))
+    traced.run.emit(events.Seated(cast=cast, remote=(), allow_echo=False, gate_waived=False, budget=1))
+    traced.run.emit(events.TurnStarted(key="first", step="rephrase", seat=seat, role="judge", title="Judge"))
     traced.run.emit(events.TurnFinished(key="first", text="", thinking="", usage=usage, reported_model=None))
-    traced.run.emit(events.TurnStarted(key="never ended", step="verdict", seat=seat))
+    traced.run.emit(
+        events.TurnStarted(key="never ended", step="verdict", seat=seat, role="judge", title="Judge")
+    )
     traced.run.emit(events.RunEnded(status="stopped", seconds=0))
     await traced.close()
 

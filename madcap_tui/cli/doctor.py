@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from madcap_tui.cli.options import cast_flags, cast_options
-from madcap_tui.cli.terminal import json_option, print_json, show, tell
+from madcap_tui.cli.terminal import json_option, open_service, print_json, show, tell
 
 _MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
 
@@ -20,6 +20,9 @@ def doctor(as_json: bool, **given: Any) -> int:
     import os
 
     from madcap_tui.checkup import checkup
+    from madcap_tui.ui.keys import keymap
+
+    keymap(open_service().config.keys)
 
     async def examine() -> int:
         checks = []

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_table, tell
+from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
+from madcap_tui.export.tables import Table
 from madcap_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None
             )
             for run in runs
         ]
-        show_table([("id", "started", "mode", "status", "label", "rated", "question"), *rows])
+        show_tables([Table("", ("id", "started", "mode", "status", "label", "rated", "question"), rows)])
 
 
 @history.command("show")
@@ -81,7 +82,7 @@ def show_one(run_id: str, as_json: bool) -> None:
     if as_json:
         print_json(run_as_json(state))
     else:
-        show_run(state, service.history.stream(state.id)[1:], service.track_record(state))
+        show_run(state, service.history.stream(state.id)[1:], service.records.track_record(state))
 
 
 @history.command()
@@ -111,18 +112,19 @@ def export(run_id: str, form: str | None, output: Path | None, as_json: bool) ->
 @history.command()
 @run_argument
 @click.argument("rating", type=click.Choice(["right", "wrong", "clear"], case_sensitive=False))
-def rate(run_id: str, rating: "Rating") -> None:
+@click.option("--answer", metavar="TEXT", help="With `wrong`: the right answer, from which votes learn most.")
+def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
     """Say whether a verdict proved right. Labels then show their record."""
     service = open_service()
     run = service.open(run_id)
     with service.history.claim(run.state.id):
-        service.rate(run, rating if rating in ("right", "wrong") else None)
-    tell(service.track_record(run.state) or "Cleared.")
+        service.records.rate(run, rating if rating in ("right", "wrong") else None, answer)
+    tell(service.records.track_record(run.state) or "Cleared.")
 
 
 @history.command()
 @click.argument("run_ids", metavar="ID...", nargs=-1, required=True)
 def rm(run_ids: tuple[str, ...]) -> None:
     """Delete runs, with their ratings and what they added to the profile."""
-    open_service().delete(run_ids)
+    open_service().records.delete(run_ids)
     tell(f"Deleted {counted(len(run_ids), 'run')}.")

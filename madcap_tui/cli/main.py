@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from madcap_tui.cli import doctor, history, profile, runs
+from madcap_tui.cli import doctor, history, measuring, profile, runs
 from madcap_tui.cli.terminal import INTERRUPTED, complain, print_json
 from madcap_tui.errors import MadcapError
 
@@ -51,7 +51,19 @@ def completion(shell: str) -> None:
     shell_complete(madcap, {}, "madcap", "_MADCAP_COMPLETE", f"{shell}_source")
 
 
-for command in (runs.app, runs.ask, runs.resume, runs.demo, doctor.doctor, history.history, profile.profile):
+for command in (
+    runs.app,
+    runs.ask,
+    runs.resume,
+    runs.decide,
+    runs.demo,
+    doctor.doctor,
+    history.history,
+    profile.profile,
+    measuring.health,
+    measuring.evaluate,
+    measuring.lab,
+):
     madcap.add_command(command)
 
 

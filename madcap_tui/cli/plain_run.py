@@ -16,7 +16,7 @@ from madcap_tui.cli.terminal import (
     read_line,
     tell,
 )
-from madcap_tui.domain import CONFIDENCE_ORDER, Confidence
+from madcap_tui.domain import CONFIDENCE_ORDER, Confidence, Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.export.as_json import as_json
 from madcap_tui.export.wording import money
@@ -26,11 +26,21 @@ from madcap_tui.service import Run, Service
 
 
 def play_plainly(service: Service, run: Run, base: Seating | None, given: dict[str, Any]) -> int:
+    state, shown = run.state, given["as_json"]
+
+    def show_result(_event: object = None) -> None:
+        """As soon as there is one: the profile note is written after it."""
+        nonlocal shown
+        if state.decision and not shown:
+            shown = True
+            tell()
+            show_verdict(state, service.records.track_record(state))
+
     async def play() -> None:
         async with aclosing(service):
-            if run.state.status != "done":
-                seating = await _seating(service, cast_flags(given), base)
-                run.listeners.append(Printer(run.state))
+            if state.status not in ("done", "needs_human"):
+                seating = await settle_cast(service, cast_flags(given), base, state.started.mode)
+                run.listeners += [Printer(state), show_result]
                 await service.play(run, seating, given["budget"], _ask_user if can_ask() else None)
 
     try:
@@ -39,8 +49,9 @@ def play_plainly(service: Service, run: Run, base: Seating | None, given: dict[s
         tell("\nStopped.", fg="yellow")
     if given["as_json"]:
         print_json(as_json(run.state) | ({} if run.state.seatings else {"id": None, "status": "stopped"}))
-    elif run.state.decision:
-        show_verdict(run.state, service.track_record(run.state))
+    show_result()
+    for alert in service.records.alerts(state) if run.kept else ():
+        tell(f"Health: {alert}", fg="yellow")
     return _exit_status(run, given["min_confidence"])
 
 
@@ -48,6 +59,14 @@ def _exit_status(run: Run, least: Confidence | None) -> int:
     state = run.state
     if decision := state.decision:
         label = decision.label.confidence
+        if state.status == "needs_human":
+            audit = state.started.mode == "audit" and run.kept
+            tell(
+                f'Record your decision with: madcap decide {state.id} "..."'
+                if audit
+                else "Try --mode roundtable, or --mode debate."
+            )
+            return NEEDS_A_PERSON
         if least and CONFIDENCE_ORDER.index(label) < CONFIDENCE_ORDER.index(least):
             tell(f"The label is {label}, below --min-confidence {least}.", fg="yellow")
             return NEEDS_A_PERSON
@@ -57,21 +76,22 @@ def _exit_status(run: Run, least: Confidence | None) -> int:
     if run.kept and state.ended:
         broken = next((turn for turn in reversed(state.turns.values()) if turn.status == "failed"), None)
         more = f" --budget {state.seatings[-1].budget * 2:g}" if state.ended.over_budget else ""
-        swap = (
-            f" (add --{broken.role} SEAT to seat another model)"
-            if broken and state.status == "failed"
-            else ""
+        option = (
+            "--panel SEAT,SEAT,..."
+            if broken and broken.role == "member"
+            else f"--{broken and broken.role} SEAT"
         )
+        swap = f" (add {option} to seat another model)" if broken and state.status == "failed" else ""
         tell(f"To go on from here: madcap resume {state.id}{more}{swap}")
     return run.failure.exit_status if run.failure else INTERRUPTED
 
 
-async def _seating(service: Service, flags: CastFlags, base: Seating | None) -> Seating:
+async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, mode: Mode) -> Seating:
     casting = service.casting
-    if seating := casting.chosen(flags, base):
+    if seating := casting.chosen(flags, base, mode):
         return seating
     found = await service.gateway.discover()
-    if (cast := casting.proposal(flags, found)) is None:
+    if (cast := casting.proposal(flags, found, mode)) is None:
         tiers = "\n".join(f"  --local {name:<9} {summary}" for name, summary in built_in_choices().items())
         raise UsageError(
             "No model is set up, and none was found. The built-in engine needs no key and no "
@@ -81,13 +101,21 @@ async def _seating(service: Service, flags: CastFlags, base: Seating | None) -> 
 
     offers = {offer.seat: offer for offer in offers_of(found)}
     named, allow_echo = casting.named(flags)
-    unnamed = set(cast.seats) - {named.answerer, *named.critic, named.judge, named.restater}
+    unnamed = set(cast.seats) - {
+        named.answerer,
+        *named.critic,
+        *named.panel,
+        named.judge,
+        named.restater,
+        named.verifier,
+        named.embedder,
+    }
     remote = [seat for seat in cast.seats if seat in offers and offers[seat].remote]
     echo = None if allow_echo else casting.objection_to(cast, list(offers.values()))
     if not echo and not unnamed & set(remote):
         return Seating(cast, allow_echo)
 
-    lines = [*describe_cast(cast, remote), f"A typical debate: {money(typical_cost(cast, offers))}."]
+    lines = [*describe_cast(cast, remote), f"A typical run: {money(typical_cost(cast, offers))}."]
     lines += ["Remote seats get your question and attachments."] * bool(remote)
     lines += [f"{echo} With this cast no verdict is labelled high."] * bool(echo)
     proposal = "\n  ".join(["No cast is set. This one was found:", *lines])

@@ -6,15 +6,16 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from madcap_tui import events
-from madcap_tui.cli.terminal import show, tell
+from madcap_tui.cli.terminal import show, show_tables, tell
 from madcap_tui.domain import Cast, Objection
 from madcap_tui.events import Event
 from madcap_tui.export import wording
+from madcap_tui.export.reports import report
 from madcap_tui.rules.ledger import ledger
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
 
-_ROLE_COLOURS = {"answerer": "cyan", "critic": "magenta", "judge": "yellow", "restater": "yellow"}
+_ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
 _COLOURS = {
     "high": "green",
     "medium": "yellow",
@@ -26,13 +27,15 @@ _COLOURS = {
 
 
 def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
-    return [f"{role.title():<9}{seat}{' (remote)' * (seat in remote)}" for role, seat in cast.named_roles]
+    return [f"{role.title():<9}{seat}{' (remote)' * (seat in remote)}" for role, seat in cast.roles]
 
 
 def show_verdict(state: RunState, record: str | None) -> None:
     assert state.decision
     decision = state.decision
     show(decision.answer, bold=True)
+    for line in wording.standing(state):
+        show(line, fg="yellow")
     if decision.explanation:
         show(f"\n{decision.explanation}")
     show(
@@ -49,6 +52,9 @@ def show_verdict(state: RunState, record: str | None) -> None:
         show(caveat, fg="yellow")
     if decision.uncertainty:
         show(f"\nStill uncertain: {decision.uncertainty}")
+    if tables := report(state):
+        show()
+        show_tables(tables)
     if entries := ledger(state):
         show("\nObjections:")
     for entry in entries:
@@ -94,6 +100,7 @@ class Printer:
                 | events.Streamed()
                 | events.TryFailed()
                 | events.TurnFinished()
+                | events.TurnBroke()
             ):
                 self._turn(self._state.turns[event.key], event)
             case events.RunEnded():
@@ -124,11 +131,15 @@ class Printer:
         self._mid_line, self._last_progress = True, progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
-        who = wording.speaker(turn, self._state)
+        who = turn.title
         match event:
             case events.TurnStarted():
                 where = f"Round {turn.round} · " if turn.step == "answer" else ""
-                self._line(f"\n{where}{who} {wording.activity(turn)}", fg=_ROLE_COLOURS[turn.role], bold=True)
+                self._line(
+                    "\n" * (turn.member < 2) + f"{where}{who} {wording.activity(turn)}",
+                    fg=_ROLE_COLOURS.get(turn.role, "yellow"),
+                    bold=True,
+                )
                 self._streamed = False
             case events.Waiting(on="queued"):
                 self._line(f"{who} is queued.", dim=True)
@@ -141,8 +152,19 @@ class Printer:
                 self._mid_line, self._streamed = not text.endswith("\n"), True
             case events.TryFailed():
                 self._line(f"{who}: {event.reason}", fg="yellow")
-            case events.TurnFinished() if turn.step == "answer" and not self._streamed:
-                self._line(event.text)
+            case events.TurnBroke(error=str(error)):
+                self._line(f"{who} failed: {error}", fg="red")
+            case events.TurnFinished():
+                self._finished(turn)
+
+    def _finished(self, turn: Turn) -> None:
+        if turn.step == "answer" and not self._streamed:
+            self._line(turn.text)
+        elif turn.step in ("ballot", "verify"):
+            self._line(f"{turn.title}: {wording.arriving(turn, 'answer') or 'abstains'}")
+        elif turn.step != "answer" and turn.step in wording.PROSE_STEPS:
+            self._line(f"\n{turn.title}:", bold=True)
+            self._line(turn.text)
 
     def _result(self, event: Event) -> None:
         match event:
@@ -160,6 +182,7 @@ class Printer:
                     "\n".join(f"{number:>2}. {claim}" for number, claim in enumerate(event.claims, 1)),
                     dim=True,
                 )
+                self._line(wording.restatement_summary(event, self._state), dim=True)
                 self._flags(event.round)
             case events.Critiqued():
                 self._critiqued(event)
@@ -176,9 +199,6 @@ class Printer:
                 self._line(f"  ⚠ {flag.drift.kind}: {flag.drift.text}", fg="yellow")
 
     def _critiqued(self, event: events.Critiqued) -> None:
-        for turn in self._state.turns.values():
-            if turn.round == event.round and turn.critic in event.absent:
-                self._line(f"{wording.speaker(turn, self._state)} dropped out. {turn.trouble}", fg="red")
         for objection in event.objections:
             self._objection(objection)
         if not event.objections:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_table, tell
+from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
 from madcap_tui.errors import UsageError
+from madcap_tui.export.tables import Table
 
 if TYPE_CHECKING:
     from madcap_tui.curator import Curator
@@ -50,7 +51,7 @@ def list_notes(model: str | None, as_json: bool) -> None:
         tell("No notes yet. The Judge writes them after debates, or add one: madcap profile add TEXT")
     else:
         rows = [(note.id, note.model, str(note.count), stands, note.text) for note, stands in notes]
-        show_table([("id", "model", "count", "status", "note"), *rows])
+        show_tables([Table("", ("id", "model", "count", "status", "note"), rows)])
 
 
 @profile.command()
@@ -80,7 +81,7 @@ def edit(note_id: str, text: str | None, count: int | None) -> None:
 @note_argument
 @click.option("--off", is_flag=True, help="Unpin it.")
 def pin(note_id: str, off: bool) -> None:
-    """Always send a note to the Critic."""
+    """Always send a note to the Critic. This also promotes an audit's lesson."""
     _curator().mark(note_id, "pinned", on=not off)
 
 

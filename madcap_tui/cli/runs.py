@@ -1,12 +1,14 @@
 """The commands that run a debate."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from madcap_tui.cli import options
-from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard
+from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell
 from madcap_tui.errors import UsageError
+from madcap_tui.text import one_line
 
 
 @click.command(hidden=True)
@@ -14,6 +16,7 @@ from madcap_tui.errors import UsageError
 @options.run_options
 def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
     """Open the full-screen app, and debate QUESTION if there is one."""
+    from madcap_tui.store.config import read_picks
     from madcap_tui.ui.launch import Launch, run_app
 
     service = open_service()
@@ -21,7 +24,10 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
         attachments = service.attach(files, piped)
     _need_terminal()
     run = service.latest() if follow_up else None
-    return run_app(service, Launch(options.as_run_options(given), question, attachments, run))
+    picks = read_picks(service.home)
+    chosen = options.as_run_options(given, picks.mode)
+    chosen = replace(chosen, pipeline=chosen.pipeline or picks.pipeline)
+    return run_app(service, Launch(chosen, question, attachments, run))
 
 
 @click.command()
@@ -44,7 +50,7 @@ def ask(question: str, files: tuple[str, ...], follow_up: bool, **given: Any) ->
     """Debate QUESTION in the plain terminal. Piped input is attached.
 
     The verdict goes to stdout and progress to stderr. Exit status: 0 done, 1 failed, 2 bad usage or
-    settings, 3 a label below --min-confidence, 130 interrupted.
+    settings, 3 needs a person (no consensus, or a label below --min-confidence), 130 interrupted.
     """
     from madcap_tui.cli.plain_run import play_plainly
 
@@ -52,6 +58,10 @@ def ask(question: str, files: tuple[str, ...], follow_up: bool, **given: Any) ->
     with piped_input() as piped:
         attachments = service.attach(files, piped)
     last = service.latest() if follow_up else None
+    if last:
+        tell(f"Following {last.state.id}: {one_line(last.state.started.question)[:200]}", dim=True)
+        if service.history.resolve("last") != last.state.id:
+            tell("A newer run has no verdict, and is not part of this conversation.", fg="yellow")
     run = service.new_run(
         question, options.as_run_options(given), attachments, last.conversation if last else ()
     )
@@ -74,6 +84,20 @@ def resume(run_id: str, **given: Any) -> int:
     service = open_service()
     run = service.open(run_id)
     return play_plainly(service, run, run.seating, given)
+
+
+@click.command()
+@click.argument("run_id", metavar="ID")
+@click.argument("decision")
+def decide(run_id: str, decision: str) -> None:
+    """Record your DECISION on an audit. Later audits of similar questions are told of it."""
+    service = open_service()
+    run = service.open(run_id)
+    with service.history.claim(run.state.id):
+        service.records.decide(
+            run, service.without_secrets(decision), as_precedent=run.state.started.use_profile
+        )
+    tell("Recorded.")
 
 
 def _need_terminal() -> None:

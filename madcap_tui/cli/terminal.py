@@ -6,7 +6,7 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -15,10 +15,12 @@ import click
 from madcap_tui.text import one_line, printable
 
 if TYPE_CHECKING:
+    from madcap_tui.export.tables import Table
     from madcap_tui.service import Service
 
 NEEDS_A_PERSON = 3
 INTERRUPTED = 130
+_WIDEST_COLUMN = 70
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -53,12 +55,24 @@ def print_json(value: Any) -> None:
     show(json.dumps(value, indent=2, ensure_ascii=False, default=str))
 
 
-def show_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the heading. The last column is free text, and is not padded."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join([*map(str.ljust, row[:-1], widths), one_line(row[-1])]) for row in rows]
-    show(lines[0], dim=True)
-    show("\n".join(lines[1:]))
+def show_tables(tables: Iterable["Table"]) -> None:
+    """Columns are padded by their width on the screen, up to a point: one long cell stretches no others."""
+    from rich.cells import cell_len
+
+    for number, table in enumerate(tables):
+        show("\n" * bool(number) + table.title, end="\n" * bool(table.title), bold=True)
+        rows = [list(map(one_line, row)) for row in (table.head, *table.rows)] if table.rows else []
+        widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
+        lines = [
+            "  ".join(
+                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+            ).rstrip()
+            for row in rows
+        ]
+        if lines:
+            show(lines[0], dim=True)
+        if rest := [*lines[1:], *map(one_line, table.notes)]:
+            show("\n".join(rest))
 
 
 def can_ask() -> bool:

@@ -2,12 +2,20 @@
 
 from typing import Any
 
+from madcap_tui import events
 from madcap_tui.domain import Usage
 from madcap_tui.export.wording import caveats
+from madcap_tui.rules.agreement import of_points
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import Round, RunState
 
 Json = dict[str, Any]
+
+_RESULTS: dict[str, type[events.Result]] = {
+    "polls": events.Tallied,
+    "checks": events.Verified,
+    "reviews": events.Scored,
+}
 
 
 def failure_as_json(error: str | None) -> Json:
@@ -40,6 +48,12 @@ def as_json(state: RunState) -> Json:
         "receipt": [line.model_dump() for line in state.started.attachments.receipt],
         "cast": state.seatings[-1].cast.model_dump() if state.seatings else None,
         "rounds": [_round(state, each, entries) for each in state.answered_rounds],
+        "ballots": [
+            {"round": poll.round, "part": poll.part, **each.model_dump(exclude={"member"})}
+            for poll in state.final_polls
+            for each in poll.positions
+        ],
+        **_results(state),
         "verdict": _verdict(state),
         "rating": state.rating,
         "note": state.noted.model_dump() if state.noted else None,
@@ -49,6 +63,32 @@ def as_json(state: RunState) -> Json:
             for seat, usage in state.usage_by_seat.items()
         ],
     }
+
+
+def _results(state: RunState) -> Json:
+    """What the run's mode found, each under a key that other modes leave out."""
+    found: Json = {
+        name: [each.model_dump() for each in results]
+        for name, kind in _RESULTS.items()
+        if (results := state.all(kind))
+    }
+    if checked := state.last(events.FindingsChecked):
+        found |= checked.model_dump()
+    if (audited := state.last(events.Audited)) and state.decision:
+        memory, decided = state.last(events.MemorySent), state.last(events.UserDecided)
+        found["audit"] = {
+            "result": "AUDIT-HUMAN" if state.decision.needs_human else "AUDIT-DONE",
+            "agreement": of_points(audited.points),
+            "decision": decided.text if decided else None,
+            **audited.model_dump(),
+            **(memory.model_dump(include={"lessons", "precedents"}) if memory else {}),
+        }
+    if steps := [turn for turn in state.turns.values() if turn.step == "work"]:
+        found["steps"] = [
+            {"name": turn.title, "seat": turn.seat, "status": turn.status, "text": turn.text}
+            for turn in steps
+        ]
+    return found
 
 
 def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
@@ -84,7 +124,7 @@ def _verdict(state: RunState) -> Json | None:
         "judge_confidence": decision.label.judged,
         "reasons": list(decision.label.reasons),
         "uncertainty": decision.uncertainty,
-        "opinion": False,
+        "opinion": decision.opinion,
         "caveats": caveats(state),
     }
 

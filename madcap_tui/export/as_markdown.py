@@ -1,15 +1,15 @@
 """A run as Markdown fit for a pull request: the verdict first, the debate folded below."""
 
-import re
+from collections.abc import Sequence
 
+from madcap_tui.domain import short_name
 from madcap_tui.export import wording
-from madcap_tui.rules.exhibits import markdown
+from madcap_tui.export.inert import inert
+from madcap_tui.export.reports import report
+from madcap_tui.export.tables import Table
 from madcap_tui.rules.ledger import Entry, ledger
-from madcap_tui.run_state import Round, RunState
+from madcap_tui.run_state import Round, RunState, Turn
 from madcap_tui.text import one_line, printable
-
-# A code span, or outside one, the start of an HTML tag or of an image that would load by itself.
-_LIVE = re.compile(r"(\\.|(`+)(?!`).*?(?<!`)\2(?!`))|(<(?=[A-Za-z/!?])|!\[)")
 
 
 def as_markdown(state: RunState) -> str:
@@ -20,15 +20,30 @@ def as_markdown(state: RunState) -> str:
 
 def summary(state: RunState) -> str:
     question = state.rephrased.text if state.rephrased else state.started.question
-    return _joined("## Question", quoted(question), verdict(state), _objections(state), _footer(state))
+    return _joined(
+        "## Question",
+        quoted(question),
+        verdict(state),
+        _objections(state),
+        *map(_table, report(state)),
+        _footer(state),
+    )
 
 
 def verdict(state: RunState) -> str:
     if (decision := state.decision) is None:
-        return _joined("## No verdict", f"The run is unfinished ({state.status}).", quoted(state.error or ""))
+        earlier = (
+            f"Before the debate was reopened, the verdict was: {inline(state.superseded.answer)}"
+            if state.superseded
+            else ""
+        )
+        return _joined(
+            "## No verdict", f"The run is unfinished ({state.status}).", quoted(state.error or ""), earlier
+        )
     return _joined(
         f"## Verdict: {decision.label.confidence} confidence",
         quoted(f"{decision.answer}\n\n{decision.explanation}"),
+        *(f"**{inline(line)}**" for line in wording.standing(state)),
         f"**Still uncertain:** {inline(decision.uncertainty)}" if decision.uncertainty else "",
         wording.label_summary(decision.label),
         "\n".join(f"- {inline(reason)}" for reason in decision.label.reasons),
@@ -47,26 +62,46 @@ def transcript(state: RunState) -> str:
         ),
         _flags(state, 0),
         *(_round(state, each) for each in state.answered_rounds),
+        *(
+            _spoken(turn)
+            for turn in state.turns.values()
+            if turn.status == "done" and turn.step not in ("answer", "verdict")
+        ),
     )
 
 
 def inline(text: str) -> str:
-    return _inert(one_line(text))
+    return inert(one_line(text))
 
 
 def quoted(text: str) -> str:
     """Outside text as a quotation, which also ends any fence that it leaves open."""
-    lines = printable(text).strip().split("\n")
-    blocks = (
-        token.map for token in markdown().parse("\n".join(lines)) if token.type in ("fence", "code_block")
+    lines = inert(printable(text).strip()).split("\n") if text.strip() else []
+    return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def _table(table: Table) -> str:
+    def row(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(inline(cell).replace("|", "\\|") for cell in cells) + " |"
+
+    grid = [row(table.head), "|" + " --- |" * len(table.head), *map(row, table.rows)] if table.rows else []
+    return _joined(
+        f"### {inline(table.title)}", "\n".join(grid), "\n".join(f"- {inline(note)}" for note in table.notes)
     )
-    code = {number for block in blocks if block for number in range(*block)}
-    shown = (line if number in code else _inert(line) for number, line in enumerate(lines))
-    return "\n".join(f"> {line}".rstrip() for line in shown) if text.strip() else ""
 
 
-def _inert(line: str) -> str:
-    return _LIVE.sub(lambda match: match[1] or ("&lt;" if match[3] == "<" else "!\\["), line)
+def _spoken(turn: Turn) -> str:
+    if turn.step in wording.PROSE_STEPS:
+        parts = [turn.text]
+    else:
+        parts = wording.arriving_list(turn, "candidates") or [
+            wording.arriving(turn, name) for name in ("answer", "reasoning")
+        ]
+    return (
+        _joined(f"### {inline(turn.title)} {wording.activity(turn)}", *map(quoted, parts))
+        if any(parts)
+        else ""
+    )
 
 
 def _joined(*blocks: str) -> str:
@@ -115,7 +150,5 @@ def _flags(state: RunState, number: int) -> str:
 
 def _footer(state: RunState) -> str:
     roles = state.seatings[-1].cast.roles if state.seatings else []
-    cast = [
-        f"{role.title()} {inline(wording.short_name(seat))}" for role, seat in roles if role != "restater"
-    ]
-    return " · ".join([f"MADCAP run {state.id}", f"{state.started.at:%Y-%m-%d}", *cast])
+    cast = [f"{role.title()} {inline(short_name(seat))}" for role, seat in roles]
+    return " · ".join([f"MADCAP {state.started.mode} {state.id}", f"{state.started.at:%Y-%m-%d}", *cast])

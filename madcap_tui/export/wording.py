@@ -3,7 +3,7 @@
 from typing import Any
 
 from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage
-from madcap_tui.events import Preparing, Recalled, Restated
+from madcap_tui.events import Preparing, Recalled, Restated, UserDecided
 from madcap_tui.models.builtin.catalog import is_weak
 from madcap_tui.rules.reading import read_partial
 from madcap_tui.run_state import RunState, Turn
@@ -18,7 +18,22 @@ _DOING = {
     "verdict": "rules",
     "note": "looks for a habit",
     "match": "compares notes",
+    "critique": "attacks",
+    "ballot": "votes",
+    "cluster": "compares answers",
+    "score": "scores",
+    "verify": "checks the winner",
+    "feedback": "reviews itself",
+    "draft": "drafts",
+    "cross": "critiques a draft",
+    "report": "reports",
+    "mark": "marks",
+    "revise": "revises",
+    "propose": "proposes",
+    "work": "works",
+    "grade": "reads off the answer",
 }
+PROSE_STEPS = ("answer", "draft", "cross", "revise", "work")
 _RECEIPT_LINES = 12
 
 
@@ -27,48 +42,36 @@ def badge(confidence: Confidence) -> str:
 
 
 def label_summary(label: Label) -> str:
+    if label.judged is None:
+        return f"{label.confidence.title()}, on these grounds:"
     if label.confidence != label.judged:
         return f"The Judge said {label.judged}, lowered to {label.confidence} because:"
     if label.reasons:
-        return f"The Judge said {label.judged}. It could not be high in any case:"
+        return f"The Judge said {label.judged}. Also:"
     return f"The Judge said {label.judged}, and nothing lowered it."
 
 
 def restatement_summary(restated: Restated, state: RunState) -> str:
     drifted = sum(flag.round == restated.round for flag in state.firm_flags)
+    dropped = sum(drift.kind == "dropped" for passage in restated.passages for drift in passage.drift)
     parts = [
         counted(len(restated.claims), "claim"),
         f"{drifted} drifted" * bool(drifted),
+        f"{counted(dropped, 'sentence')} dropped" * bool(dropped),
         f"{len(restated.mended)} mended" * bool(restated.mended),
     ]
     return ", ".join(filter(None, parts))
 
 
-def short_name(seat: str) -> str:
-    return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
-
-
-def speaker(turn: Turn, state: RunState) -> str:
-    if turn.role == "critic":
-        return critic_name(turn.critic, state)
-    return "Judge" if turn.role == "restater" and not state.seatings[-1].cast.restater else turn.role.title()
-
-
-def critic_name(number: int, state: RunState) -> str:
-    personas = state.started.personas
-    several = max(len(personas), *(len(seating.cast.critics) for seating in state.seatings)) > 1
-    name = f"Critic {number}" if several else "Critic"
-    return f"{name} ({personas[(number - 1) % len(personas)].name})" if personas else name
-
-
 def activity(turn: Turn) -> str:
     if turn.step == "answer":
         return "answers" if turn.round == 1 else "replies"
-    return _DOING.get(turn.step, "attacks")
+    return _DOING[turn.step]
 
 
 def raised_by(objection: Objection, state: RunState) -> str:
-    return ", ".join(critic_name(critic, state) for critic in objection.critics) or "you"
+    titles = {turn.member: turn.title for turn in state.turns.values() if turn.step == "critique"}
+    return ", ".join(titles[critic] for critic in objection.critics) or "you"
 
 
 def aim(objection: Objection) -> str:
@@ -93,6 +96,8 @@ def money(dollars: float | None) -> str:
 
 
 def spending(usage: Usage) -> str:
+    if not usage.calls:
+        return "nothing used"
     tokens = usage.input_tokens + usage.output_tokens
     cost = money(usage.cost)
     if usage.cost is None and usage.known_cost:
@@ -105,6 +110,21 @@ def preparation(event: Preparing) -> str:
         return event.doing
     share = event.done_bytes / event.total_bytes
     return f"{event.doing}: {event.done_bytes / 1e6:,.0f} of {event.total_bytes / 1e6:,.0f} MB ({share:.0%})"
+
+
+def standing(state: RunState) -> list[str]:
+    """What kind of result this is, where it is not a plain verdict."""
+    decided, decision = state.last(UserDecided), state.decision
+    found = ["This is opinion, not a checkable answer."] * bool(decision and decision.opinion)
+    if decision and state.started.mode == "audit":
+        found.append(
+            "AUDIT-HUMAN: the auditors could not agree, so the decision is yours."
+            if decision.needs_human
+            else "AUDIT-DONE"
+        )
+    elif decision and decision.needs_human:
+        found.append("This needs a person: no answer passed.")
+    return [*found, *([f"You decided: {decided.text}"] if decided else [])]
 
 
 def memory_notice(recalled: Recalled | None) -> str | None:

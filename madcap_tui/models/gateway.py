@@ -15,6 +15,7 @@ from madcap_tui.models import listing
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.models.directory import Directory
+from madcap_tui.models.embedding import embed
 from madcap_tui.models.exchange import Exchange
 from madcap_tui.models.prices import priced_offer, priced_usage
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
@@ -79,6 +80,9 @@ class Gateway:
             async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
                 async for piece in pieces:
                     yield piece
+
+    async def embed(self, seat: str, texts: Sequence[str]) -> list[list[float]]:
+        return await embed(self._connections, self._seat(seat), texts)
 
     def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:
         """What a call of this size costs."""

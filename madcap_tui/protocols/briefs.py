@@ -19,7 +19,7 @@ from madcap_tui.protocols.prompting import (
     rephrasing_examples,
     section,
 )
-from madcap_tui.replies import Rephrasing, Restatement
+from madcap_tui.replies import VOTE_FIELDS, Rephrasing, Restatement
 from madcap_tui.run_state import Clarification
 
 
@@ -65,12 +65,17 @@ def for_rephraser(
     earlier: Sequence[EarlierDebate],
     *,
     may_clarify: bool,
+    for_a_vote: bool,
     lost: Sequence[Drift] = (),
 ) -> list[Message]:
-    ending = instructions("rephrase_or_clarify" if may_clarify else "rephrase_only")
+    ending = instructions(
+        "rephrase_or_clarify" if may_clarify else "rephrase_only", *["rephrase_for_a_vote"] * for_a_vote
+    )
     examples: list[Part] = []
-    for slanted, neutral in rephrasing_examples().items():
-        reply = Rephrasing(action="rephrase", text=neutral).model_dump_json()
+    for slanted, fields in rephrasing_examples().items():
+        reply = Rephrasing(action="rephrase", **fields).model_dump_json(
+            exclude=set() if for_a_vote else VOTE_FIELDS
+        )
         examples += [("user", section("question", slanted)), ("assistant", reply)]
     shown = ExhibitsOnce()
     return briefing(
@@ -116,6 +121,17 @@ def for_answerer(
     return messages([*parts, *debate(question, exchanges, over=False)])
 
 
+def for_feedback(prompt: Sequence[Message], answer: str) -> list[Message]:
+    return [*prompt, *messages([("assistant", answer), ("user", instructions("feedback"))])]
+
+
+def for_refining(prompt: Sequence[Message], answer: str, faults: Sequence[str]) -> list[Message]:
+    return [
+        *prompt,
+        *messages([("assistant", answer), ("user", bulleted(faults)), ("user", instructions("refine"))]),
+    ]
+
+
 def for_restater(question: str, answer: str, drift: Sequence[Drift] = ()) -> list[Message]:
     return briefing(
         instructions("restate"),
@@ -138,7 +154,7 @@ def for_critic(
         ("system", instructions("critique")),
         ("system", section("your_focus", persona.focus if persona else "")),
         ("system", weaknesses(notes)),
-        ("user", _setting(question, earlier, shown)),
+        ("user", setting(question, earlier, shown)),
     ]
     for reading in readings:
         claims = section("claims", numbered(reading.restatement.claims))
@@ -160,8 +176,8 @@ def for_judge(
 ) -> list[Message]:
     shown = ExhibitsOnce()
     return briefing(
-        instructions("verdict"),
-        _setting(question, earlier, shown),
+        instructions("verdict", "verdict_fields"),
+        setting(question, earlier, shown),
         *(
             part
             for each in exchanges
@@ -171,14 +187,15 @@ def for_judge(
 
 
 def for_note_writer(objections: Sequence[tuple[Objection, str | None]]) -> list[Message]:
-    return briefing(instructions("note"), _objections(Exchange("", objections)))
+    return briefing(instructions("note", "note_form"), _objections(Exchange("", objections)))
 
 
 def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
     return briefing(instructions("match"), section("list", numbered(existing)), section("new_note", new))
 
 
-def _setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce) -> str:
+def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce | None = None) -> str:
+    shown = shown or ExhibitsOnce()
     parts = [
         part for each in earlier for part in (shown(each.exhibits), section("earlier_question", each.text))
     ]

@@ -1,6 +1,5 @@
 """The Critics attack the claims, all at once and blind to one another."""
 
-import asyncio
 from contextlib import suppress
 from itertools import combinations
 
@@ -8,6 +7,7 @@ from madcap_tui import events
 from madcap_tui.domain import Objection
 from madcap_tui.protocols import briefs, forms
 from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.together import survivors
 from madcap_tui.replies import Restatement
 from madcap_tui.rules.ledger import identical_pairs, merged
 from madcap_tui.seats import Place, SeatError
@@ -18,21 +18,12 @@ async def critique(stage: Stage, number: int) -> None:
     if state.rounds[number - 1].critiqued:
         return
     critics = range(1, len(stage.critics) + 1)
-    replies = await asyncio.gather(
-        *(_attack(stage, number, critic) for critic in critics), return_exceptions=True
-    )
-    failures = [reply for reply in replies if isinstance(reply, BaseException)]
-    for failure in failures:
-        # A Critic that failed is never a Critic with no objections.
-        if len(failures) == len(replies) or not isinstance(failure, SeatError):
-            raise failure
-
-    raised = [each for reply in replies if isinstance(reply, list) for each in reply]
+    replies = await survivors(_attack(stage, number, critic) for critic in critics)
+    raised = [objection for reply in replies for objection in reply]
     distinct = merged(raised, identical_pairs(raised))
     repeats = await _repeats(stage, number, distinct)
     objections = merged(distinct, repeats, first=len(state.objections) + 1)
-    absent = tuple(critic for critic, reply in zip(critics, replies, strict=True) if reply in failures)
-    stage.emit(events.Critiqued(round=number, objections=tuple(objections), absent=absent))
+    stage.emit(events.Critiqued(round=number, objections=tuple(objections)))
 
 
 async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:

@@ -5,21 +5,18 @@ Every step skips what the run's events already hold, so running this again resum
 
 from itertools import count
 
-from madcap_tui import events
 from madcap_tui.protocols import briefs, forms, memory
 from madcap_tui.protocols.critiquing import critique
 from madcap_tui.protocols.noting import send_notes, take_note
 from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.restating import restate
 from madcap_tui.protocols.stage import Stage
-from madcap_tui.rules.confidence import decide
 from madcap_tui.seats import Place
-from madcap_tui.store.profile import ProfileStore
 
 
-async def debate(stage: Stage, profile: ProfileStore | None, *, learn: bool) -> None:
+async def debate(stage: Stage) -> None:
     state = stage.state
-    send_notes(stage, profile)
+    send_notes(stage)
     await rephrase(stage)
     for number in count(max(1, len(state.rounds))):
         if state.verdict_called:
@@ -31,8 +28,7 @@ async def debate(stage: Stage, profile: ProfileStore | None, *, learn: bool) -> 
         if not state.rounds[number - 1].contested and number >= state.rounds_owed:
             break
     await rule(stage)
-    if profile and learn:
-        await take_note(stage, profile)
+    await take_note(stage)
 
 
 async def answer(stage: Stage, number: int) -> None:
@@ -42,11 +38,7 @@ async def answer(stage: Stage, number: int) -> None:
 
 
 async def rule(stage: Stage) -> None:
-    state = stage.state
-    if state.decision:
-        return
     prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
-    verdict = await stage.judge.ask(
-        Place(state.verdict_key, "verdict"), prompt, forms.verdict(len(state.objections))
+    stage.conclude(
+        await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
     )
-    stage.emit(events.Ruled(decision=decide(verdict, state)))

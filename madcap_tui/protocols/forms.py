@@ -6,26 +6,52 @@ from functools import cache
 from typing import Any
 
 from madcap_tui.profile import MAX_NOTE_LENGTH
-from madcap_tui.replies import Critique, Duplicates, Note, NoteMatch, Rephrasing, Reply, Restatement, Verdict
+from madcap_tui.replies import (
+    VOTE_FIELDS,
+    Arbitration,
+    Ballot,
+    Candidates,
+    Critique,
+    Duplicates,
+    Findings,
+    Grouping,
+    Marking,
+    Note,
+    NoteMatch,
+    Rephrasing,
+    Reply,
+    Report,
+    Restatement,
+    Revision,
+    Scores,
+    Verdict,
+)
 from madcap_tui.rules.profile import specifics
 from madcap_tui.rules.reading import MalformedError, R
 from madcap_tui.seats import Form
 
 MOST_OBJECTIONS = 5
 MOST_OPTIONS = 4
+MOST_PARTS = 6
+MOST_POINTS = 8
+MOST_FINDINGS = 30
+CANDIDATES = 3
 
 Schema = dict[str, Any]
 
+_TEXT_OR_NULL = {"type": ["string", "null"]}
+_NUMBER = {"type": "number"}
 
-def rephrasing(*, may_clarify: bool) -> Form[Rephrasing]:
-    if may_clarify:
-        return _form(Rephrasing, options={"maxItems": MOST_OPTIONS})
 
+def rephrasing(*, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
     def check(reply: Rephrasing) -> None:
-        if reply.action == "clarify":
+        if reply.action == "clarify" and not may_clarify:
             raise MalformedError("the user cannot be asked, so state an assumption and rephrase")
 
-    return _form(Rephrasing, check, action={"enum": ["rephrase"]}, options={"maxItems": 0})
+    limits: dict[str, Schema | None] = {"options": {"maxItems": MOST_OPTIONS * may_clarify}}
+    limits |= {} if may_clarify else {"action": {"enum": ["rephrase"]}}
+    limits |= {"parts": {"maxItems": MOST_PARTS}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
+    return _form(Rephrasing, check, **limits)
 
 
 def restatement(answer: str) -> Form[Restatement]:
@@ -44,8 +70,80 @@ def duplicates(objections: int) -> Form[Duplicates]:
 
 
 def verdict(objections: int) -> Form[Verdict]:
-    slots = {"minItems": objections, "maxItems": objections}
-    return _form(Verdict, rulings=slots, objection=_one_of(range(1, objections + 1)))
+    return _form(Verdict, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1)))
+
+
+def conclusion() -> Form[Verdict]:
+    return _form(Verdict, rulings=None)
+
+
+def feedback() -> Form[Critique]:
+    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None)
+
+
+def ballot(*, reconsidered: bool = False) -> Form[Ballot]:
+    return _form(Ballot, new_reason={} if reconsidered else None, answer=_TEXT_OR_NULL, confidence=_NUMBER)
+
+
+def choice(proposals: int) -> Form[Ballot]:
+    numbers = {"type": "string", "enum": [str(number) for number in range(1, proposals + 1)]}
+    return _form(Ballot, new_reason=None, answer=numbers, confidence=_NUMBER)
+
+
+def bare_answer() -> Form[Ballot]:
+    return _form(Ballot, reasoning=None, new_reason=None, answer=_TEXT_OR_NULL, confidence=None)
+
+
+def grouping(answers: int) -> Form[Grouping]:
+    group = {
+        "type": "array",
+        "items": {"type": "integer", **_one_of(range(1, answers + 1))},
+        "maxItems": answers,
+    }
+    return _form(Grouping, groups={"items": group, "maxItems": answers // 2})
+
+
+def scores(proposals: int) -> Form[Scores]:
+    mark = {"type": "integer", **_one_of(range(11))}
+
+    def check(reply: Scores) -> None:
+        if sorted(each.proposal for each in reply.scores) != list(range(1, proposals + 1)):
+            raise MalformedError(f"it must score each of the {proposals} proposals once")
+
+    numbers = _one_of(range(1, proposals + 1))
+    return _form(
+        Scores,
+        check,
+        scores=_exactly(proposals),
+        proposal=numbers,
+        accuracy=mark,
+        completeness=mark,
+        safety=mark,
+    )
+
+
+def report() -> Form[Report]:
+    return _form(Report, points={"maxItems": MOST_POINTS})
+
+
+def marking(points: Sequence[int]) -> Form[Marking]:
+    return _form(Marking, marks=_exactly(len(points)), point=_one_of(points))
+
+
+def revision(points: Sequence[int]) -> Form[Revision]:
+    return _form(Revision, points=_exactly(len(points)), point=_one_of(points))
+
+
+def candidates() -> Form[Candidates]:
+    return _form(Candidates, candidates={"maxItems": CANDIDATES})
+
+
+def arbitration() -> Form[Arbitration]:
+    return _form(Arbitration, rulings=None)
+
+
+def findings() -> Form[Findings]:
+    return _form(Findings, rulings=None, findings={"maxItems": MOST_FINDINGS})
 
 
 def note(debate: str) -> Form[Note]:
@@ -64,13 +162,17 @@ def note_match(notes: int) -> Form[NoteMatch]:
     return _form(NoteMatch, same_as=_one_of(range(notes + 1)))
 
 
+def _exactly(count: int) -> Schema:
+    return {"minItems": count, "maxItems": count}
+
+
 def _one_of(numbers: Sequence[int]) -> Schema:
     # Servers refuse an empty enum.
     return {"enum": list(numbers)} if numbers else {}
 
 
-def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema) -> Form[R]:
-    """`limits` are added to the field of that name, at any depth."""
+def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None) -> Form[R]:
+    """`limits` are added to the field of that name, at any depth. None leaves the field out."""
     loose = _schema_of(shape)
 
     def strict(node: Schema) -> Schema:
@@ -79,11 +181,13 @@ def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Sc
         kept: Schema = {key: node[key] for key in ("type", "enum", "minLength", "minItems") if key in node}
         if "items" in node:
             kept["items"] = strict(node["items"])
-        if fields := node.get("properties"):
-            kept["properties"] = {
-                name: strict(field) | limits.get(name, {}) for name, field in fields.items()
+        if "properties" in node:
+            fields = {
+                name: strict(field) | limit
+                for name, field in node["properties"].items()
+                if (limit := limits.get(name, {})) is not None
             }
-            kept |= {"required": list(fields), "additionalProperties": False}
+            kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
         return kept
 
     return Form(shape, {"title": shape.__name__, **strict(loose)}, check)

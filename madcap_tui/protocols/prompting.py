@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
 from madcap_tui.domain import Exhibit, Message
 from madcap_tui.rules.exhibits import fenced
@@ -14,12 +14,13 @@ Part = tuple[Literal["system", "user", "assistant"], str]
 
 
 @cache
-def instructions(name: str) -> str:
-    return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+def instructions(*names: str) -> str:
+    folder = files(__package__) / "prompts"
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8").strip() for name in names)
 
 
 @cache
-def rephrasing_examples() -> dict[str, str]:
+def rephrasing_examples() -> dict[str, dict[str, Any]]:
     return tomllib.loads(
         (files(__package__) / "prompts" / "rephrase_examples.toml").read_text(encoding="utf-8")
     )

@@ -14,24 +14,42 @@ from madcap_tui.seats import Place, SeatError
 MOST_CLARIFICATIONS = 3
 
 
-async def rephrase(stage: Stage) -> None:
+async def rephrase(stage: Stage) -> events.Rephrased:
     state = stage.state
     if state.rephrased:
-        return
+        return state.rephrased
     if corrected := state.started.corrected_question:
-        stage.emit(events.Rephrased(text=corrected, drift=()))
-        return
-    text = await _clarified(stage)
-    own_words = "\n".join([stage.asked, *(each.reply for each in state.clarifications if each.reply)])
-    if drift := check_rephrasing(own_words, text):
+        rephrased = events.Rephrased(text=corrected, opinion=state.started.opinion)
+    else:
+        reply, drift = await _checked(stage, await _clarified(stage))
+        parts = tuple(dict.fromkeys(filter(None, reply.parts)))
+        voting = {
+            "opinion": reply.kind == "opinion",
+            "open_ended": reply.open_ended,
+            "parts": parts if len(parts) > 1 else (),
+        }
+        rephrased = events.Rephrased(
+            text=reply.text, drift=tuple(drift), **(voting if _for_a_vote(stage) else {})
+        )
+    stage.emit(rephrased)
+    return rephrased
+
+
+def _for_a_vote(stage: Stage) -> bool:
+    return stage.state.started.mode in ("vote", "roundtable")
+
+
+async def _checked(stage: Stage, reply: Rephrasing) -> tuple[Rephrasing, list[Drift]]:
+    own_words = "\n".join([stage.asked, *(each.reply for each in stage.state.clarifications if each.reply)])
+    if drift := check_rephrasing(own_words, reply.text):
         with suppress(SeatError):
             second = await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, lost=drift)
             if len(remaining := check_rephrasing(own_words, second.text)) < len(drift):
-                text, drift = second.text, remaining
-    stage.emit(events.Rephrased(text=text, drift=tuple(drift)))
+                return second, remaining
+    return reply, drift
 
 
-async def _clarified(stage: Stage) -> str:
+async def _clarified(stage: Stage) -> Rephrasing:
     clarifications = stage.state.clarifications
     while True:
         if waiting := stage.state.open_clarification:
@@ -47,7 +65,7 @@ async def _clarified(stage: Stage) -> str:
             stage, Place(f"rephrase{len(clarifications) + 1}", "rephrase"), may_clarify=may_clarify
         )
         if reply.action == "rephrase":
-            return reply.text
+            return reply
         options = tuple(dict.fromkeys(filter(None, reply.options)))
         stage.emit(events.ClarificationAsked(question=reply.text, options=options))
 
@@ -59,6 +77,9 @@ async def _ask(stage: Stage, place: Place, *, may_clarify: bool, lost: Sequence[
         stage.state.clarifications,
         stage.earlier,
         may_clarify=may_clarify,
+        for_a_vote=_for_a_vote(stage),
         lost=lost,
     )
-    return await stage.judge.ask(place, prompt, forms.rephrasing(may_clarify=may_clarify))
+    return await stage.judge.ask(
+        place, prompt, forms.rephrasing(may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
+    )

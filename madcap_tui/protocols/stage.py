@@ -1,63 +1,172 @@
-"""Everything that the steps of one run work with."""
+"""Everything that the steps of one run work with: the seats, the question, and what is remembered."""
 
+import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle, islice
+from typing import TypeVar
 
-from madcap_tui.domain import Offer, Persona
+from madcap_tui import events
+from madcap_tui.domain import Offer, Persona, Role, short_name
 from madcap_tui.models.gateway import Gateway
-from madcap_tui.protocols import memory
+from madcap_tui.panels import PipelineStep
+from madcap_tui.profile import Notes
+from madcap_tui.protocols import briefs, memory
 from madcap_tui.protocols.briefs import Exchange, Question
+from madcap_tui.replies import Verdict
+from madcap_tui.rules.confidence import decide
+from madcap_tui.rules.consensus import Panel, Rating, TrackRecord, learn
 from madcap_tui.rules.exhibits import Exhibits
+from madcap_tui.rules.families import Families, model_identity
+from madcap_tui.rules.pipelines import seat_of
 from madcap_tui.run_state import Clarification, Journal, RunState
-from madcap_tui.seats import Seat
+from madcap_tui.seats import Place, Seat
+from madcap_tui.store.profile import ProfileStore
 
+T = TypeVar("T")
 AskUser = Callable[[Clarification], Awaitable[str | None]]
 
 
-class Stage:
-    def __init__(
-        self,
-        journal: Journal,
-        gateway: Gateway,
-        offers: Mapping[str, Offer],
-        earlier: Sequence[RunState],
-        ask_user: AskUser | None,
-    ) -> None:
-        self.state, self.emit, self.ask_user = journal.state, journal.emit, ask_user
+@dataclass(frozen=True)
+class Surroundings:
+    """What a run is given from outside itself."""
 
-        cast = self.state.seatings[-1].cast
-        self.answerer = Seat(cast.answerer, "Answerer", gateway, journal)
-        self.judge = Seat(cast.judge, "Judge", gateway, journal)
-        self.restater = Seat(cast.restater, "restater", gateway, journal) if cast.restater else self.judge
-        # Each Critic and each persona gets a turn: the shorter list goes round again.
-        personas: Sequence[Persona | None] = self.state.started.personas or [None]
-        critics = (Seat(name, "Critic", gateway, journal) for name in cycle(cast.critics))
-        self.critics = list(islice(zip(critics, cycle(personas)), max(len(cast.critics), len(personas))))
+    gateway: Gateway
+    offers: Mapping[str, Offer]
+    families: Families
+    earlier: Sequence[RunState]
+    ask_user: AskUser | None
+    profile: ProfileStore | None
+    learns: bool
+    """Whether the run may add to the profile."""
+    without_secrets: Callable[[str], str]
+    ratings: Callable[[], Sequence[Rating]]
+
+
+class Stage:
+    def __init__(self, journal: Journal, given: Surroundings) -> None:
+        self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
+        self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
+        self.remote = any(offer.remote for offer in given.offers.values())
+
+        cast, reviewing = self.state.cast, self.state.started.mode == "review"
+        self.answerer = self._seat(cast.answerer, "answerer", "Actor" if reviewing else None)
+        self.judge = self._seat(cast.judge, "judge", "Arbiter" if reviewing else None)
+        self.restater = self._seat(cast.restater, "restater") if cast.restater else self.judge
+        self.verifier = self._seat(cast.verifier, "verifier") if cast.verifier else None
+        self.embedder = self._seat(cast.embedder, "embedder") if cast.embedder else None
+        self.members = {
+            name: self._seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
+        }
 
         self.exhibits = Exhibits()
-        debates = memory.earlier_debates(earlier, self.exhibits)
+        debates = memory.earlier_debates(given.earlier, self.exhibits)
         self.asked, self.evidence = memory.evidence(self.state, self.exhibits)
+        readers = [offer for seat, offer in given.offers.items() if seat != cast.embedder]
         fit = memory.recall(
-            Question(self.asked, self.evidence), debates, offers[cast.answerer], offers.values()
+            Question(self.asked, self.evidence), debates, given.offers.get(cast.answerer, readers[0]), readers
         )
         if fit != self.state.recalled:
             self.emit(fit)
         self.earlier = memory.recalled(debates, fit)
 
+    @cached_property
+    def critics(self) -> list[tuple[Seat, Persona | None]]:
+        paired = _paired(self.state.cast.critics, self.state.started.personas or [None])
+        return [
+            (
+                self._seat(
+                    seat,
+                    "critic",
+                    f"Critic{f' {number}' * (len(paired) > 1)}{f' ({persona.name})' if persona else ''}",
+                ),
+                persona,
+            )
+            for number, (seat, persona) in enumerate(paired, 1)
+        ]
+
+    @cached_property
+    def auditors(self) -> list[tuple[Seat, Persona]]:
+        paired = _paired(list(self.state.cast.members.values()), self.state.started.personas)
+        names = [persona.name for _, persona in paired]
+        return [
+            (
+                self._seat(seat, "member", persona.name + f" {number}" * (names.count(persona.name) > 1)),
+                persona,
+            )
+            for number, (seat, persona) in enumerate(paired, 1)
+        ]
+
+    def seat_for(self, step: PipelineStep) -> Seat:
+        role: Role = "critic" if step.role == "critic2" else step.role or "member"
+        return self._seat(seat_of(step, self.state.cast), role, step.name)
+
+    @cached_property
+    def track_record(self) -> TrackRecord:
+        families = self._given.families
+        lineages = {
+            name: families.of(seat.name) or frozenset({model_identity(seat.name)})
+            for name, seat in self.members.items()
+        }
+        return learn(Panel(lineages), self._given.ratings())
+
     @property
     def question(self) -> Question:
-        assert self.state.rephrased, "a debate starts with its rephrasing"
+        assert self.state.rephrased, "every mode starts with its rephrasing"
         return Question(self.state.rephrased.text, self.evidence)
 
     @property
     def earlier_questions(self) -> list[Question]:
         return [debate.question for debate in self.earlier]
 
+    @cached_property
+    def setting(self) -> str:
+        """The question with its evidence and the earlier questions, as panel members get it."""
+        return briefs.setting(self.question, self.earlier_questions)
+
+    @property
+    def verdict_place(self) -> Place:
+        return Place(self.state.verdict_key, "verdict")
+
     def lifted_exchanges(self) -> list[Exchange]:
         """This debate's exchanges, each with its code lifted out. Lifting in order keeps labels stable."""
-        return [
+        exchanges = [
             replace(exchange, answer=prose, exhibits=exhibits)
             for exchange in memory.exchanges(self.state)
             for prose, exhibits in [self.exhibits.lift_from_answer(exchange.answer)]
         ]
+        # The user may have objected during a reply that was then cut short.
+        late = [(each, None) for each in self.state.objections if each.round > len(exchanges)]
+        return [*exchanges[:-1], replace(exchanges[-1], objections=[*exchanges[-1].objections, *late])]
+
+    def notes(self) -> Notes:
+        """The profile, fit to send: its file is the user's to edit, and a secret may have got into it."""
+        notes = self.profile.read() if self.profile else []
+        return [note.model_copy(update={"text": self._given.without_secrets(note.text)}) for note in notes]
+
+    def shuffled(self, items: Sequence[T], reader: int = 0) -> list[T]:
+        """One order for the run, so that a resume repeats it, turned by one place for each reader, so
+        that readers who favour a place cancel out."""
+        order = random.Random(self.state.id).sample(list(items), len(items))
+        turn = reader % len(order)
+        return order[turn:] + order[:turn]
+
+    def record(self, result: events.Result) -> None:
+        """Emit a result, unless this is a replay and the run has it already."""
+        if result not in self.state.results:
+            self.emit(result)
+
+    def conclude(self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False) -> None:
+        if self.state.decision is None:
+            self.emit(
+                events.Ruled(decision=decide(verdict, self.state, judged=judged, needs_human=needs_human))
+            )
+
+    def _seat(self, name: str, role: Role, title: str | None = None) -> Seat:
+        return Seat(name, role, title or role.title(), self._given.gateway, self._journal)
+
+
+def _paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
+    """Each seat and each persona gets a turn: the shorter list goes round again."""
+    return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))

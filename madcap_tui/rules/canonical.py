@@ -5,7 +5,7 @@ A false match manufactures consensus and a missed one costs a call, so whatever 
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from madcap_tui.rules.drift import units
 from madcap_tui.rules.drift.negative_words import NEGATION, NEGATIVE_SENSE
-from madcap_tui.rules.drift.quantities import quantities_in
+from madcap_tui.rules.drift.quantities import one_of, quantities_in
 from madcap_tui.rules.drift.vocabulary import idea_of
 from madcap_tui.rules.words import NOT, stems, word_set
 
@@ -191,13 +191,9 @@ def _plain(text: str) -> str:
 # Numbers
 
 
-def _any_of(words: Iterable[str]) -> str:
-    return f"(?:{'|'.join(sorted(map(re.escape, words), key=len, reverse=True))})"
-
-
-_TIMES = _any_of(word for word in units.MULTIPLIERS if word.isascii() and word not in ("m", "b"))
-_EASTERN_TIMES = _any_of(word for word in units.MULTIPLIERS if not word.isascii())
-_SMALL = _any_of(units.ENGLISH_NUMBERS)
+_TIMES = one_of(word for word in units.MULTIPLIERS if word.isascii() and word not in ("m", "b"))
+_EASTERN_TIMES = one_of(word for word in units.MULTIPLIERS if not word.isascii())
+_SMALL = one_of(units.ENGLISH_NUMBERS)
 _FIGURES = r"\d[\d,]{0,11}(?:\.\d{1,6})?"
 _SPELLED = re.compile(
     rf"""
@@ -205,14 +201,14 @@ _SPELLED = re.compile(
     | (?<![\w.,]){_FIGURES}(?:\ ?{_TIMES}(?<!(?-i:\ K))|(?-i:M))\b | (?<=[$€£]){_FIGURES}[mb]\b
     | \b(?!one\ of\b)(?<!the\ )(?<!no\ )(?:{_SMALL}|a(?=\ {_TIMES}\b))
       (?:[ -]{_TIMES}(?:\ (?:and\ )?{_SMALL})?|(?<=ty)[ -]{_SMALL}|\ and\ a\ half){{0,6}}\b
-    | \b{_any_of(units.KOREAN_NUMBERS)}{{1,2}}(?=\ (?:{units.KOREAN_COUNTERS})) | ^(?:하나|둘|셋|넷)$
+    | \b{one_of(units.KOREAN_NUMBERS)}{{1,2}}(?=\ (?:{units.KOREAN_COUNTERS})) | ^(?:하나|둘|셋|넷)$
     | \b(?:[일이삼사오육칠팔구]?[십백천만억]){{1,4}}[일이삼사오육칠팔구]?
       (?=$|\ (?:[원년]|{units.KOREAN_COUNTERS}))
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _UNITS = units.UNITS | {"m": units.UNITS["metre"]}
-_UNIT = _any_of(_UNITS.keys() - {"x"})  # 2x is as often algebra.
+_UNIT = one_of(_UNITS.keys() - {"x"})  # 2x is as often algebra.
 # A label is compared as written: a date, a version, or a number too large to compute.
 _TOKEN = re.compile(
     rf"""
@@ -262,7 +258,7 @@ _POLAR = dict.fromkeys(word_set("yes true 예 네 참 맞습니다 그렇습니�
     word_set("no false 아니요 아니오 아뇨 거짓 아닙니다"), "no"
 )
 _CHOICE = re.compile(
-    rf"(?:(?P<polar>{_any_of(_POLAR)})(?:[.!]*$|[,.!:;] | [-—] )"
+    rf"(?:(?P<polar>{one_of(_POLAR)})(?:[.!]*$|[,.!:;] | [-—] )"
     r"|(?P<named>(?:option|choice) )?\(?(?P<letter>[a-j])"
     r"(?:[).번]*$|[):] |(?(named)[,.]? |\. (?![a-z]\.))))(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,

@@ -14,8 +14,11 @@ _DEAR = 30.0
 _TYPICAL_TOKENS = {
     "answerer": (2000, 1200),
     "critic": (2500, 500),
-    "judge": (4500, 600),
+    "judge": (6700, 1400),
     "restater": (2200, 800),
+    "member": (1500, 700),
+    "verifier": (600, 300),
+    "embedder": (100, 0),
 }
 
 
@@ -58,7 +61,12 @@ def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast 
         return None
     critics = fixed.critic or (furthest_from(answerer, *named) or answerer,)
     judge = fixed.judge or furthest_from(answerer, *critics) or answerer
-    return Cast(answerer=answerer, critics=critics, judge=judge, restater=fixed.restater)
+    return Cast(
+        answerer=answerer,
+        critics=critics,
+        judge=judge,
+        **fixed.model_dump(exclude={"answerer", "critic", "judge"}),
+    )
 
 
 def typical_cost(cast: Cast, offers: Mapping[str, Offer]) -> float | None:

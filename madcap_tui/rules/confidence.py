@@ -1,14 +1,22 @@
-"""The earned label. Judges say "high" nearly always, so theirs is only a ceiling."""
+"""The earned label, in every mode. Judges say "high" nearly always, so theirs is only a ceiling."""
 
 from collections.abc import Iterator
 
-from madcap_tui.domain import CONFIDENCE_ORDER, Confidence, Decision, Label, Outcome, Step
+from madcap_tui import events
+from madcap_tui.domain import BASELINES, CONFIDENCE_ORDER, Confidence, Decision, Label, Outcome, Step
 from madcap_tui.replies import Verdict
+from madcap_tui.rules import agreement
 from madcap_tui.rules.families import model_identity
 from madcap_tui.run_state import RunState
+from madcap_tui.text import counted
+
+Cap = tuple[Confidence, str]
+
+PASS_MARK, GOOD_MARK = 5, 7
 
 
-def decide(verdict: Verdict, state: RunState) -> Decision:
+def decide(verdict: Verdict, state: RunState, *, judged: bool = True, needs_human: bool = False) -> Decision:
+    """`judged` is false where no Judge gave a label."""
     outcomes = {}
     for objection in state.objections:
         rulings = [ruling for ruling in verdict.rulings if ruling.objection == objection.number]
@@ -24,53 +32,127 @@ def decide(verdict: Verdict, state: RunState) -> Decision:
         explanation=verdict.explanation,
         uncertainty=verdict.uncertainty,
         outcomes=outcomes,
-        label=earned_label(verdict.confidence, outcomes, state),
+        label=earned_label(verdict.confidence if judged else None, outcomes, state),
+        opinion=state.is_opinion,
+        needs_human=needs_human,
     )
 
 
-def earned_label(judged: Confidence, outcomes: dict[int, Outcome], state: RunState) -> Label:
-    low = [
-        f"Major objection O{objection.number} is still open."
-        for objection in state.objections
-        if objection.severity == "major" and outcomes[objection.number].status == "open"
-    ]
-    medium = list(dict.fromkeys([*_gaps(state), *_echoes(state)]))
-    ceiling: Confidence = "low" if low else "medium" if medium else "high"
+def earned_label(judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState) -> Label:
+    sources = (
+        _objections(state, outcomes),
+        _gaps(state),
+        _echoes(state),
+        _votes(state),
+        _audit(state),
+        _review(state),
+    )
+    caps = sorted(
+        dict.fromkeys(cap for source in sources for cap in source),
+        key=lambda cap: CONFIDENCE_ORDER.index(cap[0]),
+    )
+    confidence = min([judged or "high", *(ceiling for ceiling, _ in caps)], key=CONFIDENCE_ORDER.index)
     return Label(
-        confidence=min(judged, ceiling, key=CONFIDENCE_ORDER.index), judged=judged, reasons=(*low, *medium)
+        confidence=confidence, judged=judged, reasons=tuple(dict.fromkeys(reason for _, reason in caps))
     )
 
 
-def _gaps(state: RunState) -> Iterator[str]:
-    if state.answered_rounds[-1].critiqued is None:
-        yield "No Critic has read the final position."
+def _objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Cap]:
+    for objection in state.objections:
+        if objection.severity == "major" and outcomes[objection.number].status == "open":
+            yield "low", f"Major objection O{objection.number} is still open."
+
+
+def _gaps(state: RunState) -> Iterator[Cap]:
+    pipeline = state.started.pipeline
+    unreviewed = (
+        pipeline and len({turn.seat for turn in state.turns.values() if turn.step in ("work", "verdict")}) < 2
+    )
+    if unreviewed or (state.answered_rounds and state.answered_rounds[-1].critiqued is None):
+        yield "medium", "No Critic has read the final position."
     if state.verdict_called:
-        yield "The debate was cut short."
-    for each in state.rounds:
-        for critic in each.critiqued.absent if each.critiqued else ():
-            yield f"Critic {critic} dropped out of round {each.number}."
+        yield "medium", "The debate was cut short."
+    for turn in state.turns.values():
+        if turn.status == "failed" and turn.step in ("critique", "ballot", "score"):
+            yield "medium", f"{turn.title} dropped out of round {turn.round}."
     drifted: dict[int, list[str]] = {}
     for flag in state.firm_flags:
         drifted.setdefault(flag.round, []).append(flag.drift.text)
     for number, texts in drifted.items():
         where = f"The restatement of round {number}" if number else "The rephrased question"
         more = f", and {len(texts) - 1} more" if len(texts) > 1 else ""
-        yield f"{where} drifted: {texts[0]}{more}."
+        yield "medium", f"{where} drifted: {texts[0]}{more}."
+    for found in state.all(events.FindingsChecked):
+        if astray := sum(not finding.located for finding in found.findings):
+            yield "medium", f"{counted(astray, 'finding')} could not be traced to a real line."
 
 
-def _echoes(state: RunState) -> Iterator[str]:
-    def models(step: Step) -> set[str]:
+def _echoes(state: RunState) -> Iterator[Cap]:
+    done = [turn for turn in state.turns.values() if turn.status == "done"]
+
+    def models(*steps: Step) -> set[str]:
         """By what the server says too, since some answer to any name with the one model they have."""
-        turns = [turn for turn in state.turns.values() if turn.step == step and turn.status == "done"]
-        return {model_identity(name) for turn in turns for name in (turn.seat, turn.reported_model) if name}
+        names = (name for turn in done if turn.step in steps for name in (turn.seat, turn.reported_model))
+        return {model_identity(name) for name in names if name}
 
-    answerer, critics, judge = models("answer"), models("critique"), models("verdict")
-    if answerer & critics & judge:
-        yield "One model sat in every seat, so nothing independent checked it."
+    served = {model_identity(turn.reported_model or turn.seat) for turn in done}
+    if len(served) == 1 and state.started.mode not in BASELINES:
+        yield "medium", "One model sat in every seat, so nothing independent checked it."
         return
-    if answerer & (critics | judge):
-        yield "The Answerer's own model checked or judged its answer."
+    answerer, judge = models("answer", "propose"), models("verdict")
+    critics = models("critique", "score") if answerer else set()
+    members = {turn.member: turn for turn in done if turn.step in ("ballot", "draft", "work")}.values()
+    if answerer & (critics | judge | models("restate")):
+        yield "medium", "The Answerer's own model restated, checked or judged its answer."
     elif any(seating.gate_waived for seating in state.seatings):
-        yield "The family gate was waived: related models share their blind spots."
+        yield "medium", "The family gate was waived: related models share their blind spots."
+    elif len({turn.reported_model or turn.seat for turn in members}) < len(
+        {model_identity(turn.seat) for turn in members}
+    ):
+        yield "medium", "A server answered for several seats with one model."
     if critics & judge:
-        yield "The Judge is also a Critic's model."
+        yield "medium", "The Judge is also a Critic's model."
+
+
+def _votes(state: RunState) -> Iterator[Cap]:
+    polls = state.final_polls
+    for poll in polls:
+        part = f"Part {poll.part}: " if len(polls) > 1 else ""
+        if state.started.mode == "roundtable" and agreement.of_positions(poll.positions) < agreement.ENOUGH:
+            yield "low", f"{part}Fewer than {agreement.ENOUGH:.0%} of the members came to agree."
+        elif not poll.tally.passed and state.is_opinion:
+            yield "low", f"{part}No view has enough support to pass."
+        elif not state.is_opinion:
+            yield from ((poll.tally.confidence, f"{part}{reason}") for reason in poll.tally.reasons)
+        if poll.round > 1:
+            yield "medium", "The members had read one another, so their agreement is not independent."
+    if polls and state.is_opinion:
+        yield "medium", "This is opinion: agreement does not make it correct."
+    checks = state.all(events.Verified)
+    for check in checks:
+        yield (
+            ("high", "The verifier agrees.")
+            if check.agrees
+            else ("low", f"The verifier disagrees: {check.answer or 'it could not confirm it'}")
+        )
+    if state.started.mode == "vote" and not checks and not state.is_opinion:
+        yield "high", "Unverified: no seat outside the panel checked it."
+
+
+def _audit(state: RunState) -> Iterator[Cap]:
+    if audited := state.last(events.Audited):
+        disputed = sum(not point.agreed for point in audited.points)
+        if not agreement.audit_passes(audited.points):
+            yield "low", f"The members could not agree, and still dispute {counted(disputed, 'point')}."
+        elif disputed:
+            yield "medium", f"A member still disputes {counted(disputed, 'point')}."
+
+
+def _review(state: RunState) -> Iterator[Cap]:
+    if scored := state.last(events.Scored):
+        weakest = max(min(candidate.combined) for candidate in scored.candidates)
+        if weakest < GOOD_MARK:
+            ceiling: Confidence = "low" if weakest < PASS_MARK else "medium"
+            yield ceiling, f"Even the best candidate scored {weakest:.1f} of 10 on one count."
+    if state.last(events.OutOfRounds):
+        yield "medium", "The Arbiter wanted another round, and none was left."

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "none"}
-_CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
+_CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|(?:^|\s)--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
 
 
 @cache
@@ -70,11 +70,16 @@ class Exhibits:
 
 
 def _is_prose(content: str, language: str) -> bool:
-    if language:
-        return language.lower() in _PROSE_LANGUAGES
+    """A fence is judged by what it holds too, since any tag can be put on a speech."""
+    if language.lower() in _PROSE_LANGUAGES:
+        return True
+
+    def is_sentence(line: str) -> bool:
+        words, ends = line.split(), line.rstrip().endswith((".", "!", "?")) and not line.endswith(" .")
+        could_be_code = bool(language) or sum(map(str.isupper, words)) > 1
+        return not _CODE_MARKS.search(line) and (
+            len(words) >= 3 if ends else len(words) >= 6 and not could_be_code
+        )
+
     lines = [line for line in content.splitlines() if line.strip()]
-    sentences = sum(
-        not _CODE_MARKS.search(line) and (line.rstrip().endswith((".", "!", "?")) or len(line.split()) > 9)
-        for line in lines
-    )
-    return sentences * 2 >= len(lines)
+    return sum(map(is_sentence, lines)) * 2 > len(lines) - (not language)

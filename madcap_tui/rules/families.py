@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from madcap_tui.domain import Cast
+from madcap_tui.domain import PANEL_MODES, Cast, Role
 
 
 def model_identity(seat: str) -> str:
@@ -40,11 +40,20 @@ class Families:
 @dataclass(frozen=True)
 class Breach:
     rule: str
-    role: str
-    """The seat to change."""
+    role: Role | None
+    """The seat to change, where another model in it would do."""
 
 
 def breaches(cast: Cast, families: Families) -> list[Breach]:
+    if cast.mode in PANEL_MODES:
+        first, *others = cast.members.values()
+        if all(families.related(first, other) for other in others):
+            rule = f"A panel needs at least two families, but all its members are related to {first}."
+            return [Breach(rule, "member")]
+    return _debate_breaches(cast, families) if cast.mode in ("debate", "review") else []
+
+
+def _debate_breaches(cast: Cast, families: Families) -> list[Breach]:
     found = [
         Breach(
             f"A Critic must be of another family than the Answerer, but {critic} and {cast.answerer} are "
@@ -55,8 +64,9 @@ def breaches(cast: Cast, families: Families) -> list[Breach]:
         if families.related(critic, cast.answerer)
         for shared in [families.of(critic) & families.of(cast.answerer)]
     ]
-    if model_identity(cast.judge) == model_identity(cast.answerer):
-        found.append(
-            Breach(f"The Judge must not be the Answerer's model, but both are {cast.judge}.", "judge")
-        )
+    for role, seat in cast.roles:
+        if role in ("judge", "restater") and model_identity(seat) == model_identity(cast.answerer):
+            found.append(
+                Breach(f"The {role.title()} must not be the Answerer's model, but both are {seat}.", role)
+            )
     return found

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from madcap_tui.domain import Objection, Outcome
-from madcap_tui.rules.words import content_words
 from madcap_tui.run_state import RunState
 
 _RULE = re.compile(r"^\s*(?:-{3,}|\*{3,})\s*$", re.MULTILINE)
@@ -54,13 +53,18 @@ def position_in(rebuttal: str) -> str:
 
 
 def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
-    """The place of each objection that repeats an earlier one's words, with the place of that one."""
+    """The place of each objection that repeats an earlier one on its claim, with the place of that one."""
     first: dict[object, int] = {}
     pairs = [
-        (place, first.setdefault(content_words(each.text) or each.text, place))
+        (place, first.setdefault((each.claim, _words(each)), place))
         for place, each in enumerate(objections, 1)
     ]
     return [(place, original) for place, original in pairs if place != original]
+
+
+def _words(objection: Objection) -> tuple[str, ...]:
+    """In order: "A is slower than B" does not repeat "B is slower than A"."""
+    return tuple(objection.text.casefold().rstrip(".!").split())
 
 
 def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first: int = 1) -> list[Objection]:
@@ -73,7 +77,7 @@ def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first:
             continue
         original, repeat = kept[homes[0]], kept.pop(homes[1])
         home = {number: homes[0] if at == homes[1] else at for number, at in home.items()}
-        reworded = content_words(repeat.text) != content_words(original.text)
+        reworded = _words(repeat) != _words(original)
         kept[homes[0]] = original.model_copy(
             update={
                 "severity": "major" if "major" in (original.severity, repeat.severity) else "minor",

@@ -8,7 +8,16 @@ from typing import Any
 
 from madcap_tui.domain import Objection
 from madcap_tui.errors import UsageError
-from madcap_tui.profile import SURFACES_AT, Evidence, Notes, NoteStatus, ProfileNote
+from madcap_tui.profile import (
+    CANDIDATE_AT,
+    LESSONS,
+    PRECEDENTS,
+    SURFACES_AT,
+    Evidence,
+    Notes,
+    NoteStatus,
+    ProfileNote,
+)
 from madcap_tui.rules.words import content_words
 from madcap_tui.run_state import RunState
 
@@ -31,8 +40,10 @@ class ProfileFullError(UsageError):
 
 
 def status(note: ProfileNote, today: date) -> NoteStatus:
-    if note.mark:
-        return note.mark
+    if note.model == LESSONS and note.mark != "muted":
+        return "promoted" if note.mark else "candidate" if note.count >= CANDIDATE_AT else "correction"
+    if note.mark or note.model == PRECEDENTS:
+        return note.mark or "precedent"
     quiet_days = (today - note.last_seen).days if note.last_seen else 0
     if note.quiet_debates >= DORMANT_AFTER_DEBATES and quiet_days >= DORMANT_AFTER_DAYS:
         return "dormant"
@@ -44,7 +55,9 @@ def about(notes: Notes, model: str) -> Notes:
 
 
 def for_the_critic(notes: Notes, model: str, today: date) -> tuple[str, ...]:
-    return tuple(note.text for note in about(notes, model) if status(note, today) in ("surfaced", "pinned"))
+    return tuple(
+        note.text for note in about(notes, model) if status(note, today) in ("surfaced", "pinned", "promoted")
+    )
 
 
 def telling_objections(state: RunState) -> list[Objection]:
@@ -90,10 +103,18 @@ def added(notes: Notes, today: date, *, model: str, text: str, **fields: Any) ->
     """Add a note, making room if it needs any. The new note is the last."""
     fields = {"last_seen": today, **fields, "id": note_id(model, text, {note.id for note in notes})}
     note = ProfileNote(model=model, text=text, **fields)
-    active = [each for each in about([*notes, note], model) if status(each, today) in ("pending", "surfaced")]
+    active = [
+        each
+        for each in about([*notes, note], model)
+        if status(each, today) in ("pending", "surfaced", "correction", "candidate")
+    ]
     if note not in active or len(active) <= CAPACITY:
         return [*notes, note]
-    evictable = [each for each in active[:-1] if each.author == "judge" and status(each, today) == "pending"]
+    evictable = [
+        each
+        for each in active[:-1]
+        if each.author == "judge" and status(each, today) in ("pending", "correction")
+    ]
     if not evictable:
         raise ProfileFullError
     oldest = min(evictable, key=lambda each: each.last_seen or date.min)
@@ -115,22 +136,21 @@ def backed_by(notes: Notes, run: str) -> ProfileNote | None:
     return next((note for note in notes if any(each.run == run for each in note.evidence)), None)
 
 
-def after_a_debate(notes: Notes, model: str, run: str) -> Notes:
-    seen = backed_by(notes, run)
+def after_a_debate(notes: Notes, model: str) -> Notes:
     return [
         note.model_copy(update={"quiet_debates": min(note.quiet_debates + 1, DORMANT_AFTER_DEBATES)})
-        if note.model == model and note is not seen
+        if note.model == model
         else note
         for note in notes
     ]
 
 
 def without_runs(notes: Iterable[ProfileNote], runs: Collection[str]) -> Notes:
-    """A note loses its sightings in these runs. The Judge's note goes with its last one."""
+    """A note loses its sightings in these runs. The Judge's note, or a precedent, goes with its last."""
     kept = []
     for note in notes:
         evidence = tuple(each for each in note.evidence if each.run not in runs)
         count = note.count - (len(note.evidence) - len(evidence))
-        if evidence or not note.evidence or note.author == "user":
+        if evidence or not note.evidence or (note.author == "user" and note.model != PRECEDENTS):
             kept.append(note.model_copy(update={"evidence": evidence, "count": max(count, 1)}))
     return kept

@@ -18,6 +18,11 @@ _STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _CLOSING_LINE = re.compile(r"\}[ \t]*(?:```)?[ \t]*$", re.MULTILINE)
 _KEY = r"""(?:["']{0}["']|[{{,]\s*{0})\s*:"""
 _MOST_OBJECTS = 200
+_INTRODUCTION = re.compile(
+    r"(?:(?<=\bAs )|(?<=\bI am )|(?<=\bI'm ))"
+    r"(?:Claude|ChatGPT|GPT|Gemini|Gemma|Llama|Qwen|DeepSeek|Mistral|Grok|Kimi|GLM|Granite)"
+    r"(?:[ -]?\d(?:[\w.-]*\w)?)?(?=, I\b|, an? |\.(?!\w))"
+)
 
 
 class MalformedError(ValueError):
@@ -95,3 +100,8 @@ def _repaired(broken: str, fields: set[str]) -> Iterator[Any]:
         # A repair may neither make a field out of prose, nor choose between two values for one.
         if isinstance(found, dict) and all(stated.get(name.lower(), 1) == 1 for name in found):
             yield found
+
+
+def anonymous(prose: str) -> str:
+    """A model that introduces itself would tell the other seats who it is."""
+    return _INTRODUCTION.sub("an AI model", prose).strip()

@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from madcap_tui.domain import Cast, Record
+from madcap_tui.domain import Cast, Mode, Record
 from madcap_tui.rules.families import Families
 from madcap_tui.settings import Config
 from madcap_tui.store.home import Home, replace_text
@@ -15,6 +15,8 @@ class Picks(Record):
     """What was picked in the app."""
 
     theme: str | None = None
+    mode: Mode = "debate"
+    pipeline: str | None = None
     cast: Cast | None = None
     echo_accepted: bool = False
     """The user accepted that this cast fails the family gate."""

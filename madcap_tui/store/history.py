@@ -1,5 +1,6 @@
 """history.db: every run's events, committed as they happen."""
 
+import json
 import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -23,18 +25,34 @@ EVENT_VERSION = 1
 _MIGRATIONS = (
     (
         """CREATE TABLE runs (
-            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT NOT NULL, mode TEXT NOT NULL,
-            status TEXT NOT NULL, confidence TEXT, rating TEXT,
-            question TEXT NOT NULL, searchable TEXT NOT NULL
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, trial TEXT UNIQUE, started TEXT NOT NULL,
+            mode TEXT NOT NULL, seats TEXT, status TEXT, confidence TEXT, rating TEXT,
+            figures TEXT, taught TEXT, question TEXT NOT NULL, searchable TEXT
         )""",
         """CREATE TABLE events (
             run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, position INTEGER NOT NULL,
             version INTEGER NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, position)
         )""",
-        "CREATE INDEX rated_runs ON runs (confidence, rating) WHERE rating IS NOT NULL",
+        "CREATE INDEX rated_runs ON runs (confidence, rating) WHERE rating IS NOT NULL AND trial IS NULL",
+        "CREATE INDEX teaching_runs ON runs (number) WHERE taught IS NOT NULL",
     ),
 )
-_KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
+_KINDS = {kind.__name__: kind for base in (Event, events.Result) for kind in base.__subclasses__()}
+_SUMMARISED_AT = (
+    events.Seated,
+    events.Rephrased,
+    events.Ruled,
+    events.RunEnded,
+    events.Rated,
+    events.UserDecided,
+)
+# The runs whose prompts quote run ?1: its follow-ups, and the audits that had it as a precedent.
+_QUOTING = """
+    SELECT run FROM events, json_each(body, '$.earlier') WHERE position = 0 AND value = ?1
+    UNION SELECT run FROM events, json_each(body, '$.sources') WHERE kind = 'MemorySent' AND value = ?1
+"""
+
+Annotation = Literal["figures", "taught"]
 
 
 @dataclass(frozen=True)
@@ -63,35 +81,54 @@ class History:
         with self._writing() as db:
             if isinstance(event, events.RunStarted):
                 db.execute(
-                    "INSERT INTO runs (id, started, mode, status, question, searchable) VALUES (?, "
-                    "?, ?, '', ?, '')",
-                    (event.id, event.at.isoformat(), event.mode, event.question),
+                    "INSERT INTO runs (id, trial, started, mode, question) VALUES (?, ?, ?, ?, ?)",
+                    (event.id, event.trial, event.at.isoformat(), event.mode, event.question),
                 )
             db.execute(
                 "INSERT INTO events (run, position, version, kind, body) VALUES (?, ?, ?, ?, ?)",
                 (state.id, position, EVENT_VERSION, type(event).__name__, event.model_dump_json()),
             )
-            if isinstance(
-                event, events.Seated | events.Rephrased | events.Ruled | events.RunEnded | events.Rated
-            ):
+            if isinstance(event, _SUMMARISED_AT):
                 confidence = state.decision.label.confidence if state.decision else None
                 db.execute(
-                    "UPDATE runs SET status = ?, confidence = ?, rating = ?, searchable = ? WHERE id = ?",
-                    (state.status, confidence, state.rating, _searchable(state), state.id),
+                    "UPDATE runs SET (seats, status, confidence, rating, searchable) = (?, ?, ?, ?, "
+                    "?) WHERE id = ?",
+                    (state.cast.key, state.status, confidence, state.rating, _searchable(state), state.id),
                 )
         self._lengths[state.id] = position + 1
 
-    def load(self, run: str) -> RunState:
-        started, *rest = self.stream(run)
+    def annotate(self, run: str, name: Annotation, value: object) -> None:
+        """Keep something worked out from a run's events, to be read later for many runs at once."""
+        with self._writing() as db:
+            db.execute(f"UPDATE runs SET {name} = nullif(?, 'null') WHERE id = ?", (json.dumps(value), run))
+
+    def annotations(self, name: Annotation, most: int) -> list[tuple[str, Any]]:
+        """The newest, oldest first, each with its run's cast."""
+        rows = self._rows(
+            f"SELECT seats, {name} FROM runs WHERE {name} IS NOT NULL ORDER BY number DESC LIMIT ?", most
+        )
+        return [(seats, json.loads(value)) for seats, value in reversed(rows)]
+
+    def is_stale(self, run: str) -> bool:
+        """Whether another process has added to a run since it was loaded here."""
+        return self._length(run) != self._lengths.get(run, 0)
+
+    def load(self, run: str, *, prompts: bool = True) -> RunState:
+        self._lengths[run] = self._length(run)
+        started, *rest = self.stream(run, prompts=prompts)
         assert isinstance(started, events.RunStarted)
-        self._lengths[run] = 1 + len(rest)
         state = RunState.fold(started, rest)
         if self._status(run, state.status) != state.status:
             state.apply(events.RunEnded(status="stopped", seconds=0))
         return state
 
-    def stream(self, run: str) -> list[Event]:
-        rows = self._rows("SELECT version, kind, body FROM events WHERE run = ? ORDER BY position", run)
+    def stream(self, run: str, *, prompts: bool = True) -> list[Event]:
+        rows = self._rows(
+            "SELECT version, kind, body FROM events WHERE run = ? AND (? OR kind != 'Prompted') "
+            "ORDER BY position",
+            run,
+            prompts,
+        )
         if not rows:
             raise UsageError(f"There is no run {run}. `madcap history list` shows the ids.")
         if any(version > EVENT_VERSION or kind not in _KINDS for version, kind, _ in rows):
@@ -106,7 +143,7 @@ class History:
     def resolve(self, prefix: str) -> str:
         """The id that starts with `prefix`, or the newest for `last`."""
         if prefix == "last":
-            rows = self._rows("SELECT id FROM runs ORDER BY number DESC LIMIT 1")
+            rows = self._rows("SELECT id FROM runs WHERE trial IS NULL ORDER BY number DESC LIMIT 1")
         else:
             rows = self._rows("SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || 'z' LIMIT 2", prefix.lower())
         if not rows or not prefix:
@@ -119,15 +156,17 @@ class History:
         return bool(self._rows("SELECT 1 FROM runs WHERE id = ?", run))
 
     def last_decided(self) -> str | None:
-        rows = self._rows("SELECT id FROM runs WHERE confidence IS NOT NULL ORDER BY number DESC LIMIT 1")
-        return rows[0][0] if rows else None
+        return self._id("confidence IS NOT NULL AND trial IS NULL ORDER BY number DESC")
+
+    def trial(self, key: str) -> str | None:
+        return self._id("trial = ?", key)
 
     def search(self, query: str = "", limit: int | None = None) -> list[Listing]:
         """The runs that hold every word of `query`, also inside longer words, newest first."""
         words = list(dict.fromkeys(_folded(query).split()))[:50]
         rows = self._rows(
             "SELECT id, started, mode, status, confidence, rating, question FROM runs "
-            f"WHERE 1 {'AND instr(searchable, ?) ' * len(words)}ORDER BY number DESC LIMIT ?",
+            f"WHERE trial IS NULL {'AND instr(searchable, ?) ' * len(words)}ORDER BY number DESC LIMIT ?",
             *words,
             -1 if limit is None else limit,
         )
@@ -146,18 +185,19 @@ class History:
 
     def record(self, confidence: Confidence) -> tuple[int, int]:
         """How many verdicts with this label were rated right, of how many rated."""
-        rows = self._rows("SELECT rating FROM runs WHERE confidence = ? AND rating IS NOT NULL", confidence)
+        rows = self._rows(
+            "SELECT rating FROM runs WHERE confidence = ? AND rating IS NOT NULL AND trial IS NULL",
+            confidence,
+        )
         return sum(rating == "right" for (rating,) in rows), len(rows)
 
     def delete(self, runs: Collection[str]) -> None:
         with self._writing() as db:
             for run in runs:
-                # The prompts of its follow-ups quote it.
                 db.execute(
-                    "UPDATE events SET body = json_set(body, '$.messages', json_array()) WHERE kind "
-                    "= 'Prompted' "
-                    "AND run IN (SELECT run FROM events, json_each(body, '$.earlier') AS earlier "
-                    "WHERE position = 0 AND earlier.value = ?)",
+                    "UPDATE events SET body = json_replace(body, '$.messages', json_array(), "
+                    "'$.precedents', json_array())"
+                    f" WHERE kind IN ('Prompted', 'MemorySent') AND run IN ({_QUOTING})",
                     (run,),
                 )
                 db.execute("DELETE FROM runs WHERE id = ?", (run,))
@@ -187,11 +227,21 @@ class History:
             self._connection.close()
             self._connection = None
 
-    def _status(self, run: str, stored: RunStatus) -> RunStatus:
-        if stored == "running":
+    def _id(self, where: str, *values: object) -> str | None:
+        return next(
+            (run for (run,) in self._rows(f"SELECT id FROM runs WHERE {where} LIMIT 1", *values)), None
+        )
+
+    def _length(self, run: str) -> int:
+        return next(
+            (int(count) for (count,) in self._rows("SELECT count(*) FROM events WHERE run = ?", run)), 0
+        )
+
+    def _status(self, run: str, stored: RunStatus | None) -> RunStatus:
+        if stored in ("running", None):
             with suppress(MadcapError), self.claim(run):
                 return "stopped"
-        return stored
+        return stored or "running"
 
     def _rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         if not self.path.exists():

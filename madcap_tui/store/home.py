@@ -25,18 +25,30 @@ class Home:
     @classmethod
     def locate(cls, environ: Mapping[str, str]) -> Self:
         if folder := environ.get("MADCAP_HOME"):
-            home = Path(folder).expanduser()
+            home = user_path(folder)
             config, data, models = home, home, home / "models"
         else:
             dirs = platformdirs.PlatformDirs("madcap", appauthor=False)
             config, data, models = dirs.user_config_path, dirs.user_data_path, dirs.user_cache_path / "models"
-        return cls(config, data, Path(environ.get("MADCAP_MODELS") or models).expanduser())
+        return cls(config, data, user_path(environ.get("MADCAP_MODELS") or str(models)))
 
 
-def read_text(path: Path) -> str:
+def user_path(typed: str) -> Path:
+    """A path as someone typed it. Unlike Path.expanduser, this leaves an unknown `~name` alone."""
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UsageError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+        path.exists()
+    except (OSError, ValueError):
+        raise UsageError(
+            f"`{typed[:80]}` cannot be used as a path. Check its length and permissions."
+        ) from None
+    return path
+
+
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise UsageError(f"{path} is larger than the limit of {most_bytes // 1_000_000} MB.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None

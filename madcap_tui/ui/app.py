@@ -1,5 +1,7 @@
 """The app: themes, keys, the palette, and a clean exit."""
 
+import asyncio
+import signal
 import traceback
 from collections.abc import Iterable
 from functools import partial
@@ -28,6 +30,7 @@ class MadcapApp(App[None]):
     TITLE = "MADCAP"
     CSS_PATH = "madcap.tcss"
     ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide")]
     BINDINGS = [Binding("ctrl+p", "command_palette", "commands", show=False, priority=True)]
 
     def __init__(self, service: Service, launch: Launch) -> None:
@@ -51,6 +54,11 @@ class MadcapApp(App[None]):
     def on_mount(self) -> None:
         if self._rebound:
             self.set_keymap(self._rebound)
+        if hasattr(signal, "SIGHUP") and not self.is_headless:
+            for closed in (signal.SIGHUP, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(
+                    closed, lambda: self.run_worker(self._hang_up())
+                )
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         for problem in self._theme_problems:
             say(self, problem, "warning")
@@ -79,6 +87,11 @@ class MadcapApp(App[None]):
             self.run_worker(self.driver.stop())
         else:
             say(self, "Press ctrl+q to quit.")
+
+    async def _hang_up(self) -> None:
+        """The terminal is gone. What had arrived is stored, as at a stop."""
+        await self.driver.stop()
+        self.exit()
 
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:
@@ -116,7 +129,8 @@ def _as_theme(name: str, file: ThemeFile) -> Theme:
             "answerer": file.answerer,
             "critic": file.critic,
             "judge": file.judge,
-            "restater": file.judge,
+            **dict.fromkeys(("restater", "verifier", "embedder"), file.judge),
+            "member": file.answerer,
             "footer-background": file.background,
             "footer-key-foreground": file.accent,
             "footer-description-foreground": file.muted,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from madcap_tui.casting import CastFlags, Seating
+from madcap_tui.domain import Mode
 from madcap_tui.errors import MadcapError
 from madcap_tui.events import Event
 from madcap_tui.run_state import Clarification, RunState
@@ -16,7 +17,7 @@ class Driver:
     def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
         self.service, self.options = service, options
         self.on_change: Callable[[], None] = lambda: None
-        self.seating = service.casting.chosen(options.cast, run.seating if run else None)
+        self.seating = service.casting.chosen(options.cast, run.seating if run else None, options.mode)
         self.run: Run | None = None
         self.problem: str | None = None
         """Why the run could not start, or could not be stored."""
@@ -49,10 +50,30 @@ class Driver:
         self.on_change()
         self.service.casting.accept(seating)
 
+    def set_mode(self, mode: Mode, pipeline: str | None = None) -> None:
+        self.options = replace(self.options, mode=mode, pipeline=pipeline or self.options.pipeline)
+        self.seating = (
+            self.seating.for_mode(mode)
+            if self.seating
+            else self.service.casting.chosen(self.options.cast, mode=mode)
+        )
+        self.on_change()
+
+    def current(self) -> Run:
+        """The run on show, read again first if another process has added to it."""
+        assert self.run, "an action on a run is offered only while there is one"
+        if self.run.kept and not self.running and self.service.history.is_stale(self.run.state.id):
+            self._show(self.service.open(self.run.state.id))
+        return self.run
+
     async def open(self, run: Run | None) -> None:
         """A conversation keeps its cast, so that what was said to local models does not go elsewhere."""
         await self.stop()
-        self.seating = run.seating if run else self.service.casting.chosen(self.options.cast)
+        if run:
+            self.options = replace(self.options, mode=run.state.started.mode)
+        self.seating = (
+            run.seating if run else self.service.casting.chosen(self.options.cast, mode=self.options.mode)
+        )
         self._show(run)
 
     async def forget_deleted(self) -> None:
@@ -78,10 +99,10 @@ class Driver:
 
     async def steer(self, change: Callable[[Run], None], *, interrupt: bool) -> None:
         """Change the course of the debate, and play it on if it had ended."""
-        assert self.run
-        if interrupt or self.run.state.verdict_key in self.run.state.turns:
+        run = self.current()
+        if interrupt or run.state.verdict_key in run.state.turns:
             await self.stop()
-        change(self.run)
+        change(run)
         if not self.running:
             self.play()
 

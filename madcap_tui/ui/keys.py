@@ -37,13 +37,16 @@ PROMPT = [
 ]
 DEBATE = [
     _key("stop", "escape", "stop", "Stop the run and keep what arrived", show=True),
-    _key("resume", "ctrl+r", "resume", "Finish a stopped or failed run", show=True),
+    _key("resume", "ctrl+r", "resume", "Finish a stopped or failed run"),
     _key("next_pane", "tab", "panes", "Go to the next pane", show=True),
     _key("previous_pane", "shift+tab", "back", "Go to the previous pane"),
     _key("new_conversation", "ctrl+n", "new", "Start a new conversation"),
     _key("profile", "f2", "profile", "Curate the profile", show=True),
     _key("history", "f3", "history", "Search the history", show=True),
     _key("models", "f4", "models", "Pick the models", show=True),
+    _key("mode", "f5", "mode", "Pick the mode: debate, vote, audit and others", show=True),
+    _key("health", "f8", "health", "See whether your models still challenge one another"),
+    _key("lab", "f9", "lab", "Try the voting rules under attack"),
     _key("help", "f1,question_mark", "help", "Show the keys", show=True),
 ]
 PANES = [
@@ -59,6 +62,9 @@ PANES = [
     _key("details", "u", "usage", "Show each seat's cost, and what was attached"),
     _key("rate_right", "r", "right", "Rate the verdict right"),
     _key("rate_wrong", "w", "wrong", "Rate the verdict wrong"),
+    _key("to_roundtable", "g", "round table", "Take a vote to a round table"),
+    _key("to_debate", "f", "debate it", "Take a vote or round table to a debate"),
+    _key("decide", "i", "decide", "Record your decision on an audit"),
     _key("copy_verdict", "y", "copy", "Copy the verdict"),
     _key("copy_code", "b", "code", "Copy a code block"),
     _key("export", "x", "export", "Export the run as Markdown, HTML or JSON"),
@@ -67,14 +73,14 @@ PROFILE = [
     _key("add_note", "a", "add", "Add a note", show=True),
     _key("edit_note", "e", "edit", "Reword the note", show=True),
     _key("delete_note", "d,delete", "delete", "Delete the note", show=True),
-    _key("pin_note", "p", "pin", "Always send the note, or stop doing so", show=True),
+    _key("pin_note", "p", "pin", "Pin the note or promote the lesson, or undo that", show=True),
     _key("mute_note", "m", "mute", "Never send the note, or allow it again", show=True),
     _key("undo", "u", "undo", "Undo the last change", show=True),
     _key("count_note", "c", "count", "Set the note's count"),
     _key("merge_note", "g", "merge", "Merge the note into another"),
     _key("filter_notes", "slash", "filter", "Filter the notes"),
     _key("sort_notes", "s", "sort", "Sort by count, status, last sighting or text"),
-    _key("other_model", "o", "other model", "Show another model's profile"),
+    _key("other_model", "o", "other model", "Show another model's profile, or what audits remember"),
     _key("copy_notes", "y", "copy", "Copy the notes to the model's successor"),
     _key("export_notes", "x", "export", "Export the notes"),
     _key("import_notes", "i", "import", "Import notes"),
@@ -85,15 +91,20 @@ HISTORY = [
 ]
 MODELS = [
     _key("look_again", "r", "look again", "Look for models again", show=True),
-    _key("drop_seat", "d,delete", "drop seat", "Drop an extra Critic, or the restater", show=True),
+    _key("drop_seat", "d,delete", "drop seat", "Drop a seat that is not needed", show=True),
+]
+LAB = [
+    _key("attackers", "a", "attackers", "Change how many members attack", show=True),
+    _key("replay", "o", "open recorded answers", "Replay a file of recorded answers", show=True),
 ]
 GROUPS: dict[str, Sequence[Binding]] = {
     "In the question box": PROMPT,
-    "Anywhere in a debate": DEBATE,
+    "Anywhere in a run": DEBATE,
     "In a pane (Tab leaves the question box)": PANES,
     "In the profile": PROFILE,
     "In the history": HISTORY,
     "In the models screen": MODELS,
+    "In the lab": LAB,
 }
 BY_NAME = {binding.action: binding for group in GROUPS.values() for binding in group}
 
@@ -111,7 +122,7 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
         name: _in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
-    for group in ([*PROMPT, *DEBATE], [*DEBATE, *PANES], PROFILE, HISTORY, MODELS):
+    for group in ([*PROMPT, *DEBATE], [*DEBATE, *PANES], PROFILE, HISTORY, MODELS, LAB):
         taken: dict[str, str] = {}
         for binding in group:
             for key in chosen.get(binding.action, binding.key).split(","):
@@ -124,6 +135,10 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
 
 def _checked(name: str, key: str) -> str:
     key = key.strip()
+    if len(key) == 1 and BY_NAME[name] in PROMPT:
+        raise UsageError(
+            f"config.toml: `keys.{name}`: with `{key}` bound, it could not be typed. Use one like ctrl+s."
+        )
     if len(key) == 1:
         return next(iter(Binding.make_bindings([(key, name)]))).key
     *modifiers, last = key.lower().split("+")

@@ -10,7 +10,7 @@ from textual.visual import Visual
 
 from madcap_tui.rules.exhibits import markdown
 from madcap_tui.text import printable
-from madcap_tui.ui.sheet import BLANK, Beside, Row, line, plain, spaced
+from madcap_tui.ui.sheet import BLANK, Grid, Row, line, plain, spaced
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -93,13 +93,7 @@ def _table(node: "Node") -> list[Visual]:
     head, *body = [
         [_inline(cell) for cell in row.children] for part in node.children for row in part.children
     ]
-    weights = [
-        min(40, 4 + max(cell.cell_length for cell in column)) for column in zip(head, *body, strict=True)
-    ]
-    return [
-        Beside(*map(Row, cells), weights=weights)
-        for cells in ([cell.stylize("bold") for cell in head], *body)
-    ]
+    return [Grid([[cell.stylize("bold") for cell in head], *body])]
 
 
 def _code(code: str, info: str) -> Content:

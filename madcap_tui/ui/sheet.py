@@ -71,12 +71,12 @@ class Sheet(Visual):
 
 
 class Beside(Visual):
-    """Columns that share the width in proportion to their `weights`."""
+    """Columns that share the width equally, unless their `widths` are given."""
 
     DIVIDER = Content.styled(" │ ", "$line")
 
-    def __init__(self, *columns: Visual, weights: Sequence[int] = ()) -> None:
-        self.columns, self.weights = columns, weights or [1] * len(columns)
+    def __init__(self, *columns: Visual, widths: Sequence[int] = ()) -> None:
+        self.columns, self.widths = columns, widths
 
     def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
         return container_width
@@ -101,8 +101,38 @@ class Beside(Visual):
 
     def _placed(self, width: int) -> list[tuple[Visual, int]]:
         room = width - self.DIVIDER.cell_length * (len(self.columns) - 1)
-        shares = (max(2, room * weight // sum(self.weights)) for weight in self.weights)
-        return list(zip(self.columns, shares, strict=True))
+        widths = self.widths or [max(2, room // len(self.columns))] * len(self.columns)
+        return list(zip(self.columns, widths, strict=True))
+
+
+class Grid(Sheet):
+    """A table whose columns are as wide as their cells. With too little room, the widest give way."""
+
+    def __init__(self, cells: Sequence[Sequence[Content]]) -> None:
+        super().__init__(())
+        self._wanted = [max(2, *(cell.cell_length for cell in column)) for column in zip(*cells, strict=True)]
+        self._cells = [[Row(cell) for cell in row] for row in cells]
+        self._width = 0
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        self._fit(width)
+        return super().get_height(rules, width)
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        self._fit(width)
+        return super().render_strips(width, height, style, options)
+
+    def _fit(self, width: int) -> None:
+        if width != self._width:
+            room = width - Beside.DIVIDER.cell_length * (len(self._wanted) - 1)
+            fitting = (
+                most for most in range(width, 1, -1) if sum(min(most, each) for each in self._wanted) <= room
+            )
+            widest = next(fitting, 2)
+            widths = [min(widest, each) for each in self._wanted]
+            self._width, self.rows = width, [Beside(*row, widths=widths) for row in self._cells]
 
 
 BLANK = Row(Content())

@@ -2,9 +2,13 @@ import os
 import stat
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
+from madcap_tui.cli import options
+from madcap_tui.domain import Mode
+from madcap_tui.rules.consensus import RULES
 from tests.debaters import ANSWER, claims, critique, verdict
 
 HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud83d"
@@ -27,21 +31,24 @@ def test_min_confidence(models, madcap, label, least, status):
 
 
 @pytest.mark.parametrize(
-    ("options", "named"),
+    ("given", "named"),
     [
         (["--rounds", "0"], "--rounds"),
         (["--budget", "nan"], "--budget"),
         (["--judge", "llama"], "provider/model"),
         (["--judge", "wrok/llama"], "work"),
         (["--persona", "securty"], "`security`"),
+        (["--persona", "~" + "x" * 300], "path"),
+        (["--threshold", "2"], "--threshold"),
+        (["--mode", "pipeline"], "--pipeline"),
         (["--local", "huge"], "tiny"),
         (["--continue"], "no debate to continue"),
         (["-f", "nowhere.txt"], "nowhere.txt"),
         (["--persona", "cost"] * 9, "at most 8"),
     ],
 )
-def test_bad_usage_exits_2_before_any_call_and_json_still_prints(models, madcap, options, named):
-    result = madcap("ask", "Which queue?", "--json", *options)
+def test_bad_usage_exits_2_before_any_call_and_json_still_prints(models, madcap, given, named):
+    result = madcap("ask", "Which queue?", "--json", *given)
     assert (result.status, result.json["status"], models.calls) == (2, "failed", [])
     assert named in result.json["error"]
 
@@ -104,6 +111,18 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"textual", "httpx", "pydantic"}
+
+
+def test_the_choices_offered_are_those_that_exist():
+    assert (options.MODES, set(options.RULES)) == (get_args(Mode), set(RULES))
+
+
+def test_a_secret_in_a_persona_or_a_note_is_masked(models, madcap, tmp_path):
+    secret = "ghp_" + "a1B2" * 9
+    (tmp_path / "mine.md").write_text(f"Mind {secret}")
+    madcap("profile", "add", f"Assumes {secret} works.")
+    madcap("ask", "Which queue?", "--persona", tmp_path / "mine.md")
+    assert models.asked("Critique")[0].text.count("[masked]") == 2
 
 
 def test_shell_completion(madcap):

@@ -35,6 +35,10 @@ def test_the_judge_may_not_be_the_answerers_model(models, madcap):
     assert "Judge must not be" in madcap("ask", "Q?", "--judge", "work/Qwen3:latest").err
 
 
+def test_nor_may_the_restater(models, madcap):
+    assert "Restater must not be" in madcap("ask", "Q?", "--restater", "work/qwen3").err
+
+
 def test_families_can_be_set(models, madcap):
     models.configure(more='[families]\n"work/house" = "Qwen"')
     assert madcap("ask", "Q?", "--critic", "work/house").status == 2

@@ -111,3 +111,24 @@ def test_the_notes_sent_do_not_change_on_resume(models, ask, madcap):
     madcap("profile", "add", "Assumes luck.")
     madcap("resume", "last")
     assert "luck" not in models.asked("Critique")[1].text
+
+
+@pytest.mark.parametrize(
+    ("mode", "last_step", "calls"),
+    [
+        ("vote", "Ballot", 4),
+        ("roundtable", "Verdict", 5),
+        ("audit", "Report", 15),
+        ("review", "Arbitration", 4),
+        ("pipeline", "Verdict", 5),
+        ("self-refine", "Critique", 3),
+    ],
+)
+def test_each_mode_resumes_after_a_kill(models, madcap, mode, last_step, calls):
+    # On one slot, every earlier call has finished by the time that the held one is made.
+    models.configure(provider="concurrency = 1")
+    models.will(**{last_step: (held := Held("{"))})
+    with start("ask", "Which queue?", "--mode", mode, "--pipeline", "research") as process:
+        assert held.reached.wait(30)
+        process.kill()
+    assert (madcap("resume", "last", "--json").json["status"], len(models.calls)) == ("done", calls + 1)

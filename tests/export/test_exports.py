@@ -7,7 +7,8 @@ from tests.debaters import claims, critique, rephrasing, verdict
 
 HOSTILE = (
     "<script>alert(1)</script> </details> <img src=x onerror=alert(1)> ![x](http://localhost/pixel) "
-    "[x](javascript:alert(1)) `List<int>` &#x202e;\n\n<iframe>\n\n```html\n<b>never closed"
+    "[x](javascript:alert(1)) `List<int>` &#x202e;\n\n<iframe>\n\nTick `one\ntwo` ![t](x) <img "
+    "src=x> `three\nfour`\n\n```html\n<b>never closed"
 )
 
 

@@ -120,7 +120,7 @@ class TestDrift:
 class TestSeveralCritics:
     def test_the_same_words_merge_with_no_further_call(self, models, ask):
         models.will("gemma-3", Critique=critique("It ignores locking.", severity="minor"))
-        models.will("mistral", Critique=critique("Ignores locking"))
+        models.will("mistral", Critique=critique("it ignores locking"))
         (objection,) = ask(*TWO_CRITICS)["rounds"][0]["objections"]
         assert (objection["critics"], objection["severity"]) == ([1, 2], "major")
         assert not models.asked("Duplicates")
@@ -132,6 +132,12 @@ class TestSeveralCritics:
         objections = ask(*TWO_CRITICS)["rounds"][0]["objections"]
         assert [(each["number"], each["critics"]) for each in objections] == [(1, [1, 2]), (2, [2])]
         assert "Workers will block" in models.asked("Answer")[1].text
+
+    def test_like_objections_that_say_different_things_stay_apart(self, models, ask):
+        texts = ["No evidence.", "No evidence.", "Rows are slower than files.", "Files are slower than rows."]
+        raised = [{"claim": claim, "text": text} for claim, text in zip((1, 2, 1, 1), texts, strict=True)]
+        models.will(Restatement=claims(CLAIM, "It is fine."), Critique={"objections": raised})
+        assert [each["text"] for each in ask()["rounds"][0]["objections"]] == texts
 
     def test_each_persona_directs_one_critic(self, models, ask, home):
         (home / "personas").mkdir()

@@ -46,7 +46,7 @@ def finished(run):
     def ask(*args):
         result = run("madcap", "ask", "--local", "tiny", "--json", *args)
         for _ in range(3):
-            if "cut off" in (json.loads(result.stdout)["error"] or ""):
+            if "and the second" in (json.loads(result.stdout)["error"] or ""):
                 result = run("madcap", "resume", "last", "--json")
         assert result.returncode in (0, 3), result.stderr
         return json.loads(result.stdout)
@@ -60,6 +60,23 @@ def test_the_tiny_model_debates_to_a_verdict_that_is_never_high(finished):
     assert debate["verdict"]["answer"]
     assert debate["verdict"]["confidence"] in ("low", "medium")
     assert debate["rounds"][0]["claims"]
+
+
+@pytest.mark.parametrize(
+    "mode", ["vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
+)
+def test_each_mode_runs_on_it(finished, mode):
+    result = finished("Is 7 a prime number?", "--mode", mode, "--pipeline", "research", "--rounds", "1")
+    assert (result["mode"], result["verdict"]["confidence"] != "high") == (mode, True)
+
+
+def test_eval_runs_on_it_from_a_spreadsheet(run, tmp_path):
+    (tmp_path / "questions.csv").write_bytes("\ufeffQuestion;Gold\r\nWhat is 2 + 2?;4\r\n;\r\n".encode())
+    result = run("madcap", "eval", "questions.csv", "--local", "tiny", "--mode", "vote,single", "--json")
+    assert [(row["mode"], row["questions"]) for row in json.loads(result.stdout)] == [
+        ("vote", 1),
+        ("single", 1),
+    ]
 
 
 def test_the_app_finds_its_stylesheet_and_themes(run):

@@ -14,15 +14,19 @@ NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)
 
 
 @contextmanager
-def demo_app(question=QUESTION, seconds_a_word=0):
-    """The demo with its clock stopped."""
+def stopped_clock():
     with (
-        scripted_service(seconds_a_word) as service,
         patch.object(Driver, "seconds", 0),
         patch("madcap_tui.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         patch("textual.widgets.TextArea._restart_blink", lambda self: None),
         patch("textual.widgets.Input._toggle_cursor", lambda self: None),
     ):
+        yield
+
+
+@contextmanager
+def demo_app(question=QUESTION, seconds_a_word=0):
+    with scripted_service(seconds_a_word) as service, stopped_clock():
         yield MadcapApp(service, Launch(question=question, scripted=bool(question)))
 
 

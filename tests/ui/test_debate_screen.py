@@ -3,6 +3,7 @@ import sys
 import pytest
 from textual.events import Paste
 
+from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.errors import UsageError
 from tests.debaters import (
     ANSWER,
@@ -141,7 +142,7 @@ async def test_markup_and_escapes_show_as_text_in_every_pane(app, models, size):
         await user.settled()
         for key in ("tab", "tab", "tab", "tab", "tab", "f3"):
             await user.press(key)
-            await user.sees("[/INST] [@click=app.quit]x[/]")
+            await user.sees("[/INST] [@click=app.q")
             assert not set(user.screen) & set("\x1b\x07\u202e")
 
 
@@ -218,9 +219,9 @@ async def test_a_theme_is_remembered_and_a_bad_one_is_named_and_skipped(app, hom
 
 
 async def test_keys_can_be_rebound_and_letters_work_in_the_korean_layout(app, models):
-    models.configure(more='[keys]\nprofile = "F5"\ndetails = "m"')
+    models.configure(more='[keys]\nprofile = "F12"\ndetails = "m"')
     async with app(question="Q?") as user:
-        await user.sees("HIGH", "f5 profile")
+        await user.sees("HIGH", "f12 profile")
         await user.press("tab", "ㅡ")
         await user.sees("Usage and attachments", "work/gemma-3")
         await user.press("escape", "ㄱ")
@@ -285,6 +286,35 @@ class TestTheQuestionBox:
             await user.sees("[paste 1: 300 lines]")
             await user.debates("")
             assert log in models.asked("Critique")[0].text
+
+    async def test_a_pasted_at_attaches_nothing_and_a_broken_marker_is_refused(self, app, models, tmp_path):
+        (tmp_path / "notes.txt").write_text("private")
+        async with app() as user:
+            user.app.post_message(Paste("ping @notes.txt about it "))
+            user.app.post_message(Paste("line\n" * 20))
+            await user.sees("[paste 1: 20 lines]")
+            await user.press("backspace", "enter")
+            await user.is_told("marker of a paste is broken")
+            await user.debates("]")
+            assert "private" not in models.asked("Answer")[0].text
+
+    async def test_what_was_piped_waits_for_a_question_that_gets_a_verdict(self, app, models):
+        piped = Attachments(
+            exhibits=[Exhibit(label="stdin", content="the-diff")],
+            receipt=[ReceiptLine(name="stdin", outcome="sent", detail="")],
+        )
+        models.will(Answer=Held("Half"))
+        async with app(question="Q?", attachments=piped) as user:
+            await user.sees("Half")
+            await user.press("escape")
+            await user.settled()
+            await user.debates()
+            assert "the-diff" in models.asked("Critique")[0].text
+
+    async def test_a_question_that_cannot_fit_goes_back_into_the_box(self, app, models):
+        models.configure(provider="context_tokens = 20")
+        async with app(question="A question far too long for so small a context as this one?") as user:
+            await user.sees("has room for", "❯ A question far too long")
 
     async def test_the_editor_writes_the_question(self, app, monkeypatch, tmp_path):
         from contextlib import nullcontext

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from madcap_tui.service import Service
 from tests.debaters import REPHRASED, Held, claims, critique, verdict
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -129,3 +132,48 @@ async def test_r_and_w_rate_the_verdict(app):
         await user.sees("high: right 1 time of 1")
         await user.press("w")
         await user.sees("high: right 0 times of 1")
+
+
+async def test_a_note_is_withdrawn_when_its_objection_is_later_rebutted(app, models):
+    models.will_concede("Assumes luck.", status="open")
+    models.will(Verdict=verdict("rebutted"))
+    async with app(question="Q?") as user:
+        await user.settled()
+        assert len(user.app.service.profile.read()) == 1
+        await user.press("tab", "a")
+        await user.sees("HIGH")
+        await user.settled()
+        assert user.app.service.profile.read() == []
+
+
+async def test_a_corrected_question_does_not_corroborate_itself(app, models):
+    for _ in range(2):
+        models.will_concede("Assumes luck.")
+        models.will(Critique=critique())
+    async with app(question="Q?") as user:
+        await user.settled()
+        await user.press("tab", "e", "enter")
+        await user.settled(lambda: user.state.started.corrects)
+        assert [note.count for note in user.app.service.profile.read()] == [1]
+
+
+async def test_the_judge_hears_an_objection_made_during_a_reply_that_was_cut_short(app, models):
+    models.will(Answer=["First.", Held("Half a rep")], Critique=critique("It locks."))
+    async with app(question="Q?") as user:
+        await user.sees("Half a rep")
+        await user.press("tab", "o")
+        await user.type("It leaks")
+        await user.press("v")
+        await user.sees("LOW")
+        assert "It leaks" in models.asked("Verdict")[0].text
+
+
+async def test_a_run_that_another_process_rated_can_still_be_steered(app, models):
+    async with app(question="Q?") as user:
+        await user.settled()
+        other = Service(os.environ)
+        other.records.rate(other.open("last"), "right")
+        await other.aclose()
+        await user.press("tab", "a")
+        await user.settled(lambda: len(models.asked("Verdict")) == 2)
+        assert user.state.status == "done"

@@ -8,30 +8,28 @@ tally(rule, votes, scores)
 
 from collections.abc import Mapping
 
+from madcap_tui.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
 from madcap_tui.rules.consensus.learning import learn
 from madcap_tui.rules.consensus.panel import Panel
 from madcap_tui.rules.consensus.record import Rating, TrackRecord
-from madcap_tui.rules.consensus.rule import DEFAULT_THRESHOLD, Rule
+from madcap_tui.rules.consensus.rule import Rule
 from madcap_tui.rules.consensus.scored import Median, Trust
-from madcap_tui.rules.consensus.tallying import Cluster, Tally, tally
+from madcap_tui.rules.consensus.tallying import tally
 from madcap_tui.rules.consensus.votes import Scores, Vote, Votes
 from madcap_tui.rules.consensus.weighted import Calibrated, Majority, Quorum, StatedConfidence
 
 RULES: Mapping[str, type[Rule]] = {
     rule.name: rule for rule in (Majority, Quorum, StatedConfidence, Median, Trust, Calibrated)
 }
-DEFAULT_RULE = Calibrated.name
 
 __all__ = [
     "DEFAULT_RULE",
     "DEFAULT_THRESHOLD",
     "RULES",
-    "Cluster",
     "Panel",
     "Rating",
     "Rule",
     "Scores",
-    "Tally",
     "TrackRecord",
     "Vote",
     "Votes",

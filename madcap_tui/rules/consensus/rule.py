@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from madcap_tui.panels import DEFAULT_THRESHOLD
 from madcap_tui.rules.consensus.record import TrackRecord
 from madcap_tui.rules.consensus.votes import Scores, Vote, Votes, clusters_of
 
-DEFAULT_THRESHOLD = 2 / 3
 DIGITS = 9
 """Shares are rounded to this many, so that equal sums of floats tie."""
 

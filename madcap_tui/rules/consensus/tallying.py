@@ -1,49 +1,9 @@
 """The full account of a vote, fit to store and to draw."""
 
-from madcap_tui.domain import Confidence, Record
+from madcap_tui.panels import Cluster, Tally
 from madcap_tui.rules.consensus.labels import label
 from madcap_tui.rules.consensus.rule import Count, Rule, boldest_votes
 from madcap_tui.rules.consensus.votes import Scores, Votes, answers_of
-
-
-class Cluster(Record):
-    answer: str
-    members: tuple[str, ...]
-    """Most trusted first."""
-    share: float
-    """Of the whole panel's weight."""
-    score: float | None = None
-    """From 0 to 1, where the rule scored the proposals."""
-
-
-class Tally(Record):
-    rule: str
-    clusters: tuple[Cluster, ...]
-    """From the leader down."""
-    tied: bool
-    passed: bool
-    bar: float
-    """The share that a winner needs; under `median`, the score that it must exceed."""
-    probability: float | None
-    """That the leader is right, where the rule gives one."""
-    confidence: Confidence
-    reasons: tuple[str, ...]
-    weights: dict[str, float]
-    silent: tuple[str, ...]
-    """The members who abstained or failed."""
-    not_waited_for: tuple[str, ...]
-    survives_liars: int
-    """How many of the leader's weightiest backers could change sides with it still passing."""
-
-    @property
-    def leader(self) -> str | None:
-        """The leading answer, even in a tie or below the bar. None when nobody answered."""
-        return self.clusters[0].answer if self.clusters else None
-
-    @property
-    def spokesman(self) -> str | None:
-        """The leader's most trusted backer."""
-        return self.clusters[0].members[0] if self.clusters else None
 
 
 def tally(rule: Rule, votes: Votes, scores: Scores | None = None) -> Tally:

@@ -5,7 +5,8 @@ import re
 import shlex
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 
 from textual import events, on
@@ -14,9 +15,8 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import OptionList, Static, TextArea
 
-from madcap_tui.errors import MadcapError
+from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.rules.exhibits import fenced
-from madcap_tui.store.attachments import completions
 from madcap_tui.store.home import read_text
 from madcap_tui.text import counted, printable
 from madcap_tui.ui import keys
@@ -34,10 +34,18 @@ class QuestionBox(TextArea):
     def __init__(self) -> None:
         super().__init__(compact=True, highlight_cursor_line=False)
         self.pastes: dict[str, str] = {}
+        self._pasted_prose: list[str] = []
+
+    @property
+    def typed_text(self) -> str:
+        """Without what was pasted: an `@` in someone else's words must not attach a file."""
+        return reduce(lambda text, pasted: text.replace(pasted, " "), self._pasted_prose, self.text)
 
     @property
     def whole_text(self) -> str:
         text = self.text
+        if any(token.partition(":")[0] + ":" in text and token not in text for token in self.pastes):
+            raise UsageError("The marker of a paste is broken. Delete the rest of it, or undo with ctrl+z.")
         for token, pasted in self.pastes.items():
             text = text.replace(token, f"\n{fenced(pasted)}\n")
         return text
@@ -48,6 +56,8 @@ class QuestionBox(TextArea):
         if lines > _LONG_PASTE_LINES or len(text) > _LONG_PASTE_LENGTH:
             token = f"[paste {len(self.pastes) + 1}: {counted(lines, 'line')}]"
             self.pastes[token], text = text, token
+        elif len(text.split()) > 1:
+            self._pasted_prose.append(text)
         event.prevent_default()
         event.stop()
         self.replace(text, *self.selection, maintain_selection_offset=False)
@@ -56,12 +66,12 @@ class QuestionBox(TextArea):
 class Prompt(Vertical):
     BINDINGS = [*keys.PROMPT]
 
-    @dataclass
     class Asked(Message):
-        question: str
+        pass
 
-    def __init__(self) -> None:
+    def __init__(self, is_running: Callable[[], bool]) -> None:
         super().__init__()
+        self._run_is_live = is_running
         self.box = QuestionBox()
         self._paths: list[str] = []
         self._menu = OptionList()
@@ -73,43 +83,42 @@ class Prompt(Vertical):
             yield Static("❯", id="caret")
             yield self.box
 
-    def clear(self) -> None:
-        self.box.clear()
-        self.box.pastes.clear()
-
     def action_ask(self) -> None:
         typed = self._mention()
         if self._paths and typed not in self._paths:
             self._complete()
         elif self.box.text.strip():
-            self.post_message(self.Asked(self.box.whole_text))
+            self.post_message(self.Asked())
 
     def action_newline(self) -> None:
         self.box.insert("\n")
 
     def action_editor(self) -> None:
+        try:
+            # The editor holds up the event loop, and a call in flight would seem to have stalled.
+            if self._run_is_live():
+                raise UsageError("The editor can open once the run has ended.")
+            self.box.text = self._edited(self.box.whole_text)
+            self.box.move_cursor(self.box.document.end)
+        except (MadcapError, SuspendNotSupported) as error:
+            say(self, str(error), "error")
+
+    def _edited(self, text: str) -> str:
         editor = (
             os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
         )
         with tempfile.TemporaryDirectory(prefix="madcap-") as folder:
-            draft = Path(folder, "question.md")
-            draft.write_text(self.box.whole_text, encoding="utf-8")
-            failure: Exception | None = None
-            try:
-                with self.app.suspend():
-                    # The screen comes back only if nothing is raised in here.
-                    try:
-                        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft], check=True)
-                    except (OSError, ValueError, subprocess.CalledProcessError) as error:
-                        failure = error
-                written = printable(read_text(draft)).strip()
-            except (MadcapError, SuspendNotSupported) as error:
-                failure = error
-        if failure:
-            say(self, f"The editor `{editor}` failed: {failure}. Check $EDITOR.", "error")
-        else:
-            self.clear()
-            self.box.insert(written)
+            draft, failure = Path(folder, "question.md"), None
+            draft.write_text(text, encoding="utf-8")
+            with self.app.suspend():
+                # The screen comes back only if nothing is raised in here.
+                try:
+                    subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft], check=True)
+                except (OSError, ValueError, subprocess.CalledProcessError) as error:
+                    failure = error
+            if failure:
+                raise UsageError(f"The editor `{editor}` failed: {failure}. Check $EDITOR.")
+            return printable(read_text(draft)).strip()
 
     def on_key(self, event: events.Key) -> None:
         moves = {"up": self._menu.action_cursor_up, "down": self._menu.action_cursor_down}
@@ -120,8 +129,11 @@ class Prompt(Vertical):
 
     @on(TextArea.Changed)
     def _typed(self) -> None:
-        typed = self._mention()
-        self._offer(*([] if typed is None else completions(typed)))
+        if (typed := self._mention()) is None:
+            return self._offer()
+        from madcap_tui.store.attachments import completions
+
+        return self._offer(*completions(typed))
 
     @on(OptionList.OptionSelected)
     def _complete(self) -> None:

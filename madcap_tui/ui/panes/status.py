@@ -3,7 +3,8 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from madcap_tui.export.wording import money, short_name, spending
+from madcap_tui.domain import short_name
+from madcap_tui.export.wording import money, spending
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.sheet import plain
 
@@ -17,7 +18,11 @@ class StatusBar(Widget):
 
     def render(self) -> Content:
         name = Content.assemble(
-            (" MADCAP ", "bold reverse $accent"), (" scripted demo" * self._scripted, "bold $warning"), "  "
+            (" MADCAP ", "bold reverse $accent"),
+            (" scripted demo", "bold $warning")
+            if self._scripted
+            else (f" {self._driver.options.mode}", "bold"),
+            "  ",
         )
         progress = self._progress()
         room = max(0, self.size.width - name.cell_length - progress.cell_length - 2)
@@ -28,7 +33,8 @@ class StatusBar(Widget):
         driver = self._driver
         if driver.seating is None:
             return plain("no models picked yet", "$muted")
-        cast = driver.seating.cast
+        live = driver.state if driver.running else None
+        cast = live.cast if live and live.seatings else driver.seating.cast
         remote = driver.service.remote_seats(cast.seats)
 
         def seat(name: str, style: str) -> Content:
@@ -37,8 +43,8 @@ class StatusBar(Widget):
         if len(cast.seats) == 1:
             return seat(cast.answerer, "$answerer") + plain(" in every seat", "$muted")
         return plain(" · ", "$muted").join(
-            plain(f"{role.title()} " * titles, "$muted") + seat(name, f"${role}")
-            for role, name in cast.named_roles
+            plain(f"{role.title()} " * (titles and role != "member"), "$muted") + seat(name, f"${role}")
+            for role, name in cast.roles
         )
 
     def _progress(self) -> Content:
@@ -46,12 +52,10 @@ class StatusBar(Widget):
             return Content()
         minutes, seconds = divmod(int(self._driver.seconds), 60)
         stage = state.status.replace("_", " ")
-        if self._driver.running:
-            stage = (
-                f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
-                if state.rounds
-                else "starting"
-            )
+        if self._driver.asking:
+            stage = "your turn"
+        elif self._driver.running and state.rounds and state.started.mode == "debate":
+            stage = f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
         spent = spending(state.usage) if self.size.width >= _ROOM_FOR_TOKENS else money(state.usage.cost)
         parts = [stage, f"{minutes}:{seconds:02}", *[spent] * bool(state.usage.calls)]
         return plain(" · ".join(parts), "$muted")

@@ -12,9 +12,10 @@ from textual.visual import Visual
 
 from madcap_tui.domain import Objection
 from madcap_tui.export import wording
-from madcap_tui.run_state import RunState
+from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.panes.base import Drawing, Pane
-from madcap_tui.ui.panes.turn_rows import objection_rows, standing, turn_rows
+from madcap_tui.ui.panes.members import side_by_side
+from madcap_tui.ui.panes.turn_rows import heading, objection_rows, standing, turn_rows
 from madcap_tui.ui.sheet import line
 
 _BAR_CELLS = 30
@@ -63,6 +64,8 @@ class TranscriptPane(VerticalScroll, Pane):
 
     def show(self, state: RunState, earlier: Sequence[RunState]) -> None:
         if state.id != self._run_id:
+            self.remove_children()
+            self._views.clear()
             self._run_id, self._picked, self._following, self._jumped_to = state.id, None, True, None
         blocks = [*_earlier(earlier), *self._blocks(state), *_preparing(state)]
         for key in self._views.keys() - {block.key for block in blocks}:
@@ -71,7 +74,7 @@ class TranscriptPane(VerticalScroll, Pane):
         for block in blocks:
             if block.key not in self._views:
                 self._views[block.key] = Drawing(classes=block.kind, name=block.key)
-                first = 0 if self.children and previous is None else None
+                first = 0 if len(self._views) > 1 and previous is None else None
                 self.mount(self._views[block.key], after=previous, before=first)
             previous = self._views[block.key]
             previous.draw((state.id, block.source), block.rows)
@@ -135,24 +138,25 @@ class TranscriptPane(VerticalScroll, Pane):
         own = [objection for objection in state.objections if not objection.critics]
         # A turn reads differently once its round, the verdict or the note has come in.
         settled = (
-            len(state.objections),
+            [each.answered for each in state.clarifications],
+            sum(bool(each.restated) + bool(each.critiqued) for each in state.rounds),
             state.decision,
             state.noted,
             len(state.dismissed),
             self.thinking_shown,
         )
+        opened = 0
         for turn in state.turns.values():
             while own and (turn.round > own[0].round or turn.key == state.verdict_key):
                 yield _own_objection(own.pop(0), state)
-            if turn.step == "answer":
-                yield _Block(f"round{turn.round}", "heading", "", partial(_heading, f"Round {turn.round}"))
-            this = state.rounds[turn.round - 1] if turn.round else None
-            progress = (
-                (this.restated is None, this.critiqued is None)
-                if this
-                else [each.answered for each in state.clarifications]
-            )
-            source = (turn.text, turn.thinking, turn.trouble, standing(turn).plain, progress, settled)
+            if turn.round > opened and state.started.mode not in ("pipeline", "single"):
+                opened = turn.round
+                yield _Block(f"round{opened}", "heading", "", partial(_heading, f"Round {opened}"))
+            stands = standing(turn, state).plain
+            if side_by_side(turn, state):
+                yield _Block(turn.key, f"turn brief {turn.role}", stands, partial(_brief, turn, state))
+                continue
+            source = (turn.text, turn.thinking, turn.trouble, stands, settled)
             yield _Block(
                 turn.key,
                 f"turn {turn.role}",
@@ -171,6 +175,10 @@ def _own_objection(objection: Objection, state: RunState) -> _Block:
         return [line("You object", "bold $accent"), *objection_rows(objection, state)]
 
     return _Block(own_objection_key(objection), "turn user", state.decision, rows)
+
+
+def _brief(turn: Turn, state: RunState) -> list[Visual]:
+    return [heading(turn, state)]
 
 
 def _heading(text: str) -> list[Visual]:

@@ -1,37 +1,53 @@
-"""How each turn of the transcript reads."""
+"""How each turn reads, in the transcript and among the members."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from textual.content import Content
 from textual.visual import Visual
 
-from madcap_tui.domain import Objection
+from madcap_tui.domain import Objection, Step
 from madcap_tui.export import wording
+from madcap_tui.export.wording import arriving, arriving_list
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
 from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.prose import prose
-from madcap_tui.ui.sheet import Row, line, plain
+from madcap_tui.ui.sheet import BLANK, Row, line, plain
 
 
 def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Visual]:
-    who = plain(wording.speaker(turn, state), f"bold ${turn.role}")
-    yield Row(Content.assemble(who, plain(f" {wording.activity(turn)}", "$muted"), "  ", standing(turn)))
+    yield heading(turn, state)
     if turn.thinking:
         yield line(
             f"{'▾' if thinking else '▸'} thinking, {counted(len(turn.thinking.split()), 'word')}",
             "italic $muted",
         )
         if thinking:
-            yield line(turn.thinking.strip(), "italic $muted", "  ")
-    yield from _body(turn, state)
+            yield from (
+                line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")
+            )
+    yield from (
+        prose(turn.text)
+        if turn.step in wording.PROSE_STEPS
+        else _BODIES.get(turn.step, _nothing)(turn, state)
+    )
     if turn.trouble:
         yield line(turn.trouble, "$error" if turn.status == "failed" else "$warning")
 
 
-def standing(turn: Turn) -> Content:
+def heading(turn: Turn, state: RunState) -> Row:
+    who = plain(turn.title, f"bold ${turn.role}")
+    return Row(
+        Content.assemble(who, plain(f" {wording.activity(turn)}", "$muted"), "  ", standing(turn, state))
+    )
+
+
+def standing(turn: Turn, state: RunState) -> Content:
+    if turn.status == "stopped" and turn.step == "ballot" and state.final_polls:
+        return plain("not waited for", "italic $muted")
     if turn.status != "live":
         marks = {"stopped": plain("■ stopped, incomplete", "$warning"), "failed": plain("✗ failed", "$error")}
         return marks.get(turn.status, Content())
@@ -50,29 +66,17 @@ def objection_rows(objection: Objection, state: RunState) -> Iterator[Visual]:
     yield Row(Content.assemble(aim, ruled, "\n", plain(objection.text)), lead)
 
 
-def _body(turn: Turn, state: RunState) -> Iterator[Visual]:
-    match turn.step:
-        case "answer":
-            yield from prose(turn.text)
-        case "critique":
-            yield from _critique(turn, state)
-        case "restate":
-            yield from _restatement(turn, state)
-        case "rephrase":
-            yield from _rephrasing(turn, state)
-        case "verdict" if answer := wording.arriving(turn, "answer"):
-            superseded = turn.key != state.verdict_key
-            yield line(f"Superseded: {answer}" if superseded else answer, "$muted" if superseded else "")
-        case "note" | "match":
-            if text := wording.arriving(turn, "text"):
-                yield line(text, "italic")
-            if state.noted and turn is next(reversed(state.turns.values())):
-                yield line(state.noted.summary, "$muted")
+def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
+    return [each for each in arriving_list(turn, field) if isinstance(each, dict)]
+
+
+def _nothing(_turn: Turn, _state: RunState) -> Iterable[Visual]:
+    return ()
 
 
 def _rephrasing(turn: Turn, state: RunState) -> Iterator[Visual]:
-    text = wording.arriving(turn, "text")
-    if wording.arriving(turn, "action") == "clarify":
+    text = arriving(turn, "text")
+    if arriving(turn, "action") == "clarify":
         yield line(text)
         for each in state.clarifications:
             if each.question == text and each.answered:
@@ -84,21 +88,90 @@ def _rephrasing(turn: Turn, state: RunState) -> Iterator[Visual]:
 def _restatement(turn: Turn, state: RunState) -> Iterator[Visual]:
     if restated := state.rounds[turn.round - 1].restated:
         yield line(wording.restatement_summary(restated, state), "$muted")
-    elif claims := wording.arriving_list(turn, "claims"):
+    elif claims := arriving_list(turn, "claims"):
         yield line(f"{counted(len(claims), 'claim')} so far", "$muted")
 
 
 def _critique(turn: Turn, state: RunState) -> Iterator[Visual]:
-    if (critiqued := state.rounds[turn.round - 1].critiqued) and turn.status == "done":
-        own = [objection for objection in critiqued.objections if turn.critic in objection.critics]
-        for objection in own:
-            if objection.critics[0] == turn.critic:
-                yield from objection_rows(objection, state)
-            else:
-                yield line(f"Also raised O{objection.number}.", "$muted")
-        if not own:
-            yield line("No objections.", "$success")
+    if not ((critiqued := state.rounds[turn.round - 1].critiqued) and turn.status == "done"):
+        yield from _faults(turn, state)
         return
-    for arriving in wording.arriving_list(turn, "objections"):
-        if isinstance(arriving, dict) and arriving.get("text"):
-            yield line(str(arriving["text"]), "", "•  ", "$critic")
+    own = [objection for objection in critiqued.objections if turn.member in objection.critics]
+    for objection in own:
+        if objection.critics[0] == turn.member:
+            yield from objection_rows(objection, state)
+        else:
+            yield line(f"Also raised O{objection.number}.", "$muted")
+    if not own:
+        yield line("No objections.", "$success")
+
+
+def _faults(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    return (
+        line(str(each["text"]), "", "•  ", "$critic")
+        for each in _objects(turn, "objections")
+        if each.get("text")
+    )
+
+
+def _verdict(turn: Turn, state: RunState) -> Iterator[Visual]:
+    if answer := arriving(turn, "answer"):
+        superseded = turn.key != state.verdict_key and not turn.round
+        yield line(f"Superseded: {answer}", "$muted") if superseded else line(answer)
+
+
+def _note(turn: Turn, state: RunState) -> Iterator[Visual]:
+    if text := arriving(turn, "text"):
+        yield line(text, "italic")
+    if state.noted and turn is next(reversed(state.turns.values())):
+        yield line(state.noted.summary, "$muted")
+
+
+def _ballot(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    if answer := arriving(turn, "answer") or "abstains" * (turn.status == "done"):
+        yield line(answer, "bold", "→ ", "$accent")
+    yield from prose(arriving(turn, "reasoning"))
+
+
+def _candidates(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    for number, text in enumerate(arriving_list(turn, "candidates"), 1):
+        yield from (BLANK, line(f"Candidate {number}", "bold"), *prose(str(text)))
+
+
+def _scores(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    for each in _objects(turn, "scores"):
+        marks = "/".join(
+            f"{each[name]:g}"
+            for name in ("accuracy", "completeness", "safety")
+            if isinstance(each.get(name), int | float)
+        )
+        yield line(f"{marks} {each.get('suggestion', '')}".strip(), "", "• ", "$muted")
+
+
+def _points(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    if points := arriving_list(turn, "points"):
+        yield line(counted(len(points), "point"), "$muted")
+
+
+def _marks(turn: Turn, _state: RunState) -> Iterator[Visual]:
+    for each in _objects(turn, "marks"):
+        if "agree" in each:
+            mark, style = ("✓ ", "$success") if each["agree"] else ("✗ ", "$error")
+            yield line(f"{each.get('point')}. {each.get('reason', '')}", "", mark, style)
+
+
+_BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Visual]]] = {
+    "rephrase": _rephrasing,
+    "restate": _restatement,
+    "critique": _critique,
+    "feedback": _faults,
+    "verdict": _verdict,
+    "note": _note,
+    "match": _note,
+    "ballot": _ballot,
+    "verify": _ballot,
+    "propose": _candidates,
+    "score": _scores,
+    "report": _points,
+    "mark": _marks,
+}

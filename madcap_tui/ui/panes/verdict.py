@@ -18,7 +18,9 @@ class VerdictPane(SheetPane):
     TITLE = "Verdict"
     HINTS = ("rate_right", "rate_wrong", "copy_verdict", "export", "changes", "object", "zoom")
 
-    def show(self, state: RunState, *, running: bool, problem: str | None, record: str | None) -> None:
+    def show(
+        self, state: RunState, *, running: bool, problem: str | None, record: str | None, alerts: list[str]
+    ) -> None:
         decision, turn = state.decision, state.turns.get(state.verdict_key)
         self.border_title = self.TITLE
         if decision:
@@ -26,8 +28,23 @@ class VerdictPane(SheetPane):
             self.border_title = Content("Verdict  ") + plain(
                 wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}"
             )
-            source = (state.id, decision, state.rating, state.noted, record, problem)
-            self.drawing.draw(source, lambda: spaced(_decided(state, decision, record, problem)))
+            source = (
+                state.id,
+                decision,
+                state.status,
+                len(state.results),
+                state.noted,
+                record,
+                problem,
+                alerts,
+            )
+            health = [labelled("Health", alert, "$warning") for alert in alerts]
+            self.drawing.draw(
+                source,
+                lambda: spaced(
+                    [*_decided(state, decision, record, problem, self._next_steps(state)), health]
+                ),
+            )
         elif not running:
             self.border_title = plain("No verdict", "bold $error")
             self.drawing.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
@@ -38,20 +55,33 @@ class VerdictPane(SheetPane):
         else:
             self.drawing.draw("", lambda: [line("The verdict comes when the debate ends.", "$muted")])
 
+    def _next_steps(self, state: RunState) -> list[Visual]:
+        usable = [
+            name for name in ("decide", "to_roundtable", "to_debate") if self.screen.check_action(name, ())
+        ]
+        return [Row(keys.hints(self, *usable))] if state.status == "needs_human" else []
+
     def _unfinished(self, state: RunState, problem: str | None) -> list[Visual]:
         why = problem or state.error
-        actions = ["resume", "models", *["verdict_now"] * bool(state.answered_rounds), "new_conversation"]
+        actions = [
+            "resume",
+            "models",
+            *["verdict_now"] * bool(self.screen.check_action("verdict_now", ())),
+            "new_conversation",
+        ]
         cause = line(why, "$error") if why else line("Stopped. What arrived is kept.", "$warning")
-        return spaced([[cause], [Row(keys.hints(self, *actions))]])
+        earlier = [labelled("Before", state.superseded.answer, "$muted")] if state.superseded else []
+        return spaced([[cause], [Row(keys.hints(self, *actions))], earlier])
 
 
 def _decided(
-    state: RunState, decision: Decision, record: str | None, problem: str | None
+    state: RunState, decision: Decision, record: str | None, problem: str | None, next_steps: list[Visual]
 ) -> Iterator[list[Visual]]:
     label = decision.label
     yield [
         line(bare(decision.answer), "bold"),
-        *(line(caveat, "$warning") for caveat in wording.caveats(state)),
+        *(line(caveat, "$warning") for caveat in (*wording.standing(state), *wording.caveats(state))),
+        *next_steps,
     ]
     facts: list[Visual] = [
         labelled("Confidence", wording.label_summary(label), CONFIDENCE_STYLES[label.confidence])

@@ -8,13 +8,16 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from madcap_tui.domain import Objection
+from madcap_tui.export.reports import TITLES
 from madcap_tui.export.wording import badge
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane
 from madcap_tui.ui.panes.ledger import LedgerPane, Part
+from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
+from madcap_tui.ui.panes.report import ReportPane
 from madcap_tui.ui.panes.restatement import RestatementPane
 from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
 from madcap_tui.ui.panes.verdict import VerdictPane
@@ -28,14 +31,23 @@ class Board(Vertical):
         self._driver = driver
         self.question, self.transcript = QuestionPane(), TranscriptPane()
         self.restatement, self.verdict, self.ledger = RestatementPane(), VerdictPane(), LedgerPane()
+        self.members, self.report = MembersPane(), ReportPane()
         self._tab_bar = Static(id="tabs")
-        self._upper = Horizontal(self.transcript, self.restatement, id="upper")
-        self._lower = Horizontal(self.verdict, self.ledger, id="lower")
-        self._tabs: list[Pane] = [self.verdict, self.ledger, self.transcript, self.restatement]
+        self._upper = Horizontal(self.transcript, self.restatement, self.members, id="upper")
+        self._lower = Horizontal(self.verdict, self.ledger, self.report, id="lower")
+        self._tabs: list[Pane] = [
+            self.verdict,
+            self.ledger,
+            self.report,
+            self.transcript,
+            self.restatement,
+            self.members,
+        ]
         self._front: Pane = self.transcript
-        self._concluding = False
+        self._phase = ("", False)
+        """The run on show, and whether it has come to its verdict or ended."""
         self._clarification: ClarificationPane | None = None
-        self._record: tuple[object, str | None] = (None, None)
+        self._record: tuple[object, str | None, list[str]] = (None, None, [])
 
     def compose(self) -> ComposeResult:
         yield from (self.question, self._tab_bar, self._upper, self._lower)
@@ -47,9 +59,19 @@ class Board(Vertical):
     @property
     def stops(self) -> list[Widget]:
         """Where Tab goes, in order."""
-        state = self._driver.state
-        lower = [self.verdict, *[self.ledger] * bool(state and state.objections)] * self._concluding
-        return [*lower, self.transcript, self.restatement, self.question]
+        if (state := self._driver.state) is None:
+            return []
+        mode, concluding = state.started.mode, self._phase[1]
+        shown: dict[Widget, bool] = {
+            self.verdict: concluding,
+            self.ledger: concluding and bool(state.objections),
+            self.report: mode in TITLES and bool(state.results or state.started.pipeline),
+            self.transcript: True,
+            self.restatement: mode == "debate",
+            self.members: mode in TITLES,
+            self.question: True,
+        }
+        return [pane for pane, wanted in shown.items() if wanted]
 
     @property
     def selected_turn(self) -> Turn | None:
@@ -61,20 +83,33 @@ class Board(Vertical):
         if driver.run is None:
             return
         state = driver.run.state
-        concluding = state.verdict_key in state.turns or not driver.running
-        if concluding != self._concluding:
-            self._concluding = concluding
-            self._front = self.verdict if concluding else self.transcript
+        phase = state.id, bool(state.verdict_key in state.turns or state.decision or not driver.running)
+        if phase != self._phase:
+            self._phase = phase
+            self._front = (
+                self.verdict
+                if phase[1]
+                else self.members
+                if state.started.mode in TITLES
+                else self.transcript
+            )
         self._arrange(state)
         picked = state.turns.get(self.transcript.picked or "")
         self.question.show(state)
         self.transcript.show(state, driver.run.earlier)
-        self.restatement.show(state, picked.round if picked else None)
-        if concluding:
+        if self.restatement.display:
+            self.restatement.show(state, picked.round if picked else None)
+        if self.members.display:
+            self.members.show(state, picked, thinking=self.transcript.thinking_shown)
+        if self.verdict.display:
+            record, alerts = self._looked_up(state)
             self.verdict.show(
-                state, running=driver.running, problem=driver.problem, record=self._track_record(state)
+                state, running=driver.running, problem=driver.problem, record=record, alerts=alerts
             )
+        if self.ledger.display:
             self.ledger.show(state)
+        if self.report.display:
+            self.report.show(state)
         if isinstance(focused := self.screen.focused, Pane):
             focused.show_hints()
         self._ask(state)
@@ -107,6 +142,7 @@ class Board(Vertical):
             self._front = event.widget
 
     @on(events.Resize)
+    @on(MembersPane.Resized)
     @on(TranscriptPane.SelectionChanged)
     def _redraw(self) -> None:
         self.show()
@@ -143,14 +179,17 @@ class Board(Vertical):
             self.verdict: f" {badge(state.decision.label.confidence)}" if state.decision else "",
             self.ledger: f" {len(state.objections)}",
         }
-        text = f" {pane.TITLE}{extras.get(pane, '')} "
+        title = TITLES[state.started.mode] if pane is self.report else pane.TITLE
+        text = f" {title}{extras.get(pane, '')} "
         style = "bold reverse $accent" if pane is self._front else "$muted"
         return Content.from_markup(f"[@click=screen.tab({self._tabs.index(pane)})][{style}]$text", text=text)
 
-    def _track_record(self, state: RunState) -> str | None:
-        if self._record[0] != (source := (state.id, state.decision, state.rating)):
-            self._record = source, self._driver.service.track_record(state)
-        return self._record[1]
+    def _looked_up(self, state: RunState) -> tuple[str | None, list[str]]:
+        """The label's record and the cast's health alerts, read only when they may be new."""
+        if self._record[0] != (source := (state.id, state.decision, state.rating, state.status)):
+            records = self._driver.service.records
+            self._record = source, records.track_record(state), records.alerts(state) if state.ended else []
+        return self._record[1:]
 
     def _ask(self, state: RunState) -> None:
         wanted = state.open_clarification if self._driver.asking else None

@@ -5,12 +5,16 @@ import time
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Footer
 
-from madcap_tui.domain import Attachments
+from madcap_tui.domain import Attachments, Mode
 from madcap_tui.errors import UsageError
-from madcap_tui.store.attachments import mentioned
+from madcap_tui.profile import LESSONS
+from madcap_tui.run_state import RunState
+from madcap_tui.store.config import save_picks
+from madcap_tui.store.pipelines import PIPELINES
 from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
@@ -19,12 +23,30 @@ from madcap_tui.ui.panes.prompt import Prompt
 from madcap_tui.ui.panes.status import StatusBar
 from madcap_tui.ui.panes.welcome import welcome
 from madcap_tui.ui.screens.board import Board
-from madcap_tui.ui.screens.dialogs import flow, say
+from madcap_tui.ui.screens.dialogs import Choose, flow, say
 from madcap_tui.ui.screens.run_actions import RunActions
+from madcap_tui.ui.sheet import plain
 
 FRAME_SECONDS = 0.1
 LONG_RUN_SECONDS = 15
-_CHANGES_THE_SCRIPT = {"correct", "object", "another_round", "verdict_now", "models", "new_conversation"}
+_CHANGES_THE_SCRIPT = {
+    "correct",
+    "object",
+    "another_round",
+    "verdict_now",
+    "models",
+    "mode",
+    "new_conversation",
+}
+_MODES: dict[Mode, str] = {
+    "debate": "an answer, attacked and ruled on",
+    "vote": "several models answer alone; quick, for short answers",
+    "roundtable": "a vote, then the members read one another",
+    "audit": "three perspectives must agree; for what is hard to undo",
+    "review": "candidates, scored blind, and an Arbiter",
+    "single": "one answer, unchecked",
+    "self-refine": "one model corrects itself",
+}
 
 
 class DebateScreen(RunActions):
@@ -42,7 +64,7 @@ class DebateScreen(RunActions):
         self._launch, self._attachments = launch, launch.attachments
         self._status = StatusBar(driver, scripted=launch.scripted)
         self._welcome = Drawing(id="welcome")
-        self._prompt = Prompt()
+        self._prompt = Prompt(lambda: driver.running)
         self._drawn_at, self._draw_due = 0.0, False
         self._phase: object = None
         self._was_working = False
@@ -57,7 +79,7 @@ class DebateScreen(RunActions):
         self._draw()
         if self._launch.question:
             self._prompt.box.insert(self._launch.question)
-            self._ask(self._launch.question)
+            self._ask()
 
     def on_unmount(self) -> None:
         self.driver.on_change = lambda: None
@@ -87,6 +109,9 @@ class DebateScreen(RunActions):
             self._phase = phase
             self._prompt.box.placeholder = self._placeholder()
             self.refresh_bindings()
+            if state and state.status == "needs_human" and not self._prompt.box.text:
+                # What to do next is then one key away.
+                self.board.go_to(self.board.verdict)
         working = driver.running and not driver.asking and not (state and state.decision)
         if (
             self._was_working
@@ -113,31 +138,43 @@ class DebateScreen(RunActions):
         return super().check_action(action, parameters)
 
     @on(Prompt.Asked)
-    def _asked(self, event: Prompt.Asked) -> None:
+    def _asked(self) -> None:
         if self._launch.scripted:
             say(self, "The demo is scripted, and cannot answer that. Quit, and run `madcap` to ask your own.")
         else:
-            self._ask(event.question)
+            self._ask()
 
     @flow
-    async def _ask(self, question: str) -> None:
-        driver = self.driver
+    async def _ask(self) -> None:
+        driver, box = self.driver, self._prompt.box
         if driver.running and driver.state and not driver.state.decision:
             raise UsageError(f"A debate is running. Press {keys.label(self, 'stop')} to stop it first.")
-        more = driver.service.attach(mentioned(question))
-        attachments = Attachments(
-            exhibits=(*self._attachments.exhibits, *more.exhibits),
-            receipt=(*self._attachments.receipt, *more.receipt),
-        )
-        run = driver.service.new_run(
-            question, driver.options, attachments, driver.run.conversation if driver.run else ()
-        )
-        if await self.ready_to_play():
-            self._prompt.clear()
-            self._attachments = Attachments()
-            # The last debate's note may yet surface, in time for this one's Critic.
+        if driver.running:
+            # The last run's note may yet surface, in time for this one's Critic.
+            say(self, "Your question goes once the profile note is written.")
+            shown = driver.run
             await driver.finished()
-            await driver.start(run)
+            if driver.run is not shown or not box.text.strip():
+                return
+        if not await self.ready_to_play():
+            return
+        earlier = driver.run.conversation if driver.run else []
+        run = driver.service.new_run(box.whole_text, driver.options, self._attached(earlier), earlier)
+        draft, box.text = box.text, ""
+        await driver.start(run)
+        await driver.finished()
+        if not (run.state.turns or box.text) and driver.run is run:
+            box.insert(draft)
+
+    def _attached(self, earlier: list[RunState]) -> Attachments:
+        """What came with the command waits until a run that had it reaches a verdict: a pipe is read once."""
+        if any(set(self._attachments.receipt) <= set(state.started.attachments.receipt) for state in earlier):
+            self._attachments = Attachments()
+        if "@" not in (typed := self._prompt.box.typed_text):
+            return self._attachments
+        from madcap_tui.store.attachments import mentioned
+
+        return self._attachments + self.driver.service.attach(mentioned(typed))
 
     async def action_stop(self) -> None:
         if self.maximized:
@@ -173,6 +210,8 @@ class DebateScreen(RunActions):
     @flow
     async def action_new_conversation(self) -> None:
         self.minimize()
+        if self.driver.run:
+            self._attachments = Attachments()
         await self.driver.open(None)
         self._prompt.box.focus()
 
@@ -180,11 +219,37 @@ class DebateScreen(RunActions):
     async def action_models(self) -> None:
         await self.pick_models()
 
+    @flow
+    async def action_mode(self) -> None:
+        home = self.driver.service.home
+        choices: dict[tuple[Mode, str | None], Content] = {
+            (mode, None): plain(f"{mode:<13}", "bold") + plain(summary, "$muted")
+            for mode, summary in _MODES.items()
+        }
+        choices |= {
+            ("pipeline", name): plain(f"{'pipeline':<13}", "bold") + plain(name, "$muted")
+            for name in PIPELINES.files(home)
+        }
+        if choice := await self.app.push_screen_wait(Choose("Mode of the next question", choices)):
+            self.driver.set_mode(*choice)
+            save_picks(home, mode=choice[0], pipeline=choice[1])
+
+    def action_health(self) -> None:
+        from madcap_tui.ui.screens.pages import HealthScreen
+
+        self.app.push_screen(HealthScreen(self.driver.service))
+
+    def action_lab(self) -> None:
+        from madcap_tui.ui.screens.pages import LabScreen
+
+        self.app.push_screen(LabScreen(self.driver.service))
+
     def action_profile(self) -> None:
         from madcap_tui.ui.screens.profile import ProfileScreen
 
         seating = self.driver.seating
-        self.app.push_screen(ProfileScreen(self.driver.service, seating.cast.answerer if seating else None))
+        model = LESSONS if self.driver.options.mode == "audit" else seating.cast.answerer if seating else None
+        self.app.push_screen(ProfileScreen(self.driver.service, model))
 
     @flow
     async def action_history(self) -> None:

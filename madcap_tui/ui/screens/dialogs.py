@@ -17,6 +17,7 @@ from textual.visual import Visual
 from textual.widgets import Input, OptionList, Static, TextArea
 
 from madcap_tui.errors import MadcapError
+from madcap_tui.store.home import user_path
 from madcap_tui.text import printable
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Sheet, plain
@@ -158,7 +159,7 @@ async def confirmed(node: DOMNode, title: str, yes: str) -> bool:
 async def ask_for_new_file(node: DOMNode, title: str, suggestion: str, note: str = "") -> Path | None:
     if (typed := await node.app.push_screen_wait(Write(title, suggestion, note))) is None:
         return None
-    path = Path(typed).expanduser()
+    path = user_path(typed)
     return (
         path if not path.exists() or await confirmed(node, f"{path.name} exists", "Yes, replace it") else None
     )

@@ -24,7 +24,9 @@ class HistoryScreen(Screen[str | None]):
     def __init__(self, service: Service) -> None:
         super().__init__()
         self._service = service
-        self._runs = SearchableTable({"Question": 0, "Result": 11, "Rated": 5, "When": 16}, wrap=False)
+        self._runs = SearchableTable(
+            {"Question": 0, "Mode": 10, "Result": 11, "Rated": 5, "When": 16}, wrap=False
+        )
 
     def compose(self) -> ComposeResult:
         self._runs.border_subtitle = keys.hints(self, ("enter", "open"))
@@ -57,7 +59,7 @@ class HistoryScreen(Screen[str | None]):
         if (run_id := self._runs.selected) and await confirmed(
             self, "Delete this run for good?", "Yes, with what it added to the profile"
         ):
-            self._service.delete([run_id])
+            self._service.records.delete([run_id])
             self._load()
 
     def action_back(self) -> None:
@@ -71,6 +73,7 @@ def _cells(run: Listing) -> list[Cell]:
         result = badge(run.confidence), CONFIDENCE_STYLES[run.confidence].removeprefix("$")
     return [
         run.question[:400],
+        (run.mode, "muted"),
         result,
         run.rating or "",
         (f"{run.started.astimezone():%Y-%m-%d %H:%M}", "muted"),

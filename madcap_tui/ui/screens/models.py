@@ -12,26 +12,36 @@ from textual.visual import Visual
 from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
-from madcap_tui.casting import CastFlags, Seating, built_in, built_in_choices, built_in_offers, offers_of
-from madcap_tui.domain import Cast, Offer
+from madcap_tui.casting import Seating, built_in, built_in_choices, built_in_offers, offers_of
+from madcap_tui.domain import PANEL_MODES, Cast, Offer
 from madcap_tui.export.wording import money
-from madcap_tui.limits import MAX_CRITICS
 from madcap_tui.models.call import Found
 from madcap_tui.rules.casting import ranked, typical_cost
-from madcap_tui.service import Service
+from madcap_tui.service import RunOptions, Service
 from madcap_tui.text import counted
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.screens.dialogs import Choose, flow
 from madcap_tui.ui.sheet import Row, labelled, line, plain, spaced
 
+_OPTIONAL = {
+    "restater": ("debate", "the Judge; a cheaper model can do it"),
+    "verifier": ("vote", "none; a model outside the panel can check the winner"),
+}
+_FIELDS = {"critic": "critics", "member": "panel"}
+_FEWEST = {"critic": 1, "member": 2}
+
+
+def _lists(cast: Cast) -> dict[str, tuple[str, ...]]:
+    return {"critic": cast.critics, "member": tuple(cast.members.values())}
+
 
 class ModelsScreen(Screen[Seating | None]):
     BINDINGS = [*keys.MODELS, *keys.BACK]
 
-    def __init__(self, service: Service, flags: CastFlags, seating: Seating | None) -> None:
+    def __init__(self, service: Service, options: RunOptions, seating: Seating | None) -> None:
         super().__init__()
-        self._service, self._flags = service, flags
+        self._service, self._flags, self._mode = service, options.cast, options.mode
         self._cast = seating.cast if seating else None
         self._found: list[Found] | None = None
         self._menu = OptionList(classes="pane", id="cast")
@@ -57,17 +67,15 @@ class ModelsScreen(Screen[Seating | None]):
         self._found = None
         self._draw()
         self._found = await self._service.gateway.discover()
-        self._cast = self._cast or self._service.casting.proposal(self._flags, self._found)
+        self._cast = self._cast or self._service.casting.proposal(self._flags, self._found, self._mode)
         self._draw()
 
     def action_drop_seat(self) -> None:
         role, _, index = (self._highlighted or "").partition(":")
-        if (cast := self._cast) and role == "restater":
-            self._recast(cast, restater=None)
-        elif cast and role == "critic" and len(cast.critics) > 1:
-            self._recast(
-                cast, critics=tuple(seat for at, seat in enumerate(cast.critics) if at != int(index))
-            )
+        if (cast := self._cast) and role in _OPTIONAL:
+            self._recast(cast, **{role: None})
+        elif cast and len(seats := _lists(cast).get(role, ())) > _FEWEST.get(role, 0):
+            self._recast(cast, **{_FIELDS[role]: seats[: int(index)] + seats[int(index) + 1 :]})
 
     @on(OptionList.OptionSelected, "#cast")
     def _selected(self, event: OptionList.OptionSelected) -> None:
@@ -77,17 +85,17 @@ class ModelsScreen(Screen[Seating | None]):
     async def _choose(self, role: str, detail: str) -> None:
         casting, cast = self._service.casting, self._cast
         if role == "local":
-            self.dismiss(built_in(detail))
+            self.dismiss(built_in(detail).for_mode(self._mode))
         elif role == "use" and cast:
             seating = Seating(cast, allow_echo=not casting.passes(Seating(cast)))
             await casting.check(seating)
             self.dismiss(seating)
         elif seat := await self._pick(role):
             self._service.gateway.offer(seat)
-            cast = cast or Cast(answerer=seat, critics=(seat,), judge=seat)
-            if role == "critic":
+            cast = cast or Cast(answerer=seat, critics=(seat,), judge=seat, mode=self._mode)
+            if seats := _lists(cast).get(role):
                 self._recast(
-                    cast, critics=(*cast.critics[: int(detail)], seat, *cast.critics[int(detail) + 1 :])
+                    cast, **{_FIELDS[role]: (*seats[: int(detail)], seat, *seats[int(detail) + 1 :])}
                 )
             else:
                 self._recast(cast, **{role: seat})
@@ -148,18 +156,19 @@ class ModelsScreen(Screen[Seating | None]):
                 "use",
             )
             yield None
-            yield seat_row("answerer", self._described(cast.answerer), "answerer")
-            for index, critic in enumerate(cast.critics):
-                yield seat_row("critic", self._described(critic), f"critic:{index}")
-            yield seat_row("judge", self._described(cast.judge), "judge")
-            restater = (
-                self._described(cast.restater)
-                if cast.restater
-                else plain("the Judge; a cheaper model can do it", "$muted")
+            several = "member" if cast.mode in PANEL_MODES else "critic"
+            if several == "critic":
+                yield seat_row("answerer", self._described(cast.answerer), "answerer")
+            seats = _lists(cast)[several]
+            yield from (
+                seat_row(several, self._described(seat), f"{several}:{at}") for at, seat in enumerate(seats)
             )
-            yield seat_row("restater", restater, "restater")
-            if len(cast.critics) < MAX_CRITICS:
-                yield Option(line("Add a Critic", "$muted"), f"critic:{len(cast.critics)}")
+            yield seat_row("judge", self._described(cast.judge), "judge")
+            for role, (mode, when_empty) in _OPTIONAL.items():
+                if cast.mode == mode:
+                    seat = getattr(cast, role)
+                    yield seat_row(role, self._described(seat) if seat else plain(when_empty, "$muted"), role)
+            yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
             yield None
         for name, summary in built_in_choices().items():
             yield Option(line(summary, "", f"Built-in {name}".ljust(19), "bold"), f"local:{name}")
@@ -191,7 +200,7 @@ class ModelsScreen(Screen[Seating | None]):
         budget = self._service.config.limits.budget
         cost = typical_cost(cast, offers)
         yield labelled(
-            "Cost", f"A typical debate: {money(cost)}." + (f" A run stops at ${budget:g}." if cost else "")
+            "Cost", f"A typical run: {money(cost)}." + (f" A run stops at ${budget:g}." if cost else "")
         )
         if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
             yield labelled("Gate", objection, "$warning")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from textual import on
@@ -13,10 +12,12 @@ from textual.visual import Visual
 from textual.widgets import DataTable, Footer
 
 from madcap_tui.errors import MadcapError, UsageError
-from madcap_tui.profile import Mark, Notes, NoteStatus, ProfileNote
+from madcap_tui.profile import LESSONS, PRECEDENTS, Mark, Notes, NoteStatus, ProfileNote
 from madcap_tui.protocols.briefs import weaknesses
+from madcap_tui.protocols.prompting import bulleted
 from madcap_tui.rules.profile import about, for_the_critic, status
 from madcap_tui.service import Service
+from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.turn_rows import objection_rows
@@ -29,6 +30,10 @@ _STATUSES: dict[NoteStatus, tuple[str, str]] = {
     "surfaced": ("success", "Sent to the Critic."),
     "pending": ("warning", "Hidden from the Critic until it is seen a second time."),
     "dormant": ("muted", "Not seen for a long time, so not sent. The next sighting wakes it."),
+    "promoted": ("accent", "Sent to every audit."),
+    "candidate": ("success", "Seen three times. Pin it to promote it, and every audit is told."),
+    "correction": ("warning", "A candidate for promotion at three sightings."),
+    "precedent": ("success", "Sent to audits of similar questions."),
     "muted": ("muted", "Never sent. It still absorbs repeats."),
 }
 _ORDERS: dict[str, Callable[[ProfileNote], Any]] = {
@@ -52,7 +57,7 @@ class ProfileScreen(Screen[None]):
         self._all: Notes = []
         self._problem = ""
         self._order = next(iter(_ORDERS))
-        self._notes = SearchableTable({"Note": 0, "Count": 5, "Status": 8, "Last seen": 10}, wrap=True)
+        self._notes = SearchableTable({"Note": 0, "Count": 5, "Status": 10, "Last seen": 10}, wrap=True)
         self._evidence, self._preview = Drawing(), Drawing()
 
     def compose(self) -> ComposeResult:
@@ -118,7 +123,12 @@ class ProfileScreen(Screen[None]):
             f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
         )
         self._notes.fill(rows, self._problem or empty, select)
-        told = weaknesses(for_the_critic(self._all, self._model or "", today))
+        sent = for_the_critic(self._all, self._model or "", today)
+        for_audits = {LESSONS: bulleted(sent), PRECEDENTS: "Those that bear on the question being audited."}
+        told = for_audits.get(self._model or "", weaknesses(sent))
+        self.query(
+            "#beside > .pane"
+        ).last().border_title = f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
         self._preview.draw(
             told, lambda: [line(told) if told else line("Nothing: no note has surfaced.", "$muted")]
         )
@@ -151,7 +161,12 @@ class ProfileScreen(Screen[None]):
     async def _pick_model(self, title: str) -> str | None:
         models = {
             model: plain(model)
-            for model in (*(note.model for note in self._all), *filter(None, [self._model]))
+            for model in (
+                *(note.model for note in self._all),
+                *filter(None, [self._model]),
+                LESSONS,
+                PRECEDENTS,
+            )
         }
         return await self.app.push_screen_wait(
             Choose(
@@ -252,7 +267,7 @@ class ProfileScreen(Screen[None]):
     @flow
     async def action_import_notes(self) -> None:
         if typed := await self._write("Import notes from", note="They join the profile on show."):
-            say(self, self._curator.import_from(Path(typed).expanduser(), self._model))
+            say(self, self._curator.import_from(user_path(typed), self._model))
             self._reload()
 
     def action_back(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from textual.screen import Screen
 
-from madcap_tui.domain import Rating
+from madcap_tui.domain import Mode, Rating
 from madcap_tui.errors import UsageError
 from madcap_tui.export import wording
 from madcap_tui.protocols import steering
@@ -19,12 +19,17 @@ from madcap_tui.ui.screens.board import Board
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
 
+
+def _steerable(state: RunState) -> bool:
+    return state.started.mode == "debate" and bool(state.answered_rounds)
+
+
 _NEEDS: dict[str, Callable[[RunState], object]] = {
     "resume": lambda state: state.decision is None,
     "correct": lambda state: state.rephrased,
-    "object": lambda state: state.answered_rounds,
-    "another_round": lambda state: state.answered_rounds,
-    "verdict_now": lambda state: state.answered_rounds and state.decision is None,
+    "object": _steerable,
+    "another_round": _steerable,
+    "verdict_now": lambda state: _steerable(state) and state.decision is None,
     "dismiss_flag": lambda state: state.flags,
     "prompt": lambda state: state.turns,
     "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
@@ -32,7 +37,10 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "rate_right": lambda state: state.decision,
     "rate_wrong": lambda state: state.decision,
     "copy_verdict": lambda state: state.decision,
-    "copy_code": lambda state: state.answered_rounds,
+    "copy_code": lambda state: state.turns,
+    "to_roundtable": lambda state: state.decision and state.started.mode == "vote",
+    "to_debate": lambda state: state.decision and state.started.mode in ("vote", "roundtable"),
+    "decide": lambda state: state.decision and state.started.mode == "audit",
     "export": lambda state: state.seatings,
     "details": lambda state: True,
     "jump": lambda state: True,
@@ -53,8 +61,7 @@ class RunActions(Screen[None]):
 
     @property
     def _run(self) -> Run:
-        assert self.driver.run, "check_action allows this only with a run on show"
-        return self.driver.run
+        return self.driver.current()
 
     async def ready_to_play(self) -> bool:
         """Whether there is a cast that passes the gate. If not, the user is asked for one first."""
@@ -68,7 +75,7 @@ class RunActions(Screen[None]):
 
         driver = self.driver
         seating = await self.app.push_screen_wait(
-            ModelsScreen(driver.service, driver.options.cast, driver.seating)
+            ModelsScreen(driver.service, driver.options, driver.seating)
         )
         if seating:
             driver.seat(seating)
@@ -97,7 +104,7 @@ class RunActions(Screen[None]):
         if text := await self.app.push_screen_wait(
             Write("Debate this instead", run.state.rephrased.text, note)
         ):
-            await self.driver.start(self.driver.service.corrected(run, text))
+            await self.driver.start(self.driver.service.linked(run, text))
 
     @flow
     async def action_object(self) -> None:
@@ -128,13 +135,36 @@ class RunActions(Screen[None]):
         if flag:
             steering.toggle_flag(self._run, flag)
 
+    def action_to_roundtable(self) -> None:
+        self._take_to("roundtable")
+
+    def action_to_debate(self) -> None:
+        self._take_to("debate")
+
+    @flow
+    async def _take_to(self, mode: Mode) -> None:
+        run = self._run
+        assert run.state.rephrased
+        self.driver.set_mode(mode)
+        if await self.ready_to_play():
+            await self.driver.start(self.driver.service.linked(run, run.state.rephrased.text, mode))
+
+    @flow
+    async def action_decide(self) -> None:
+        service, note = self.driver.service, "Later audits of similar questions are told of it."
+        if text := await self.app.push_screen_wait(Write("What do you decide, and why?", note=note)):
+            run = self._run
+            service.records.decide(
+                run, service.without_secrets(text), as_precedent=run.kept and run.state.started.use_profile
+            )
+
     def action_jump(self, number: int) -> None:
         if number <= len(objections := self._run.state.objections):
             self.board.jump(objections[number - 1], "objection")
 
     def action_prompt(self) -> None:
         if turn := self.board.selected_turn:
-            title = f"What the {wording.speaker(turn, self._run.state)} was sent · {turn.key} · {turn.seat}"
+            title = f"What {turn.title} was sent · {turn.key} · {turn.seat}"
             self.app.push_screen(Reader(title, views.prompt_sheet(turn)))
 
     def action_thinking(self) -> None:
@@ -161,7 +191,12 @@ class RunActions(Screen[None]):
         """The same key again takes the rating back."""
         if not self._run.kept:
             raise UsageError("With --no-history, ratings are not kept.")
-        self.driver.service.rate(self._run, None if self._run.state.rating == rating else rating)
+        run, records = self._run, self.driver.service.records
+        records.rate(run, None if run.state.rating == rating else rating)
+        if run.state.rating == "wrong" and len(run.state.final_polls) == 1 and not run.state.is_opinion:
+            asking = Write("The right answer, if you know it", note="Votes learn most from this.")
+            if answer := await self.app.push_screen_wait(asking):
+                records.rate(run, "wrong", answer)
 
     def action_copy_verdict(self) -> None:
         from madcap_tui.export.as_markdown import verdict
@@ -173,7 +208,7 @@ class RunActions(Screen[None]):
         state = self._run.state
         texts = [
             state.decision.explanation if state.decision else "",
-            *(each.answer or "" for each in reversed(state.rounds)),
+            *(turn.text for turn in reversed(state.turns.values()) if turn.step in wording.PROSE_STEPS),
         ]
         blocks = {code: plain(one_line(code)[:200]) for text in texts for code in code_blocks(text)}
         if not blocks:

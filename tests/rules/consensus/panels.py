@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from madcap_tui.rules.consensus import RULES, Panel, Rating, Tally, Vote, learn, tally
+from madcap_tui.panels import Tally
+from madcap_tui.rules.consensus import RULES, Panel, Rating, Vote, learn, tally
 
 MEMBERS = "abcdefghijklm"
 

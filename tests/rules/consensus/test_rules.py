@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from madcap_tui.rules.consensus import RULES, Panel, Tally, Vote, learn, tally
+from madcap_tui.panels import Tally
+from madcap_tui.rules.consensus import RULES, Panel, Vote, learn, tally
 from madcap_tui.rules.consensus.geometric_median import geometric_median
 from tests.rules.consensus.panels import panel_of, rated, vote, votes_of
 

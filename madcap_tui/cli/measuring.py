@@ -1,0 +1,153 @@
+"""The commands that measure: `lab`, `eval` and `health`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from madcap_tui.cli import options
+from madcap_tui.cli.terminal import (
+    INTERRUPTED,
+    NEEDS_A_PERSON,
+    complain,
+    json_option,
+    open_service,
+    print_json,
+    show_tables,
+    tell,
+)
+from madcap_tui.errors import MadcapError, UsageError
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("votes", required=False, type=FILE)
+@click.option(
+    "--panel", metavar="A,B,C", callback=options.comma_list, help="The members, as the file names them."
+)
+@click.option("--learn-from", type=FILE, help="Labelled votes to learn from, oldest first.")
+@click.option("--rule", type=click.Choice(options.RULES), help="Only this rule.")
+@click.option("--attack", metavar="NAME", help="Only byzantine, sycophant, monoculture, abstain or none.")
+@click.option("--attackers", type=int, metavar="N", help="How many attack, from the end of the panel.")
+@options.threshold_option
+@click.option("--decisions", "decisions_to", type=FILE, help="Write each question's result to this file.")
+@json_option
+def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **given: Any) -> None:
+    """Try the voting rules under attack, on recorded answers in VOTES or else on scripted members."""
+    from madcap_tui.export.measures import lab_tables
+    from madcap_tui.lab import Options, run_lab
+    from madcap_tui.store.home import replace_text
+
+    if decisions_to and decisions_to.resolve() in {
+        given[name].resolve() for name in ("votes", "learn_from") if given[name]
+    }:
+        raise UsageError(f"{decisions_to} is an input. Write the decisions to another file.")
+    chosen = Options(**given, threshold=threshold or Options.threshold, decisions=bool(decisions_to))
+    report = run_lab(chosen, open_service().casting.families)
+    if decisions_to:
+        replace_text(decisions_to, "".join(f"{row.model_dump_json()}\n" for row in report.decisions))
+    if as_json:
+        print_json(report.model_dump(exclude={"decisions"}))
+    else:
+        show_tables(lab_tables(report))
+
+
+@click.command("eval")
+@click.argument("questions", type=FILE)
+@click.option(
+    "--mode",
+    "modes",
+    default="debate,vote,single",
+    show_default=True,
+    metavar="MODE,...",
+    callback=options.mode_list,
+)
+@options.cast_options
+@options.mode_options
+@options.budget_option
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 512),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="Runs at once.",
+)
+@click.option("--fresh", is_flag=True, help="Forget earlier results on these questions, and ask again.")
+@json_option
+def evaluate(
+    questions: Path, modes: tuple[Any, ...], jobs: int, fresh: bool, as_json: bool, **given: Any
+) -> int:
+    """Run your own labelled QUESTIONS on live models, and compare the modes.
+
+    QUESTIONS is CSV or JSON lines, with `question` and `gold`.
+    The same command goes on after an interruption.
+    """
+    import asyncio
+    from contextlib import aclosing
+
+    from madcap_tui.cli.plain_run import settle_cast
+    from madcap_tui.evaluation import Evaluation, summary_tables
+    from madcap_tui.store.questions import read_labelled
+
+    service, chosen = open_service(), options.as_run_options(given)
+    seatings: dict[Any, Any] = {}
+    evaluation, status = Evaluation(service, read_labelled(questions), seatings, chosen), 0
+
+    async def run() -> None:
+        async with aclosing(service):
+            for mode in modes:
+                seatings[mode] = await settle_cast(service, chosen.cast, None, mode)
+            with click.progressbar(
+                length=len(evaluation.questions) * len(modes), label="Runs", show_pos=True, file=sys.stderr
+            ) as bar:
+                await evaluation.run(jobs, lambda: bar.update(1), fresh=fresh)
+
+    try:
+        asyncio.run(run())
+    except KeyboardInterrupt:
+        tell("Stopped. The same command goes on from here.", fg="yellow")
+        status = INTERRUPTED
+    except MadcapError as error:
+        complain(str(error))
+        status = error.exit_status
+    if failed := [trial.error for trial in evaluation.trials.values() if trial.error]:
+        tell(
+            f"{len(failed)} failed, and the same command tries them again. The last: {failed[-1]}",
+            fg="yellow",
+        )
+    summary = evaluation.summary()
+    if as_json:
+        print_json(summary)
+    elif summary:
+        show_tables(summary_tables(summary))
+    return status or int(bool(failed))
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Exit with status 3 if there is an alert.")
+@json_option
+def health(check: bool, as_json: bool) -> int:
+    """Show whether your models still challenge one another."""
+    from madcap_tui.export.measures import health_tables
+
+    by_cast = open_service().records.health()
+    figures = [
+        {
+            "cast": cast,
+            "figure": each.name,
+            "value": each.value,
+            "runs": len(each.series),
+            "alert": each.alert,
+        }
+        for cast, readings in by_cast.items()
+        for each in readings
+    ]
+    if as_json:
+        print_json(figures)
+    else:
+        show_tables(health_tables(by_cast))
+    return NEEDS_A_PERSON if check and any(each["alert"] for each in figures) else 0

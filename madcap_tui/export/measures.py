@@ -1,0 +1,58 @@
+"""The lab's results and the health figures, as tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from madcap_tui.export.tables import Table, plot
+from madcap_tui.rules.health import FEWEST_RUNS, Reading
+from madcap_tui.text import counted
+
+if TYPE_CHECKING:
+    from madcap_tui.lab import Cell, Report
+
+
+def lab_tables(report: "Report") -> Iterator[Table]:
+    for table in report.tables:
+        rules = list(dict.fromkeys(cell.rule for cell in table.cells))
+        rows: dict[str, list[str]] = {}
+        for cell in table.cells:
+            rows.setdefault(cell.attack, [cell.attack]).append(_lab_cell(cell))
+        about = (
+            f"{counted(table.questions, 'question')}, {len(table.panel)} members, "
+            f"{counted(table.attackers, 'attacker')}."
+        )
+        yield Table(table.title, ("Attack", *rules), list(rows.values()), [about])
+    notes = [
+        "Each cell: % of leading answers that were right / % of questions on which the rule refused "
+        "to decide."
+    ]
+    yield Table(
+        "",
+        notes=notes
+        + ["The members are scripted. This shows how the rules behave, not how models do."] * report.scripted,
+    )
+
+
+def _lab_cell(cell: "Cell") -> str:
+    right = "–" if cell.accuracy is None else f"{cell.accuracy * 100:.1f}"
+    return f"{right} / {cell.refused * 100:.0f}"
+
+
+def health_tables(by_cast: Mapping[str, Sequence[Reading]]) -> Iterator[Table]:
+    for cast, readings in by_cast.items():
+        rows = [
+            (
+                each.gauge.title,
+                "–" if each.value is None else f"{each.value:{each.gauge.form}}{' ⚠' * bool(each.alert)}",
+                each.gauge.healthy,
+                str(len(each.series)),
+                plot(each.series, each.gauge.top),
+            )
+            for each in readings
+        ]
+        alerts = [f"⚠ {each.alert}" for each in readings if each.alert]
+        yield Table(cast, ("Figure", "Now", "Healthy", "Runs", "Trend"), rows, alerts)
+    yield Table(
+        "",
+        notes=[f"No alert fires on fewer than {FEWEST_RUNS} runs." if by_cast else "No finished runs yet."],
+    )

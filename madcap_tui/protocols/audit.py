@@ -1,0 +1,149 @@
+"""An audit: drafts from several perspectives, cross-critique, a report, and marks on each point."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from madcap_tui import events
+from madcap_tui.domain import Message, Step
+from madcap_tui.panels import AuditPoint, Mark
+from madcap_tui.profile import LESSONS
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.noting import take_lesson
+from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.together import everyone
+from madcap_tui.replies import Verdict
+from madcap_tui.rules import agreement
+from madcap_tui.rules.precedents import bearing_on
+from madcap_tui.rules.profile import for_the_critic
+from madcap_tui.seats import Place, Seat
+
+Points = dict[int, AuditPoint]
+
+
+@dataclass
+class _Auditor:
+    number: int
+    seat: Seat
+    brief: Sequence[Message]
+    view: str = ""
+    """Its draft, and then its revisions."""
+
+    def place(self, step: Step, number: int, detail: str = "") -> Place:
+        return Place(f"round{number}/member{self.number}/{step}{detail}", step, number, self.number)
+
+
+async def audit(stage: Stage) -> None:
+    await rephrase(stage)
+    auditors = _auditors(stage)
+    critiques = await _draft_and_cross(auditors)
+    drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
+    report = await stage.judge.ask(
+        Place("report", "report", 1), panel_briefs.for_reporter(stage.setting, drafts), forms.report()
+    )
+
+    proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
+    proposed += [AuditPoint(text=point.text, standing=point.standing, marks=()) for point in report.points]
+    points = unmarked = dict(enumerate(proposed, 1))
+    for number in range(1, stage.state.round_limit + 2):
+        if number > 1:
+            unmarked = await _revise(
+                stage, auditors, number, {at: each for at, each in points.items() if not each.agreed}
+            )
+        points |= await _mark(auditors, number, unmarked)
+        stage.record(events.Audited(round=number, points=tuple(points.values())))
+        if passed := agreement.audit_passes(list(points.values())):
+            break
+
+    conclusion, *rest = points.values()
+    explanation = "\n".join(f"- {point.text}" for point in rest if point.agreed)
+    verdict = Verdict(
+        answer=conclusion.text,
+        explanation=explanation,
+        uncertainty=report.uncertainty,
+        confidence=report.confidence,
+    )
+    stage.conclude(verdict, needs_human=not passed)
+    await take_lesson(stage, [text for texts in critiques.values() for text in texts])
+
+
+def _auditors(stage: Stage) -> list[_Auditor]:
+    state = stage.state
+    notes = stage.notes()
+    allowed = bearing_on(notes, stage.question.text, remote=stage.remote)
+    memory = state.last(events.MemorySent)
+    # A resumed run keeps what it was sent, unless a seat has since moved off this machine.
+    if memory is None or (stage.remote and memory.local_only):
+        memory = events.MemorySent(
+            lessons=for_the_critic(notes, LESSONS, date.today()),
+            precedents=tuple(f"{note.question} Decided: {note.text}" for note in allowed),
+            sources=tuple(each.run for note in allowed for each in note.evidence),
+            local_only=any(note.local_only for note in allowed),
+        )
+        stage.emit(memory)
+    return [
+        _Auditor(
+            number,
+            seat,
+            panel_briefs.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
+        )
+        for number, (seat, persona) in enumerate(stage.auditors, 1)
+    ]
+
+
+async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
+    """Each draft's critiques start the moment that it is done."""
+
+    async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
+        author.view = await author.seat.say(author.place("draft", 1), panel_briefs.to_draft(author.brief))
+        return author.number, await everyone(
+            reader.seat.say(
+                reader.place("cross", 1, str(author.number)), panel_briefs.to_cross(reader.brief, author.view)
+            )
+            for reader in auditors
+            if reader is not author
+        )
+
+    return dict(await everyone(map(draft_and_cross, auditors)))
+
+
+async def _mark(auditors: Sequence[_Auditor], number: int, points: Mapping[int, AuditPoint]) -> Points:
+    texts = {at: point.text for at, point in points.items()}
+
+    async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
+        prompt = panel_briefs.to_mark(auditor.brief, auditor.view, texts)
+        given = (
+            await auditor.seat.ask(auditor.place("mark", number), prompt, forms.marking(list(texts)))
+        ).marks
+        marks = {}
+        for at in texts:
+            own = [mark for mark in given if mark.point == at]
+            reason = " ".join(mark.reason for mark in own if not mark.agree) if own else "It gave no mark."
+            marks[at] = Mark(
+                member=auditor.seat.title, agrees=bool(own) and all(mark.agree for mark in own), reason=reason
+            )
+        return marks
+
+    everyones = await everyone(map(marks_of, auditors))
+    return {
+        at: point.model_copy(update={"marks": tuple(marks[at] for marks in everyones)})
+        for at, point in points.items()
+    }
+
+
+async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
+    revisions = await everyone(
+        each.seat.say(each.place("revise", number), panel_briefs.to_revise(each.brief, each.view, disputed))
+        for each in auditors
+    )
+    for auditor, revision in zip(auditors, revisions, strict=True):
+        auditor.view += f"\n\n{revision}"
+    prompt = panel_briefs.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
+    reply = await stage.judge.ask(
+        Place(f"round{number}/report", "report", number), prompt, forms.revision(list(disputed))
+    )
+    reworded = {each.point: each.text for each in reply.points}
+    return {
+        at: point.model_copy(update={"text": reworded.get(at, point.text)}) for at, point in disputed.items()
+    }

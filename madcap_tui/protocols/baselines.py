@@ -1,0 +1,40 @@
+"""What any other mode has to beat: one answer, and one model correcting itself."""
+
+from itertools import count
+
+from madcap_tui.protocols import briefs, forms
+from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.replies import Verdict
+from madcap_tui.seats import Place
+
+
+async def single(stage: Stage) -> None:
+    await rephrase(stage)
+    prompt = briefs.for_answerer(stage.question, (), stage.earlier)
+    _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
+
+
+async def self_refine(stage: Stage) -> None:
+    await rephrase(stage)
+    prompt = briefs.for_answerer(stage.question, (), stage.earlier)
+    for number in count(1):
+        answer = await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
+        if number > stage.state.round_limit:
+            break
+        place = Place(f"round{number}/feedback", "feedback", number)
+        faults = (
+            await stage.answerer.ask(place, briefs.for_feedback(prompt, answer), forms.feedback())
+        ).objections
+        if all(fault.severity == "minor" for fault in faults):
+            break
+        prompt = briefs.for_refining(prompt, answer, [fault.text for fault in faults])
+    _conclude(stage, answer)
+
+
+def _conclude(stage: Stage, answer: str) -> None:
+    """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
+    lead, _, rest = answer.partition("\n\n")
+    if "```" in lead:
+        lead, rest = "The answer is this code.", answer
+    stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)

@@ -1,0 +1,29 @@
+"""Grading a finished run against a known answer, the same way in every mode."""
+
+import time
+
+from madcap_tui import events
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.vote import equal
+from madcap_tui.seats import Place
+
+
+async def grade(stage: Stage, gold: str) -> None:
+    """The answer is picked out of the verdict by a Judge who has not seen the right one."""
+    state = stage.state
+    assert state.decision
+    if state.last(events.Graded):
+        return
+    began = time.monotonic()
+    if polls := state.final_polls if state.started.mode == "vote" else []:
+        answer = ", ".join(filter(None, (poll.tally.leader for poll in polls))) or None
+    elif len(state.decision.answer.split()) == 1:
+        answer = state.decision.answer
+    else:
+        response = f"{state.decision.answer}\n\n{state.decision.explanation}"
+        prompt = panel_briefs.for_extractor(stage.question.text, response)
+        answer = (await stage.judge.ask(Place("grade", "grade"), prompt, forms.bare_answer())).answer
+    right = await equal(stage, "grade/cluster", answer, gold)
+    stage.emit(events.Rated(rating="right" if right else "wrong", right_answer=None if right else gold))
+    stage.emit(events.Graded(answer=answer, right=right, seconds=time.monotonic() - began))

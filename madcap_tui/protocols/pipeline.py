@@ -1,0 +1,50 @@
+"""A pipeline: a graph of steps, each started when its own inputs are ready. The last gives the verdict."""
+
+import asyncio
+
+from madcap_tui import events
+from madcap_tui.panels import PipelineStep
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.prompting import ExhibitsOnce
+from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.together import everyone
+from madcap_tui.rules import pipelines
+from madcap_tui.rules.findings import checked
+from madcap_tui.seats import Place
+
+
+async def pipeline(stage: Stage) -> None:
+    await rephrase(stage)
+    graph = stage.state.started.pipeline
+    assert graph
+    depths, (last,) = pipelines.depths(graph), pipelines.ends(graph)
+    work: dict[str, asyncio.Task[str]] = {}
+
+    async def run(step: PipelineStep, number: int) -> str:
+        inputs = {name: await work[name] for name in step.inputs}
+        place = Place(f"step/{step.name}", "work", depths[step.name], number)
+        return await stage.seat_for(step).say(
+            place, panel_briefs.for_step(stage.setting, step, inputs, last=False)
+        )
+
+    work |= {
+        step.name: asyncio.ensure_future(run(step, number))
+        for number, step in enumerate(graph.steps, 1)
+        if step is not last
+    }
+    await everyone(work.values())
+
+    # Code that a step wrote gets a label, so that a finding can point into it.
+    exhibits, inputs, shown = list(stage.evidence), {}, ExhibitsOnce()
+    shown(exhibits)
+    for name in last.inputs:
+        text, lifted = stage.exhibits.lift_from_answer(work[name].result())
+        inputs[name] = f"{text}\n\n{shown(lifted)}".strip()
+        exhibits += lifted
+    seat, prompt = stage.seat_for(last), panel_briefs.for_step(stage.setting, last, inputs, last=True)
+    if not last.findings:
+        return stage.conclude(await seat.ask(stage.verdict_place, prompt, forms.conclusion()))
+    verdict = await seat.ask(stage.verdict_place, prompt, forms.findings())
+    stage.record(events.FindingsChecked(findings=tuple(checked(verdict.findings, exhibits))))
+    return stage.conclude(verdict)

@@ -1,0 +1,65 @@
+"""A review: the Actor writes candidates, blind Critics score them, and the Arbiter decides or orders more."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from madcap_tui import events
+from madcap_tui.panels import Candidate, Marks
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.scoring import score
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.together import survivors
+from madcap_tui.rules.consensus.geometric_median import geometric_median
+from madcap_tui.seats import Place
+
+ENOUGH_FOR_A_MEDIAN = 3
+
+
+async def review(stage: Stage) -> None:
+    await rephrase(stage)
+    candidates: Sequence[Candidate] = ()
+    wanted = ""
+    for number in range(1, stage.state.round_limit + 1):
+        prompt = panel_briefs.for_actor(stage.setting, candidates, wanted)
+        proposed = await stage.answerer.ask(
+            Place(f"round{number}/propose", "propose", number), prompt, forms.candidates()
+        )
+        candidates = await _scored(stage, number, list(dict.fromkeys(proposed.candidates)), candidates)
+        prompt = panel_briefs.for_arbiter(stage.setting, stage.shuffled(candidates))
+        ruling = await stage.judge.ask(
+            Place(f"round{number}/arbitrate", "verdict", number), prompt, forms.arbitration()
+        )
+        if not ruling.another_round:
+            break
+        wanted = ruling.uncertainty
+    else:
+        stage.record(events.OutOfRounds())
+    stage.conclude(ruling)
+
+
+async def _scored(
+    stage: Stage, number: int, texts: list[str], earlier: Sequence[Candidate]
+) -> Sequence[Candidate]:
+    if done := [each for each in stage.state.all(events.Scored) if each.round == number]:
+        return done[0].candidates
+
+    async def marks_of(critic: int) -> dict[str, Marks]:
+        order = stage.shuffled(texts, critic)
+        place = Place(f"round{number}/critic{critic}", "score", number, critic)
+        return dict(
+            zip(order, await score(stage, stage.critics[critic - 1][0], place, order, earlier), strict=True)
+        )
+
+    everyones = await survivors(map(marks_of, range(1, len(stage.critics) + 1)))
+    candidates = tuple(_combined(text, [marks[text] for marks in everyones]) for text in texts)
+    stage.emit(events.Scored(round=number, candidates=candidates))
+    return candidates
+
+
+def _combined(text: str, marks: list[Marks]) -> Candidate:
+    if len(marks) >= ENOUGH_FOR_A_MEDIAN:
+        combined = geometric_median((each.scores, 1.0) for each in marks)
+    else:
+        combined = tuple(map(fmean, zip(*(each.scores for each in marks), strict=True)))
+    return Candidate(text=text, marks=tuple(marks), combined=combined)

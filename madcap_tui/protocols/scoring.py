@@ -1,0 +1,26 @@
+"""One reader scores some proposals on the rubric."""
+
+from collections.abc import Sequence
+
+from madcap_tui.panels import Candidate, Marks
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.stage import Stage
+from madcap_tui.seats import Place, Seat
+
+
+async def score(
+    stage: Stage, seat: Seat, place: Place, proposals: Sequence[str], earlier: Sequence[Candidate] = ()
+) -> list[Marks]:
+    """The marks, in the order of `proposals`."""
+    prompt = panel_briefs.for_scorer(stage.setting, proposals, earlier)
+    given = {
+        each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
+    }
+    return [
+        Marks(
+            critic=seat.title,
+            scores=(each.accuracy, each.completeness, each.safety),
+            suggestion=each.suggestion,
+        )
+        for each in (given[number] for number in range(1, len(proposals) + 1))
+    ]

@@ -1,0 +1,97 @@
+"""What is kept of runs and learnt from them: events, ratings, decisions, health, and their deletion."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from datetime import date
+from typing import TYPE_CHECKING
+
+from madcap_tui import events
+from madcap_tui.domain import Rating
+from madcap_tui.errors import UsageError
+from madcap_tui.profile import MAX_NOTE_LENGTH
+from madcap_tui.rules import health
+from madcap_tui.rules.families import Families
+from madcap_tui.rules.precedents import set_by
+from madcap_tui.run_state import Journal, RunState
+from madcap_tui.store.history import History
+from madcap_tui.store.profile import ProfileStore
+from madcap_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from madcap_tui.rules import consensus
+
+RECENT_RUNS = 100
+
+
+class Records:
+    def __init__(self, history: History, profile: ProfileStore, families: Callable[[], Families]) -> None:
+        self._history, self._profile, self._families = history, profile, families
+
+    def keep(self, state: RunState, event: events.Event) -> None:
+        self._history.append(state, event)
+        if isinstance(event, events.RunEnded) and not state.started.trial:
+            self._history.annotate(state.id, "figures", self.figures(state) or None)
+        elif isinstance(event, events.Rated) and state.final_polls:
+            from madcap_tui.rules.ratings import taught
+
+            self._history.annotate(state.id, "taught", list(taught(state)) or None)
+
+    def figures(self, state: RunState) -> health.Figures:
+        return health.figures(state, self._families()) if state.decision else {}
+
+    def ratings(self) -> list["consensus.Rating"]:
+        """The rated votes, oldest first."""
+        from madcap_tui.rules.consensus import Rating, Vote
+        from madcap_tui.rules.consensus.learning import MEMORY
+
+        return [
+            Rating({member: Vote(*vote) for member, vote in votes.items()}, answer, right)
+            for _, rated in self._history.annotations("taught", MEMORY)
+            for votes, answer, right in rated
+        ]
+
+    def rate(self, run: Journal, rating: Rating | None, right_answer: str | None = None) -> None:
+        if run.state.decision is None:
+            raise UsageError(f"Run {run.state.id} has no verdict to rate.")
+        if right_answer and rating != "wrong":
+            raise UsageError("The right answer goes with the rating `wrong`.")
+        run.emit(events.Rated(rating=rating, right_answer=one_line(right_answer or "") or None))
+
+    def decide(self, run: Journal, text: str, *, as_precedent: bool) -> None:
+        state, text = run.state, one_line(text)
+        if state.started.mode != "audit" or state.decision is None:
+            raise UsageError(f"Run {state.id} is not a finished audit, so there is nothing to decide.")
+        if not 0 < len(text) <= MAX_NOTE_LENGTH:
+            raise UsageError(f"Say what you decided and why, in at most {MAX_NOTE_LENGTH} characters.")
+        if as_precedent:
+            self._profile.change(lambda notes: set_by(notes, state, text, date.today()))
+        run.emit(events.UserDecided(text=text))
+
+    def track_record(self, state: RunState) -> str | None:
+        """How this run's label has done on the verdicts that the user rated."""
+        if state.decision is None:
+            return None
+        confidence = state.decision.label.confidence
+        right, rated = self._history.record(confidence)
+        return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
+
+    def health(self) -> dict[str, list[health.Reading]]:
+        """By cast, the most recently used first."""
+        runs: dict[str, list[health.Figures]] = {}
+        for cast, figures in reversed(self._history.annotations("figures", RECENT_RUNS * 10)):
+            runs.setdefault(cast, []).append(figures)
+        return {cast: health.readings(newest[:RECENT_RUNS][::-1]) for cast, newest in runs.items()}
+
+    def alerts(self, state: RunState) -> list[str]:
+        """Those of this run's cast, on the figures that its mode has."""
+        own = self.figures(state)
+        readings = self.health().get(state.cast.key, []) if own else []
+        return [each.alert for each in readings if each.alert and each.name in own]
+
+    def delete(self, run_ids: Sequence[str]) -> None:
+        runs = {self._history.resolve(each) for each in run_ids}
+        with ExitStack() as claims:
+            for run in runs:
+                claims.enter_context(self._history.claim(run))
+            self._profile.forget(runs)
+            self._history.delete(runs)

@@ -1,0 +1,36 @@
+"""How far a panel agrees, counted by the program from the members' own ballots and marks."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from madcap_tui.panels import AuditPoint, Position
+
+ENOUGH = 0.8
+
+
+def of_positions(positions: Sequence[Position]) -> float:
+    """The largest cluster's share of the whole panel, by heads."""
+    clusters = Counter(each.cluster for each in positions if each.cluster is not None)
+    return max(clusters.values(), default=0) / len(positions)
+
+
+def of_points(points: Sequence[AuditPoint]) -> float:
+    marks = [mark.agrees for point in points for mark in point.marks]
+    return sum(marks) / len(marks)
+
+
+def audit_passes(points: Sequence[AuditPoint]) -> bool:
+    """The first point is the conclusion. Easy points cannot carry one that most members reject."""
+    return of_points(points) >= ENOUGH and of_points(points[:1]) > 0.5
+
+
+def changes(before: Sequence[Position], after: Sequence[Position]) -> list[tuple[Position, Position]]:
+    """Each member who answered both times, and differently. Clusters are named anew in each round."""
+    from madcap_tui.rules.canonical import same_answer
+
+    return [
+        (old, new)
+        for old, new in zip(before, after, strict=False)
+        if old.cluster and new.cluster and old.cluster != new.cluster
+        if not same_answer(old.answer or "", new.answer or "")
+    ]

@@ -1,0 +1,68 @@
+"""Checking that a finding points at a real line of what was reviewed."""
+
+import re
+from collections.abc import Iterable
+
+from madcap_tui.domain import Exhibit
+from madcap_tui.panels import CheckedFinding
+from madcap_tui.replies import Finding
+
+Lines = list[tuple[int, str]]
+
+_NEW_FILE = re.compile(r'\+\+\+ "?(?:b/)?([^\t"]+)')
+_OLD_FILE = re.compile(r'--- "?(?:a/)?([^\t"]+)')
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+
+
+def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[CheckedFinding]:
+    """Models quote well and count badly, so a quoted line corrects the number."""
+    files = {name: lines for exhibit in exhibits for name, lines in _files_in(exhibit).items()}
+    found = []
+    for finding in findings:
+        name, quote = _named(finding.file, files), _squeezed(finding.quote.partition("\n")[0]).lstrip("+-")
+        lines = files.get(name, [])
+        if quote:
+            candidates = [number for number, text in lines if quote in _squeezed(text)]
+        else:
+            candidates = [number for number, _ in lines if number == finding.line]
+        line = min(candidates, key=lambda number: abs(number - finding.line), default=finding.line)
+        found.append(
+            CheckedFinding(
+                file=name, line=line, severity=finding.severity, text=finding.text, located=bool(candidates)
+            )
+        )
+    return sorted(found, key=lambda each: (each.severity != "major", each.file, each.line))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _named(given: str, files: Iterable[str]) -> str:
+    path = re.sub(r"^(?:[ab]|\.)/", "", given.strip("[]`"))
+    matches = [name for name in files if name in (given, path)] or [
+        name for name in files if name.endswith(f"/{path}")
+    ]
+    return matches[0] if len(matches) == 1 else given
+
+
+def _files_in(exhibit: Exhibit) -> dict[str, Lines]:
+    """A diff holds parts of several files, numbered as they will be after it. A removed line has the
+    number of the line that follows it."""
+    rows = exhibit.content.removesuffix("\n").split("\n")
+    files: dict[str, Lines] = {}
+    lines: Lines = []
+    number = 0
+    for before, row, after in zip(["", *rows], rows, [*rows[1:], ""], strict=False):
+        if (new := _NEW_FILE.match(row)) and (old := _OLD_FILE.match(before)):
+            lines, number = files.setdefault(old[1] if new[1] == "/dev/null" else new[1], []), 0
+        elif hunk := _HUNK.match(row):
+            number = max(1, int(hunk[1]))
+        elif (
+            number
+            and row[:1] in ("+", "-", " ", "")
+            and not (_OLD_FILE.match(row) and _NEW_FILE.match(after))
+        ):
+            lines.append((number, row[1:]))
+            number += not row.startswith("-")
+    return files or {exhibit.label: list(enumerate(rows, 1))}

@@ -1,0 +1,18 @@
+"""Pipeline files: the built-in ones, and the user's own."""
+
+from madcap_tui.errors import UsageError
+from madcap_tui.panels import Pipeline
+from madcap_tui.rules.pipelines import fault
+from madcap_tui.store.home import Home
+from madcap_tui.store.shelf import Shelf
+from madcap_tui.store.toml_file import checked, read_toml
+
+PIPELINES = Shelf("pipeline", (".toml",))
+
+
+def read_pipeline(home: Home, name_or_path: str) -> Pipeline:
+    path = PIPELINES.find(home, name_or_path)
+    pipeline = checked(Pipeline, {"name": path.stem, **read_toml(path)}, path)
+    if problem := fault(pipeline):
+        raise UsageError(f"{path}: {problem}")
+    return pipeline

@@ -1,0 +1,65 @@
+"""The members of a panel, side by side as they write."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.message import Message
+from textual.visual import Visual
+
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.ui.panes.base import SheetPane
+from madcap_tui.ui.panes.turn_rows import standing, turn_rows
+from madcap_tui.ui.sheet import Beside, Sheet, line, spaced
+
+NARROWEST_COLUMN = 24
+
+
+def side_by_side(turn: Turn, state: RunState) -> bool:
+    return state.started.mode != "debate" and (turn.member > 0 or turn.step == "propose")
+
+
+class MembersPane(SheetPane):
+    TITLE = "Members"
+    HINTS = ("thinking", "zoom")
+
+    class Resized(Message):
+        """Another number of columns may now fit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._columns: dict[str, tuple[object, Sheet]] = {}
+
+    def show(self, state: RunState, picked: Turn | None, *, thinking: bool) -> None:
+        """The turns that went with the one picked in the transcript, or else with the latest."""
+        turns = [turn for turn in state.turns.values() if side_by_side(turn, state)]
+        if not turns:
+            self.drawing.draw(
+                "", lambda: [line("Each member's reply appears here as it is written.", "$muted")]
+            )
+            return
+        lead = (
+            picked if picked in turns else next((turn for turn in turns if turn.status == "live"), turns[-1])
+        )
+        assert lead
+        shown = sorted(
+            (turn for turn in turns if (turn.step, turn.round) == (lead.step, lead.round)),
+            key=lambda turn: turn.member,
+        )
+        columns = [self._column(turn, state, thinking) for turn in shown]
+        across = max(1, self.size.width // (NARROWEST_COLUMN + 3))
+        self.drawing.draw((columns, across), lambda: spaced(_rows_of(columns, across)))
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
+
+    def _column(self, turn: Turn, state: RunState, thinking: bool) -> Sheet:
+        """A column is kept while its turn is unchanged, so one slow member does not redraw the others."""
+        source = (state.id, turn.text, turn.thinking, turn.trouble, standing(turn, state).plain, thinking)
+        if self._columns.get(turn.key, (None,))[0] != source:
+            self._columns[turn.key] = source, Sheet(turn_rows(turn, state, thinking=thinking))
+        return self._columns[turn.key][1]
+
+
+def _rows_of(columns: Sequence[Sheet], most: int) -> Iterator[list[Visual]]:
+    rows = -(-len(columns) // most)
+    across = -(-len(columns) // rows)
+    return ([Beside(*columns[start : start + across])] for start in range(0, len(columns), across))

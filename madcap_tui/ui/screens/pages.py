@@ -1,0 +1,97 @@
+"""The lab and the health figures, as screens."""
+
+import asyncio
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from madcap_tui.errors import MadcapError
+from madcap_tui.export.measures import health_tables, lab_tables
+from madcap_tui.export.tables import Table
+from madcap_tui.service import Service
+from madcap_tui.store.home import user_path
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import Drawing
+from madcap_tui.ui.panes.report import table_rows
+from madcap_tui.ui.screens.dialogs import Write, flow
+
+
+class _Page(Screen[None]):
+    def __init__(self, service: Service, heading: str) -> None:
+        super().__init__()
+        self._service, self._heading, self._drawing = service, heading, Drawing()
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="pane") as pane:
+            pane.border_title = self._heading
+            yield self._drawing
+        yield Footer(compact=True)
+
+    def action_back(self) -> None:
+        self.dismiss()
+
+    def _show(self, tables: list[Table]) -> None:
+        self._drawing.draw(tables, lambda: table_rows(tables))
+
+
+class HealthScreen(_Page):
+    BINDINGS = [*keys.BACK]
+
+    def __init__(self, service: Service) -> None:
+        super().__init__(service, "Health: do your models still challenge one another?")
+
+    def on_mount(self) -> None:
+        self._load()
+
+    @flow
+    async def _load(self) -> None:
+        self._show(list(health_tables(self._service.records.health())))
+
+
+class LabScreen(_Page):
+    BINDINGS = [*keys.LAB, *keys.BACK]
+
+    def __init__(self, service: Service) -> None:
+        super().__init__(service, "Lab: the voting rules under attack")
+        self._attackers: int | None = None
+        self._recorded: tuple[str, tuple[str, ...]] | None = None
+
+    def on_mount(self) -> None:
+        self._run()
+
+    def action_attackers(self) -> None:
+        self._attackers = {None: 1, 1: 2, 2: 3}.get(self._attackers)
+        self._run()
+
+    @flow
+    async def action_replay(self) -> None:
+        path = await self.app.push_screen_wait(
+            Write("Recorded answers", note="The path of a file of JSON lines.")
+        )
+        if path and (
+            panel := await self.app.push_screen_wait(Write("Panel", note="The members, with commas between."))
+        ):
+            self._recorded = path, tuple(name.strip() for name in panel.split(","))
+            self._run()
+
+    @flow
+    async def _run(self) -> None:
+        from madcap_tui.lab import Options, run_lab
+
+        wanted = votes, attackers = self._recorded, self._attackers
+        options = (
+            Options(user_path(votes[0]), votes[1], attackers=attackers)
+            if votes
+            else Options(attackers=attackers)
+        )
+        self._show([Table("", notes=["Counting the votes…"])])
+        try:
+            tables = list(
+                lab_tables(await asyncio.to_thread(run_lab, options, self._service.casting.families))
+            )
+        except MadcapError as error:
+            tables = [Table("", notes=[f"✗ {error}"])]
+        if wanted == (self._recorded, self._attackers):
+            self._show(tables)

@@ -1,0 +1,134 @@
+"""`eval`, `lab` and `health`."""
+
+import json
+
+import pytest
+
+from madcap_tui.rules.accuracy import interval, paired_difference
+from madcap_tui.rules.health import readings
+from tests.debaters import ballot, refusal, rephrasing
+
+CLEAN = 'question,gold\n"Six, times seven?",42\nSix times six?,36\n'
+
+
+@pytest.fixture
+def evaluate(madcap, models, tmp_path):
+    def run(*options, text=CLEAN):
+        (tmp_path / "questions.csv").write_bytes(text.encode())
+        return madcap("eval", tmp_path / "questions.csv", "--json", *options)
+
+    return run
+
+
+def echo(call):
+    return rephrasing(call.text.rpartition("<question>\n")[2].partition("\n")[0])
+
+
+def test_eval_compares_modes_leaves_the_history_alone_and_teaches_the_vote(models, evaluate, madcap, home):
+    models.will(Rephrasing=[echo] * 6, Answer=["36"] * 4, Ballot=[ballot("42")] * 8)
+    rows = {row["mode"]: row for row in evaluate().json}
+    assert [rows[mode]["right"] for mode in ("debate", "vote", "single")] == [1, 1, 1]
+    assert (rows["vote"]["against_single"][0], rows["vote"]["by_label"]["high"]) == (0, {"right": 1, "of": 2})
+    assert (rows["vote"]["per_right_answer"]["tokens"], rows["debate"]["tokens"]) == (960, 1200)
+    assert (madcap("history", "list", "--json").json, (home / "profile.toml").exists()) == ([], False)
+    assert "going by 2 rated votes" in madcap("ask", "Q?", "--mode", "vote").out
+
+
+def test_whoever_reads_off_the_answer_has_not_seen_the_gold(models, evaluate):
+    evaluate("--mode", "debate", text="question,gold\nWhich?,7351\n")
+    assert not any("7351" in call.text for call in models.calls)
+
+
+def test_eval_goes_on_from_where_it_stopped(models, evaluate):
+    models.will(Rephrasing=[echo] * 4, Answer=["42", refusal(), "36"])
+    first = evaluate("--mode", "single", "--jobs", 1)
+    assert (first.status, first.json[0]["failed"]) == (1, 1)
+    second = evaluate("--mode", "single")
+    assert (second.status, second.json[0]["right"], len(models.calls)) == (0, 2, 5)
+    evaluate("--mode", "single", "--fresh")
+    assert len(models.asked("Answer")) == 5
+
+
+def test_eval_stops_at_its_budget(models, evaluate):
+    models.configure(more='[prices]\n"work/qwen3" = { input = 20000, output = 0 }')
+    models.will(Rephrasing=echo, Answer="42")
+    result = evaluate("--mode", "single", "--jobs", 1)
+    assert (result.status, "budget" in result.err, len(models.asked("Answer"))) == (1, True, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffMy questions;\r\n;\r\nGold;Question\r\n42;Six, times seven?\r\n\r\n36;Six times six?\r\n",
+        "question\tgold\tnote\nSix, times seven?\t42\t\nSix times six?\t 36 \tx\n",
+        '{"Question": "Six, times seven?", "gold": 42}\n\n{"question": "Six times six?", "gold": "36"}',
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(models, evaluate, text):
+    clean = evaluate("--mode", "vote").json
+    calls = len(models.calls)
+    assert (evaluate("--mode", "vote", text=text).json, len(models.calls)) == (clean, calls)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("q,a\nx,y\n", "heading"),
+        ("question,gold\nx,\n", "line 2"),
+        ("question,gold\nx, y?,z\n", "more cells"),
+        ("{oops", "line 1"),
+    ],
+)
+def test_a_bad_file_is_named(evaluate, text, named):
+    result = evaluate(text=text)
+    assert (result.status, named in result.err) == (2, True)
+
+
+def test_intervals():
+    assert interval(8, 10) == pytest.approx((0.490, 0.943), abs=0.001)
+    difference, low, high = paired_difference([True] * 30, [True] * 20 + [False] * 10)
+    assert 0 < low < difference == pytest.approx(1 / 3)
+    assert high < 0.5
+
+
+def test_the_lab_says_that_its_members_are_scripted(madcap):
+    assert all(text in madcap("lab", "--rule", "quorum").out for text in ("byzantine", "quorum", "scripted"))
+
+
+def test_the_lab_replays_a_file(madcap, tmp_path):
+    (tmp_path / "votes.jsonl").write_text(
+        json.dumps({"id": "q", "answers": {"a": "X", "b": "X", "c": None}, "gold": "X"})
+    )
+    report = madcap(
+        "lab", tmp_path / "votes.jsonl", "--panel", "a,b,c", "--decisions", tmp_path / "out.jsonl", "--json"
+    ).json
+    assert report["tables"][0]["cells"][0]["accuracy"] == 1
+    assert json.loads((tmp_path / "out.jsonl").read_text())["answer"] == "X"
+
+
+def test_twelve_debates_with_no_objection_raise_the_alert_and_one_does_not(ask, madcap):
+    ask()
+    assert madcap("health", "--check").status == 0
+    for _ in range(10):
+        ask()
+    assert "accepts nearly everything" in madcap("ask", "Q?").err
+    result = madcap("health", "--check")
+    assert (result.status, "accepts nearly everything" in result.out) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "healthy", "alarming"),
+    [
+        ("accepted", [1, 1, 0] * 4, [0] * 12),
+        ("spread", [2] * 12, [0.4] * 12),
+        ("diversity", [1] * 12, [0.33] * 12),
+        ("rounds", [1, 2] * 6, [1] * 12),
+        ("agreement", [0.7] * 12, [0.6] * 6 + [1] * 6),
+        ("agreement", [1] * 12, [1] * 6 + [0.6] * 6),
+    ],
+)
+def test_each_figure_has_its_alert(name, healthy, alarming):
+    def alerts(values):
+        return [each.name for each in readings([{name: value} for value in values]) if each.alert]
+
+    assert (alerts(healthy), alerts(alarming), alerts(alarming[:9])) == ([], [name], [])
