@@ -16,7 +16,7 @@ from madcap_tui.models.providers import BUILTIN
 from madcap_tui.panels import Pipeline
 from madcap_tui.rules import pipelines
 from madcap_tui.rules.casting import propose, ranked
-from madcap_tui.rules.families import Families, breaches
+from madcap_tui.rules.families import Families, breaches, model_identity
 from madcap_tui.settings import CastSettings, Config
 from madcap_tui.store.config import read_families, read_picks, save_picks
 from madcap_tui.store.home import Home
@@ -111,7 +111,9 @@ class Casting:
             )
         if cast.mode in PANEL_MODES and len(cast.members) < 2:
             raise UsageError("A panel needs at least two members. Name them as --panel SEAT,SEAT,SEAT.")
-        if cast.mode == "vote" and cast.verifier in cast.members.values():
+        if cast.mode == "vote" and model_identity(cast.verifier or "") in map(
+            model_identity, cast.members.values()
+        ):
             raise UsageError(
                 f"The verifier must be outside the panel, but {cast.verifier} is a member. Name another."
             )

@@ -37,7 +37,8 @@ async def checkup(
             yield check
         cast_check, seating = await _cast(service, flags, found)
         yield cast_check
-        for seat in seating.cast.seats if seating else ():
+        voters = seating.for_mode("vote").cast.model_copy(update={"embedder": None}).seats if seating else []
+        for seat in dict.fromkeys([*seating.cast.seats, *voters]) if seating else ():
             yield await _call(service, seat, report)
 
 
@@ -83,7 +84,7 @@ def _providers(service: Service, found: list[Found]) -> Iterator[Check]:
 async def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
     """The seating is what may be called: never a remote model that the user has not named."""
     casting, offers = service.casting, offers_of(found)
-    if (seating := casting.chosen(flags)) is None:
+    if (seating := casting.chosen(flags, mode="vote" if flags.panel else "debate")) is None:
         if (cast := casting.proposal(flags, found)) is None:
             remedy = "Start Ollama, set a key such as OPENROUTER_API_KEY, or pass --local tiny."
             return Check("cast", "broken", f"No model was found. {remedy}"), None

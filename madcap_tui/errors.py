@@ -11,3 +11,7 @@ class UsageError(MadcapError):
     """The command line, a setting or a file of the user's needs correcting."""
 
     exit_status = 2
+
+
+class OverBudgetError(MadcapError):
+    pass

@@ -8,13 +8,14 @@ from typing import Any
 
 from madcap_tui import events
 from madcap_tui.casting import Seating
-from madcap_tui.domain import CONFIDENCE_ORDER, Attachments, Confidence, Mode, Usage
+from madcap_tui.domain import CONFIDENCE_ORDER, PANEL_MODES, Attachments, Confidence, Mode, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.export.tables import Table, percent
 from madcap_tui.export.wording import money
 from madcap_tui.rules.accuracy import interval, paired_difference
 from madcap_tui.run_state import RunState
 from madcap_tui.service import RunOptions, Service
+from madcap_tui.store.pipelines import read_pipeline
 from madcap_tui.store.questions import Labelled
 
 # Past this many failures in a row, the cause is the provider and not the questions.
@@ -73,14 +74,19 @@ class Evaluation:
     def _key(self, mode: Mode, question: Labelled) -> str:
         options = self.options
         cast = self.seatings[mode].cast.model_copy(update={"mode": mode})
+        pipeline = (
+            read_pipeline(self.service.home, options.pipeline)
+            if mode == "pipeline" and options.pipeline
+            else None
+        )
         setup = (
             mode,
             question,
             cast.roles,
             options.rounds,
             options.personas,
-            options.pipeline,
-            options.voting if mode == "vote" else None,
+            pipeline,
+            options.voting if mode in PANEL_MODES else None,
         )
         return hashlib.sha256(repr(setup).encode()).hexdigest()
 

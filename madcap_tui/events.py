@@ -50,6 +50,8 @@ class RunStarted(Event):
     corrected_question: str | None = None
     opinion: bool = False
     """Whether the linked run found the question a matter of opinion."""
+    carried: tuple[Position, ...] = ()
+    """The ballots of the linked vote, from which a round table starts."""
     rounds: int
     personas: tuple[Persona, ...] = ()
     """Of the Critics, or an audit's perspectives."""
@@ -206,6 +208,16 @@ class FlagToggled(Event):
     drift: Drift
 
 
+class AnswerCut(Result):
+    """Part of an answer went to the restater early. Where the cut fell depended on timing."""
+
+    round: int
+    start: int
+    end: int
+    digest: str
+    """Of the answer up to `end`."""
+
+
 class Tallied(Result):
     round: int
     part: int
@@ -213,6 +225,8 @@ class Tallied(Result):
     """This part, when the question has several."""
     positions: tuple[Position, ...]
     tally: Tally
+    by_a_models_word: bool
+    """It passes only because a model called different wordings equal."""
     other_rules: dict[str, str | None]
     """The answer that each would have passed."""
 
@@ -246,8 +260,13 @@ class Scored(Result):
     candidates: tuple[Candidate, ...]
 
 
-class OutOfRounds(Result):
-    pass
+class Arbitrated(Result):
+    chosen: Candidate
+    wanted_another_round: bool
+
+
+class JudgeDeparted(Result):
+    """A round table's synthesis gives another answer than its members did."""
 
 
 class FindingsChecked(Result):

@@ -78,6 +78,7 @@ class Tally(Record):
 
 class Mark(Record):
     member: str
+    seat: str
     agrees: bool
     reason: str
 

@@ -101,6 +101,8 @@ class Verdict(Reply):
     explanation: Prose = ""
     uncertainty: Prose = ""
     confidence: Annotated[Confidence, AnyCase] = "low"
+    departs: bool = False
+    """At a round table: this is not the answer that most members gave."""
 
     def gist(self) -> object:
         return self.answer, self.confidence, [(ruling.objection, ruling.status) for ruling in self.rulings]
@@ -201,6 +203,7 @@ class Candidates(Reply):
 
 
 class Arbitration(Verdict):
+    candidate: Number = 0
     another_round: bool = False
 
 

@@ -132,6 +132,11 @@ class RunState:
         return sum(self.usage_by_seat.values(), Usage())
 
     @property
+    def next_budget(self) -> float:
+        """After a stop at the budget: the next multiple of it above what was spent."""
+        return self.seatings[-1].budget * (1 + self.usage.known_cost // self.seatings[-1].budget)
+
+    @property
     def round_limit(self) -> int:
         return max(self.started.rounds, self.rounds_owed)
 
@@ -323,5 +328,5 @@ class Journal:
 
     def emit(self, event: Event) -> None:
         self.state.apply(event)
-        for listener in self.listeners:
+        for listener in tuple(self.listeners):
             listener(event)

@@ -13,7 +13,7 @@ from typing import Any, Generic
 
 from madcap_tui import events
 from madcap_tui.domain import Message, Role, Step, Usage
-from madcap_tui.errors import MadcapError
+from madcap_tui.errors import MadcapError, OverBudgetError
 from madcap_tui.models import call
 from madcap_tui.models.call import ModelError, Request
 from madcap_tui.models.gateway import Gateway
@@ -27,10 +27,6 @@ RETRY_DELAYS = (1.0, 3.0, 8.0)
 
 class SeatError(MadcapError):
     """A seat gave no usable reply."""
-
-
-class OverBudgetError(MadcapError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -61,12 +57,20 @@ class Seat:
     gateway: Gateway
     journal: Journal
 
+    @property
+    def is_free(self) -> bool:
+        return self.gateway.is_free(self.name)
+
+    @property
+    def may_think_unmarked(self) -> bool:
+        return self.gateway.may_think_unmarked(self.name)
+
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
         return await self._turn(place, partial(self._until_usable, place.key, Request(messages), anonymous))
 
     async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
         def tidy(text: str) -> str:
-            reply = read_reply(text, form.shape)
+            reply = read_reply(anonymous(text), form.shape)
             if form.check:
                 form.check(reply)
             return reply.model_dump_json()

@@ -1,5 +1,6 @@
 """What the command line and the app both call: make a run, open one, and play it."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,29 +12,29 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from madcap_tui import events
 from madcap_tui.casting import CastFlags, Casting, Seating
-from madcap_tui.curator import Curator
 from madcap_tui.domain import Attachments, Mode, Persona, ReceiptLine, RunStatus
-from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
 from madcap_tui.models.gateway import Gateway
 from madcap_tui.panels import Pipeline, Voting
-from madcap_tui.records import Records
+from madcap_tui.preload import preload
 from madcap_tui.rules.pipelines import without_attached_steps
 from madcap_tui.run_state import Clarification, Journal, RunState
-from madcap_tui.seats import OverBudgetError
 from madcap_tui.store.config import read_config
 from madcap_tui.store.history import History
 from madcap_tui.store.home import Home
 from madcap_tui.store.personas import read_persona, read_perspectives
 from madcap_tui.store.pipelines import read_pipeline
-from madcap_tui.store.profile import ProfileStore
 from madcap_tui.text import counted, printable
-from madcap_tui.tracing import Tracing
 
 if TYPE_CHECKING:
+    from madcap_tui.curator import Curator
     from madcap_tui.models.scripted import Transport
     from madcap_tui.protocols.stage import AskUser
+    from madcap_tui.records import Records
     from madcap_tui.rules.consensus import Rating
+    from madcap_tui.store.profile import ProfileStore
+    from madcap_tui.tracing import Tracing
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,33 @@ class Service:
         self.gateway = Gateway(self.config, environ, self.home.models, transport=transport)
         self.casting = Casting(self.home, self.config, self.gateway)
         self.history = History(self.home.data)
-        self.profile = ProfileStore(self.home.data)
-        self.curator = Curator(self.profile)
-        self.records = Records(self.history, self.profile, lambda: self.casting.families)
-        self._tracing = Tracing.from_environment(environ)
+        self._environ = environ
+
+    # These four load on first use, which keeps their rules out of start-up.
+
+    @cached_property
+    def profile(self) -> "ProfileStore":
+        from madcap_tui.store.profile import ProfileStore
+
+        return ProfileStore(self.home.data)
+
+    @cached_property
+    def curator(self) -> "Curator":
+        from madcap_tui.curator import Curator
+
+        return Curator(self.profile)
+
+    @cached_property
+    def records(self) -> "Records":
+        from madcap_tui.records import Records
+
+        return Records(self.history, self.profile, lambda: self.casting.families)
+
+    @cached_property
+    def _tracing(self) -> "Tracing | None":
+        from madcap_tui.tracing import Tracing
+
+        return Tracing.from_environment(self._environ)
 
     def attach(self, paths: Sequence[str], piped: BinaryIO | None = None) -> Attachments:
         if not paths and piped is None:
@@ -128,12 +152,13 @@ class Service:
 
     def linked(self, run: Run, question: str, mode: Mode | None = None) -> Run:
         """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
-        old = run.state.started
+        old, polls = run.state.started, run.state.final_polls
         link = {
             "corrects": old.corrects or old.id,
             "corrected_question": self.without_secrets(question),
             "opinion": run.state.is_opinion and mode != "debate",
             "mode": mode or old.mode,
+            "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
         }
         return self._run(
             RunState(old.model_copy(update={**_new_identity(), **link})), run.earlier, kept=run.kept
@@ -199,11 +224,16 @@ class Service:
             finally:
                 run.emit(_ending(run, time.monotonic() - began))
 
+    async def warm(self, seating: Seating) -> None:
+        """Load the local model that a run calls first. Whatever is wrong with it, the run will say."""
+        with suppress(MadcapError):
+            await self.gateway.warm(seating.cast.judge)
+
     async def aclose(self) -> None:
         await self.gateway.aclose()
         self.history.close()
-        if self._tracing:
-            self._tracing.close()
+        if tracing := vars(self).get("_tracing"):
+            tracing.close()
 
     def _masked(self, text: str) -> tuple[str, int]:
         from madcap_tui.rules.secrets import masked
@@ -261,6 +291,8 @@ class Service:
             ratings=(lambda: self._ratings_before_the_trial) if started.trial else self.records.ratings,
         )
         stage = Stage(run, surroundings)
+        # Once the first call is on its way.
+        asyncio.get_running_loop().call_later(0.1, preload)
         await protocol(started.mode)(stage)
         if started.gold is not None:
             from madcap_tui.protocols.grading import grade

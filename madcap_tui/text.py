@@ -1,5 +1,6 @@
 """Outside text made safe to show, store and send on."""
 
+import hashlib
 import re
 
 # Terminal controls, and the marks that reorder a line. Matching single characters also defuses
@@ -27,3 +28,8 @@ def counted(count: int, noun: str) -> str:
 def estimate_tokens(text: str) -> int:
     """Bytes, not characters, so that Korean and other scripts are not undercounted."""
     return len(text.encode(errors="replace")) * 2 // 7 + 1
+
+
+def digest(*texts: str) -> str:
+    """Short, and the same for the same texts."""
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:8]

@@ -82,6 +82,10 @@ def marking(*against):
     return reply
 
 
+def choosing(text, **more):
+    return lambda call: {**verdict(), "candidate": call.text.partition(f"\n\n{text}")[0][-1], **more}
+
+
 def refusal(status=402, message="Insufficient credit", **headers):
     return Response({"error": {"message": message}}, status, headers)
 
@@ -135,7 +139,7 @@ DEFAULTS = {
         "candidates": ["Use a table.", "Use a broker."],
         "confidence": 0.97,
     },
-    "Arbitration": verdict(),
+    "Arbitration": choosing("Use a table."),
     "Findings": {**verdict(), "findings": []},
 }
 

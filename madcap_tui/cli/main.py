@@ -1,8 +1,10 @@
 """The `madcap` command. Commands import what they need when they run, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -68,6 +70,8 @@ for command in (
 
 
 def main(args: list[str] | None = None) -> NoReturn:
+    # Imports make a great many objects that live for ever, and the default walks them again and again.
+    gc.set_threshold(50_000, 20, 100)
     args = sys.argv[1:] if args is None else args
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -88,5 +92,5 @@ def _fail(args: list[str], message: str, status: int) -> NoReturn:
     if "--json" in args and args[0] in ("ask", "resume"):
         from madcap_tui.export.as_json import failure_as_json
 
-        print_json(failure_as_json(message))
+        print_json(failure_as_json(message) | {"mode": dict(pairwise(args)).get("--mode", "debate")})
     sys.exit(status)

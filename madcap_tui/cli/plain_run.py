@@ -75,7 +75,7 @@ def _exit_status(run: Run, least: Confidence | None) -> int:
         complain(str(run.failure))
     if run.kept and state.ended:
         broken = next((turn for turn in reversed(state.turns.values()) if turn.status == "failed"), None)
-        more = f" --budget {state.seatings[-1].budget * 2:g}" if state.ended.over_budget else ""
+        more = f" --budget {state.next_budget:g}" if state.ended.over_budget else ""
         option = (
             "--panel SEAT,SEAT,..."
             if broken and broken.role == "member"

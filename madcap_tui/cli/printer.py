@@ -85,7 +85,7 @@ class Printer:
     def __init__(self, state: RunState, write: Callable[..., None] = tell) -> None:
         self._state, self._write = state, write
         self._mid_line = False
-        self._streamed = False
+        self._streamed = self._restating = False
         self._last_progress = ("", -1)
 
     def __call__(self, event: Event) -> None:
@@ -133,7 +133,12 @@ class Printer:
     def _turn(self, turn: Turn, event: Event) -> None:
         who = turn.title
         match event:
+            case events.TurnStarted(step="restate") if (
+                self._state.rounds[-1].answer is None or self._restating
+            ):
+                pass  # One heading does for all the parts of a restatement, and none breaks into the answer.
             case events.TurnStarted():
+                self._restating = turn.step == "restate"
                 where = f"Round {turn.round} · " if turn.step == "answer" else ""
                 self._line(
                     "\n" * (turn.member < 2) + f"{where}{who} {wording.activity(turn)}",

@@ -12,30 +12,27 @@ if TYPE_CHECKING:
 
 
 def lab_tables(report: "Report") -> Iterator[Table]:
+    legend = ["Each cell: % of leading answers that were right / % of questions with no decision."]
+    yield Table(
+        "",
+        notes=legend
+        + ["The members are scripted: this shows how rules behave, not models."] * report.scripted,
+    )
     for table in report.tables:
-        rules = list(dict.fromkeys(cell.rule for cell in table.cells))
+        attacks = list(dict.fromkeys(cell.attack for cell in table.cells))
         rows: dict[str, list[str]] = {}
         for cell in table.cells:
-            rows.setdefault(cell.attack, [cell.attack]).append(_lab_cell(cell))
+            rows.setdefault(cell.rule, [cell.rule]).append(_lab_cell(cell))
         about = (
             f"{counted(table.questions, 'question')}, {len(table.panel)} members, "
             f"{counted(table.attackers, 'attacker')}."
         )
-        yield Table(table.title, ("Attack", *rules), list(rows.values()), [about])
-    notes = [
-        "Each cell: % of leading answers that were right / % of questions on which the rule refused "
-        "to decide."
-    ]
-    yield Table(
-        "",
-        notes=notes
-        + ["The members are scripted. This shows how the rules behave, not how models do."] * report.scripted,
-    )
+        yield Table(table.title, ("Attack", *attacks), list(rows.values()), [about])
 
 
 def _lab_cell(cell: "Cell") -> str:
     right = "–" if cell.accuracy is None else f"{cell.accuracy * 100:.1f}"
-    return f"{right} / {cell.refused * 100:.0f}"
+    return f"{right}/{cell.refused * 100:.0f}"
 
 
 def health_tables(by_cast: Mapping[str, Sequence[Reading]]) -> Iterator[Table]:

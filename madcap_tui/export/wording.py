@@ -3,7 +3,7 @@
 from typing import Any
 
 from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage
-from madcap_tui.events import Preparing, Recalled, Restated, UserDecided
+from madcap_tui.events import Preparing, Recalled, Restated, UserDecided, Verified
 from madcap_tui.models.builtin.catalog import is_weak
 from madcap_tui.rules.reading import read_partial
 from madcap_tui.run_state import RunState, Turn
@@ -123,7 +123,8 @@ def standing(state: RunState) -> list[str]:
             else "AUDIT-DONE"
         )
     elif decision and decision.needs_human:
-        found.append("This needs a person: no answer passed.")
+        doubted = any(not check.agrees for check in state.all(Verified))
+        found.append(f"This needs a person: {'the verifier disagrees' if doubted else 'no answer passed'}.")
     return [*found, *([f"You decided: {decided.text}"] if decided else [])]
 
 

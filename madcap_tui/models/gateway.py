@@ -1,9 +1,10 @@
 """The one door to every model."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,21 +14,28 @@ from madcap_tui.domain import Offer, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import listing
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
-from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent
+from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent, TextWasThinking
 from madcap_tui.models.directory import Directory
 from madcap_tui.models.embedding import embed
 from madcap_tui.models.exchange import Exchange
+from madcap_tui.models.failures import RejectedError
 from madcap_tui.models.prices import priced_offer, priced_usage
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.models.seat import Seat
 from madcap_tui.models.slots import Slots
-from madcap_tui.models.wire.format import Listed, Tally
+from madcap_tui.models.wire import ollama
+from madcap_tui.models.wire.format import Call, Listed, Tally
 from madcap_tui.settings import Config
 
 if TYPE_CHECKING:
     import httpx
 
     from madcap_tui.models.connections import Connections
+
+# Their chat templates open the tag in the prompt, so the reply has only the closing one.
+_OPENS_NO_THINKING_TAG = re.compile(
+    r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
+)
 
 
 class Gateway:
@@ -79,7 +87,29 @@ class Gateway:
                 await self._start_engine(known, lambda _: None)
             async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
                 async for piece in pieces:
+                    known.thought_unmarked |= isinstance(piece, TextWasThinking)
                     yield piece
+
+    def is_free(self, seat: str) -> bool:
+        known = self._seat(seat)
+        return self._slots_for(known).has_room(known.model, _memory_needed(known))
+
+    def may_think_unmarked(self, seat: str) -> bool:
+        """Whether text that is streaming from this model might yet prove to have been thinking."""
+        known = self._seat(seat)
+        return known.thought_unmarked or bool(_OPENS_NO_THINKING_TAG.search(known.model))
+
+    async def warm(self, seat: str) -> None:
+        """Get a model on this machine ready. Nothing is downloaded, and no text is sent."""
+        known = self._seat(seat)
+        if known.remote or (known.provider.builtin and not self._engines.has(known.model)):
+            return
+        await self.prepare([seat], lambda _: None)
+        if known.provider.api == "ollama" and not known.remote:
+            # With no messages, Ollama only loads the model, with the context that later calls will ask for.
+            loading = ollama.body(Call(known.provider, known.model, (), None, 1)) | {"stream": False}
+            with suppress(RejectedError):
+                await self._connections.document(known.provider, ollama.CHAT_PATH, loading)
 
     async def embed(self, seat: str, texts: Sequence[str]) -> list[list[float]]:
         return await embed(self._connections, self._seat(seat), texts)

@@ -19,6 +19,8 @@ class Seat:
     listed: Listed | None = None
     """None until the provider has been asked."""
     lessons: Lessons = field(default_factory=Lessons)
+    thought_unmarked: bool = False
+    """It has been seen to close a thinking tag that it never opened."""
 
     @property
     def in_ollama_cloud(self) -> bool:

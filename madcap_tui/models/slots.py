@@ -40,10 +40,19 @@ class Slots:
             self._claims.remove(claim)
             self._grant()
 
+    def has_room(self, model: str, size_bytes: int) -> bool:
+        """Whether a claim made now would be granted at once."""
+        claim = _Claim(model, size_bytes)
+        return claim in self._fitting([*self._claims, claim])
+
     def _grant(self) -> None:
+        for claim in self._fitting(self._claims):
+            claim.granted.set()
+
+    def _fitting(self, claims: list[_Claim]) -> Iterator[_Claim]:
         loaded: dict[str, int] = {}
-        for claim in self._claims[: self._limit]:
+        for claim in claims[: self._limit]:
             loaded[claim.model] = claim.size_bytes
             if len(loaded) > 1 and sum(loaded.values()) > self._room:
                 return
-            claim.granted.set()
+            yield claim

@@ -95,6 +95,8 @@ def _auditors(stage: Stage) -> list[_Auditor]:
 async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
     """Each draft's critiques start the moment that it is done."""
 
+    alone = len({auditor.seat.name for auditor in auditors}) == 1
+
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
         author.view = await author.seat.say(author.place("draft", 1), panel_briefs.to_draft(author.brief))
         return author.number, await everyone(
@@ -102,7 +104,7 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
                 reader.place("cross", 1, str(author.number)), panel_briefs.to_cross(reader.brief, author.view)
             )
             for reader in auditors
-            if reader is not author
+            if reader is not author and (reader.seat.name != author.seat.name or alone)
         )
 
     return dict(await everyone(map(draft_and_cross, auditors)))
@@ -121,7 +123,10 @@ async def _mark(auditors: Sequence[_Auditor], number: int, points: Mapping[int, 
             own = [mark for mark in given if mark.point == at]
             reason = " ".join(mark.reason for mark in own if not mark.agree) if own else "It gave no mark."
             marks[at] = Mark(
-                member=auditor.seat.title, agrees=bool(own) and all(mark.agree for mark in own), reason=reason
+                member=auditor.seat.title,
+                seat=auditor.seat.name,
+                agrees=bool(own) and all(mark.agree for mark in own),
+                reason=reason,
             )
         return marks
 

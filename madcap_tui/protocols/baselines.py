@@ -6,6 +6,7 @@ from madcap_tui.protocols import briefs, forms
 from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Verdict
+from madcap_tui.rules.cutting import blocks, leads_on
 from madcap_tui.seats import Place
 
 
@@ -34,7 +35,8 @@ async def self_refine(stage: Stage) -> None:
 
 def _conclude(stage: Stage, answer: str) -> None:
     """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
-    lead, _, rest = answer.partition("\n\n")
-    if "```" in lead:
-        lead, rest = "The answer is this code.", answer
+    paragraphs = list(blocks(answer))
+    lead = next((each for each in paragraphs if not leads_on(each) and "```" not in each), None)
+    rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer
+    lead = lead or "The answer is in what follows."
     stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)

@@ -9,7 +9,7 @@ from madcap_tui.protocols import briefs, forms, memory
 from madcap_tui.protocols.critiquing import critique
 from madcap_tui.protocols.noting import send_notes, take_note
 from madcap_tui.protocols.rephrasing import rephrase
-from madcap_tui.protocols.restating import restate
+from madcap_tui.protocols.restating import Restating
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.seats import Place
 
@@ -21,10 +21,11 @@ async def debate(stage: Stage) -> None:
     for number in count(max(1, len(state.rounds))):
         if state.verdict_called:
             break
-        await answer(stage, number)
-        if number <= state.round_limit:
-            await restate(stage, number)
-            await critique(stage, number)
+        async with Restating(stage, number) as restating:
+            await answer(stage, number)
+            if number <= state.round_limit:
+                await restating.finish()
+                await critique(stage, number)
         if not state.rounds[number - 1].contested and number >= state.rounds_owed:
             break
     await rule(stage)

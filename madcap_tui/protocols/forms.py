@@ -70,11 +70,13 @@ def duplicates(objections: int) -> Form[Duplicates]:
 
 
 def verdict(objections: int) -> Form[Verdict]:
-    return _form(Verdict, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1)))
+    return _form(
+        Verdict, departs=None, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1))
+    )
 
 
-def conclusion() -> Form[Verdict]:
-    return _form(Verdict, rulings=None)
+def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
+    return _form(Verdict, rulings=None, departs={} if of_a_panel else None)
 
 
 def feedback() -> Form[Critique]:
@@ -138,12 +140,12 @@ def candidates() -> Form[Candidates]:
     return _form(Candidates, candidates={"maxItems": CANDIDATES})
 
 
-def arbitration() -> Form[Arbitration]:
-    return _form(Arbitration, rulings=None)
+def arbitration(candidates: int) -> Form[Arbitration]:
+    return _form(Arbitration, rulings=None, departs=None, candidate=_one_of(range(1, candidates + 1)))
 
 
 def findings() -> Form[Findings]:
-    return _form(Findings, rulings=None, findings={"maxItems": MOST_FINDINGS})
+    return _form(Findings, departs=None, rulings=None, findings={"maxItems": MOST_FINDINGS})
 
 
 def note(debate: str) -> Form[Note]:

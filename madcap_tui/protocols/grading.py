@@ -17,7 +17,7 @@ async def grade(stage: Stage, gold: str) -> None:
         return
     began = time.monotonic()
     if polls := state.final_polls if state.started.mode == "vote" else []:
-        answer = ", ".join(filter(None, (poll.tally.leader for poll in polls))) or None
+        answer = ", ".join(filter(None, (poll.tally.leader for poll in polls if not poll.tally.tied))) or None
     elif len(state.decision.answer.split()) == 1:
         answer = state.decision.answer
     else:

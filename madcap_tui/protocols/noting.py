@@ -13,7 +13,7 @@ from madcap_tui.rules import profile as rules
 from madcap_tui.rules.note_style import is_style
 from madcap_tui.seats import Place
 from madcap_tui.store.profile import ProfileStore
-from madcap_tui.text import counted, one_line
+from madcap_tui.text import counted, digest, one_line
 
 _WHAT_FOLLOWS = {
     "pending": "Critics hear of it at a second sighting.",
@@ -113,7 +113,7 @@ async def _twin(stage: Stage, existing: Notes, model: str, text: str) -> str | N
     if not existing or rules.same_words(existing, model, text):
         return None
     # The reply is a place in this very list, so a list that has changed since must be asked about again.
-    listing = rules.note_id(text, " ".join(note.id for note in existing), ())
+    listing = digest(text, *(note.id for note in existing))
     place = Place(f"{stage.state.verdict_key}/match-{listing}", "match")
     prompt = briefs.for_note_matcher(text, [note.text for note in existing])
     reply = await stage.judge.ask(place, prompt, forms.note_match(len(existing)))

@@ -42,14 +42,15 @@ def for_extractor(question: str, response: str) -> list[Message]:
     return briefing(instructions("extract"), section("question", question), section("response", response))
 
 
-def for_scorer(setting: str, proposals: Sequence[str], earlier: Sequence[Candidate] = ()) -> list[Message]:
-    return briefing(
-        instructions("score"), setting, section("last_round", _scored(earlier)), _proposals(proposals)
-    )
+def for_scorer(
+    setting: str, proposals: Sequence[str], earlier: Sequence[Candidate], focus: str
+) -> list[Message]:
+    system = f"{instructions('score')}\n\n{section('your_focus', focus)}".strip()
+    return briefing(system, setting, section("last_round", _scored(earlier)), _proposals(proposals))
 
 
 def for_synthesis(setting: str, positions: Sequence[Position]) -> list[Message]:
-    return briefing(_concluding(instructions("synthesis")), setting, _positions(positions))
+    return briefing(_concluding(instructions("synthesis"), "departs_field"), setting, _positions(positions))
 
 
 def for_auditor(
@@ -167,9 +168,10 @@ def _scored(candidates: Sequence[Candidate]) -> str:
     return "\n\n".join(
         section(
             "candidate",
+            f"Candidate {number}",
             each.text,
             "Scores of 10: accuracy {:.1f}, completeness {:.1f}, safety {:.1f}.".format(*each.combined),
             bulleted(sorted(marks.suggestion for marks in each.marks if marks.suggestion)),
         )
-        for each in candidates
+        for number, each in enumerate(candidates, 1)
     )

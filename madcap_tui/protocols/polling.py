@@ -16,6 +16,7 @@ from madcap_tui.replies import Ballot
 from madcap_tui.rules.clustering import cluster, could_merge
 from madcap_tui.rules.consensus import RULES, Rule, Scores, Vote, tally
 from madcap_tui.seats import Place, SeatError
+from madcap_tui.text import digest
 
 FEWEST_HEARD = 3
 
@@ -60,10 +61,12 @@ class Poll:
             raise next(reply for reply in heard.values() if isinstance(reply, SeatError))
 
         answers = list(dict.fromkeys(filter(None, map(_answer, heard.values()))))
-        # A vote that ended early is settled whatever a model would make of the other answers.
-        pairs = (
-            [] if len(heard) < len(stage.members) else await equal_pairs(stage, self._own("cluster"), answers)
-        )
+        pairs = []
+        # A vote that ended early is settled whatever a model would make of the other answers. If the
+        # comparison fails, the answers stay apart, and the label says so.
+        if len(heard) == len(stage.members):
+            with suppress(SeatError):
+                pairs = await equal_pairs(stage, f"part{self.part}/round{self.round}/cluster", answers)
         votes = _votes(heard, pairs)
         scores = await self._scores(heard) if rule.wants_scores(votes) and not hear_all else None
         counts = {name: other.count(votes, scores) for name, other in rules.items()}
@@ -76,13 +79,13 @@ class Poll:
                 for member in stage.members
             ),
             tally=tally(rule, votes, scores),
+            by_a_models_word=bool(pairs)
+            and rule.count(votes, scores).passed
+            and not rule.count(_votes(heard), scores).passed,
             other_rules={name: count.leader if count.passed else None for name, count in counts.items()},
         )
         stage.emit(tallied)
         return tallied
-
-    def _own(self, name: str) -> str:
-        return f"part{self.part}/round{self.round}/{name}"
 
     def _position(self, member: str, heard: Heard, votes: dict[str, Vote], shown: Sequence[str]) -> Position:
         who = {"member": member, "seat": self.stage.members[member].name, "shown": tuple(shown)}
@@ -103,7 +106,12 @@ class Poll:
             # Starting after itself puts each proposal first for exactly one reader.
             ring = stage.shuffled(list(proposals))
             authors = [*ring[ring.index(scorer) + 1 :], *ring[: ring.index(scorer)]]
-            place = Place(f"{self.place(scorer).key}/score", "score", self.round, self.place(scorer).member)
+            place = Place(
+                f"{self.place(scorer).key}/score-{digest(*authors)}",
+                "score",
+                self.round,
+                self.place(scorer).member,
+            )
             given = await score(
                 stage, stage.members[scorer], place, [proposals[author] for author in authors]
             )
@@ -116,24 +124,20 @@ class Poll:
 
 
 async def equal_pairs(stage: Stage, key: str, answers: Sequence[str]) -> list[tuple[str, str]]:
-    """The answers that a model finds equal, where canonical forms leave that open. If it fails, none are."""
-    distinct = [answers[index] for index in sorted(set(cluster(answers)))]
+    """The answers that a model finds equal, where canonical forms leave that open."""
+    distinct = sorted(answers[index] for index in set(cluster(answers)))
     if not any(could_merge(*pair) for pair in combinations(distinct, 2)):
         return []
-    distinct.sort()
-    place = Place(key, "cluster")
-    with suppress(SeatError):
-        if stage.embedder:
-            return await stage.embedder.alike(place, distinct)
-        reply = await stage.judge.ask(
-            place, panel_briefs.for_grouper(stage.question.text, distinct), forms.grouping(len(distinct))
-        )
-        groups = (
-            [distinct[number - 1] for number in group if 1 <= number <= len(distinct)]
-            for group in reply.groups
-        )
-        return [pair for group in groups for pair in combinations(group, 2)]
-    return []
+    # The reply counts places in this very list, so after a resume another list must be asked about again.
+    place = Place(f"{key}-{digest(*distinct)}", "cluster")
+    if stage.embedder:
+        return await stage.embedder.alike(place, distinct)
+    prompt = panel_briefs.for_grouper(stage.question.text, distinct)
+    reply = await stage.judge.ask(place, prompt, forms.grouping(len(distinct)))
+    groups = (
+        [distinct[number - 1] for number in group if 1 <= number <= len(distinct)] for group in reply.groups
+    )
+    return [pair for group in groups for pair in combinations(group, 2)]
 
 
 def clustered(answers: Sequence[str], pairs: Sequence[tuple[str, str]] = ()) -> dict[str, str]:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from madcap_tui import events
-from madcap_tui.domain import Drift
+from madcap_tui.domain import PANEL_MODES, Drift
 from madcap_tui.protocols import briefs, forms
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Rephrasing
-from madcap_tui.rules.drift.check import check_rephrasing
 from madcap_tui.seats import Place, SeatError
 
 MOST_CLARIFICATIONS = 3
@@ -22,12 +21,7 @@ async def rephrase(stage: Stage) -> events.Rephrased:
         rephrased = events.Rephrased(text=corrected, opinion=state.started.opinion)
     else:
         reply, drift = await _checked(stage, await _clarified(stage))
-        parts = tuple(dict.fromkeys(filter(None, reply.parts)))
-        voting = {
-            "opinion": reply.kind == "opinion",
-            "open_ended": reply.open_ended,
-            "parts": parts if len(parts) > 1 else (),
-        }
+        voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
         rephrased = events.Rephrased(
             text=reply.text, drift=tuple(drift), **(voting if _for_a_vote(stage) else {})
         )
@@ -36,10 +30,20 @@ async def rephrase(stage: Stage) -> events.Rephrased:
 
 
 def _for_a_vote(stage: Stage) -> bool:
-    return stage.state.started.mode in ("vote", "roundtable")
+    return stage.state.started.mode in (*PANEL_MODES, "review")
+
+
+def _parts(reply: Rephrasing) -> tuple[str, ...]:
+    """Parts that drift from the question are not used, and it is voted on whole."""
+    from madcap_tui.rules.drift.check import check_rephrasing
+
+    parts = tuple(dict.fromkeys(filter(None, reply.parts)))
+    return parts if len(parts) > 1 and not check_rephrasing(reply.text, " ".join(parts)) else ()
 
 
 async def _checked(stage: Stage, reply: Rephrasing) -> tuple[Rephrasing, list[Drift]]:
+    from madcap_tui.rules.drift.check import check_rephrasing
+
     own_words = "\n".join([stage.asked, *(each.reply for each in stage.state.clarifications if each.reply)])
     if drift := check_rephrasing(own_words, reply.text):
         with suppress(SeatError):

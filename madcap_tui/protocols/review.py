@@ -26,15 +26,20 @@ async def review(stage: Stage) -> None:
             Place(f"round{number}/propose", "propose", number), prompt, forms.candidates()
         )
         candidates = await _scored(stage, number, list(dict.fromkeys(proposed.candidates)), candidates)
-        prompt = panel_briefs.for_arbiter(stage.setting, stage.shuffled(candidates))
-        ruling = await stage.judge.ask(
-            Place(f"round{number}/arbitrate", "verdict", number), prompt, forms.arbitration()
+        shown = stage.shuffled(candidates)
+        place, prompt = (
+            Place(f"round{number}/arbitrate", "verdict", number),
+            panel_briefs.for_arbiter(stage.setting, shown),
         )
+        ruling = await stage.judge.ask(place, prompt, forms.arbitration(len(shown)))
         if not ruling.another_round:
             break
         wanted = ruling.uncertainty
-    else:
-        stage.record(events.OutOfRounds())
+    # An Arbiter who names no candidate may have built on the weakest.
+    chosen = dict(enumerate(shown, 1)).get(ruling.candidate) or min(
+        shown, key=lambda each: min(each.combined)
+    )
+    stage.record(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
     stage.conclude(ruling)
 
 
@@ -47,8 +52,13 @@ async def _scored(
     async def marks_of(critic: int) -> dict[str, Marks]:
         order = stage.shuffled(texts, critic)
         place = Place(f"round{number}/critic{critic}", "score", number, critic)
+        seat, persona = stage.critics[critic - 1]
         return dict(
-            zip(order, await score(stage, stage.critics[critic - 1][0], place, order, earlier), strict=True)
+            zip(
+                order,
+                await score(stage, seat, place, order, earlier, persona.focus if persona else ""),
+                strict=True,
+            )
         )
 
     everyones = await survivors(map(marks_of, range(1, len(stage.critics) + 1)))

@@ -1,5 +1,6 @@
 """A round table: a vote, then rounds of reading the others and reconsidering, then the Judge's synthesis."""
 
+import re
 from collections.abc import Sequence
 
 from madcap_tui import events
@@ -10,19 +11,44 @@ from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Ballot
 from madcap_tui.rules import agreement
+from madcap_tui.rules.canonical import same_answer
 
 
 async def roundtable(stage: Stage) -> None:
     await rephrase(stage)
-    first = Poll(stage, 1)
-    positions = (await first.take(first.first_ballot, hear_all=True)).positions
+    latest = positions = (await _open(Poll(stage, 1))).positions
     for number in range(2, stage.state.round_limit + 2):
         if agreement.of_positions(positions) >= agreement.ENOUGH:
             break
-        positions = (await _reconsider(Poll(stage, number), positions)).positions
-    prompt = panel_briefs.for_synthesis(stage.setting, stage.shuffled(positions))
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.conclusion())
-    stage.conclude(verdict, needs_human=agreement.of_positions(positions) < agreement.ENOUGH)
+        positions = (await _reconsider(Poll(stage, number), latest)).positions
+        # A member who fails has no vote, but what it last said still gets a hearing.
+        latest = tuple(
+            old if new.status == "failed" else new for old, new in zip(latest, positions, strict=True)
+        )
+    prompt = panel_briefs.for_synthesis(stage.setting, stage.shuffled(latest))
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.conclusion(of_a_panel=True))
+    agreed = agreement.of_positions(positions) >= agreement.ENOUGH
+    if agreed and (
+        verdict.departs or _at_odds(verdict.answer, stage.state.final_polls[0].tally.leader or "")
+    ):
+        stage.record(events.JudgeDeparted())
+    stage.conclude(verdict, needs_human=not agreed)
+
+
+async def _open(poll: Poll) -> events.Tallied:
+    """A vote that is taken to a round table brings its ballots along."""
+    carried = {each.member: each for each in poll.stage.state.started.carried if each.answer}
+
+    async def ballot_of(member: str) -> Ballot:
+        return Ballot(**dict(carried[member])) if member in carried else await poll.first_ballot(member)
+
+    return await poll.take(ballot_of, hear_all=True)
+
+
+def _at_odds(synthesis: str, answer: str) -> bool:
+    """Only what a program can be sure of: the figures differ."""
+    said, voted = (set(re.findall(r"\d+", text.replace(",", ""))) for text in (synthesis, answer))
+    return bool(said and voted) and not said & voted and not same_answer(synthesis, answer)
 
 
 async def _reconsider(poll: Poll, positions: Sequence[Position]) -> events.Tallied:

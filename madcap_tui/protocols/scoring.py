@@ -9,10 +9,15 @@ from madcap_tui.seats import Place, Seat
 
 
 async def score(
-    stage: Stage, seat: Seat, place: Place, proposals: Sequence[str], earlier: Sequence[Candidate] = ()
+    stage: Stage,
+    seat: Seat,
+    place: Place,
+    proposals: Sequence[str],
+    earlier: Sequence[Candidate] = (),
+    focus: str = "",
 ) -> list[Marks]:
     """The marks, in the order of `proposals`."""
-    prompt = panel_briefs.for_scorer(stage.setting, proposals, earlier)
+    prompt = panel_briefs.for_scorer(stage.setting, proposals, earlier, focus)
     given = {
         each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
     }

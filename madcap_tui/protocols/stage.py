@@ -48,6 +48,7 @@ class Stage:
     def __init__(self, journal: Journal, given: Surroundings) -> None:
         self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
         self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
+        self.listeners = journal.listeners
         self.remote = any(offer.remote for offer in given.offers.values())
 
         cast, reviewing = self.state.cast, self.state.started.mode == "review"

@@ -69,7 +69,8 @@ async def _choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
         )
     )
     # Readers who all take the same place in different orders have judged the place, not the proposal.
-    by_place = len({each[0] for each in picks.values() if isinstance(each, tuple)} - {None}) == 1
+    places = [each[0] for each in picks.values() if isinstance(each, tuple) and each[0]]
+    by_place = len(places) > 1 and len(set(places)) == 1
 
     async def ballot_of(member: str) -> Ballot:
         if isinstance(picked := picks[member], SeatError):
@@ -106,7 +107,11 @@ async def equal(stage: Stage, key: str, one: str | None, other: str) -> bool:
 def _outcome(poll: events.Tallied) -> str:
     tally = poll.tally
     if tally.leader is None:
-        return "No consensus: no member gave an answer."
+        return (
+            "No consensus: no member gave an answer."
+            if poll.round == 1
+            else "No consensus: the members chose no proposal on its merits."
+        )
     if tally.passed:
         return tally.leader
     return (

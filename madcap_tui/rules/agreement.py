@@ -20,8 +20,10 @@ def of_points(points: Sequence[AuditPoint]) -> float:
 
 
 def audit_passes(points: Sequence[AuditPoint]) -> bool:
-    """The first point is the conclusion. Easy points cannot carry one that most members reject."""
-    return of_points(points) >= ENOUGH and of_points(points[:1]) > 0.5
+    """The first point is the conclusion. Easy points cannot carry one that half of the models reject."""
+    seats = {mark.seat for mark in points[0].marks}
+    against = {mark.seat for mark in points[0].marks if not mark.agrees}
+    return of_points(points) >= ENOUGH and 2 * len(against) < len(seats)
 
 
 def changes(before: Sequence[Position], after: Sequence[Position]) -> list[tuple[Position, Position]]:

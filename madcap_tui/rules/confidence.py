@@ -44,6 +44,7 @@ def earned_label(judged: Confidence | None, outcomes: dict[int, Outcome], state:
         _gaps(state),
         _echoes(state),
         _votes(state),
+        _second_opinions(state),
         _audit(state),
         _review(state),
     )
@@ -75,6 +76,8 @@ def _gaps(state: RunState) -> Iterator[Cap]:
     for turn in state.turns.values():
         if turn.status == "failed" and turn.step in ("critique", "ballot", "score"):
             yield "medium", f"{turn.title} dropped out of round {turn.round}."
+        elif turn.status == "failed" and turn.step == "cluster":
+            yield "medium", "The answers could not be compared, so equal ones may be counted apart."
     drifted: dict[int, list[str]] = {}
     for flag in state.firm_flags:
         drifted.setdefault(flag.round, []).append(flag.drift.text)
@@ -101,6 +104,12 @@ def _echoes(state: RunState) -> Iterator[Cap]:
         return
     answerer, judge = models("answer", "propose"), models("verdict")
     critics = models("critique", "score") if answerer else set()
+    if any((turn.step, turn.role) == ("verdict", "judge") for turn in done):
+        working = {
+            role: {model_identity(turn.seat) for turn in done if (turn.step, turn.role) == ("work", role)}
+            for role in ("answerer", "critic")
+        }
+        answerer, critics = answerer | working["answerer"], critics | working["critic"]
     members = {turn.member: turn for turn in done if turn.step in ("ballot", "draft", "work")}.values()
     if answerer & (critics | judge | models("restate")):
         yield "medium", "The Answerer's own model restated, checked or judged its answer."
@@ -124,9 +133,16 @@ def _votes(state: RunState) -> Iterator[Cap]:
             yield "low", f"{part}No view has enough support to pass."
         elif not state.is_opinion:
             yield from ((poll.tally.confidence, f"{part}{reason}") for reason in poll.tally.reasons)
+        if poll.by_a_models_word:
+            yield "medium", f"{part}It passes only because a model took different wordings for one answer."
         if poll.round > 1:
             yield "medium", "The members had read one another, so their agreement is not independent."
-    if polls and state.is_opinion:
+
+
+def _second_opinions(state: RunState) -> Iterator[Cap]:
+    if state.last(events.JudgeDeparted):
+        yield "low", "The Judge gives another answer than the members did."
+    if state.final_polls and state.is_opinion:
         yield "medium", "This is opinion: agreement does not make it correct."
     checks = state.all(events.Verified)
     for check in checks:
@@ -141,6 +157,8 @@ def _votes(state: RunState) -> Iterator[Cap]:
 
 def _audit(state: RunState) -> Iterator[Cap]:
     if audited := state.last(events.Audited):
+        if 1 < len({mark.seat for mark in audited.points[0].marks}) < len(audited.points[0].marks):
+            yield "medium", "One model sat as more than one auditor."
         disputed = sum(not point.agreed for point in audited.points)
         if not agreement.audit_passes(audited.points):
             yield "low", f"The members could not agree, and still dispute {counted(disputed, 'point')}."
@@ -149,10 +167,11 @@ def _audit(state: RunState) -> Iterator[Cap]:
 
 
 def _review(state: RunState) -> Iterator[Cap]:
-    if scored := state.last(events.Scored):
-        weakest = max(min(candidate.combined) for candidate in scored.candidates)
-        if weakest < GOOD_MARK:
+    if ruled := state.last(events.Arbitrated):
+        if (weakest := min(ruled.chosen.combined)) < GOOD_MARK:
             ceiling: Confidence = "low" if weakest < PASS_MARK else "medium"
-            yield ceiling, f"Even the best candidate scored {weakest:.1f} of 10 on one count."
-    if state.last(events.OutOfRounds):
-        yield "medium", "The Arbiter wanted another round, and none was left."
+            yield ceiling, f"The chosen candidate scored {weakest:.1f} of 10 on one count."
+        elif any(min(each.scores) < PASS_MARK for each in ruled.chosen.marks):
+            yield "medium", "A Critic failed the chosen candidate."
+        if ruled.wanted_another_round:
+            yield "medium", "The Arbiter wanted another round, and none was left."

@@ -9,6 +9,8 @@ from madcap_tui.replies import Finding
 
 Lines = list[tuple[int, str]]
 
+_DISTINCTIVE = 8
+_MARGIN = re.compile(r"^\s*(?:\d+\s*[|:])?\s*[+-]?")
 _NEW_FILE = re.compile(r'\+\+\+ "?(?:b/)?([^\t"]+)')
 _OLD_FILE = re.compile(r'--- "?(?:a/)?([^\t"]+)')
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
@@ -19,12 +21,17 @@ def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[Ch
     files = {name: lines for exhibit in exhibits for name, lines in _files_in(exhibit).items()}
     found = []
     for finding in findings:
-        name, quote = _named(finding.file, files), _squeezed(finding.quote.partition("\n")[0]).lstrip("+-")
+        name, quote = (
+            _named(finding.file, files),
+            _squeezed(_MARGIN.sub("", finding.quote.partition("\n")[0])),
+        )
         lines = files.get(name, [])
-        if quote:
-            candidates = [number for number, text in lines if quote in _squeezed(text)]
-        else:
-            candidates = [number for number, _ in lines if number == finding.line]
+        quoted = (
+            [number for number, text in lines if quote in _squeezed(text)]
+            if len(quote) >= _DISTINCTIVE
+            else []
+        )
+        candidates = quoted or [number for number, _ in lines if number == finding.line]
         line = min(candidates, key=lambda number: abs(number - finding.line), default=finding.line)
         found.append(
             CheckedFinding(

@@ -1,6 +1,7 @@
 """A pipeline as a graph: whether it can run, in what order, and on which seats."""
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 
 from madcap_tui.domain import Cast
 from madcap_tui.panels import Pipeline, PipelineStep
@@ -79,14 +80,20 @@ def seat_of(step: PipelineStep, cast: Cast) -> str:
 
 def breaches(pipeline: Pipeline, cast: Cast, families: Families) -> list[Breach]:
     seats = {step.name: seat_of(step, cast) for step in pipeline.steps}
-    return [
-        Breach(
-            f"Step `{step.name}` ({seats[step.name]}) reviews step `{author}` ({seats[author]}), so "
-            "it must be "
-            "of another family. If it only builds on that step, give it `reviews = []`.",
-            None,
-        )
+    reviews = [
+        f"Step `{step.name}` ({seats[step.name]}) reviews step `{author}` ({seats[author]}), so it must be "
+        "of another family. If it only builds on that step, give it `reviews = []`."
         for step in pipeline.steps
         for author in step.reviewed
         if families.related(seats[step.name], seats[author])
     ]
+    first, second = (
+        [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")
+    )
+    twins = [
+        f"Steps `{one}` ({seats[one]}) and `{other}` ({seats[other]}) must be of two families. Name a "
+        "second --critic."
+        for one, other in product(first, second)
+        if families.related(seats[one], seats[other])
+    ]
+    return [Breach(rule, None) for rule in (*reviews, *twins)]

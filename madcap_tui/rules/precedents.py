@@ -7,8 +7,8 @@ from madcap_tui.rules import profile
 from madcap_tui.rules.words import content_words
 from madcap_tui.run_state import RunState
 
-# The share of the shorter question's content words that the other must hold too.
-SIMILAR = 0.5
+# The share of the longer question's content words that the other must hold too.
+SIMILAR = 0.45
 MOST_SENT = 3
 
 
@@ -32,7 +32,7 @@ def bearing_on(notes: Notes, question: str, *, remote: bool) -> Notes:
     def likeness(earlier: str) -> float:
         other = content_words(earlier)
         shared = len(words & other)
-        return shared / min(len(words), len(other)) if shared >= 2 else 0.0
+        return shared / max(len(words), len(other)) if shared >= 2 else 0.0
 
     usable = [
         note

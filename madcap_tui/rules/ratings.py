@@ -11,7 +11,7 @@ from madcap_tui.run_state import RunState
 def taught(state: RunState) -> Iterator[Rating]:
     """Only first ballots count, since later ones were cast after reading the others'."""
     rated, decision = state.last(events.Rated), state.decision
-    if not (rated and rated.rating and decision) or decision.opinion:
+    if not (rated and rated.rating and decision) or decision.opinion or state.last(events.JudgeDeparted):
         return
     finals = state.final_polls
     # One wrong part makes a compound answer wrong, and the rating does not say which.

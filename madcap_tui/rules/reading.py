@@ -21,7 +21,7 @@ _MOST_OBJECTS = 200
 _INTRODUCTION = re.compile(
     r"(?:(?<=\bAs )|(?<=\bI am )|(?<=\bI'm ))"
     r"(?:Claude|ChatGPT|GPT|Gemini|Gemma|Llama|Qwen|DeepSeek|Mistral|Grok|Kimi|GLM|Granite)"
-    r"(?:[ -]?\d(?:[\w.-]*\w)?)?(?=, I\b|, an? |\.(?!\w))"
+    r"(?:[ -]?\d(?:[\w.-]*\w)?)?(?=, I\b|, an? |, (?:made|created|built|trained|developed) by|\.(?!\w))"
 )
 
 

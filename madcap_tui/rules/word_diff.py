@@ -2,8 +2,6 @@
 
 import re
 
-from rapidfuzz.distance import Indel
-
 from madcap_tui.rules.words import content_words
 
 Spans = list[tuple[int, int]]
@@ -23,6 +21,8 @@ def absent_words(text: str, other: str) -> Spans:
 
 def edits(old: str, new: str) -> tuple[Spans, Spans]:
     """The words removed from `old` and those added in `new`, order counting."""
+    from rapidfuzz.distance import Indel
+
     before, after = list(_WORD.finditer(old)), list(_WORD.finditer(new))
     steps = Indel.editops([word[0].casefold() for word in before], [word[0].casefold() for word in after])
     return (

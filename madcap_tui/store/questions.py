@@ -6,9 +6,14 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from madcap_tui.errors import UsageError
 from madcap_tui.store.home import read_text
+from madcap_tui.text import printable
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_QUESTIONS = 10_000
 _MAX_BYTES = 50_000_000
@@ -25,11 +30,14 @@ class Labelled:
 
 def read_labelled(path: Path) -> list[Labelled]:
     text = read_text(path, _MAX_BYTES)
-    found = []
-    for line, row in (_json_rows if text.lstrip().startswith("{") else _sheet_rows)(text, path):
+    found, is_json = [], path.suffix.lower() in (".json", ".jsonl") or text.lstrip().startswith("{")
+    for line, row in (_json_rows if is_json else _sheet_rows)(text, path):
         fields = {name.strip().lower(): value for name, value in row.items()}
+        if isinstance(fields.get("gold"), list | dict):
+            raise UsageError(f"{path}, line {line}: `gold` holds several values. Give the one right answer.")
         question, gold = (
-            "" if fields.get(name) is None else str(fields[name]).strip() for name in ("question", "gold")
+            "" if fields.get(name) is None else printable(str(fields[name])).strip()
+            for name in ("question", "gold")
         )
         if not (question and gold):
             raise UsageError(
@@ -57,19 +65,35 @@ def _sheet_rows(text: str, path: Path) -> Rows:
     """The separator is the one that finds the heading, which may have a title above it."""
     csv.field_size_limit(_MAX_BYTES)
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        heading = next((row for row in reader if {cell.strip().lower() for cell in row} >= _COLUMNS), None)
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            heading = next(
+                (row for row in reader if {cell.strip().lower() for cell in row} >= _COLUMNS), None
+            )
+        except csv.Error:
+            continue
         if heading is None:
             continue
-        for row in reader:
-            if any(map(str.strip, row[len(heading) :])):
-                raise UsageError(
-                    f"{path}, line {reader.line_num}: there are more cells than columns. Quote any "
-                    f"cell that holds `{separator}`."
-                )
-            if any(map(str.strip, row)) and row != heading:
-                yield reader.line_num, dict(zip(heading, row, strict=False))
+        yield from _below(heading, reader, path)
         return
     raise UsageError(
         f"{path} has no heading with the columns `question` and `gold`. Add one, and save it as CSV."
     )
+
+
+def _below(heading: list[str], reader: "Reader", path: Path) -> Rows:
+    line = reader.line_num + 1
+    try:
+        for row in reader:
+            if any(map(str.strip, row[len(heading) :])):
+                raise UsageError(
+                    f"{path}, line {line}: there are more cells than columns. Quote any that holds "
+                    "the separator."
+                )
+            if any(map(str.strip, row)) and row != heading:
+                yield line, dict(zip(heading, row, strict=False))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise UsageError(
+            f"{path}, line {line}: a quotation mark is not closed, or not doubled. Correct it."
+        ) from None

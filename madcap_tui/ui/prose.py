@@ -1,74 +1,68 @@
 """Markdown as rows of a sheet. Links are shown, never followed, and raw HTML stays text."""
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from textual.content import Content
-from textual.visual import Visual
 
+from madcap_tui.rules.cutting import blocks
 from madcap_tui.rules.exhibits import markdown
 from madcap_tui.text import printable
-from madcap_tui.ui.sheet import BLANK, Grid, Row, line, plain, spaced
+from madcap_tui.ui.sheet import BLANK, Grid, Indented, Part, Row, Sheet, line, plain, spaced
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
 
 _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
-_FENCE = re.compile(r"^\s*(`{3,}|~{3,})(.*)$", re.MULTILINE)
 _BAR = Content.styled("▏ ", "$line")
 
 
-def prose(text: str) -> list[Visual]:
+def prose(text: str) -> list[Part]:
     """Blocks are drawn one by one and remembered, so that only the last is redone while a reply streams."""
-    return spaced(map(_block_rows, _blocks(text)))
+    return spaced(map(_block_rows, blocks(text)))
 
 
 def bare(text: str) -> str:
     """The words of a little Markdown, without its marks."""
-    return "\n".join(row.body.plain for row in prose(text) if isinstance(row, Row) and row.body) or text
+    tokens = markdown().parse(text)
+    runs = (
+        "".join(child.content or "\n" * child.type.endswith("break") for child in token.children)
+        if token.children
+        else token.content
+        for token in tokens
+    )
+    return printable("\n".join(filter(None, runs)).rstrip()) or text
 
 
 def code_blocks(text: str) -> list[str]:
     return [token.content for token in markdown().parse(text) if token.type == "fence"]
 
 
-def _blocks(text: str) -> Iterator[str]:
-    block, open_fence = "", ""
-    for part in re.split(r"(?<=\n\n)(?=\S)", text):
-        block += part
-        for fence, rest in _FENCE.findall(part):
-            closes = fence.startswith(open_fence) and not rest.strip()
-            open_fence = fence if not open_fence else "" if closes else open_fence
-        if not open_fence:
-            yield block
-            block = ""
-    yield block
-
-
 @lru_cache(maxsize=512)
-def _block_rows(block: str) -> list[Visual]:
+def _block_rows(block: str) -> list[Part]:
     from markdown_it.tree import SyntaxTreeNode
 
     return spaced(map(_rows, SyntaxTreeNode(markdown().parse(block)).children))
 
 
-def _rows(node: "Node") -> list[Visual]:
+def _rows(node: "Node") -> list[Part]:
     match node.type:
         case "heading":
             return [Row(_inline(node).stylize("bold"))]
         case "fence" | "code_block":
-            return [Row(_code(node.content, node.info), _BAR, repeats=True)]
+            return [Indented(Row(_code(node.content, node.info)), _BAR, repeats=True)]
         case "bullet_list" | "ordered_list":
             first = int(node.attrs.get("start", 1))
             marks = (
                 f"{number}. " if node.type == "ordered_list" else "• "
                 for number in range(first, first + len(node.children))
             )
-            return [row for item, mark in zip(node.children, marks, strict=True) for row in _item(item, mark)]
+            return [
+                Indented(_item(item), plain(mark, "$muted"))
+                for item, mark in zip(node.children, marks, strict=True)
+            ]
         case "blockquote":
-            return [_indented(row, _BAR, _BAR) for row in spaced(map(_rows, node.children))]
+            return [Indented(Sheet(spaced(map(_rows, node.children))), _BAR, repeats=True)]
         case "table":
             return _table(node)
         case "hr":
@@ -77,19 +71,11 @@ def _rows(node: "Node") -> list[Visual]:
             return [Row(_inline(node))]
 
 
-def _item(item: "Node", mark: str) -> list[Visual]:
-    rows = [row for child in item.children for row in _rows(child)] or [BLANK]
-    hang = Content(" " * len(mark))
-    return [
-        _indented(row, hang if number else plain(mark, "$muted"), hang) for number, row in enumerate(rows)
-    ]
+def _item(item: "Node") -> Part:
+    return Sheet([row for child in item.children for row in _rows(child)] or [BLANK])
 
 
-def _indented(row: Visual, lead: Content, hang: Content) -> Visual:
-    return row.indented(lead, hang) if isinstance(row, Row) else row
-
-
-def _table(node: "Node") -> list[Visual]:
+def _table(node: "Node") -> list[Part]:
     head, *body = [
         [_inline(cell) for cell in row.children] for part in node.children for row in part.children
     ]

@@ -1,8 +1,14 @@
-"""Text laid out in rows, with hanging indents and two-column rows. Each row wraps once and keeps its lines,
-so a long reply that grows at its end costs little more to redraw than a short one."""
+"""Text laid out in rows, with hanging indents, columns and tables.
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+Each part wraps once and keeps its lines, and lines are put together only when they come into view. So a
+long reply that grows at its end costs little more to redraw than a short one.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from textual.content import Content
 from textual.css.styles import RulesMap
@@ -12,130 +18,143 @@ from textual.visual import RenderOptions, Visual
 
 from madcap_tui.text import printable
 
+Line = Strip | Callable[[], Strip]
+
+
+def drawn(line: Line) -> Strip:
+    return line if isinstance(line, Strip) else line()
+
 
 def plain(text: str, style: str = "") -> Content:
     """The one way that outside text reaches the screen: never as markup, never with controls."""
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
-class Row(Visual):
+class Ink(NamedTuple):
+    """What text is drawn with."""
+
+    style: Style
+    options: RenderOptions
+
+    def wrapped(self, content: Content, width: int) -> list[Strip]:
+        return content.render_strips(width, None, self.style, self.options) or [Strip([])]
+
+
+class Part(Visual):
+    _kept: tuple[tuple[int, Style], Sequence[Line]] | None = None
+
+    @abstractmethod
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]: ...
+
+    def lines(self, width: int, ink: Ink) -> Sequence[Line]:
+        if self._kept is None or self._kept[0] != (width, ink.style):
+            self._kept = (width, ink.style), self._lay_out(width, ink)
+        return self._kept[1]
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        if self._kept and self._kept[0][0] == width:
+            return len(self._kept[1])
+        return len(self.lines(width, _COLOURLESS))
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        return list(map(drawn, self.lines(width, Ink(style, options))[:height]))
+
+
+_COLOURLESS = Ink(Style(), RenderOptions(lambda _: Style(), {}))
+
+
+class Row(Part):
+    """`lead` stands before the first line, and blank space before the others."""
+
+    def __init__(self, body: Content, lead: Content | None = None) -> None:
+        self.body, self._lead = body, lead
+
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        if self._lead:
+            return Indented(Row(self.body), self._lead).lines(width, ink)
+        return ink.wrapped(self.body.expand_tabs(4), width)
+
+
+class Indented(Part):
     """`lead` stands before the first line, and before the others too if it `repeats`."""
 
-    def __init__(self, body: Content, lead: Content | None = None, *, repeats: bool = False) -> None:
-        self.body, self.lead = body.expand_tabs(4), lead or Content()
-        self.hang = self.lead if repeats else Content(" " * self.lead.cell_length)
-        self._drawn: tuple[tuple[int, Style], list[Strip]] | None = None
+    def __init__(self, part: Part, lead: Content, *, repeats: bool = False) -> None:
+        self.part, self._lead, self._repeats = part, lead, repeats
 
-    def indented(self, lead: Content, hang: Content) -> "Row":
-        row = Row(self.body, lead + self.lead)
-        row.hang = hang + self.hang
-        return row
-
-    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
-        return container_width
-
-    def get_height(self, rules: RulesMap, width: int) -> int:
-        return max(1, self.body.get_height(rules, self._room(width)))
-
-    def render_strips(
-        self, width: int, height: int | None, style: Style, options: RenderOptions
-    ) -> list[Strip]:
-        if self._drawn is None or self._drawn[0] != (width, style):
-            lines = self.body.render_strips(self._room(width), None, style, options) or [Strip([])]
-            if self.lead:
-                lead, hang = (
-                    each.render_strips(width, 1, style, options)[0] for each in (self.lead, self.hang)
-                )
-                lines = [Strip.join([hang if number else lead, line]) for number, line in enumerate(lines)]
-            self._drawn = (width, style), lines
-        return self._drawn[1][:height]
-
-    def _room(self, width: int) -> int:
-        return max(2, width - self.lead.cell_length)
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        indent = self._lead.cell_length
+        lead = ink.wrapped(self._lead, indent + 1)[0]
+        hang = lead if self._repeats else Strip.blank(indent, ink.style.rich_style)
+        lines = self.part.lines(max(2, width - indent), ink)
+        return [partial(_after, hang if number else lead, line) for number, line in enumerate(lines)]
 
 
-class Sheet(Visual):
-    def __init__(self, rows: Iterable[Visual]) -> None:
-        self.rows: Sequence[Visual] = list(rows)
-
-    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
-        return container_width
-
-    def get_height(self, rules: RulesMap, width: int) -> int:
-        return sum(row.get_height(rules, width) for row in self.rows)
-
-    def render_strips(
-        self, width: int, height: int | None, style: Style, options: RenderOptions
-    ) -> list[Strip]:
-        return [line for row in self.rows for line in row.render_strips(width, None, style, options)][:height]
+def _after(lead: Strip, line: Line) -> Strip:
+    return Strip.join([lead, drawn(line)])
 
 
-class Beside(Visual):
+class Sheet(Part):
+    def __init__(self, rows: Iterable[Part]) -> None:
+        self.rows = list(rows)
+
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        return list(chain.from_iterable(row.lines(width, ink) for row in self.rows))
+
+
+class Beside(Part):
     """Columns that share the width equally, unless their `widths` are given."""
 
     DIVIDER = Content.styled(" │ ", "$line")
 
-    def __init__(self, *columns: Visual, widths: Sequence[int] = ()) -> None:
-        self.columns, self.widths = columns, widths
+    def __init__(self, *columns: Part, widths: Sequence[int] = ()) -> None:
+        self._columns, self._widths = columns, widths
 
-    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
-        return container_width
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        count, divider = len(self._columns), ink.wrapped(self.DIVIDER, 4)[0]
+        widths = self._widths or [max(2, (width - divider.cell_length * (count - 1)) // count)] * count
 
-    def get_height(self, rules: RulesMap, width: int) -> int:
-        return max(column.get_height(rules, room) for column, room in self._placed(width))
+        def joined(cells: Sequence[Line]) -> Strip:
+            filled = (
+                drawn(cell).adjust_cell_length(room, ink.style.rich_style)
+                for cell, room in zip(cells, widths, strict=True)
+            )
+            return Strip.join([strip for cell in filled for strip in (divider, cell)][1:])
 
-    def render_strips(
-        self, width: int, height: int | None, style: Style, options: RenderOptions
-    ) -> list[Strip]:
-        divider = self.DIVIDER.render_strips(width, 1, style, options)
-        placed = self._placed(width)
-        drawn = [column.render_strips(room, None, style, options) for column, room in placed]
-        lines = []
-        for cells in zip_longest(*drawn, fillvalue=Strip([])):
-            filled = [
-                cell.adjust_cell_length(room, style.rich_style)
-                for cell, (_, room) in zip(cells, placed, strict=True)
-            ]
-            lines.append(Strip.join([part for cell in filled for part in (*divider, cell)][1:]))
-        return lines[:height]
-
-    def _placed(self, width: int) -> list[tuple[Visual, int]]:
-        room = width - self.DIVIDER.cell_length * (len(self.columns) - 1)
-        widths = self.widths or [max(2, room // len(self.columns))] * len(self.columns)
-        return list(zip(self.columns, widths, strict=True))
+        columns = (column.lines(room, ink) for column, room in zip(self._columns, widths, strict=True))
+        return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=Strip([]))]
 
 
-class Grid(Sheet):
+class Grid(Part):
     """A table whose columns are as wide as their cells. With too little room, the widest give way."""
 
     def __init__(self, cells: Sequence[Sequence[Content]]) -> None:
-        super().__init__(())
-        self._wanted = [max(2, *(cell.cell_length for cell in column)) for column in zip(*cells, strict=True)]
-        self._cells = [[Row(cell) for cell in row] for row in cells]
-        self._width = 0
+        self._cells = cells
 
-    def get_height(self, rules: RulesMap, width: int) -> int:
-        self._fit(width)
-        return super().get_height(rules, width)
-
-    def render_strips(
-        self, width: int, height: int | None, style: Style, options: RenderOptions
-    ) -> list[Strip]:
-        self._fit(width)
-        return super().render_strips(width, height, style, options)
-
-    def _fit(self, width: int) -> None:
-        if width != self._width:
-            room = width - Beside.DIVIDER.cell_length * (len(self._wanted) - 1)
-            fitting = (
-                most for most in range(width, 1, -1) if sum(min(most, each) for each in self._wanted) <= room
-            )
-            widest = next(fitting, 2)
-            widths = [min(widest, each) for each in self._wanted]
-            self._width, self.rows = width, [Beside(*row, widths=widths) for row in self._cells]
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        wanted = [max(2, *(cell.cell_length for cell in column)) for column in zip(*self._cells, strict=True)]
+        room = width - Beside.DIVIDER.cell_length * (len(wanted) - 1)
+        widest = next(
+            (most for most in range(width, 1, -1) if sum(min(most, each) for each in wanted) <= room), 2
+        )
+        widths = [min(widest, each) for each in wanted]
+        return Sheet(Beside(*map(Row, row), widths=widths) for row in self._cells).lines(width, ink)
 
 
-BLANK = Row(Content())
+class _Blank(Part):
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        return _NOTHING
+
+    def lines(self, width: int, ink: Ink) -> Sequence[Line]:
+        return _NOTHING
+
+
+_NOTHING = (Strip([]),)
+BLANK: Part = _Blank()
 
 
 def line(text: str, style: str = "", lead: str = "", lead_style: str | None = None) -> Row:
@@ -146,6 +165,6 @@ def labelled(label: str, text: str, style: str = "", width: int = 12) -> Row:
     return line(text, style, label.ljust(width), "$muted")
 
 
-def spaced(blocks: Iterable[Sequence[Visual]]) -> list[Visual]:
+def spaced(blocks: Iterable[Sequence[Part]]) -> list[Part]:
     """The blocks that are not empty, with a blank row between them."""
     return [row for block in blocks if block for row in (BLANK, *block)][1:]

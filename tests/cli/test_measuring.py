@@ -34,6 +34,13 @@ def test_eval_compares_modes_leaves_the_history_alone_and_teaches_the_vote(model
     assert "going by 2 rated votes" in madcap("ask", "Q?", "--mode", "vote").out
 
 
+def test_a_tie_is_never_right_and_a_grading_that_failed_is_not_wrong(models, evaluate):
+    models.will_vote(gemma_3=["42", "NYC"], qwen3=["43", "NYC"], **{"llama_3.3": ["44", "NYC"]})
+    assert evaluate("--mode", "vote", text="question,gold\nWhich?,42\n").json[0]["right"] == 0
+    models.will(Grouping=refusal())
+    assert evaluate("--mode", "vote", text="question,gold\nWhere?,Manhattan\n").json[0]["failed"] == 1
+
+
 def test_whoever_reads_off_the_answer_has_not_seen_the_gold(models, evaluate):
     evaluate("--mode", "debate", text="question,gold\nWhich?,7351\n")
     assert not any("7351" in call.text for call in models.calls)
@@ -77,6 +84,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(models, evaluate, text)
         ("question,gold\nx,\n", "line 2"),
         ("question,gold\nx, y?,z\n", "more cells"),
         ("{oops", "line 1"),
+        ('question,gold\nx,"42\ny,1\n', "line 2: a quotation"),
+        ('{"question": "x", "gold": [1, 2]}', "several"),
     ],
 )
 def test_a_bad_file_is_named(evaluate, text, named):

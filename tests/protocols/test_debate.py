@@ -4,6 +4,7 @@ from tests.debaters import (
     ANSWER,
     CLAIM,
     REPHRASED,
+    Held,
     claims,
     clarify,
     critique,
@@ -287,3 +288,47 @@ class TestMemory:
         ask("-f", tmp_path / "design.md")
         ask("--continue")
         assert models.asked("Critique")[1].text.count("the-design") == 1
+
+
+class TestRestatingEarly:
+    PARAGRAPHS = tuple(
+        f"The {name} part says that " + "queues hold jobs, and " * 20 + "that is all."
+        for name in ("first", "second", "third")
+    )
+    BEGUN, REST = "\n\n".join([*PARAGRAPHS[:2], "The"]), PARAGRAPHS[2].removeprefix("The")
+
+    def verbatim(self, call):
+        return claims(*call.text.partition("<answer>\n")[2].partition("\n</answer>")[0].split("\n\n"))
+
+    def released_by_a_restatement(self, held):
+        return lambda call: held.release.set() or self.verbatim(call)
+
+    def test_finished_paragraphs_go_ahead_and_each_is_restated_once_in_order(self, models, ask):
+        held = Held(self.BEGUN, self.REST)
+        models.will(Answer=held, Restatement=[self.released_by_a_restatement(held)] * 2)
+        (first,) = ask()["rounds"]
+        assert (first["claims"], first["drift"]) == (list(self.PARAGRAPHS), [])
+        assert ["third" in call.text for call in models.asked("Restatement")] == [False, True]
+
+    def test_a_resume_keeps_the_cuts_and_the_parts_that_were_done(self, models, ask, madcap):
+        held = Held(self.BEGUN, self.REST)
+        models.will(Answer=held, Restatement=[self.released_by_a_restatement(held), refusal(), self.verbatim])
+        assert ask()["status"] == "failed"
+        assert madcap("resume", "last", "--json").json["rounds"][0]["claims"] == list(self.PARAGRAPHS)
+        assert len(models.asked("Restatement")) == 3
+
+    def test_parts_of_an_answer_that_was_discarded_never_reach_the_critic(self, models, ask):
+        models.will(Answer=cut_off(self.BEGUN), Restatement=[self.verbatim] * 2)
+        assert ask()["rounds"][0]["claims"] == [ANSWER]
+
+    def test_on_one_slot_it_takes_one_call(self, models, ask):
+        models.configure(provider="concurrency = 1")
+        models.will(Answer=self.BEGUN + self.REST, Restatement=self.verbatim)
+        assert (ask()["status"], len(models.asked("Restatement"))) == ("done", 1)
+
+    def test_what_may_yet_prove_to_be_thinking_is_held_back(self, models, ask):
+        models.will(
+            Answer=Response(openai_text(self.BEGUN) + openai_text(f"</think>{ANSWER}") + openai_end())
+        )
+        ask("--answerer", "work/qwq-32b")
+        assert not any("first part" in call.text for call in models.calls)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.debaters import ANSWER, critique, marking, note, refusal, rephrasing, scoring, verdict
+from tests.debaters import ANSWER, choosing, critique, marking, note, refusal, rephrasing, scoring, verdict
 from tests.loopback import Response, openai_end, openai_text
 
 MODES = ["vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
@@ -82,6 +82,12 @@ class TestAudit:
         assert (run["audit"]["agreement"], run["verdict"]["confidence"]) == (pytest.approx(8 / 9), "medium")
         assert "Freeze" not in run["verdict"]["explanation"]
 
+    def test_a_model_that_sits_twice_neither_reviews_itself_nor_outvotes_the_other(self, models, ask):
+        models.will(Answer=[signed] * 9)
+        models.will("gemma-3", Marking=[marking(1)] * 4)
+        assert ask("--mode", "audit", "--panel", "work/qwen3,work/gemma-3")["status"] == "needs_human"
+        assert not any(signed(call) in call.text for call in models.asked("Answer") if "<draft>" in call.text)
+
     def test_a_missing_mark_is_no_agreement(self, models, ask):
         models.will("qwen3", Marking=[{"marks": []}] * 4)
         assert ask("--mode", "audit")["audit"]["result"] == "AUDIT-HUMAN"
@@ -115,6 +121,8 @@ class TestAudit:
         assert madcap("history", "list", "--json").json[0]["status"] == "done"
 
         audit("Is a monorepo right for mobile apps?")
+        assert not any("premises" in call.text for call in models.calls)
+        audit("Should the office move?")
         assert not any("premises" in call.text for call in models.calls)
         similar = audit("Should the billing database move to the cloud?").json
         assert "premises" in similar["audit"]["precedents"][0]
@@ -170,6 +178,16 @@ class TestReview:
         assert (len(run["reviews"]), run["verdict"]["confidence"]) == (2, "medium")
         assert all(text in models.asked("Candidates")[1].text for text in ("Add a test.", "The peak load."))
 
+    def test_the_label_follows_the_candidate_that_was_chosen(self, models, ask):
+        models.will(
+            Scores=scoring(lambda text, _: 9 if "table" in text else 0), Arbitration=choosing("Use a broker.")
+        )
+        assert ask("--mode", "review")["verdict"]["confidence"] == "low"
+
+    def test_a_persona_directs_a_critic(self, models, ask):
+        ask("--mode", "review", "--persona", "security")
+        assert "trust boundaries" in models.asked("Scores")[0].text
+
     def test_poor_scores_cap_the_label(self, models, ask):
         models.will(Scores=scoring(lambda _text, _place: 4))
         assert ask("--mode", "review")["verdict"]["confidence"] == "low"
@@ -185,7 +203,7 @@ class TestPipeline:
                 "text": "Injection.",
             },
             {"file": "db.py", "line": 10, "text": "No docstring.", "severity": "minor"},
-            {"file": "app/db.py", "line": 99, "text": "Imagined."},
+            {"file": "app/db.py", "line": 99, "quote": "e", "text": "Imagined."},
             {"file": "other.py", "line": 10, "text": "Elsewhere."},
         ]
         models.will(Findings={**verdict(), "findings": findings})
@@ -207,6 +225,20 @@ class TestPipeline:
         run = ask("--pipeline", "code-review")
         assert all("sleep(9)" in call.text for call in models.calls[2:])
         assert run["findings"][0]["located"]
+
+    def test_its_two_reviewers_are_of_two_families_and_nobody_judges_their_own_work(self, madcap, ask):
+        relatives = ("--critic", "work/qwen3-8b", "--judge", "work/qwen3-14b")
+        assert (
+            "must be of two families"
+            in madcap("ask", "Safe?", "--pipeline", "code-review", *relatives, stdin=DIFF).err
+        )
+        critics = ("--critic", "work/gemma", "--critic", "work/mistral")
+        casts = [(), (*critics, "--judge", "work/qwen3"), critics]
+        assert [ask("--pipeline", "research", *cast)["verdict"]["confidence"] for cast in casts] == [
+            "medium",
+            "medium",
+            "high",
+        ]
 
     def test_independent_steps_run_at_once(self, models, ask):
         both = threading.Barrier(2, timeout=30)
@@ -258,3 +290,8 @@ def test_self_refine_revises_until_it_finds_no_major_fault(models, ask):
     models.will(Answer=["First.", "Second."], Critique=critique("It locks."))
     assert ask("--mode", "self-refine")["verdict"]["answer"] == "Second."
     assert {call.body["model"] for call in models.calls[1:]} == {"qwen3"}
+
+
+def test_a_heading_is_not_the_answer(models, ask):
+    models.will(Answer="## Answer\n\nUse Postgres.\n\nIt is there.")
+    assert ask("--mode", "single")["verdict"]["answer"] == "Use Postgres."

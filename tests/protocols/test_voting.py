@@ -104,10 +104,40 @@ def test_a_panel_of_one_family_is_refused(models, vote):
 def test_the_judge_clusters_what_is_left_but_never_a_negation(models, vote):
     models.will_vote(qwen="Use the cache", gemma="Memoise results", llama="Do not use the cache")
     models.will(Grouping={"groups": [[2, 3]]})
-    assert vote().json["verdict"]["answer"] == "Use the cache"
+    verdict = vote().json["verdict"]
+    assert (verdict["answer"], "only because a model" in " ".join(verdict["reasons"])) == (
+        "Use the cache",
+        True,
+    )
     models.will_vote(qwen="Use the cache", gemma="Memoise results", llama="Do not use the cache")
     models.will(Grouping={"groups": [[1, 3]]})
     assert vote().status == 3
+
+
+def test_a_comparison_that_failed_does_not_pass_for_disagreement(models, vote):
+    models.will_vote(qwen="Use the cache", gemma="Memoise results", llama="Buy hardware")
+    models.will(Grouping=refusal())
+    assert "could not be compared" in " ".join(vote().json["verdict"]["reasons"])
+
+
+def test_a_resume_that_hears_a_new_answer_compares_and_scores_again(models, vote, madcap):
+    models.will_vote(qwen="Postgres", gemma="PostgreSQL server", llama="Redis", mistral=[refusal(), "Kafka"])
+    models.will(Grouping={"groups": [[1, 2]]}, Scores=[refusal()] * 3)
+    assert vote("--rule", "median", panel=FIVE[:4]).status == 1
+    clusters = {
+        each["answer"]: each["cluster"] for each in madcap("resume", "last", "--json").json["ballots"]
+    }
+    assert list(clusters.values()).count("Kafka") == 1
+
+
+def test_parts_that_drift_are_not_voted_on(models, vote):
+    models.will(
+        Rephrasing={
+            **rephrasing("What are 6 times 7 and 8 times 9?"),
+            "parts": ["What is 6 times 7?", "What is 8 times 8?"],
+        }
+    )
+    assert len(vote().json["polls"]) == 1
 
 
 def test_an_embedding_seat_clusters_in_the_judges_place(models, vote):
@@ -231,3 +261,12 @@ class TestRoundTable:
             "low",
             12,
         )
+
+    def test_the_panels_agreement_is_not_lent_to_a_judge_who_says_otherwise(self, models, vote):
+        models.will(Verdict={"answer": "It is 17.", "confidence": "high"})
+        assert vote(mode="roundtable").json["verdict"]["confidence"] == "low"
+
+    def test_a_dissenter_who_then_fails_is_still_heard_by_the_judge(self, models, vote):
+        models.will_vote(llama=[ballot("41", reasoning="As Llama, I doubt it."), *[refusal()] * 3])
+        vote(mode="roundtable")
+        assert "As an AI model, I doubt it." in models.asked("Verdict")[0].text

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from madcap_tui.domain import Cast, Objection, Offer
 from madcap_tui.rules.casting import propose, typical_cost
+from madcap_tui.rules.cutting import finished_part
 from madcap_tui.rules.exhibits import Exhibits, fenced
 from madcap_tui.rules.families import breaches
 from madcap_tui.rules.ledger import merged, position_in, reply_to
@@ -125,3 +126,15 @@ def test_word_differences():
         ["big"],
         ["small fast"],
     )
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(["Text.", "Lead:", "# Head", "```py", "```", "  more", ""]), max_size=12),
+    st.data(),
+)
+def test_a_finished_part_is_lifted_just_as_the_whole_answer_will_be(lines, data):
+    answer = "\n\n".join(lines).strip()
+    part = finished_part(answer[: data.draw(st.integers(0, len(answer)))]).strip()
+    assert Exhibits().lift_from_answer(answer)[0].startswith(Exhibits().lift_from_answer(part)[0])
+    assert not part.endswith(("Lead:", "\n# Head"))

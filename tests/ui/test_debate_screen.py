@@ -187,7 +187,7 @@ async def test_the_diff_follows_the_selected_turn(app, models):
     models.will_concede()
     async with app(question="Q?") as user:
         await user.sees("Restatement, round 2", "HIGH")
-        await user.pilot.click("TranscriptPane")
+        await user.pilot.click("TranscriptPane", offset=(5, 3))
         await user.press("home", "down")
         await user.sees("Restatement, round 1")
 

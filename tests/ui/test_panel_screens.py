@@ -38,6 +38,7 @@ async def test_one_key_takes_no_consensus_further(app, models, key, mode):
         await user.press(key)
         await user.settled(lambda: user.state.started.mode == mode)
         assert (user.state.status, len(models.asked("Rephrasing"))) == ("done", 1)
+        assert mode == "debate" or all("<position>" in call.text for call in models.asked("Ballot")[3:])
 
 
 async def test_a_wrong_vote_asks_for_the_right_answer(app):

@@ -54,6 +54,12 @@ class Engines:
                 engine = self._engines[model] = await _serve(weights, context_tokens)
             return engine
 
+    def has(self, model: str) -> bool:
+        return model not in MODELS or self._file(model).exists()
+
+    def _file(self, model: str) -> Path:
+        return self._folder / f"{model}.gguf"
+
     async def aclose(self) -> None:
         while self._engines:
             await child.stop(self._engines.popitem()[1].process)
@@ -63,7 +69,7 @@ class Engines:
     ) -> Path:
         if model not in MODELS:
             return checked_gguf(Path(model))
-        target = self._folder / f"{model}.gguf"
+        target = self._file(model)
         if not target.exists():
             # This brings in httpx and filelock.
             from madcap_tui.models.builtin.weights import fetch

@@ -1,17 +1,19 @@
 """What the panes have in common."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar
 
-from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.visual import Visual
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import RenderOptions
 from textual.widget import Widget
 from textual.widgets import Static
 
 from madcap_tui.domain import Confidence, RulingStatus
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Sheet
+from madcap_tui.ui.sheet import Ink, Line, Part, Sheet, drawn
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
 RULING_STYLES: dict[RulingStatus, str] = {"open": "$error", "conceded": "$warning", "rebutted": "$success"}
@@ -22,13 +24,10 @@ class Drawing(Static):
 
     _source: object = None
 
-    def draw(self, source: object, rows: Callable[[], Iterable[Visual]]) -> bool:
-        """Whether anything changed."""
-        if source == self._source:
-            return False
-        self._source = source
-        self.update(Sheet(rows()))
-        return True
+    def draw(self, source: object, rows: Callable[[], Iterable[Part]]) -> None:
+        if source != self._source:
+            self._source = source
+            self.update(Sheet(rows()))
 
 
 class Pane(Widget):
@@ -37,31 +36,92 @@ class Pane(Widget):
     TITLE: ClassVar[str]
     HINTS: ClassVar[tuple[str | tuple[str, str], ...]]
 
+    _heading: Content | None = None
+    _hinted: list[str | tuple[str, str]] | None = None
+
     @property
     def allow_maximize(self) -> bool:
         return True
 
     def on_mount(self) -> None:
         self.add_class("pane")
-        self.border_title = self.TITLE
+        self.entitle(self._heading or self.TITLE)
 
     def on_focus(self) -> None:
         self.show_hints()
 
     def on_blur(self) -> None:
-        self.border_subtitle = ""
+        self.border_subtitle, self._hinted = "", None
+
+    def entitle(self, title: Content | str) -> None:
+        """Setting a title redraws the whole pane, so the same one is not set twice."""
+        title = Content(title) if isinstance(title, str) else title
+        if title != self._heading or not self.border_title:
+            self.border_title = self._heading = title
 
     def show_hints(self) -> None:
         usable = [
             hint for hint in self.HINTS if isinstance(hint, tuple) or self.screen.check_action(hint, ())
         ]
-        self.border_subtitle = keys.hints(self, *usable)
+        if usable != self._hinted:
+            self.border_subtitle, self._hinted = keys.hints(self, *usable), usable
 
 
-class SheetPane(VerticalScroll, Pane):
+class SheetPane(ScrollView, Pane, can_focus=True):
+    """Draws only the lines in view, and grows without the screen being laid out again."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.drawing = Drawing()
+        self.sheet = Sheet(())
+        self.following = False
+        """Whether the view keeps to the end as lines are added."""
+        self._source: object = None
+        self._lines: Sequence[Line] = ()
 
-    def compose(self) -> ComposeResult:
-        yield self.drawing
+    @property
+    def ink(self) -> Ink:
+        return Ink(self.visual_style, RenderOptions(self._get_style, {}))
+
+    @property
+    def text_width(self) -> int:
+        """A column stands free beside the scrollbar."""
+        return self.scrollable_content_region.width - 1
+
+    def draw(self, source: object, rows: Callable[[], Iterable[Part]]) -> None:
+        if source != self._source:
+            self._source, self.sheet = source, Sheet(rows())
+            self._lay_out()
+
+    def line_of(self, place: int) -> int:
+        """Where the sheet's row number `place` starts."""
+        ink, width = self.ink, self.text_width
+        return sum(len(row.lines(width, ink)) for row in self.sheet.rows[:place])
+
+    def laid_out(self) -> None:
+        """The lines are new, or of a new width."""
+        if self.following:
+            self.scroll_end(animate=False, immediate=True)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._lay_out))
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def render_line(self, y: int) -> Strip:
+        number = self.scroll_offset.y + y
+        line = drawn(self._lines[number]) if number < len(self._lines) else Strip([])
+        return line.adjust_cell_length(self.size.width, self.rich_style)
+
+    def _lay_out(self) -> None:
+        if self.text_width < 2:
+            return
+        self._lines = self.sheet.lines(self.text_width, self.ink)
+        size = Size(0, len(self._lines))
+        if self.styles.height and self.styles.height.is_auto:
+            self.virtual_size = size
+        elif size != self.virtual_size:
+            self.set_reactive(Widget.virtual_size, size)
+            self._scroll_update(size)
+        self.laid_out()
+        self.refresh(self.size.region)

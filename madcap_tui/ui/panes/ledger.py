@@ -7,7 +7,6 @@ from typing import Literal
 from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
-from textual.visual import Visual
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -18,9 +17,9 @@ from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
 from madcap_tui.ui.prose import bare
-from madcap_tui.ui.sheet import Row, Sheet, labelled, line, plain
+from madcap_tui.ui.sheet import Part, Row, Sheet, labelled, line, plain
 
-Part = Literal["claim", "objection", "reply"]
+Aspect = Literal["claim", "objection", "reply"]
 _REPLY_LENGTH = 300
 
 
@@ -35,7 +34,7 @@ class LedgerPane(OptionList, Pane):
     @dataclass
     class Jumped(Message):
         objection: Objection
-        part: Part
+        part: Aspect
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,7 +50,7 @@ class LedgerPane(OptionList, Pane):
         )
         self.highlighted = highlighted if entries else None
 
-    def action_jump(self, part: Part) -> None:
+    def action_jump(self, part: Aspect) -> None:
         if self._entries and self.highlighted is not None:
             self.post_message(self.Jumped(self._entries[self.highlighted].objection, part))
 
@@ -59,7 +58,7 @@ class LedgerPane(OptionList, Pane):
         self.action_jump("objection")
 
 
-def _rows(entry: Entry, state: RunState) -> Iterator[Visual]:
+def _rows(entry: Entry, state: RunState) -> Iterator[Part]:
     objection, outcome = entry.objection, entry.outcome
     ruled = (
         plain(outcome.status, f"bold {RULING_STYLES[outcome.status]}")

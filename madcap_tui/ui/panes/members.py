@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from textual.message import Message
-from textual.visual import Visual
 
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.turn_rows import standing, turn_rows
-from madcap_tui.ui.sheet import Beside, Sheet, line, spaced
+from madcap_tui.ui.sheet import Beside, Part, Sheet, line, spaced
 
 NARROWEST_COLUMN = 24
 
@@ -32,21 +31,28 @@ class MembersPane(SheetPane):
         """The turns that went with the one picked in the transcript, or else with the latest."""
         turns = [turn for turn in state.turns.values() if side_by_side(turn, state)]
         if not turns:
-            self.drawing.draw(
-                "", lambda: [line("Each member's reply appears here as it is written.", "$muted")]
-            )
+            self.draw("", lambda: [line("Each member's reply appears here as it is written.", "$muted")])
             return
         lead = (
             picked if picked in turns else next((turn for turn in turns if turn.status == "live"), turns[-1])
         )
         assert lead
         shown = sorted(
-            (turn for turn in turns if (turn.step, turn.round) == (lead.step, lead.round)),
+            (
+                turn
+                for turn in turns
+                if turn.round == lead.round and (turn.step == lead.step or state.started.mode == "review")
+            ),
             key=lambda turn: turn.member,
         )
         columns = [self._column(turn, state, thinking) for turn in shown]
         across = max(1, self.size.width // (NARROWEST_COLUMN + 3))
-        self.drawing.draw((columns, across), lambda: spaced(_rows_of(columns, across)))
+        live = any(turn.status == "live" for turn in shown)
+        if self.following and not live:
+            # The answers stand at the top.
+            self.scroll_home(animate=False)
+        self.following = live and len(columns) <= across
+        self.draw((columns, across), lambda: spaced(_rows_of(columns, across)))
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -59,7 +65,7 @@ class MembersPane(SheetPane):
         return self._columns[turn.key][1]
 
 
-def _rows_of(columns: Sequence[Sheet], most: int) -> Iterator[list[Visual]]:
+def _rows_of(columns: Sequence[Sheet], most: int) -> Iterator[list[Part]]:
     rows = -(-len(columns) // most)
     across = -(-len(columns) // rows)
     return ([Beside(*columns[start : start + across])] for start in range(0, len(columns), across))

@@ -33,6 +33,7 @@ class QuestionBox(TextArea):
 
     def __init__(self) -> None:
         super().__init__(compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
         self.pastes: dict[str, str] = {}
         self._pasted_prose: list[str] = []
 

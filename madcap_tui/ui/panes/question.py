@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from textual.visual import Visual
-
 from madcap_tui.export import wording
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.restatement import flag_row
-from madcap_tui.ui.sheet import labelled
+from madcap_tui.ui.sheet import Part, labelled
 
 _SHOWN_LENGTH = 240
 
@@ -34,9 +32,9 @@ class QuestionPane(SheetPane):
             self.is_maximized,
             self.size.width,
         )
-        self.drawing.draw(source, lambda: self._rows(state, arriving))
+        self.draw(source, lambda: self._rows(state, arriving))
 
-    def _rows(self, state: RunState, arriving: str) -> Iterator[Visual]:
+    def _rows(self, state: RunState, arriving: str) -> Iterator[Part]:
         asked = state.started.question
         if not self.is_maximized:
             # The debated question must stay in sight, however long the user's own was.

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from textual.visual import Visual
-
 from madcap_tui.export.reports import TITLES, report
 from madcap_tui.export.tables import Table
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.sheet import Grid, line, plain, spaced
+from madcap_tui.ui.sheet import Grid, Part, line, plain, spaced
 
 _MARKS = {"✓": "$success", "✗": "$error", "⚠": "$warning", "█": "$accent", "░": "$muted", "●": "$accent"}
 
@@ -19,16 +17,16 @@ class ReportPane(SheetPane):
     HINTS = ("decide", "to_roundtable", "to_debate", "rate_right", "rate_wrong", "zoom")
 
     def show(self, state: RunState) -> None:
-        self.border_title = TITLES.get(state.started.mode, self.TITLE)
+        self.entitle(TITLES[state.started.mode])
         source = (state.id, len(state.results), [turn.status for turn in state.turns.values()])
-        self.drawing.draw(source, lambda: table_rows(report(state)) or [line("Nothing yet.", "$muted")])
+        self.draw(source, lambda: table_rows(report(state)) or [line("Nothing yet.", "$muted")])
 
 
-def table_rows(tables: Iterable[Table]) -> list[Visual]:
+def table_rows(tables: Iterable[Table]) -> list[Part]:
     return spaced([*_rows(table)] for table in tables)
 
 
-def _rows(table: Table) -> Iterator[Visual]:
+def _rows(table: Table) -> Iterator[Part]:
     if table.title:
         yield line(table.title, "bold")
     if table.rows:

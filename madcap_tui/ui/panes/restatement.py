@@ -1,9 +1,10 @@
 """What the Answerer wrote beside what the Critic saw, word by word."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import starmap
 
 from textual.content import Content
-from textual.visual import Visual
 
 from madcap_tui.domain import Passage
 from madcap_tui.export import wording
@@ -11,7 +12,7 @@ from madcap_tui.rules.word_diff import Spans, absent_words
 from madcap_tui.run_state import Flag, Round, RunState
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.prose import bare, prose
-from madcap_tui.ui.sheet import BLANK, Beside, Row, Sheet, line, plain
+from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, Sheet, line, plain
 
 # Struck and underlined, so that the difference does not rest on colour.
 REMOVED, ADDED = "strike $muted", "underline $success"
@@ -23,28 +24,30 @@ class RestatementPane(SheetPane):
 
     def show(self, state: RunState, number: int | None) -> None:
         """Round `number`, or else the latest; after the verdict, the latest whose drift caps its label."""
-        restating = {turn.round: turn for turn in state.turns.values() if turn.step == "restate"}
+        restating = [
+            turn for turn in state.turns.values() if turn.step == "restate" and turn.status != "stopped"
+        ]
         capping = [flag.round for flag in state.firm_flags] if state.decision else []
-        number = number or max(capping, default=0) or max(restating, default=0)
+        number = number or max(capping, default=0) or max((turn.round for turn in restating), default=0)
         shown = state.rounds[number - 1] if number else None
-        turn = restating.get(number)
+        parts = [turn for turn in restating if turn.round == number]
+        title = f"Restatement, round {number}" if number else self.TITLE
+        self.following = bool(parts) and not (shown and shown.restated)
         if shown and shown.restated:
-            self.border_title = plain(
-                f"Restatement, round {number} · {wording.restatement_summary(shown.restated, state)}"
-            )
-            if self.drawing.draw(
-                (state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state)
-            ):
-                self.call_after_refresh(self._reveal_drift)
+            self.entitle(f"{title} · {wording.restatement_summary(shown.restated, state)}")
+            self.draw((state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state))
             return
-        self.border_title = f"Restatement, round {number}" if number else self.TITLE
-        if shown and turn:
-            claims = (
-                _claim(place, plain(str(claim)))
-                for place, claim in enumerate(wording.arriving_list(turn, "claims"), 1)
+        self.entitle(title)
+        if parts:
+            claims = [str(claim) for turn in parts for claim in wording.arriving_list(turn, "claims")]
+            answer = state.turns[f"round{number}/answer"].text
+            self.draw(
+                (answer, claims),
+                lambda: [
+                    _HEADING,
+                    Beside(Sheet(prose(answer)), Sheet(starmap(_arriving, enumerate(claims, 1)))),
+                ],
             )
-            rows = [_HEADING, Beside(Sheet(prose(shown.answer or "")), Sheet(claims))]
-            self.drawing.draw((state.id, number, turn.text), lambda: rows)
         else:
             unread = shown and shown.answer and state.verdict_key in state.turns
             text = (
@@ -55,14 +58,15 @@ class RestatementPane(SheetPane):
                     "They appear here, beside the Answerer's words."
                 )
             )
-            self.drawing.draw(text, lambda: [line(text, "$muted")])
+            self.draw(text, lambda: [line(text, "$muted")])
 
-    def _reveal_drift(self) -> None:
-        sheet = self.drawing.content
-        rows = sheet.rows if isinstance(sheet, Sheet) else ()
-        first = next((place for place, row in enumerate(rows, 1) if isinstance(row, _Drifted)), 0)
-        bottom = Sheet(rows[:first]).get_height({}, self.drawing.size.width)
-        self.scroll_to(y=max(0, bottom - self.size.height), animate=False)
+    def laid_out(self) -> None:
+        """The first firm drift is brought into view."""
+        first = next((place for place, row in enumerate(self.sheet.rows, 1) if isinstance(row, _Drifted)), 0)
+        if self.following:
+            super().laid_out()
+        else:
+            self.scroll_to(y=max(0, self.line_of(first) - self.size.height), animate=False, immediate=True)
 
 
 class _Drifted(Beside):
@@ -95,7 +99,12 @@ def _claim(number: int, text: Content) -> Row:
     return Row(text, plain(f"{number:<2} ", "bold $muted"))
 
 
-def _diff(shown: Round, state: RunState) -> Iterator[Visual]:
+@lru_cache(maxsize=256)
+def _arriving(number: int, text: str) -> Row:
+    return _claim(number, plain(text))
+
+
+def _diff(shown: Round, state: RunState) -> Iterator[Part]:
     assert shown.restated
     yield _HEADING
     for index, passage in enumerate(shown.restated.passages):

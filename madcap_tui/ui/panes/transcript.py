@@ -1,4 +1,4 @@
-"""The live transcript, by round. One turn is selected, and the restatement pane follows it."""
+"""The live transcript, by round. One turn can be picked, and the pane beside it follows that turn."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,17 +6,15 @@ from functools import partial
 
 from textual import events
 from textual.binding import Binding
-from textual.containers import VerticalScroll
 from textual.message import Message
-from textual.visual import Visual
 
 from madcap_tui.domain import Objection
 from madcap_tui.export import wording
 from madcap_tui.run_state import RunState, Turn
-from madcap_tui.ui.panes.base import Drawing, Pane
+from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.members import side_by_side
 from madcap_tui.ui.panes.turn_rows import heading, objection_rows, standing, turn_rows
-from madcap_tui.ui.sheet import line
+from madcap_tui.ui.sheet import BLANK, Indented, Part, Sheet, line, plain
 
 _BAR_CELLS = 30
 
@@ -24,13 +22,14 @@ _BAR_CELLS = 30
 @dataclass
 class _Block:
     key: str
-    kind: str
-    """Its CSS classes. Those of a `turn` can be selected."""
     source: object
-    rows: Callable[[], Iterable[Visual]]
+    rows: Callable[[], Iterable[Part]]
+    colour: str | None = None
+    """Of its bar. Only turns have one, and only they can be picked."""
+    brief: bool = False
 
 
-class TranscriptPane(VerticalScroll, Pane):
+class TranscriptPane(SheetPane):
     TITLE = "Transcript"
     HINTS = (("↑↓", "turn"), "prompt", "object", "another_round", "verdict_now", "zoom")
     BINDINGS = [
@@ -46,93 +45,87 @@ class TranscriptPane(VerticalScroll, Pane):
     def __init__(self) -> None:
         super().__init__()
         self.thinking_shown = False
-        self._run_id = ""
-        self._views: dict[str, Drawing] = {}
-        self._turn_keys: list[str] = []
-        self._picked: str | None = None
+        self.picked: str | None = None
         """None while the selection follows the newest turn."""
-        self._following = True
-        self._jumped_to: Drawing | None = None
+        self._run_id = ""
+        self._parts: dict[str, tuple[object, Part]] = {}
+        self._turns: dict[str, int] = {}
+        """The place in the sheet of each block that can be picked."""
+        self._jumping = False
 
     @property
     def selected(self) -> str | None:
-        return self._picked or (self._turn_keys[-1] if self._turn_keys else None)
-
-    @property
-    def picked(self) -> str | None:
-        return self._picked
+        return self.picked or next(reversed(self._turns), None)
 
     def show(self, state: RunState, earlier: Sequence[RunState]) -> None:
         if state.id != self._run_id:
-            self.remove_children()
-            self._views.clear()
-            self._run_id, self._picked, self._following, self._jumped_to = state.id, None, True, None
+            self._run_id, self.picked, self.following, self._parts = state.id, None, True, {}
         blocks = [*_earlier(earlier), *self._blocks(state), *_preparing(state)]
-        for key in self._views.keys() - {block.key for block in blocks}:
-            self._views.pop(key).remove()
-        previous = None
-        for block in blocks:
-            if block.key not in self._views:
-                self._views[block.key] = Drawing(classes=block.kind, name=block.key)
-                first = 0 if len(self._views) > 1 and previous is None else None
-                self.mount(self._views[block.key], after=previous, before=first)
-            previous = self._views[block.key]
-            previous.draw((state.id, block.source), block.rows)
-        self._turn_keys = [block.key for block in blocks if "turn" in block.kind]
-        self._mark_selected()
+        self._turns = {block.key: place for place, block in enumerate(blocks) if block.colour}
+        parts = [self._part(block) for block in blocks]
+        self.draw(parts, lambda: parts)
 
     def select(self, key: str) -> None:
-        if key in self._turn_keys:
+        if key in self._turns:
             self._pick(key)
-            self._jumped_to = self._views[key]
-            self.on_resize()
+            self._jumping = True
+            self.laid_out()
+
+    def laid_out(self) -> None:
+        super().laid_out()
+        # A pane that was hidden until the jump has no lines yet, and comes here again once it has.
+        if self._jumping and self.picked in self._turns and self.text_width > 1:
+            self._jumping = False
+            self.scroll_to(y=self._span(self.picked)[0], animate=False)
 
     def action_step(self, direction: int) -> None:
         """Scroll through a tall turn before leaving it."""
-        if self.selected is None:
+        if self.selected not in self._turns:
             return
-        turn, window = self._views[self.selected].virtual_region, self.window_region
-        hidden = turn.bottom - window.bottom if direction > 0 else window.y - turn.y
-        index = self._turn_keys.index(self.selected) + direction
-        if (hidden > 0 and turn.overlaps(window)) or index < 0:
+        keys, (top, bottom) = list(self._turns), self._span(self.selected)
+        view_top, view_bottom = self.scroll_offset.y, self.scroll_offset.y + self.size.height
+        runs_on = top < view_bottom < bottom - 1 if direction > 0 else top < view_top < bottom
+        index = keys.index(self.selected) + direction
+        if runs_on or index < 0:
             self.scroll_relative(y=direction * 3, animate=False)
-        elif index == len(self._turn_keys):
+        elif index == len(keys):
             self.action_edge(-1)
         else:
-            self._pick(self._turn_keys[index])
-            self.scroll_to_widget(self._views[self._turn_keys[index]], animate=False)
+            self._pick(keys[index])
+            top, bottom = self._span(keys[index])
+            self.scroll_to(y=min(top, max(view_top, bottom - self.size.height)), animate=False)
 
     def action_edge(self, index: int) -> None:
-        self._pick(self._turn_keys[0] if index == 0 and self._turn_keys else None)
+        self._pick(next(iter(self._turns), None) if index == 0 else None)
         (self.scroll_home if index == 0 else self.scroll_end)(animate=False)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget and event.widget.name in self._turn_keys:
-            self._pick(event.widget.name)
+        if offset := event.get_content_offset(self):
+            clicked = self.scroll_offset.y + offset.y
+            self._pick(next((key for key in self._turns if clicked in range(*self._span(key))), self.picked))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._following = new_value >= self.max_scroll_y and self._picked is None
+        self.following = new_value >= self.max_scroll_y and self.picked is None
 
-    def watch_virtual_size(self) -> None:
-        if self._following:
-            self.scroll_end(animate=False)
-
-    def on_resize(self) -> None:
-        if self._following:
-            self.scroll_end(animate=False)
-        elif turn := self._jumped_to:
-            # A pane that was hidden until the jump has no layout yet, and gets here again once it has.
-            self.call_after_refresh(lambda: self.scroll_to(y=turn.virtual_region.y, animate=False))
+    def _span(self, key: str | None) -> tuple[int, int]:
+        place = self._turns[key or ""]
+        return self.line_of(place), self.line_of(place + 1)
 
     def _pick(self, key: str | None) -> None:
-        self._picked, self._following, self._jumped_to = key, key is None, None
-        self._mark_selected()
+        self.picked, self.following = key, key is None
         self.post_message(self.SelectionChanged())
 
-    def _mark_selected(self) -> None:
-        for key in self._turn_keys:
-            self._views[key].set_class(key == self._picked, "selected")
+    def _part(self, block: _Block) -> Part:
+        source = block.source, block.key == self.picked
+        if self._parts.get(block.key, (None,))[0] != source:
+            part: Part = Sheet(block.rows())
+            if block.colour:
+                part = Indented(
+                    part, plain("█ " if block.key == self.picked else "▎ ", block.colour), repeats=True
+                )
+            self._parts[block.key] = source, part if block.brief else Sheet([part, BLANK])
+        return self._parts[block.key][1]
 
     def _blocks(self, state: RunState) -> Iterator[_Block]:
         own = [objection for objection in state.objections if not objection.critics]
@@ -151,18 +144,15 @@ class TranscriptPane(VerticalScroll, Pane):
                 yield _own_objection(own.pop(0), state)
             if turn.round > opened and state.started.mode not in ("pipeline", "single"):
                 opened = turn.round
-                yield _Block(f"round{opened}", "heading", "", partial(_heading, f"Round {opened}"))
-            stands = standing(turn, state).plain
+                yield _Block(f"round{opened}", "", partial(_heading, f"Round {opened}"))
+            stands, colour = standing(turn, state).plain, f"${turn.role}"
             if side_by_side(turn, state):
-                yield _Block(turn.key, f"turn brief {turn.role}", stands, partial(_brief, turn, state))
-                continue
-            source = (turn.text, turn.thinking, turn.trouble, stands, settled)
-            yield _Block(
-                turn.key,
-                f"turn {turn.role}",
-                source,
-                partial(turn_rows, turn, state, thinking=self.thinking_shown),
-            )
+                yield _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
+            else:
+                source = (turn.text, turn.thinking, turn.trouble, stands, settled)
+                yield _Block(
+                    turn.key, source, partial(turn_rows, turn, state, thinking=self.thinking_shown), colour
+                )
         yield from (_own_objection(objection, state) for objection in own)
 
 
@@ -171,27 +161,29 @@ def own_objection_key(objection: Objection) -> str:
 
 
 def _own_objection(objection: Objection, state: RunState) -> _Block:
-    def rows() -> list[Visual]:
+    def rows() -> list[Part]:
         return [line("You object", "bold $accent"), *objection_rows(objection, state)]
 
-    return _Block(own_objection_key(objection), "turn user", state.decision, rows)
+    return _Block(own_objection_key(objection), state.decision, rows, "$accent")
 
 
-def _brief(turn: Turn, state: RunState) -> list[Visual]:
+def _brief(turn: Turn, state: RunState) -> list[Part]:
     return [heading(turn, state)]
 
 
-def _heading(text: str) -> list[Visual]:
+def _heading(text: str) -> list[Part]:
     return [line(text, "bold")]
 
 
 def _earlier(states: Sequence[RunState]) -> Iterator[_Block]:
-    def rows(state: RunState) -> Iterator[Visual]:
-        if state.rephrased and state.decision:
-            yield line(state.rephrased.text, "$muted", "Earlier: ")
-            yield line(f"{state.decision.answer} ({state.decision.label.confidence})", "$muted", "Verdict: ")
+    def rows() -> Iterator[Part]:
+        for state in states:
+            if state.rephrased and (decision := state.decision):
+                yield line(state.rephrased.text, "$muted", "Earlier: ")
+                yield line(f"{decision.answer} ({decision.label.confidence})", "$muted", "Verdict: ")
+                yield BLANK
 
-    return (_Block(state.id, "heading", "", partial(rows, state)) for state in states)
+    yield _Block("earlier", len(states), rows, brief=True)
 
 
 def _preparing(state: RunState) -> Iterator[_Block]:
@@ -200,4 +192,4 @@ def _preparing(state: RunState) -> Iterator[_Block]:
         if event.total_bytes:
             done = _BAR_CELLS * (event.done_bytes or 0) // event.total_bytes
             rows.append(line("━" * (_BAR_CELLS - done), "$line", "━" * done, "$accent"))
-        yield _Block("preparing", "heading", event, lambda: rows)
+        yield _Block("preparing", event, lambda: rows)

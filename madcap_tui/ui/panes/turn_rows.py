@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from textual.content import Content
-from textual.visual import Visual
 
 from madcap_tui.domain import Objection, Step
 from madcap_tui.export import wording
@@ -15,10 +14,10 @@ from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
 from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.prose import prose
-from madcap_tui.ui.sheet import BLANK, Row, line, plain
+from madcap_tui.ui.sheet import BLANK, Part, Row, line, plain
 
 
-def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Visual]:
+def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
     yield heading(turn, state)
     if turn.thinking:
         yield line(
@@ -58,7 +57,7 @@ def standing(turn: Turn, state: RunState) -> Content:
     return plain("queued" if turn.waiting.on == "queued" else "waiting for the model…", "italic $muted")
 
 
-def objection_rows(objection: Objection, state: RunState) -> Iterator[Visual]:
+def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
     outcome = state.decision.outcomes.get(objection.number) if state.decision else None
     ruled = plain(f"  {outcome.status}", RULING_STYLES[outcome.status]) if outcome else Content()
     aim = plain(wording.aim(objection), "bold" if objection.severity == "major" else "$muted")
@@ -70,11 +69,11 @@ def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
     return [each for each in arriving_list(turn, field) if isinstance(each, dict)]
 
 
-def _nothing(_turn: Turn, _state: RunState) -> Iterable[Visual]:
+def _nothing(_turn: Turn, _state: RunState) -> Iterable[Part]:
     return ()
 
 
-def _rephrasing(turn: Turn, state: RunState) -> Iterator[Visual]:
+def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
     text = arriving(turn, "text")
     if arriving(turn, "action") == "clarify":
         yield line(text)
@@ -85,14 +84,15 @@ def _rephrasing(turn: Turn, state: RunState) -> Iterator[Visual]:
         yield line(text, "$muted")
 
 
-def _restatement(turn: Turn, state: RunState) -> Iterator[Visual]:
-    if restated := state.rounds[turn.round - 1].restated:
+def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
+    parts = [each for each in state.turns.values() if (each.step, each.round) == ("restate", turn.round)]
+    if (restated := state.rounds[turn.round - 1].restated) and turn is parts[-1]:
         yield line(wording.restatement_summary(restated, state), "$muted")
     elif claims := arriving_list(turn, "claims"):
-        yield line(f"{counted(len(claims), 'claim')} so far", "$muted")
+        yield line(counted(len(claims), "claim"), "$muted")
 
 
-def _critique(turn: Turn, state: RunState) -> Iterator[Visual]:
+def _critique(turn: Turn, state: RunState) -> Iterator[Part]:
     if not ((critiqued := state.rounds[turn.round - 1].critiqued) and turn.status == "done"):
         yield from _faults(turn, state)
         return
@@ -106,7 +106,7 @@ def _critique(turn: Turn, state: RunState) -> Iterator[Visual]:
         yield line("No objections.", "$success")
 
 
-def _faults(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _faults(turn: Turn, _state: RunState) -> Iterator[Part]:
     return (
         line(str(each["text"]), "", "•  ", "$critic")
         for each in _objects(turn, "objections")
@@ -114,31 +114,31 @@ def _faults(turn: Turn, _state: RunState) -> Iterator[Visual]:
     )
 
 
-def _verdict(turn: Turn, state: RunState) -> Iterator[Visual]:
+def _verdict(turn: Turn, state: RunState) -> Iterator[Part]:
     if answer := arriving(turn, "answer"):
         superseded = turn.key != state.verdict_key and not turn.round
         yield line(f"Superseded: {answer}", "$muted") if superseded else line(answer)
 
 
-def _note(turn: Turn, state: RunState) -> Iterator[Visual]:
+def _note(turn: Turn, state: RunState) -> Iterator[Part]:
     if text := arriving(turn, "text"):
         yield line(text, "italic")
     if state.noted and turn is next(reversed(state.turns.values())):
         yield line(state.noted.summary, "$muted")
 
 
-def _ballot(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _ballot(turn: Turn, _state: RunState) -> Iterator[Part]:
     if answer := arriving(turn, "answer") or "abstains" * (turn.status == "done"):
         yield line(answer, "bold", "→ ", "$accent")
     yield from prose(arriving(turn, "reasoning"))
 
 
-def _candidates(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _candidates(turn: Turn, _state: RunState) -> Iterator[Part]:
     for number, text in enumerate(arriving_list(turn, "candidates"), 1):
         yield from (BLANK, line(f"Candidate {number}", "bold"), *prose(str(text)))
 
 
-def _scores(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _scores(turn: Turn, _state: RunState) -> Iterator[Part]:
     for each in _objects(turn, "scores"):
         marks = "/".join(
             f"{each[name]:g}"
@@ -148,19 +148,19 @@ def _scores(turn: Turn, _state: RunState) -> Iterator[Visual]:
         yield line(f"{marks} {each.get('suggestion', '')}".strip(), "", "• ", "$muted")
 
 
-def _points(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _points(turn: Turn, _state: RunState) -> Iterator[Part]:
     if points := arriving_list(turn, "points"):
         yield line(counted(len(points), "point"), "$muted")
 
 
-def _marks(turn: Turn, _state: RunState) -> Iterator[Visual]:
+def _marks(turn: Turn, _state: RunState) -> Iterator[Part]:
     for each in _objects(turn, "marks"):
         if "agree" in each:
             mark, style = ("✓ ", "$success") if each["agree"] else ("✗ ", "$error")
             yield line(f"{each.get('point')}. {each.get('reason', '')}", "", mark, style)
 
 
-_BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Visual]]] = {
+_BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Part]]] = {
     "rephrase": _rephrasing,
     "restate": _restatement,
     "critique": _critique,

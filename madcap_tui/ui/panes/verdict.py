@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from textual.content import Content
-from textual.visual import Visual
 
 from madcap_tui.domain import Decision
 from madcap_tui.export import wording
@@ -11,7 +10,7 @@ from madcap_tui.run_state import RunState
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, SheetPane
 from madcap_tui.ui.prose import bare, prose
-from madcap_tui.ui.sheet import Row, labelled, line, plain, spaced
+from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
 
 class VerdictPane(SheetPane):
@@ -22,11 +21,11 @@ class VerdictPane(SheetPane):
         self, state: RunState, *, running: bool, problem: str | None, record: str | None, alerts: list[str]
     ) -> None:
         decision, turn = state.decision, state.turns.get(state.verdict_key)
-        self.border_title = self.TITLE
         if decision:
             confidence = decision.label.confidence
-            self.border_title = Content("Verdict  ") + plain(
-                wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}"
+            self.entitle(
+                Content("Verdict  ")
+                + plain(wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}")
             )
             source = (
                 state.id,
@@ -39,29 +38,28 @@ class VerdictPane(SheetPane):
                 alerts,
             )
             health = [labelled("Health", alert, "$warning") for alert in alerts]
-            self.drawing.draw(
+            self.draw(
                 source,
                 lambda: spaced(
                     [*_decided(state, decision, record, problem, self._next_steps(state)), health]
                 ),
             )
         elif not running:
-            self.border_title = plain("No verdict", "bold $error")
-            self.drawing.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
+            self.entitle(plain("No verdict", "bold $error"))
+            self.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
         elif turn:
+            self.entitle(self.TITLE)
             answer, explanation = wording.arriving(turn, "answer"), wording.arriving(turn, "explanation")
             heading = line(answer, "bold") if answer else line("The Judge is weighing the debate…", "$muted")
-            self.drawing.draw(turn.text, lambda: spaced([[heading], prose(explanation)]))
-        else:
-            self.drawing.draw("", lambda: [line("The verdict comes when the debate ends.", "$muted")])
+            self.draw(turn.text, lambda: spaced([[heading], prose(explanation)]))
 
-    def _next_steps(self, state: RunState) -> list[Visual]:
+    def _next_steps(self, state: RunState) -> list[Part]:
         usable = [
             name for name in ("decide", "to_roundtable", "to_debate") if self.screen.check_action(name, ())
         ]
         return [Row(keys.hints(self, *usable))] if state.status == "needs_human" else []
 
-    def _unfinished(self, state: RunState, problem: str | None) -> list[Visual]:
+    def _unfinished(self, state: RunState, problem: str | None) -> list[Part]:
         why = problem or state.error
         actions = [
             "resume",
@@ -75,15 +73,15 @@ class VerdictPane(SheetPane):
 
 
 def _decided(
-    state: RunState, decision: Decision, record: str | None, problem: str | None, next_steps: list[Visual]
-) -> Iterator[list[Visual]]:
+    state: RunState, decision: Decision, record: str | None, problem: str | None, next_steps: list[Part]
+) -> Iterator[list[Part]]:
     label = decision.label
     yield [
         line(bare(decision.answer), "bold"),
         *(line(caveat, "$warning") for caveat in (*wording.standing(state), *wording.caveats(state))),
         *next_steps,
     ]
-    facts: list[Visual] = [
+    facts: list[Part] = [
         labelled("Confidence", wording.label_summary(label), CONFIDENCE_STYLES[label.confidence])
     ]
     facts += [labelled("".ljust(12) + "•", reason, width=14) for reason in label.reasons]

@@ -1,10 +1,8 @@
 """What an empty screen says."""
 
-from textual.visual import Visual
-
 from madcap_tui.domain import Attachments
 from madcap_tui.export.wording import receipt
-from madcap_tui.ui.sheet import line, spaced
+from madcap_tui.ui.sheet import Part, line, spaced
 
 _STEPS = (
     ("Judge", "$judge", "strips the slant from your question"),
@@ -14,7 +12,7 @@ _STEPS = (
 )
 
 
-def welcome(attachments: Attachments, *, seated: bool) -> list[Visual]:
+def welcome(attachments: Attachments, *, seated: bool) -> list[Part]:
     next_step = "Type a question below, and press Enter."
     if not seated:
         next_step += (

@@ -14,7 +14,7 @@ from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane
-from madcap_tui.ui.panes.ledger import LedgerPane, Part
+from madcap_tui.ui.panes.ledger import Aspect, LedgerPane
 from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
 from madcap_tui.ui.panes.report import ReportPane
@@ -120,7 +120,7 @@ class Board(Vertical):
             self.show()
         pane.focus()
 
-    def jump(self, objection: Objection, part: Part) -> None:
+    def jump(self, objection: Objection, part: Aspect) -> None:
         place = f"round{objection.round}"
         raised = (
             f"{place}/critic{objection.critics[0]}" if objection.critics else own_objection_key(objection)

@@ -7,10 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Footer
+from textual.widgets import Footer, TextArea
 
 from madcap_tui.domain import Attachments, Mode
 from madcap_tui.errors import UsageError
+from madcap_tui.preload import preload
 from madcap_tui.profile import LESSONS
 from madcap_tui.run_state import RunState
 from madcap_tui.store.config import save_picks
@@ -22,7 +23,6 @@ from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.prompt import Prompt
 from madcap_tui.ui.panes.status import StatusBar
 from madcap_tui.ui.panes.welcome import welcome
-from madcap_tui.ui.screens.board import Board
 from madcap_tui.ui.screens.dialogs import Choose, flow, say
 from madcap_tui.ui.screens.run_actions import RunActions
 from madcap_tui.ui.sheet import plain
@@ -60,23 +60,23 @@ class DebateScreen(RunActions):
     ]
 
     def __init__(self, driver: Driver, launch: Launch) -> None:
-        super().__init__(driver, Board(driver))
+        super().__init__(driver)
         self._launch, self._attachments = launch, launch.attachments
         self._status = StatusBar(driver, scripted=launch.scripted)
         self._welcome = Drawing(id="welcome")
         self._prompt = Prompt(lambda: driver.running)
-        self._drawn_at, self._draw_due = 0.0, False
+        self._next_draw_at, self._draw_due = 0.0, False
         self._phase: object = None
         self._was_working = False
 
     def compose(self) -> ComposeResult:
-        self.board.display = False
-        yield from (self._status, self._welcome, self.board, self._prompt, Footer(compact=True))
+        yield from (self._status, self._welcome, self._prompt, Footer(compact=True))
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.driver.on_change = self._changed
         self.set_interval(1, self._tick)
-        self._draw()
+        await self._draw()
+        self.set_timer(0.05, lambda: preload("madcap_tui.ui.screens.board"))
         if self._launch.question:
             self._prompt.box.insert(self._launch.question)
             self._ask()
@@ -92,17 +92,23 @@ class DebateScreen(RunActions):
         """However fast tokens come, they are drawn ten times a second; the first at once."""
         if not self._draw_due:
             self._draw_due = True
-            self.set_timer(max(0.001, self._drawn_at + FRAME_SECONDS - time.monotonic()), self._draw)
+            self.set_timer(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
 
-    def _draw(self) -> None:
-        driver, state = self.driver, self.driver.state
-        self._drawn_at, self._draw_due = time.monotonic(), False
+    async def _draw(self) -> None:
+        driver = self.driver
+        if driver.state and not self.board.is_attached:
+            await self.mount(self.board, after=self._welcome)
+        state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
         self._status.refresh()
-        self._welcome.display, self.board.display = state is None, state is not None
         seated = driver.seating is not None
+        self._welcome.display = state is None
         self._welcome.draw((seated, self._attachments), lambda: welcome(self._attachments, seated=seated))
-        self.board.show()
+        if state or self.query("Board"):
+            self.board.display = state is not None
+            self.board.show()
+        # However large a reply is, drawing it leaves most of the time to the keys.
+        self._next_draw_at = began + max(FRAME_SECONDS, min(1, (time.monotonic() - began) * 5))
 
         phase = (driver.running, state and (state.id, state.status, state.decision is None))
         if phase != self._phase:
@@ -136,6 +142,11 @@ class DebateScreen(RunActions):
         if action == "stop":
             return self.driver.running or self.maximized is not None or not self._prompt.box.has_focus
         return super().check_action(action, parameters)
+
+    @on(TextArea.Changed)
+    def _typing(self) -> None:
+        if (seating := self.driver.seating) and len(self._prompt.box.text) == 1 and not self.driver.running:
+            self.run_worker(self.driver.service.warm(seating), description="warm")
 
     @on(Prompt.Asked)
     def _asked(self) -> None:
@@ -189,7 +200,8 @@ class DebateScreen(RunActions):
         stops: list[Widget] = [*self.query("ClarificationPane Input"), self._prompt.box]
         stops += self.board.stops if self.driver.state else []
         at = stops.index(self.focused) if self.focused in stops else -step
-        self.board.go_to(stops[(at + step) % len(stops)])
+        if self.driver.state:
+            self.board.go_to(stops[(at + step) % len(stops)])
 
     def action_previous_pane(self) -> None:
         self.action_next_pane(-1)

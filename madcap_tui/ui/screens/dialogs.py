@@ -13,14 +13,13 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen
-from textual.visual import Visual
 from textual.widgets import Input, OptionList, Static, TextArea
 
 from madcap_tui.errors import MadcapError
 from madcap_tui.store.home import user_path
 from madcap_tui.text import printable
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Sheet, plain
+from madcap_tui.ui.sheet import Part, Sheet, plain
 
 T = TypeVar("T")
 N = TypeVar("N", bound=DOMNode)
@@ -143,7 +142,7 @@ class Choose(Dialog[T], Generic[T]):
 class Reader(Dialog[None]):
     BINDINGS = [Binding("f1,q,ㅂ,enter", "dismiss", show=False)]
 
-    def __init__(self, title: str, rows: Iterable[Visual]) -> None:
+    def __init__(self, title: str, rows: Iterable[Part]) -> None:
         super().__init__()
         self._title, self._sheet = title, Sheet(rows)
 

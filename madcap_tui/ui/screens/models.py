@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
-from textual.visual import Visual
 from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
@@ -22,7 +21,7 @@ from madcap_tui.text import counted
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.screens.dialogs import Choose, flow
-from madcap_tui.ui.sheet import Row, labelled, line, plain, spaced
+from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
 _OPTIONAL = {
     "restater": ("debate", "the Judge; a cheaper model can do it"),
@@ -175,7 +174,7 @@ class ModelsScreen(Screen[Seating | None]):
         if cast is None:
             yield Option(line("Name a model yourself", "$muted"), "answerer")
 
-    def _about_cast(self) -> Iterator[Visual]:
+    def _about_cast(self) -> Iterator[Part]:
         if (cast := self._cast) is None:
             if self._found is not None:
                 yield line(
@@ -205,7 +204,7 @@ class ModelsScreen(Screen[Seating | None]):
         if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
             yield labelled("Gate", objection, "$warning")
 
-    def _about_providers(self) -> Iterator[Visual]:
+    def _about_providers(self) -> Iterator[Part]:
         if self._found is None:
             yield line("Looking for running servers and keys…", "$muted")
         for each in self._found or ():

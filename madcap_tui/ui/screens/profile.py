@@ -8,7 +8,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.visual import Visual
 from textual.widgets import DataTable, Footer
 
 from madcap_tui.errors import MadcapError, UsageError
@@ -23,7 +22,7 @@ from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.turn_rows import objection_rows
 from madcap_tui.ui.screens.dialogs import Choose, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.screens.tables import Cell, SearchableTable
-from madcap_tui.ui.sheet import line, plain, spaced
+from madcap_tui.ui.sheet import Part, line, plain, spaced
 
 _STATUSES: dict[NoteStatus, tuple[str, str]] = {
     "pinned": ("accent", "Always sent to the Critic."),
@@ -140,7 +139,7 @@ class ProfileScreen(Screen[None]):
         self._evidence.draw([note], lambda: spaced(self._evidence_for(note)) if note else [])
         self.refresh_bindings()
 
-    def _evidence_for(self, note: ProfileNote) -> Iterator[list[Visual]]:
+    def _evidence_for(self, note: ProfileNote) -> Iterator[list[Part]]:
         author = "Yours." if note.author == "user" else "The Judge's."
         yield [line(f"{author} {_STATUSES[status(note, date.today())][1]}", "$muted")]
         for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):

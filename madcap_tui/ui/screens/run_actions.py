@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from textual.screen import Screen
 
@@ -15,9 +17,11 @@ from madcap_tui.text import counted, one_line
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.prose import code_blocks
 from madcap_tui.ui.screens import views
-from madcap_tui.ui.screens.board import Board
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
+
+if TYPE_CHECKING:
+    from madcap_tui.ui.screens.board import Board
 
 
 def _steerable(state: RunState) -> bool:
@@ -49,9 +53,16 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
 
 
 class RunActions(Screen[None]):
-    def __init__(self, driver: Driver, board: Board) -> None:
+    def __init__(self, driver: Driver) -> None:
         super().__init__()
-        self.driver, self.board = driver, board
+        self.driver = driver
+
+    @cached_property
+    def board(self) -> "Board":
+        """Built for the first run, so that the panes are no part of start-up."""
+        from madcap_tui.ui.screens.board import Board
+
+        return Board(self.driver)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         state, needs = self.driver.state, _NEEDS.get(action)
@@ -85,7 +96,7 @@ class RunActions(Screen[None]):
     async def action_resume(self) -> None:
         state, budget = self._run.state, None
         if state.ended and state.ended.over_budget:
-            doubled = f"{state.seatings[-1].budget * 2:g}"
+            doubled = f"{state.next_budget:g}"
             if (
                 typed := await self.app.push_screen_wait(
                     Write("New budget, in US dollars", doubled, state.error or "")

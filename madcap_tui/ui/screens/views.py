@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from textual.visual import Visual
 from textual.widget import Widget
 
 from madcap_tui.export import wording
@@ -13,7 +12,7 @@ from madcap_tui.text import counted
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.restatement import ADDED, REMOVED, marked
 from madcap_tui.ui.prose import bare
-from madcap_tui.ui.sheet import BLANK, Beside, Row, labelled, line, spaced
+from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, labelled, line, spaced
 
 _FIXED_KEYS = {
     "^p": "Find any command, or change the theme",
@@ -23,7 +22,7 @@ _FIXED_KEYS = {
 }
 
 
-def help_sheet(screen: Widget) -> list[Visual]:
+def help_sheet(screen: Widget) -> list[Part]:
     """The keys of the screen at hand come first."""
     own = getattr(screen, "BINDINGS", ())
     groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0] not in own)
@@ -39,7 +38,7 @@ def help_sheet(screen: Widget) -> list[Visual]:
     )
 
 
-def prompt_sheet(turn: Turn) -> list[Visual]:
+def prompt_sheet(turn: Turn) -> list[Part]:
     if not turn.prompt:
         return [line("This prompt quoted a run that was deleted, and was deleted with it.", "$muted")]
     return spaced(
@@ -48,7 +47,7 @@ def prompt_sheet(turn: Turn) -> list[Visual]:
     )
 
 
-def changes_sheet(state: RunState) -> list[Visual]:
+def changes_sheet(state: RunState) -> list[Part]:
     first, last = state.answered_rounds[0], state.answered_rounds[-1]
     old, new = bare(first.answer or ""), bare(position_in(last.answer or ""))
     removed, added = edits(old, new)
@@ -62,7 +61,7 @@ def changes_sheet(state: RunState) -> list[Visual]:
     ]
 
 
-def details_sheet(state: RunState) -> list[Visual]:
+def details_sheet(state: RunState) -> list[Part]:
     lines = state.started.attachments.receipt
     attached = [labelled(each.outcome, f"{each.name}: {each.detail}") for each in lines]
     notes = [line(note, "", "• ") for note in state.notes_sent or ()]
@@ -76,7 +75,7 @@ def details_sheet(state: RunState) -> list[Visual]:
     )
 
 
-def _seat(seat: str, state: RunState) -> Iterator[Visual]:
+def _seat(seat: str, state: RunState) -> Iterator[Part]:
     usage = state.usage_by_seat[seat]
     remote = any(seat in seating.remote for seating in state.seatings)
     yield line(f"{seat} ({'remote' if remote else 'on this machine'})", "bold")

@@ -1,0 +1,23 @@
+"""Slow imports, done in a thread while the user types or a model is being waited for."""
+
+import threading
+from functools import cache
+from importlib import import_module
+
+# In the order in which a run needs them.
+_MODULES = (
+    "filelock",
+    "madcap_tui.rules.secrets",
+    "madcap_tui.models.connections",
+    "httpcore",
+    "madcap_tui.protocols.debate",
+    "madcap_tui.rules.drift.check",
+    "markdown_it",
+)
+
+
+@cache
+def preload(*also: str) -> None:
+    threading.Thread(
+        target=lambda: [import_module(name) for name in (*also, *_MODULES)], name="preload"
+    ).start()

@@ -1,0 +1,46 @@
+"""Where Markdown that is still being written can be cut."""
+
+import re
+from collections.abc import Iterator
+
+# Each further call repeats the restater's instructions. So a short answer is never cut, and the parts
+# of a long one grow with it, which keeps the extra cost near a tenth.
+FIRST_PART = 400
+LATER_PART = 200
+LATER_SHARE = 0.22
+
+_FENCE = re.compile(r"^\s*(`{3,}|~{3,})(.*)$", re.MULTILINE)
+_LEADS_ON = re.compile(r"(?:[:：]\**|\A#.*|\A\*\*[^.!?\n]*\*\*|\A---)\s*\Z")
+
+
+def blocks(text: str) -> Iterator[str]:
+    """Parts that each read as Markdown alone: none ends inside a fence, or before an indented line."""
+    block, open_fence = "", ""
+    for part in re.split(r"(?<=\n\n)(?=\S)", text):
+        block += part
+        for fence, rest in _FENCE.findall(part):
+            closes = fence.startswith(open_fence) and not rest.strip()
+            open_fence = fence if not open_fence else "" if closes else open_fence
+        if not open_fence:
+            yield block
+            block = ""
+    if block:
+        yield block
+
+
+def leads_on(block: str) -> bool:
+    """A heading or a lead-in, which means little without what follows it."""
+    return bool(_LEADS_ON.search(block))
+
+
+def finished_part(text: str) -> str:
+    """Up to the last whole block that does not lead on to the next."""
+    finished = list(blocks(text))[:-1]
+    while finished and leads_on(finished[-1]):
+        finished.pop()
+    return "".join(finished)
+
+
+def worth_a_call(finished: str, start: int) -> bool:
+    """Whether `finished[start:]` is enough to restate by itself."""
+    return len(finished) - start >= (max(LATER_PART, len(finished) * LATER_SHARE) if start else FIRST_PART)

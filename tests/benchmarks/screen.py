@@ -1,0 +1,163 @@
+"""The app in a real terminal device, 160 by 45."""
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.benchmarks.reference import MADCAP, Reference, home_for, panel, prose, report
+from tests.benchmarks.stored import converse
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("Type a question")
+Empty().run()
+"""
+
+
+class Terminal:
+    def __init__(self, command, environ):
+        self._near, far = pty.openpty()
+        fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
+        environ = environ | {
+            "TERM": "xterm-256color",
+            "COLORTERM": "truecolor",
+            "COLUMNS": "160",
+            "LINES": "45",
+        }
+        self.launched = time.monotonic()
+        self.process = subprocess.Popen(command, env=environ, stdin=far, stdout=far, stderr=far)
+        os.close(far)
+
+    def type(self, text):
+        os.write(self._near, text.encode())
+        return time.monotonic()
+
+    def shows(self, text, seconds=60):
+        seen, deadline = b"", time.monotonic() + seconds
+        while text.encode() not in seen:
+            if not select.select([self._near], [], [], max(0, deadline - time.monotonic()))[0]:
+                raise TimeoutError(text)
+            seen = seen[-100:] + os.read(self._near, 1 << 16)
+        return time.monotonic()
+
+    def idle(self, seconds):
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if select.select([self._near], [], [], left)[0]:
+                os.read(self._near, 1 << 16)
+
+    def cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._near)
+
+
+@contextmanager
+def terminal(command, environ):
+    opened = Terminal(command, environ)
+    try:
+        yield opened
+    finally:
+        opened.close()
+
+
+def first_frame():
+    def launch(command, environ):
+        with terminal(command, environ) as screen:
+            return screen.shows("Type a question") - screen.launched
+
+    with Reference() as server, home_for(server) as environ:
+        pairs = [
+            (launch(MADCAP, environ), launch([sys.executable, "-c", EMPTY_APP], environ)) for _ in range(11)
+        ]
+    ours, empty = map(statistics.median, zip(*pairs, strict=True))
+    report(
+        "First frame, against an empty Textual app", f"{ours:.2f} s, {ours / empty:.2f} ×", "at most 2.2 ×"
+    )
+
+
+def first_words():
+    with Reference() as server, home_for(server) as environ, terminal(MADCAP, environ) as screen:
+        screen.shows("Type a question")
+        for letter in "Which queue?":
+            screen.type(letter)
+            screen.idle(0.1)
+        entered = screen.type("\r")
+        rephrasing, answer = screen.shows("Neutral"), screen.shows("Opening")
+        # The words of a rephrasing start after the JSON that opens it, a sixth of the way in.
+        written = server.calls[0].first_token + 8 / server.rate
+        report(
+            "First words on screen, after the model wrote them",
+            f"{rephrasing - written:.2f} s",
+            "at most 0.1 s",
+        )
+        report("First words of the answer, after Enter", f"{answer - entered:.2f} s", "at most 1.7 s")
+        report(
+            "Debate in the app, from Enter to the verdict",
+            f"{screen.shows('LOW') - entered:.1f} s",
+            "at most 21.3 s",
+        )
+
+
+def typing_while(what, environ, args, marker, target):
+    with terminal([*MADCAP, *args], environ) as screen:
+        screen.shows(marker)
+        screen.idle(1)
+        began, used, delays = time.monotonic(), screen.cpu_seconds(), []
+        # Letters that nothing else on the screen holds.
+        for letter in map(chr, range(0x430, 0x430 + 32)):
+            for key in (letter, letter.upper()):
+                sent = screen.type(key)
+                delays.append(screen.shows(key) - sent)
+                screen.idle(0.137)
+        share = (screen.cpu_seconds() - used) / (time.monotonic() - began)
+        echo = statistics.quantiles(delays, n=20)[-1]
+        report(what, f"{echo * 1000:.0f} ms, {share:.0%} of a core, {screen.megabytes():.0f} MB", target)
+
+
+def keys():
+    with Reference(rate=1e9, first_token=0, ballot_tokens=2000) as server, home_for(server) as environ:
+        converse(environ, debates=56)
+        server.rate = 100
+        args = ["Which queue?", "--continue", "--panel", panel(5)]
+        typing_while(
+            "Key to echo (p95), five streams over 500 finished turns",
+            environ,
+            args,
+            "votes",
+            "50 ms, 35%, 150 MB",
+        )
+    with Reference(rate=400, answer="Opening " + prose(5000, 50)) as server, home_for(server) as environ:
+        typing_while(
+            "Key to echo (p95), a 20,000-character reply at 400 tokens/s",
+            environ,
+            ["Which queue?"],
+            "Opening",
+            "",
+        )
+
+
+def main():
+    first_frame()
+    first_words()
+    keys()
