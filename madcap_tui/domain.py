@@ -18,6 +18,9 @@ Step = Literal[
     "ballot", "cluster", "score", "verify", "feedback", "draft", "cross", "report", "mark", "revise",
     "propose", "work", "grade",
 ]  # fmt: skip
+NoteStatus = Literal[
+    "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
+]
 Rating = Literal["right", "wrong"]
 RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
 

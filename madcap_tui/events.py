@@ -11,6 +11,7 @@ from madcap_tui.domain import (
     Exhibit,
     Message,
     Mode,
+    NoteStatus,
     Objection,
     Passage,
     Persona,
@@ -22,7 +23,6 @@ from madcap_tui.domain import (
     Usage,
 )
 from madcap_tui.panels import AuditPoint, Candidate, CheckedFinding, Pipeline, Position, Tally, Voting
-from madcap_tui.profile import NoteStatus
 
 
 class Event(Record):

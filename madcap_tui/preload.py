@@ -10,7 +10,11 @@ _MODULES = (
     "madcap_tui.rules.secrets",
     "madcap_tui.models.connections",
     "httpcore",
-    "madcap_tui.protocols.debate",
+    "madcap_tui.models.exchange",
+    "madcap_tui.records",
+    "madcap_tui.tracing",
+    "madcap_tui.protocols.modes",
+    "madcap_tui.rules.confidence",
     "madcap_tui.rules.drift.check",
     "markdown_it",
 )

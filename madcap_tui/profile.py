@@ -9,9 +9,6 @@ from madcap_tui.replies import SomeWords
 from madcap_tui.settings import AnyCase, Section
 
 Mark = Literal["pinned", "muted"]
-NoteStatus = Literal[
-    "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
-]
 
 # What audits remember is kept under these names, beside the answering models.
 LESSONS, PRECEDENTS = "audit/lessons", "audit/precedents"

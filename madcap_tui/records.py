@@ -11,7 +11,6 @@ from madcap_tui.errors import UsageError
 from madcap_tui.profile import MAX_NOTE_LENGTH
 from madcap_tui.rules import health
 from madcap_tui.rules.families import Families
-from madcap_tui.rules.precedents import set_by
 from madcap_tui.run_state import Journal, RunState
 from madcap_tui.store.history import History
 from madcap_tui.store.profile import ProfileStore
@@ -64,6 +63,8 @@ class Records:
         if not 0 < len(text) <= MAX_NOTE_LENGTH:
             raise UsageError(f"Say what you decided and why, in at most {MAX_NOTE_LENGTH} characters.")
         if as_precedent:
+            from madcap_tui.rules.precedents import set_by
+
             self._profile.change(lambda notes: set_by(notes, state, text, date.today()))
         run.emit(events.UserDecided(text=text))
 

@@ -1,6 +1,5 @@
 """What the command line and the app both call: make a run, open one, and play it."""
 
-import asyncio
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +16,6 @@ from madcap_tui.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
 from madcap_tui.models.gateway import Gateway
 from madcap_tui.panels import Pipeline, Voting
-from madcap_tui.preload import preload
 from madcap_tui.rules.pipelines import without_attached_steps
 from madcap_tui.run_state import Clarification, Journal, RunState
 from madcap_tui.store.config import read_config
@@ -225,9 +223,9 @@ class Service:
                 run.emit(_ending(run, time.monotonic() - began))
 
     async def warm(self, seating: Seating) -> None:
-        """Load the local model that a run calls first. Whatever is wrong with it, the run will say."""
+        """Get the local models ready, the Judge first. Whatever is wrong with them, the run will say."""
         with suppress(MadcapError):
-            await self.gateway.warm(seating.cast.judge)
+            await self.gateway.warm(list(dict.fromkeys([seating.cast.judge, *seating.cast.seats])))
 
     async def aclose(self) -> None:
         await self.gateway.aclose()
@@ -268,7 +266,7 @@ class Service:
         return self.records.ratings()
 
     async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
-        from madcap_tui.protocols.modes import protocol
+        from madcap_tui.protocols.modes import perform
         from madcap_tui.protocols.stage import Stage, Surroundings
 
         async def ask_safely(clarification: Clarification) -> str | None:
@@ -290,14 +288,7 @@ class Service:
             without_secrets=self.without_secrets,
             ratings=(lambda: self._ratings_before_the_trial) if started.trial else self.records.ratings,
         )
-        stage = Stage(run, surroundings)
-        # Once the first call is on its way.
-        asyncio.get_running_loop().call_later(0.1, preload)
-        await protocol(started.mode)(stage)
-        if started.gold is not None:
-            from madcap_tui.protocols.grading import grade
-
-            await grade(stage, started.gold)
+        await perform(Stage(run, surroundings))
 
 
 def _new_identity() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from difflib import get_close_matches
 from itertools import pairwise
@@ -71,7 +72,9 @@ for command in (
 
 def main(args: list[str] | None = None) -> NoReturn:
     # Imports make a great many objects that live for ever, and the default walks them again and again.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(100_000, 20, 100)
+    # A plugin would be shown every value that is validated, and the search for one is slow.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     args = sys.argv[1:] if args is None else args
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

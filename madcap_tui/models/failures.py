@@ -4,7 +4,6 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
 
 from madcap_tui.models.call import ModelError
 from madcap_tui.models.providers import Provider
@@ -148,6 +147,8 @@ def _key_advice(provider: Provider) -> str:
 
 
 def _retry_after(rejected: RejectedError) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
     headers = rejected.headers
     if (milliseconds := amount(headers, "retry-after-ms")) is not None:
         return milliseconds / 1000

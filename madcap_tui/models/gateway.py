@@ -16,8 +16,6 @@ from madcap_tui.models import listing
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent, TextWasThinking
 from madcap_tui.models.directory import Directory
-from madcap_tui.models.embedding import embed
-from madcap_tui.models.exchange import Exchange
 from madcap_tui.models.failures import RejectedError
 from madcap_tui.models.prices import priced_offer, priced_usage
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
@@ -77,6 +75,8 @@ class Gateway:
 
     async def stream(self, seat: str, request: Request) -> AsyncGenerator[Piece, None]:
         """One try. It ends with `Finished`, or raises `ModelError`."""
+        from madcap_tui.models.exchange import Exchange
+
         known = self._seat(seat)
         with self._slots_for(known).claim(known.model, _memory_needed(known)) as granted:
             if not granted.is_set():
@@ -99,19 +99,24 @@ class Gateway:
         known = self._seat(seat)
         return known.thought_unmarked or bool(_OPENS_NO_THINKING_TAG.search(known.model))
 
-    async def warm(self, seat: str) -> None:
-        """Get a model on this machine ready. Nothing is downloaded, and no text is sent."""
-        known = self._seat(seat)
-        if known.remote or (known.provider.builtin and not self._engines.has(known.model)):
-            return
-        await self.prepare([seat], lambda _: None)
-        if known.provider.api == "ollama" and not known.remote:
+    async def warm(self, seats: Sequence[str]) -> None:
+        """Get the models on this machine ready. Nothing is downloaded, and no text is sent."""
+        here = [
+            known
+            for known in map(self._seat, seats)
+            if not known.remote and (not known.provider.builtin or self._engines.has(known.model))
+        ]
+        await self.prepare([known.name for known in here], lambda _: None)
+        # Only the first is loaded, since Ollama might unload it to make room for the next.
+        if here and (known := here[0]).provider.api == "ollama" and not known.remote:
             # With no messages, Ollama only loads the model, with the context that later calls will ask for.
             loading = ollama.body(Call(known.provider, known.model, (), None, 1)) | {"stream": False}
             with suppress(RejectedError):
                 await self._connections.document(known.provider, ollama.CHAT_PATH, loading)
 
     async def embed(self, seat: str, texts: Sequence[str]) -> list[list[float]]:
+        from madcap_tui.models.embedding import embed
+
         return await embed(self._connections, self._seat(seat), texts)
 
     def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:

@@ -1,17 +1,24 @@
-"""Each mode's protocol, by name."""
+"""Running a mode's protocol."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
 from importlib import import_module
 
-from madcap_tui.domain import Mode
+from madcap_tui.preload import preload
+from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 
 _MODULES = {"single": "baselines", "self-refine": "baselines"}
+_TIME_TO_SEND = 0.1
 
 
-def protocol(mode: Mode) -> Callable[[Stage], Awaitable[None]]:
-    """Imported when asked for, so that no mode waits for the rules of another to load."""
-    found: Callable[[Stage], Awaitable[None]] = getattr(
-        import_module(f"{__package__}.{_MODULES.get(mode, mode)}"), mode.replace("-", "_")
-    )
-    return found
+async def perform(stage: Stage) -> None:
+    """Every mode starts by rephrasing, so its own rules load while the Judge is being waited for."""
+    started = stage.state.started
+    module = f"{__package__}.{_MODULES.get(started.mode, started.mode)}"
+    asyncio.get_running_loop().call_later(_TIME_TO_SEND, preload, module)
+    await rephrase(stage)
+    await getattr(import_module(module), started.mode.replace("-", "_"))(stage)
+    if started.gold is not None:
+        from madcap_tui.protocols.grading import grade
+
+        await grade(stage, started.gold)

@@ -27,6 +27,7 @@ class Restating:
     def __init__(self, stage: Stage, number: int) -> None:
         self._stage, self._number = stage, number
         self._begun: dict[str, asyncio.Task[list[str]]] = {}
+        self._abandoned: list[asyncio.Task[list[str]]] = []
 
     async def __aenter__(self) -> Self:
         self._stage.listeners.append(self._heard)
@@ -35,7 +36,7 @@ class Restating:
     async def __aexit__(self, *_: object) -> None:
         self._stage.listeners.remove(self._heard)
         self._abandon()
-        await asyncio.gather(*self._begun.values(), return_exceptions=True)
+        await asyncio.gather(*self._abandoned, return_exceptions=True)
 
     async def finish(self) -> None:
         stage, number = self._stage, self._number
@@ -94,14 +95,16 @@ class Restating:
 
     def _part(self, text: str, start: int, end: int) -> asyncio.Task[list[str]]:
         key = f"round{self._number}/restate{start}-{digest(text[:end])}"
-        if key not in self._begun or self._begun[key].cancelling():
+        if key not in self._begun:
             place = Place(key, "restate", self._number)
             self._begun[key] = asyncio.create_task(_claims(self._stage, place, text[start:end].strip()))
         return self._begun[key]
 
     def _abandon(self) -> None:
-        for task in self._begun.values():
+        while self._begun:
+            _, task = self._begun.popitem()
             task.cancel()
+            self._abandoned.append(task)
 
 
 async def _claims(stage: Stage, place: Place, text: str, drift: Sequence[Drift] = ()) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from madcap_tui import events
 from madcap_tui.domain import Offer, Persona, Role, short_name
@@ -15,14 +15,15 @@ from madcap_tui.profile import Notes
 from madcap_tui.protocols import briefs, memory
 from madcap_tui.protocols.briefs import Exchange, Question
 from madcap_tui.replies import Verdict
-from madcap_tui.rules.confidence import decide
-from madcap_tui.rules.consensus import Panel, Rating, TrackRecord, learn
 from madcap_tui.rules.exhibits import Exhibits
 from madcap_tui.rules.families import Families, model_identity
 from madcap_tui.rules.pipelines import seat_of
 from madcap_tui.run_state import Clarification, Journal, RunState
 from madcap_tui.seats import Place, Seat
 from madcap_tui.store.profile import ProfileStore
+
+if TYPE_CHECKING:
+    from madcap_tui.rules.consensus import Rating, TrackRecord
 
 T = TypeVar("T")
 AskUser = Callable[[Clarification], Awaitable[str | None]]
@@ -41,7 +42,7 @@ class Surroundings:
     learns: bool
     """Whether the run may add to the profile."""
     without_secrets: Callable[[str], str]
-    ratings: Callable[[], Sequence[Rating]]
+    ratings: Callable[[], Sequence["Rating"]]
 
 
 class Stage:
@@ -104,7 +105,9 @@ class Stage:
         return self._seat(seat_of(step, self.state.cast), role, step.name)
 
     @cached_property
-    def track_record(self) -> TrackRecord:
+    def track_record(self) -> "TrackRecord":
+        from madcap_tui.rules.consensus import Panel, learn
+
         families = self._given.families
         lineages = {
             name: families.of(seat.name) or frozenset({model_identity(seat.name)})
@@ -159,6 +162,8 @@ class Stage:
             self.emit(result)
 
     def conclude(self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False) -> None:
+        from madcap_tui.rules.confidence import decide
+
         if self.state.decision is None:
             self.emit(
                 events.Ruled(decision=decide(verdict, self.state, judged=judged, needs_human=needs_human))

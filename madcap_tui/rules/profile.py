@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Any
 
-from madcap_tui.domain import Objection
+from madcap_tui.domain import NoteStatus, Objection
 from madcap_tui.errors import UsageError
 from madcap_tui.profile import (
     CANDIDATE_AT,
@@ -15,7 +15,6 @@ from madcap_tui.profile import (
     SURFACES_AT,
     Evidence,
     Notes,
-    NoteStatus,
     ProfileNote,
 )
 from madcap_tui.rules.words import content_words

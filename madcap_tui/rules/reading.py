@@ -4,14 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from madcap_tui.replies import Reply
+if TYPE_CHECKING:
+    from madcap_tui.replies import Reply
 
-R = TypeVar("R", bound=Reply)
+R = TypeVar("R", bound="Reply")
 
 _OBJECT_START = re.compile(r"""\{\s*["']?(\w+)["']?\s*:""")
 _STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from madcap_tui.domain import Record
 from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.profile import Notes, ProfileNote
-from madcap_tui.rules import curation
 from madcap_tui.rules.profile import note_id, without_runs
 from madcap_tui.settings import Section
 from madcap_tui.store.home import read_text, replace_text, writing
@@ -69,6 +68,8 @@ class ProfileStore:
 
     def undo(self) -> str:
         """Take back the user's last change, and say what it was."""
+        from madcap_tui.rules import curation
+
         with self._locked():
             if not (steps := self._steps()):
                 raise UsageError("There is no change to undo.")

@@ -1,7 +1,6 @@
 """Reading a TOML file that a person edits, with errors that say which key is wrong and what was meant."""
 
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -31,6 +30,8 @@ def checked(shape: type[M], data: dict[str, Any], path: Path) -> M:
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
+    from difflib import get_close_matches
+
     nearest = get_close_matches(word.lower(), known, n=1, cutoff=0.5)
     return f"Did you mean `{nearest[0]}`?" if nearest else f"Choose from {', '.join(known)}."
 

@@ -21,7 +21,7 @@ from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.screens.debate import DebateScreen
 from madcap_tui.ui.screens.dialogs import Reader, say
-from madcap_tui.ui.screens.views import help_sheet
+from madcap_tui.ui.screens.help import help_sheet
 
 DEFAULT_THEME = "dark"
 
@@ -44,7 +44,13 @@ class MadcapApp(App[None]):
         for name, file in themes.items():
             self.register_theme(_as_theme(name, file))
         picked = read_picks(service.home).theme or ""
-        self.theme = self._saved_theme = picked if picked in themes else DEFAULT_THEME
+        self._saved_theme = picked if picked in themes else DEFAULT_THEME
+        # Set the usual way, the theme would have the stylesheet parsed twice before the first frame.
+        self.set_reactive(App.theme, self._saved_theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes(
+            {"-dark-mode": self.current_theme.dark, "-light-mode": not self.current_theme.dark}, update=False
+        )
         for name in BUILTIN_THEMES.keys() - themes.keys():
             self.unregister_theme(name)
 

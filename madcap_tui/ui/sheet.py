@@ -7,9 +7,11 @@ long reply that grows at its end costs little more to redraw than a short one.
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
+from rich._wrap import divide_line
+from rich.segment import Segment
 from textual.content import Content
 from textual.css.styles import RulesMap
 from textual.strip import Strip
@@ -18,11 +20,11 @@ from textual.visual import RenderOptions, Visual
 
 from madcap_tui.text import printable
 
-Line = Strip | Callable[[], Strip]
+Line = Callable[[], list[Segment]]
+"""A line that is drawn only when it is called."""
 
 
-def drawn(line: Line) -> Strip:
-    return line if isinstance(line, Strip) else line()
+_EMPTY: Line = list
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -36,8 +38,22 @@ class Ink(NamedTuple):
     style: Style
     options: RenderOptions
 
-    def wrapped(self, content: Content, width: int) -> list[Strip]:
-        return content.render_strips(width, None, self.style, self.options) or [Strip([])]
+    def segments(self, content: Content) -> list[Segment]:
+        styled = content.render(self.style, end="", parse_style=self.options.get_style)
+        return [Segment(text, style.rich_style) for text, style in styled]
+
+    def wrapped(self, content: Content, width: int) -> list[Line]:
+        return [
+            partial(self._cut, paragraph, start, end, width)
+            for paragraph in content.split(allow_blank=True)
+            for start, end in pairwise([0, *divide_line(paragraph.plain, width), len(paragraph)])
+        ]
+
+    def _cut(self, content: Content, start: int, end: int, width: int) -> list[Segment]:
+        return self.padded(self.segments(content[start:end]), width, pad=False)
+
+    def padded(self, segments: list[Segment], width: int, *, pad: bool = True) -> list[Segment]:
+        return Segment.adjust_line_length(segments, width, self.style.rich_style, pad)
 
 
 class Part(Visual):
@@ -62,7 +78,7 @@ class Part(Visual):
     def render_strips(
         self, width: int, height: int | None, style: Style, options: RenderOptions
     ) -> list[Strip]:
-        return list(map(drawn, self.lines(width, Ink(style, options))[:height]))
+        return [Strip(line()) for line in self.lines(width, Ink(style, options))[:height]]
 
 
 _COLOURLESS = Ink(Style(), RenderOptions(lambda _: Style(), {}))
@@ -75,6 +91,8 @@ class Row(Part):
         self.body, self._lead = body, lead
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        if not (self.body or self._lead):
+            return (_EMPTY,)
         if self._lead:
             return Indented(Row(self.body), self._lead).lines(width, ink)
         return ink.wrapped(self.body.expand_tabs(4), width)
@@ -88,14 +106,14 @@ class Indented(Part):
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
         indent = self._lead.cell_length
-        lead = ink.wrapped(self._lead, indent + 1)[0]
-        hang = lead if self._repeats else Strip.blank(indent, ink.style.rich_style)
+        lead = ink.segments(self._lead)
+        hang = lead if self._repeats else ink.padded([], indent)
         lines = self.part.lines(max(2, width - indent), ink)
         return [partial(_after, hang if number else lead, line) for number, line in enumerate(lines)]
 
 
-def _after(lead: Strip, line: Line) -> Strip:
-    return Strip.join([lead, drawn(line)])
+def _after(lead: list[Segment], line: Line) -> list[Segment]:
+    return lead + line()
 
 
 class Sheet(Part):
@@ -115,18 +133,15 @@ class Beside(Part):
         self._columns, self._widths = columns, widths
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        count, divider = len(self._columns), ink.wrapped(self.DIVIDER, 4)[0]
-        widths = self._widths or [max(2, (width - divider.cell_length * (count - 1)) // count)] * count
+        count, divider = len(self._columns), ink.segments(self.DIVIDER)
+        widths = self._widths or [max(2, (width - self.DIVIDER.cell_length * (count - 1)) // count)] * count
 
-        def joined(cells: Sequence[Line]) -> Strip:
-            filled = (
-                drawn(cell).adjust_cell_length(room, ink.style.rich_style)
-                for cell, room in zip(cells, widths, strict=True)
-            )
-            return Strip.join([strip for cell in filled for strip in (divider, cell)][1:])
+        def joined(cells: Sequence[Line]) -> list[Segment]:
+            filled = (divider + ink.padded(cell(), room) for cell, room in zip(cells, widths, strict=True))
+            return list(chain.from_iterable(filled))[len(divider) :]
 
         columns = (column.lines(room, ink) for column, room in zip(self._columns, widths, strict=True))
-        return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=Strip([]))]
+        return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=_EMPTY)]
 
 
 class Grid(Part):
@@ -145,16 +160,7 @@ class Grid(Part):
         return Sheet(Beside(*map(Row, row), widths=widths) for row in self._cells).lines(width, ink)
 
 
-class _Blank(Part):
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        return _NOTHING
-
-    def lines(self, width: int, ink: Ink) -> Sequence[Line]:
-        return _NOTHING
-
-
-_NOTHING = (Strip([]),)
-BLANK: Part = _Blank()
+BLANK = Row(Content())
 
 
 def line(text: str, style: str = "", lead: str = "", lead_style: str | None = None) -> Row:

@@ -20,6 +20,15 @@ FIRST_TOKEN, RATE = 0.4, 60
 FAMILIES = ["qwen", "gemma", "llama", "mistral", "granite"]
 MADCAP = [sys.executable, "-m", "madcap_tui"]
 
+# The command, which then notes its own peak memory. What wait4 reports includes its parent's.
+_MEASURED = """
+import pathlib, sys
+from madcap_tui.cli.main import main
+try:
+    main(sys.argv[2:])
+finally:
+    pathlib.Path(sys.argv[1]).write_text(pathlib.Path("/proc/self/status").read_text())
+"""
 _WORDS = [
     "queue",
     "worker",
@@ -175,22 +184,21 @@ class Ran:
 
 def madcap(environ, *args, expect=0):
     """Time the whole command, from its launch."""
-    began = time.monotonic()
+    began, peak = time.monotonic(), Path(environ["MADCAP_HOME"], "peak")
+    command = [sys.executable, "-c", _MEASURED, peak, *map(str, args)]
     with subprocess.Popen(
-        [*MADCAP, *map(str, args)],
-        env=environ,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        command, env=environ, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as process:
         process.stdout.readline()
         to_verdict = time.monotonic() - began
         process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != expect:
         raise RuntimeError(f"madcap {args} exited with {process.returncode}")
-    return Ran(to_verdict, time.monotonic() - began, usage.ru_maxrss / 1024)
+    return Ran(to_verdict, time.monotonic() - began, peak_megabytes(peak.read_text()))
+
+
+def peak_megabytes(status):
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def panel(size):

@@ -13,7 +13,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.benchmarks.reference import MADCAP, Reference, home_for, panel, prose, report
+from tests.benchmarks.reference import MADCAP, Reference, home_for, panel, peak_megabytes, prose, report
 from tests.benchmarks.stored import converse
 
 EMPTY_APP = """
@@ -63,8 +63,7 @@ class Terminal:
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self):
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        return peak_megabytes(Path(f"/proc/{self.process.pid}/status").read_text())
 
     def close(self):
         self.process.kill()
@@ -119,6 +118,23 @@ def first_words():
         )
 
 
+def vote():
+    with (
+        Reference(slower={"gemma": 10}) as server,
+        home_for(server) as environ,
+        terminal([*MADCAP, "--panel", panel(5)], environ) as screen,
+    ):
+        screen.shows("Type a question")
+        screen.type("Which queue?")
+        screen.idle(1)
+        entered = screen.type("\r")
+        report(
+            "Vote of five in the app, one of them 10 s slower",
+            f"{screen.shows('HIGH') - entered:.2f} s",
+            "at most 6.2 s",
+        )
+
+
 def typing_while(what, environ, args, marker, target):
     with terminal([*MADCAP, *args], environ) as screen:
         screen.shows(marker)
@@ -160,4 +176,5 @@ def keys():
 def main():
     first_frame()
     first_words()
+    vote()
     keys()

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.debaters import ANSWER, verdict
+from tests.loopback import Loopback, Response
 from tests.ui.using import SMALL
 
 
@@ -78,3 +79,21 @@ async def test_a_critic_is_added_and_dropped(app, found):
         await user.sees("Critic work/phi-4")
         await user.press("d")
         await user.until(lambda: "phi-4" not in user.screen)
+
+
+async def test_typing_loads_the_local_judge_and_sends_no_text(app, configure):
+    def respond(received):
+        return Response({"models": [{"name": f"{name}:latest"} for name in ("qwen3", "gemma3", "llama3")]})
+
+    with Loopback(respond) as server:
+        cast = '[cast]\nanswerer = "ollama/qwen3"\ncritic = "ollama/gemma3"\njudge = "ollama/llama3"'
+        configure(f'[providers.ollama]\nbase_url = "{server.url}"\n{cast}')
+        async with app() as user:
+            await user.press("W")
+            await user.until(lambda: server.received and server.received[-1].path == "/api/chat")
+        loading = server.received[-1].body
+        assert (loading["model"], loading["messages"], loading["options"]["num_ctx"]) == (
+            "llama3",
+            [],
+            16_384,
+        )

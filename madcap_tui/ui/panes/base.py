@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from madcap_tui.domain import Confidence, RulingStatus
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Ink, Line, Part, Sheet, drawn
+from madcap_tui.ui.sheet import Ink, Line, Part, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
 RULING_STYLES: dict[RulingStatus, str] = {"open": "$error", "conceded": "$warning", "rebutted": "$success"}
@@ -110,8 +110,8 @@ class SheetPane(ScrollView, Pane, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         number = self.scroll_offset.y + y
-        line = drawn(self._lines[number]) if number < len(self._lines) else Strip([])
-        return line.adjust_cell_length(self.size.width, self.rich_style)
+        segments = self._lines[number]() if number < len(self._lines) else []
+        return Strip(self.ink.padded(segments, self.size.width), self.size.width)
 
     def _lay_out(self) -> None:
         if self.text_width < 2:

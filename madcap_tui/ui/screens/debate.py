@@ -12,7 +12,6 @@ from textual.widgets import Footer, TextArea
 from madcap_tui.domain import Attachments, Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.preload import preload
-from madcap_tui.profile import LESSONS
 from madcap_tui.run_state import RunState
 from madcap_tui.store.config import save_picks
 from madcap_tui.store.pipelines import PIPELINES
@@ -77,6 +76,7 @@ class DebateScreen(RunActions):
         self.set_interval(1, self._tick)
         await self._draw()
         self.set_timer(0.05, lambda: preload("madcap_tui.ui.screens.board"))
+        self.set_timer(0.6, self._mount_board)
         if self._launch.question:
             self._prompt.box.insert(self._launch.question)
             self._ask()
@@ -94,10 +94,15 @@ class DebateScreen(RunActions):
             self._draw_due = True
             self.set_timer(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
 
+    async def _mount_board(self) -> None:
+        if not self.board.is_attached:
+            self.board.display = False
+            await self.mount(self.board, after=self._welcome)
+
     async def _draw(self) -> None:
         driver = self.driver
-        if driver.state and not self.board.is_attached:
-            await self.mount(self.board, after=self._welcome)
+        if driver.state:
+            await self._mount_board()
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
         self._status.refresh()
@@ -107,8 +112,7 @@ class DebateScreen(RunActions):
         if state or self.query("Board"):
             self.board.display = state is not None
             self.board.show()
-        # However large a reply is, drawing it leaves most of the time to the keys.
-        self._next_draw_at = began + max(FRAME_SECONDS, min(1, (time.monotonic() - began) * 5))
+        self._next_draw_at = began + _frame_seconds(state, took=time.monotonic() - began)
 
         phase = (driver.running, state and (state.id, state.status, state.decision is None))
         if phase != self._phase:
@@ -257,6 +261,7 @@ class DebateScreen(RunActions):
         self.app.push_screen(LabScreen(self.driver.service))
 
     def action_profile(self) -> None:
+        from madcap_tui.profile import LESSONS
         from madcap_tui.ui.screens.profile import ProfileScreen
 
         seating = self.driver.seating
@@ -274,3 +279,12 @@ class DebateScreen(RunActions):
             if driver.running:
                 raise UsageError(f"A debate is running. Press {keys.label(self, 'stop')} to stop it first.")
             await driver.open(driver.service.open(run_id))
+
+
+def _frame_seconds(state: RunState | None, took: float) -> float:
+    """Short while the first words are awaited, and longer when there is more streaming than one can read."""
+    turns = [turn for turn in state.turns.values() if turn.round and turn.text] if state else []
+    live = sum(turn.status == "live" for turn in turns)
+    frame = FRAME_SECONDS * (1.5 if live > 3 else 1 if turns else 1 / 3)
+    # However large a reply is, the keys get most of the time.
+    return max(frame, min(1, took * 5))

@@ -10,8 +10,9 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import DataTable, Footer
 
+from madcap_tui.domain import NoteStatus
 from madcap_tui.errors import MadcapError, UsageError
-from madcap_tui.profile import LESSONS, PRECEDENTS, Mark, Notes, NoteStatus, ProfileNote
+from madcap_tui.profile import LESSONS, PRECEDENTS, Mark, Notes, ProfileNote
 from madcap_tui.protocols.briefs import weaknesses
 from madcap_tui.protocols.prompting import bulleted
 from madcap_tui.rules.profile import about, for_the_critic, status

@@ -10,13 +10,10 @@ from textual.screen import Screen
 from madcap_tui.domain import Mode, Rating
 from madcap_tui.errors import UsageError
 from madcap_tui.export import wording
-from madcap_tui.protocols import steering
 from madcap_tui.run_state import Flag, RunState
 from madcap_tui.service import Run
 from madcap_tui.text import counted, one_line
 from madcap_tui.ui.driver import Driver
-from madcap_tui.ui.prose import code_blocks
-from madcap_tui.ui.screens import views
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
 
@@ -119,6 +116,8 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_object(self) -> None:
+        from madcap_tui.protocols import steering
+
         note = "The Answerer must reply to it, and is not told that it is yours."
         if text := await self.app.push_screen_wait(Write("Your objection", note=note)):
             text = self.driver.service.without_secrets(text)
@@ -126,17 +125,23 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_another_round(self) -> None:
+        from madcap_tui.protocols import steering
+
         await self.driver.steer(steering.add_round, interrupt=False)
         say(self, f"The Critic will read round {self._run.state.rounds_owed}.")
 
     @flow
     async def action_verdict_now(self) -> None:
+        from madcap_tui.protocols import steering
+
         turn = self._run.state.turns.get(self._run.state.verdict_key)
         if not (turn and turn.status == "live"):
             await self.driver.steer(steering.call_verdict, interrupt=True)
 
     @flow
     async def action_dismiss_flag(self) -> None:
+        from madcap_tui.protocols import steering
+
         state = self._run.state
         flags = sorted(state.flags, key=lambda flag: not flag.drift.firm)
         choices = {flag: plain(_described(flag, state)) for flag in flags}
@@ -174,6 +179,8 @@ class RunActions(Screen[None]):
             self.board.jump(objections[number - 1], "objection")
 
     def action_prompt(self) -> None:
+        from madcap_tui.ui.screens import views
+
         if turn := self.board.selected_turn:
             title = f"What {turn.title} was sent · {turn.key} · {turn.seat}"
             self.app.push_screen(Reader(title, views.prompt_sheet(turn)))
@@ -183,12 +190,16 @@ class RunActions(Screen[None]):
         self.board.show()
 
     def action_changes(self) -> None:
+        from madcap_tui.ui.screens import views
+
         if len(self._run.state.answered_rounds) == 1:
             say(self, "Nothing changed: the first answer is also the last.")
         else:
             self.app.push_screen(Reader("What changed", views.changes_sheet(self._run.state)))
 
     def action_details(self) -> None:
+        from madcap_tui.ui.screens import views
+
         self.app.push_screen(Reader("Usage and attachments", views.details_sheet(self._run.state)))
 
     def action_rate_right(self) -> None:
@@ -216,6 +227,8 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_copy_code(self) -> None:
+        from madcap_tui.ui.prose import code_blocks
+
         state = self._run.state
         texts = [
             state.decision.explanation if state.decision else "",
