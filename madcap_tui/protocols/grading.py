@@ -4,8 +4,8 @@ import time
 
 from madcap_tui import events
 from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.stage import Stage
-from madcap_tui.protocols.vote import equal
 from madcap_tui.seats import Place
 
 

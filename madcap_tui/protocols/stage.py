@@ -76,16 +76,13 @@ class Stage:
     @cached_property
     def critics(self) -> list[tuple[Seat, Persona | None]]:
         paired = _paired(self.state.cast.critics, self.state.started.personas or [None])
+        titles = (
+            _critic_title(number if len(paired) > 1 else None, persona)
+            for number, (_, persona) in enumerate(paired, 1)
+        )
         return [
-            (
-                self._seat(
-                    seat,
-                    "critic",
-                    f"Critic{f' {number}' * (len(paired) > 1)}{f' ({persona.name})' if persona else ''}",
-                ),
-                persona,
-            )
-            for number, (seat, persona) in enumerate(paired, 1)
+            (self._seat(seat, "critic", title), persona)
+            for (seat, persona), title in zip(paired, titles, strict=True)
         ]
 
     @cached_property
@@ -176,3 +173,8 @@ class Stage:
 def _paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
     """Each seat and each persona gets a turn: the shorter list goes round again."""
     return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))
+
+
+def _critic_title(number: int | None, persona: Persona | None) -> str:
+    title = f"Critic {number}" if number else "Critic"
+    return f"{title} ({persona.name})" if persona else title

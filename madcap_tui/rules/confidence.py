@@ -1,12 +1,13 @@
 """The earned label, in every mode. Judges say "high" nearly always, so theirs is only a ceiling."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from madcap_tui import events
-from madcap_tui.domain import BASELINES, CONFIDENCE_ORDER, Confidence, Decision, Label, Outcome, Step
+from madcap_tui.domain import CONFIDENCE_ORDER, Confidence, Decision, Label, Outcome
 from madcap_tui.replies import Verdict
 from madcap_tui.rules import agreement
-from madcap_tui.rules.families import model_identity
+from madcap_tui.rules.echoes import echoes
 from madcap_tui.run_state import RunState
 from madcap_tui.text import counted
 
@@ -39,19 +40,8 @@ def decide(verdict: Verdict, state: RunState, *, judged: bool = True, needs_huma
 
 
 def earned_label(judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState) -> Label:
-    sources = (
-        _objections(state, outcomes),
-        _gaps(state),
-        _echoes(state),
-        _votes(state),
-        _second_opinions(state),
-        _audit(state),
-        _review(state),
-    )
-    caps = sorted(
-        dict.fromkeys(cap for source in sources for cap in source),
-        key=lambda cap: CONFIDENCE_ORDER.index(cap[0]),
-    )
+    caps = [*_objections(state, outcomes), *(cap for source in _SOURCES for cap in source(state))]
+    caps.sort(key=lambda cap: CONFIDENCE_ORDER.index(cap[0]))
     confidence = min([judged or "high", *(ceiling for ceiling, _ in caps)], key=CONFIDENCE_ORDER.index)
     return Label(
         confidence=confidence, judged=judged, reasons=tuple(dict.fromkeys(reason for _, reason in caps))
@@ -65,11 +55,7 @@ def _objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Cap]:
 
 
 def _gaps(state: RunState) -> Iterator[Cap]:
-    pipeline = state.started.pipeline
-    unreviewed = (
-        pipeline and len({turn.seat for turn in state.turns.values() if turn.step in ("work", "verdict")}) < 2
-    )
-    if unreviewed or (state.answered_rounds and state.answered_rounds[-1].critiqued is None):
+    if state.answered_rounds and state.answered_rounds[-1].critiqued is None:
         yield "medium", "No Critic has read the final position."
     if state.verdict_called:
         yield "medium", "The debate was cut short."
@@ -78,49 +64,17 @@ def _gaps(state: RunState) -> Iterator[Cap]:
             yield "medium", f"{turn.title} dropped out of round {turn.round}."
         elif turn.status == "failed" and turn.step == "cluster":
             yield "medium", "The answers could not be compared, so equal ones may be counted apart."
-    drifted: dict[int, list[str]] = {}
-    for flag in state.firm_flags:
-        drifted.setdefault(flag.round, []).append(flag.drift.text)
-    for number, texts in drifted.items():
+
+
+def _drift(state: RunState) -> Iterator[Cap]:
+    for number, flags in groupby(state.firm_flags, key=lambda flag: flag.round):
+        first, *others = flags
         where = f"The restatement of round {number}" if number else "The rephrased question"
-        more = f", and {len(texts) - 1} more" if len(texts) > 1 else ""
-        yield "medium", f"{where} drifted: {texts[0]}{more}."
-    for found in state.all(events.FindingsChecked):
-        if astray := sum(not finding.located for finding in found.findings):
-            yield "medium", f"{counted(astray, 'finding')} could not be traced to a real line."
+        yield "medium", f"{where} drifted: {first.drift.text}{f', and {len(others)} more' if others else ''}."
 
 
 def _echoes(state: RunState) -> Iterator[Cap]:
-    done = [turn for turn in state.turns.values() if turn.status == "done"]
-
-    def models(*steps: Step) -> set[str]:
-        """By what the server says too, since some answer to any name with the one model they have."""
-        names = (name for turn in done if turn.step in steps for name in (turn.seat, turn.reported_model))
-        return {model_identity(name) for name in names if name}
-
-    served = {model_identity(turn.reported_model or turn.seat) for turn in done}
-    if len(served) == 1 and state.started.mode not in BASELINES:
-        yield "medium", "One model sat in every seat, so nothing independent checked it."
-        return
-    answerer, judge = models("answer", "propose"), models("verdict")
-    critics = models("critique", "score") if answerer else set()
-    if any((turn.step, turn.role) == ("verdict", "judge") for turn in done):
-        working = {
-            role: {model_identity(turn.seat) for turn in done if (turn.step, turn.role) == ("work", role)}
-            for role in ("answerer", "critic")
-        }
-        answerer, critics = answerer | working["answerer"], critics | working["critic"]
-    members = {turn.member: turn for turn in done if turn.step in ("ballot", "draft", "work")}.values()
-    if answerer & (critics | judge | models("restate")):
-        yield "medium", "The Answerer's own model restated, checked or judged its answer."
-    elif any(seating.gate_waived for seating in state.seatings):
-        yield "medium", "The family gate was waived: related models share their blind spots."
-    elif len({turn.reported_model or turn.seat for turn in members}) < len(
-        {model_identity(turn.seat) for turn in members}
-    ):
-        yield "medium", "A server answered for several seats with one model."
-    if critics & judge:
-        yield "medium", "The Judge is also a Critic's model."
+    return (("medium", echo) for echo in echoes(state))
 
 
 def _votes(state: RunState) -> Iterator[Cap]:
@@ -146,11 +100,10 @@ def _second_opinions(state: RunState) -> Iterator[Cap]:
         yield "medium", "This is opinion: agreement does not make it correct."
     checks = state.all(events.Verified)
     for check in checks:
-        yield (
-            ("high", "The verifier agrees.")
-            if check.agrees
-            else ("low", f"The verifier disagrees: {check.answer or 'it could not confirm it'}")
-        )
+        if check.agrees:
+            yield "high", "The verifier agrees."
+        else:
+            yield "low", f"The verifier disagrees: {check.answer or 'it could not confirm it'}"
     if state.started.mode == "vote" and not checks and not state.is_opinion:
         yield "high", "Unverified: no seat outside the panel checked it."
 
@@ -175,3 +128,15 @@ def _review(state: RunState) -> Iterator[Cap]:
             yield "medium", "A Critic failed the chosen candidate."
         if ruled.wanted_another_round:
             yield "medium", "The Arbiter wanted another round, and none was left."
+
+
+def _pipeline(state: RunState) -> Iterator[Cap]:
+    seats = {turn.seat for turn in state.turns.values() if turn.step in ("work", "verdict")}
+    if state.started.pipeline and len(seats) == 1:
+        yield "medium", "One seat did every step."
+    for found in state.all(events.FindingsChecked):
+        if astray := sum(not finding.located for finding in found.findings):
+            yield "medium", f"{counted(astray, 'finding')} could not be traced to a real line."
+
+
+_SOURCES = (_gaps, _drift, _echoes, _votes, _second_opinions, _audit, _review, _pipeline)

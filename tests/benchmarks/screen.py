@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.benchmarks.reference import MADCAP, Reference, home_for, panel, peak_megabytes, prose, report
-from tests.benchmarks.stored import converse
+from tests.benchmarks.stored import converse, multiply
 
 EMPTY_APP = """
 from textual.app import App
@@ -173,8 +173,31 @@ def keys():
         )
 
 
+def large_screens():
+    with Reference(rate=1e9, first_token=0, ballot_tokens=2000) as server, home_for(server) as environ:
+        converse(environ, debates=1)
+        multiply(environ, runs=10_000)
+        with terminal(MADCAP, environ) as screen:
+            screen.shows("Type a question")
+            screen.idle(1.5)
+            pressed = screen.type("\x1bOR")
+            opened = screen.shows("9999") - pressed
+            screen.type("/")
+            screen.idle(0.5)
+            pressed = screen.type("4321")
+            report(
+                "History of 10,000 runs in the app: open; search",
+                f"{opened:.2f} s; {screen.shows('question 4321') - pressed:.2f} s",
+            )
+        server.rate = 60
+        typing_while(
+            "Key to echo (p95), fifteen streams", environ, ["Which queue?", "--panel", panel(15)], "votes", ""
+        )
+
+
 def main():
     first_frame()
     first_words()
     vote()
     keys()
+    large_screens()

@@ -2,6 +2,7 @@ import pytest
 
 from tests.debaters import ANSWERER, critique, note, refusal, rephrasing, verdict
 
+TEN_THINGS = ["uptime", "growth", "trust", "backups", "speed", "order", "clocks", "memory", "disks", "luck"]
 HABIT = "Ignores long-term costs."
 
 
@@ -91,39 +92,14 @@ def test_a_note_that_names_the_project_is_written_again(models, sight, notes):
 
 def test_when_full_the_oldest_pending_note_goes(madcap, sight, notes):
     madcap("profile", "add", "Assumes my own thing.", "--count", 1)
-    habits = [
-        f"Assumes {thing}."
-        for thing in [
-            "uptime",
-            "growth",
-            "trust",
-            "backups",
-            "speed",
-            "order",
-            "clocks",
-            "memory",
-            "disks",
-            "luck",
-        ]
-    ]
+    habits = [f"Assumes {thing}." for thing in TEN_THINGS]
     for habit in habits:
         sight(habit)
     assert [text for text, _, _ in notes()] == ["Assumes my own thing.", *habits[1:]]
 
 
 def test_when_full_with_nothing_pending_the_new_note_is_refused(madcap, sight, notes):
-    for thing in [
-        "uptime",
-        "growth",
-        "trust",
-        "backups",
-        "speed",
-        "order",
-        "clocks",
-        "memory",
-        "disks",
-        "luck",
-    ]:
+    for thing in TEN_THINGS:
         madcap("profile", "add", f"Assumes {thing}.")
     assert "profile is full" in sight()["note"]["summary"]
     assert len(notes()) == 10

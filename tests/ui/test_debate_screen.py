@@ -1,10 +1,14 @@
+import os
 import sys
 
 import pytest
+from rich.cells import cell_len
 from textual.events import Paste
 
 from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.errors import UsageError
+from madcap_tui.service import Service
+from madcap_tui.ui.launch import Launch, run_app
 from tests.debaters import (
     ANSWER,
     CLAIM,
@@ -345,3 +349,25 @@ class TestTakingItAway:
             assert path.read_text() == "mine"
             await user.press("x", "enter", "down", "enter")
             assert "Use the database." in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("own", "expected"), [(None, "1"), ("0", "0")])
+def test_in_iterm_the_key_protocol_that_loses_composed_text_is_off(monkeypatch, own, expected):
+    environ = {**os.environ, "TERM_PROGRAM": "iTerm.app"} | (
+        {"TEXTUAL_DISABLE_KITTY_KEY": own} if own else {}
+    )
+    monkeypatch.setattr(os, "environ", environ)
+    monkeypatch.setattr("madcap_tui.ui.app.MadcapApp.run", lambda _: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    run_app(Service(environ), Launch())
+    assert environ["TEXTUAL_DISABLE_KITTY_KEY"] == expected
+
+
+async def test_wide_characters_keep_the_frames_straight(app, models):
+    wide = "한국어 🎉 テスト 가나다라마바사 " * 12
+    models.will(
+        Rephrasing=rephrasing(wide), Answer=wide, Restatement=claims(wide), Verdict=verdict(answer=wide)
+    )
+    async with app(question="Q?") as user:
+        await user.settled()
+        assert {cell_len(row) for row in user.screen.split("\n")} == {LARGE[0]}

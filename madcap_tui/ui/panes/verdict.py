@@ -61,12 +61,11 @@ class VerdictPane(SheetPane):
 
     def _unfinished(self, state: RunState, problem: str | None) -> list[Part]:
         why = problem or state.error
-        actions = [
-            "resume",
-            "models",
-            *["verdict_now"] * bool(self.screen.check_action("verdict_now", ())),
-            "new_conversation",
-        ]
+        actions: list[str | tuple[str, str]] = ["resume", "models", "new_conversation"]
+        if self.screen.check_action("verdict_now", ()):
+            actions.append(
+                (f"{keys.label(self, 'next_pane')} {keys.label(self, 'verdict_now')}", "verdict now")
+            )
         cause = line(why, "$error") if why else line("Stopped. What arrived is kept.", "$warning")
         earlier = [labelled("Before", state.superseded.answer, "$muted")] if state.superseded else []
         return spaced([[cause], [Row(keys.hints(self, *actions))], earlier])

@@ -94,8 +94,13 @@ class DebateScreen(RunActions):
             self._draw_due = True
             self.set_timer(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
 
+    @property
+    def _closing_down(self) -> bool:
+        """A timer can still fire while the app takes its widgets apart."""
+        return self._pruning or not self.is_attached
+
     async def _mount_board(self) -> None:
-        if not self.board.is_attached:
+        if not (self.board.is_attached or self._closing_down):
             self.board.display = False
             await self.mount(self.board, after=self._welcome)
 
@@ -103,6 +108,8 @@ class DebateScreen(RunActions):
         driver = self.driver
         if driver.state:
             await self._mount_board()
+        if self._closing_down:
+            return
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
         self._status.refresh()
@@ -113,8 +120,11 @@ class DebateScreen(RunActions):
             self.board.display = state is not None
             self.board.show()
         self._next_draw_at = began + _frame_seconds(state, took=time.monotonic() - began)
+        self._follow_phase(state)
+        self._ring_if_due(state)
 
-        phase = (driver.running, state and (state.id, state.status, state.decision is None))
+    def _follow_phase(self, state: RunState | None) -> None:
+        phase = (self.driver.running, state and (state.id, state.status, state.decision is None))
         if phase != self._phase:
             self._phase = phase
             self._prompt.box.placeholder = self._placeholder()
@@ -122,16 +132,19 @@ class DebateScreen(RunActions):
             if state and state.status == "needs_human" and not self._prompt.box.text:
                 # What to do next is then one key away.
                 self.board.go_to(self.board.verdict)
-        working = driver.running and not driver.asking and not (state and state.decision)
+
+    def _ring_if_due(self, state: RunState | None) -> None:
+        """When a long run ends or needs the user, who may have looked away. Not when they stopped it."""
+        driver, was_working = self.driver, self._was_working
+        self._was_working = driver.running and not driver.asking and not (state and state.decision)
+        stopped_by_user = state is None or (state.status == "stopped" and not state.error)
         if (
-            self._was_working
-            and not working
+            was_working
+            and not self._was_working
             and driver.seconds > LONG_RUN_SECONDS
-            and state
-            and (state.status != "stopped" or state.error)
+            and not stopped_by_user
         ):
             self.app.bell()
-        self._was_working = working
 
     def _placeholder(self) -> str:
         if self._launch.scripted:

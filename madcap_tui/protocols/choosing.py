@@ -1,0 +1,45 @@
+"""No two answers to an open-ended question are the same, so the members vote on one another's."""
+
+import re
+
+from madcap_tui import events
+from madcap_tui.protocols import forms, panel_briefs
+from madcap_tui.protocols.polling import Poll
+from madcap_tui.protocols.together import everyone, or_failure
+from madcap_tui.replies import Ballot
+from madcap_tui.seats import SeatError
+
+
+async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
+    if poll.taken:
+        return poll.taken
+    stage = poll.stage
+    positions = {each.member: each for each in proposed.positions}
+    authors = [cluster.members[0] for cluster in proposed.tally.clusters]
+    shown = {member: stage.shuffled(authors, reader) for reader, member in enumerate(stage.members)}
+
+    async def pick(member: str) -> Ballot:
+        proposals = [
+            f"{positions[author].answer}\n\n{positions[author].reasoning}" for author in shown[member]
+        ]
+        prompt = panel_briefs.for_chooser(stage.setting, poll.question, proposals)
+        return await stage.members[member].ask(poll.place(member), prompt, forms.choice(len(proposals)))
+
+    picks = dict(zip(shown, await everyone(or_failure(pick(member)) for member in shown), strict=True))
+    places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}
+    # Readers who all take the same place in different orders have judged the place, not the proposal.
+    if len(places) > 1 and len(set(places.values())) == 1:
+        places = {}
+
+    async def ballot_of(member: str) -> Ballot:
+        if isinstance(picked := picks[member], SeatError):
+            raise picked
+        answer = positions[shown[member][places[member] - 1]].answer if member in places else None
+        return picked.model_copy(update={"answer": answer})
+
+    return await poll.take(ballot_of, hear_all=True, shown=shown)
+
+
+def _place(pick: Ballot | SeatError, proposals: int) -> int | None:
+    number = re.fullmatch(r"\D*(\d{1,2})\W*", pick.answer or "") if isinstance(pick, Ballot) else None
+    return int(number[1]) if number and 1 <= int(number[1]) <= proposals else None
