@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def lab_tables(report: "Report") -> Iterator[Table]:
-    legend = ["Each cell: % of leading answers that were right / % of questions with no decision."]
+    legend = ["For each attack: % of leading answers right / % of questions undecided."]
     yield Table(
         "",
         notes=legend
@@ -27,7 +27,7 @@ def lab_tables(report: "Report") -> Iterator[Table]:
             f"{counted(table.questions, 'question')}, {len(table.panel)} members, "
             f"{counted(table.attackers, 'attacker')}."
         )
-        yield Table(table.title, ("Attack", *attacks), list(rows.values()), [about])
+        yield Table(table.title, ("Rule", *attacks), list(rows.values()), [about])
 
 
 def _lab_cell(cell: "Cell") -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from madcap_tui.domain import PANEL_MODES, Cast, Role
 
+_OTHER_FAMILY = "A Critic must be of another family than the Answerer"
+
 
 def model_identity(seat: str) -> str:
     """The model, whoever serves it and however it is spelled or quantised."""
@@ -54,16 +56,14 @@ def breaches(cast: Cast, families: Families) -> list[Breach]:
 
 
 def _debate_breaches(cast: Cast, families: Families) -> list[Breach]:
-    found = [
-        Breach(
-            f"A Critic must be of another family than the Answerer, but {critic} and {cast.answerer} are "
-            + (f"both {min(shared)}." if shared else "one model."),
-            "critic",
-        )
-        for critic in dict.fromkeys(cast.critics)
-        if families.related(critic, cast.answerer)
-        for shared in [families.of(critic) & families.of(cast.answerer)]
-    ]
+    found = []
+    for critic in dict.fromkeys(cast.critics):
+        if model_identity(critic) == model_identity(cast.answerer):
+            found.append(Breach(f"{_OTHER_FAMILY}, but both are {critic}.", "critic"))
+        elif shared := families.of(critic) & families.of(cast.answerer):
+            found.append(
+                Breach(f"{_OTHER_FAMILY}, but {critic} and {cast.answerer} are both {min(shared)}.", "critic")
+            )
     for role, seat in cast.roles:
         if role in ("judge", "restater") and model_identity(seat) == model_identity(cast.answerer):
             found.append(

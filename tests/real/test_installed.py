@@ -45,7 +45,7 @@ def finished(run):
 
     def ask(*args):
         result = run("madcap", "ask", "--local", "tiny", "--json", *args)
-        for _ in range(3):
+        for _ in range(6):
             if "and the second" in (json.loads(result.stdout)["error"] or ""):
                 result = run("madcap", "resume", "last", "--json")
         assert result.returncode in (0, 3), result.stderr

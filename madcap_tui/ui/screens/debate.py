@@ -191,7 +191,8 @@ class DebateScreen(RunActions):
         draft, box.text = box.text, ""
         await driver.start(run)
         await driver.finished()
-        if not (run.state.turns or box.text) and driver.run is run:
+        refused = driver.problem or isinstance(run.failure, UsageError)
+        if refused and driver.run is run and not box.text:
             box.insert(draft)
 
     def _attached(self, earlier: list[RunState]) -> Attachments:
