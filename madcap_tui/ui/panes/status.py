@@ -12,9 +12,18 @@ _ROOM_FOR_TOKENS = 100
 
 
 class StatusBar(Widget):
+    _source: object = None
+
     def __init__(self, driver: Driver, *, scripted: bool) -> None:
         super().__init__()
         self._driver, self._scripted = driver, scripted
+
+    def show(self) -> None:
+        driver = self._driver
+        source = (self._progress().plain, driver.seating, driver.options.mode, driver.running)
+        if source != self._source:
+            self._source = source
+            self.refresh()
 
     def render(self) -> Content:
         name = Content.assemble(

@@ -75,7 +75,7 @@ class DebateScreen(RunActions):
         self.driver.on_change = self._changed
         self.set_interval(1, self._tick)
         await self._draw()
-        self.set_timer(0.05, lambda: preload("madcap_tui.ui.screens.board"))
+        self.set_timer(0.05, lambda: preload("madcap_tui.ui.screens.board", "madcap_tui.ui.screens.history"))
         self.set_timer(0.6, self._mount_board)
         if self._launch.question:
             self._prompt.box.insert(self._launch.question)
@@ -112,7 +112,7 @@ class DebateScreen(RunActions):
             return
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
-        self._status.refresh()
+        self._status.show()
         seated = driver.seating is not None
         self._welcome.display = state is None
         self._welcome.draw((seated, self._attachments), lambda: welcome(self._attachments, seated=seated))
@@ -299,6 +299,6 @@ def _frame_seconds(state: RunState | None, took: float) -> float:
     """Short while the first words are awaited, and longer when there is more streaming than one can read."""
     turns = [turn for turn in state.turns.values() if turn.round and turn.text] if state else []
     live = sum(turn.status == "live" for turn in turns)
-    frame = FRAME_SECONDS * (1.5 if live > 3 else 1 if turns else 1 / 3)
+    frame = FRAME_SECONDS * (2 if live > 3 else 1 if turns else 1 / 3)
     # However large a reply is, the keys get most of the time.
     return max(frame, min(1, took * 5))

@@ -14,7 +14,7 @@ from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
 from madcap_tui.ui.screens.dialogs import confirmed, flow
 from madcap_tui.ui.screens.tables import Cell, SearchableTable
 
-MOST_SHOWN = 100
+MOST_SHOWN = 50
 
 
 class HistoryScreen(Screen[str | None]):
@@ -24,6 +24,7 @@ class HistoryScreen(Screen[str | None]):
     def __init__(self, service: Service) -> None:
         super().__init__()
         self._service = service
+        self._loaded: object = None
         self._runs = SearchableTable(
             {"Question": 0, "Mode": 10, "Result": 11, "Rated": 5, "When": 16}, wrap=False
         )
@@ -34,7 +35,10 @@ class HistoryScreen(Screen[str | None]):
 
     @on(SearchableTable.Changed)
     def _changed(self) -> None:
-        self._load()
+        """Keys that arrive together make one search."""
+        if (wanted := (self._runs.search.value, self._runs.size.width)) != self._loaded:
+            self._loaded = wanted
+            self._load()
 
     @flow
     async def _load(self) -> None:
