@@ -28,11 +28,10 @@ async def pipeline(stage: Stage) -> None:
             place, panel_briefs.for_step(stage.setting, step, inputs, last=False)
         )
 
-    work |= {
-        step.name: asyncio.ensure_future(run(step, number))
-        for number, step in enumerate(graph.steps, 1)
-        if step is not last
-    }
+    # Inputs first: a task may start the moment that it is made, and looks theirs up.
+    for number, step in sorted(enumerate(graph.steps, 1), key=lambda each: depths[each[1].name]):
+        if step is not last:
+            work[step.name] = asyncio.create_task(run(step, number))
     await everyone(work.values())
 
     # Code that a step wrote gets a label, so that a finding can point into it.
