@@ -41,13 +41,17 @@ def run(installed, models_dir, tmp_path):
 
 @pytest.fixture
 def finished(run):
-    """A run on the tiny model. It samples, and now and then loops twice in a row: a user would resume."""
+    """The installed model samples. When it loops twice a user would resume, and when it has rambled past
+    its context, ask again."""
 
     def ask(*args):
-        result = run("madcap", "ask", "--local", "tiny", "--json", *args)
-        for _ in range(6):
-            if "and the second" in (json.loads(result.stdout)["error"] or ""):
-                result = run("madcap", "resume", "last", "--json")
+        afresh = ("madcap", "ask", "--local", "tiny", "--json", *args)
+        result = run(*afresh)
+        for attempt in range(1, 9):
+            error = json.loads(result.stdout)["error"] or ""
+            if "and the second" in error or "does not fit" in error:
+                stuck = "does not fit" in error or attempt % 3 == 0
+                result = run(*afresh) if stuck else run("madcap", "resume", "last", "--json")
         assert result.returncode in (0, 3), result.stderr
         return json.loads(result.stdout)
 

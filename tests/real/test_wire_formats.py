@@ -115,7 +115,7 @@ async def test_a_reply_that_hits_the_cap_is_marked(open_gateway):
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"], indirect=True)
 async def test_a_schema_is_enforced(open_gateway):
-    async with open_gateway() as gateway:
+    async with open_gateway(max_tokens=200) as gateway:
         reply = await ask(gateway, SEAT, asking("Pick a number.", SCHEMA))
     assert json.loads(reply.text)["number"] in (3, 7)
 
