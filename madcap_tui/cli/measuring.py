@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from madcap_tui.choices import RULE_NAMES
 from madcap_tui.cli import options
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
@@ -28,7 +29,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     "--panel", metavar="A,B,C", callback=options.comma_list, help="The members, as the file names them."
 )
 @click.option("--learn-from", type=FILE, help="Labelled votes to learn from, oldest first.")
-@click.option("--rule", type=click.Choice(options.RULES), help="Only this rule.")
+@click.option("--rule", type=click.Choice(RULE_NAMES), help="Only this rule.")
 @click.option("--attack", metavar="NAME", help="Only byzantine, sycophant, monoculture, abstain or none.")
 @click.option("--attackers", type=int, metavar="N", help="How many attack, from the end of the panel.")
 @options.threshold_option

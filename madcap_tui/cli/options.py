@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from madcap_tui.choices import MODES, RULE_NAMES, Mode
 from madcap_tui.limits import MAX_ROUNDS
 
 if TYPE_CHECKING:
     from madcap_tui.casting import CastFlags
-    from madcap_tui.domain import Mode
     from madcap_tui.service import RunOptions
-
-# Named here so that `--help` need not import them. A test keeps these in step with the code.
-MODES = ("debate", "vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine")
-RULES = ("majority", "quorum", "confidence", "median", "trust", "calibrated")
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -105,7 +101,9 @@ mode_options = _together(
         metavar="N",
         help="The most critiques or retries. [default: 3]",
     ),
-    click.option("--rule", type=click.Choice(RULES), help="How votes are counted. [default: calibrated]"),
+    click.option(
+        "--rule", type=click.Choice(RULE_NAMES), help="How votes are counted. [default: calibrated]"
+    ),
     threshold_option,
     click.option("--thrifty", is_flag=True, help="Ask members in turn, and stop once the vote is settled."),
     click.option("--pipeline", metavar="NAME_OR_PATH", help="code-review, research, or your own."),
@@ -135,7 +133,7 @@ def cast_flags(given: dict[str, Any]) -> "CastFlags":
     return CastFlags(**{name: given[name] for name in CastFlags.__dataclass_fields__})
 
 
-def as_run_options(given: dict[str, Any], usual: "Mode" = "debate") -> "RunOptions":
+def as_run_options(given: dict[str, Any], usual: Mode = "debate") -> "RunOptions":
     """With no --mode, the options that belong to one mode imply it."""
     from madcap_tui.panels import Voting
     from madcap_tui.service import RunOptions

@@ -2,13 +2,9 @@ import os
 import stat
 import subprocess
 import sys
-from typing import get_args
 
 import pytest
 
-from madcap_tui.cli import options
-from madcap_tui.domain import Mode
-from madcap_tui.rules.consensus import RULES
 from tests.debaters import ANSWER, claims, critique, verdict
 
 HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud83d"
@@ -111,10 +107,6 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"textual", "httpx", "pydantic"}
-
-
-def test_the_choices_offered_are_those_that_exist():
-    assert (options.MODES, set(options.RULES)) == (get_args(Mode), set(RULES))
 
 
 def test_a_secret_in_a_persona_or_a_note_is_masked(models, madcap, tmp_path):

@@ -1,0 +1,9 @@
+"""The names that a user chooses among. This imports nothing heavy, so that `--help` can list them."""
+
+from typing import Literal, get_args
+
+Mode = Literal["debate", "vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
+RuleName = Literal["majority", "quorum", "confidence", "median", "trust", "calibrated"]
+
+MODES: tuple[Mode, ...] = get_args(Mode)
+RULE_NAMES: tuple[RuleName, ...] = get_args(RuleName)
