@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from madcap_tui.choices import Mode as Mode
 from madcap_tui.text import one_line
 
-Mode = Literal["debate", "vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
 Role = Literal["answerer", "critic", "judge", "restater", "member", "verifier", "embedder"]
 Confidence = Literal["low", "medium", "high"]
 Severity = Literal["minor", "major"]
@@ -46,6 +46,12 @@ class Usage(Record):
     known_cost: float = 0.0
     """In US dollars, over the calls that have a price."""
     unpriced_calls: int = 0
+    presumed_cost: float = 0.0
+    """What the unpriced calls of remote models count for in the budget. It is never shown as a cost."""
+
+    @property
+    def against_budget(self) -> float:
+        return self.known_cost + self.presumed_cost
 
     @property
     def cost(self) -> float | None:

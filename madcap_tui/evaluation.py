@@ -98,9 +98,9 @@ class Evaluation:
             options = replace(self.options, mode=mode, use_profile=False)
             run = service.new_run(question.question, options, Attachments(), trial=key, gold=question.gold)
         if not run.state.last(events.Graded):
-            before = run.state.usage.known_cost
+            before = run.state.usage.against_budget
             await service.play(run, self.seatings[mode], None, None)
-            self._spent += run.state.usage.known_cost - before
+            self._spent += run.state.usage.against_budget - before
         return _trial(run.state, str(run.failure))
 
     def summary(self) -> list[dict[str, Any]]:
