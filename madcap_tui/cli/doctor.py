@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from madcap_tui.cli.options import cast_flags, cast_options
+from madcap_tui.cli.help import Command
+from madcap_tui.cli.options import cast_options
 from madcap_tui.cli.terminal import json_option, open_service, print_json, show, tell
 
 _MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
 
 
-@click.command()
+@click.command(cls=Command)
 @cast_options
 @json_option
 def doctor(as_json: bool, **given: Any) -> int:
@@ -20,6 +21,7 @@ def doctor(as_json: bool, **given: Any) -> int:
     import os
 
     from madcap_tui.checkup import checkup
+    from madcap_tui.cli.intent import cast_flags
     from madcap_tui.ui.keys import keymap
 
     keymap(open_service().config.keys)

@@ -40,7 +40,9 @@ def list_runs(limit: int | None, as_json: bool) -> None:
 
 @history.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N")
+@click.option(
+    "--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N"
+)  # -n is a word here.
 @json_option
 def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     """List the runs whose question or verdict holds all of WORDS."""
@@ -125,6 +127,6 @@ def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
 @history.command()
 @click.argument("run_ids", metavar="ID...", nargs=-1, required=True)
 def rm(run_ids: tuple[str, ...]) -> None:
-    """Delete runs, with their ratings and what they added to the profile."""
+    """Delete runs. Their ratings go too, and what they added to the profile."""
     open_service().records.delete(run_ids)
     tell(f"Deleted {counted(len(run_ids), 'run')}.")

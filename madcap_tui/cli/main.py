@@ -3,39 +3,34 @@
 import gc
 import io
 import os
+import re
 import sys
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from madcap_tui.cli import doctor, history, measuring, profile, runs
 from madcap_tui.cli.terminal import INTERRUPTED, complain, print_json
-from madcap_tui.errors import MadcapError
+from madcap_tui.errors import MadcapError, UsageError
 
+_COMPLETING = "_MADCAP_COMPLETE"
+_CONTEXT: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_EXAMPLES = """\b
+Examples:
+  madcap demo
+  madcap --local tiny "Is 91 a prime number?"
+  madcap "Should a team of three run Kafka?" -f plan.md
+  git diff | madcap ask "Is this safe to merge?"
 
-class _AppByDefault(click.Group):
-    """Whatever is not a command goes to the full-screen app."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else ""
-        if (
-            first in self.commands
-            or first in ("-h", "--help", "--version")
-            or (ctx.resilient_parsing and not first)
-        ):
-            return super().parse_args(ctx, args)
-        if meant := get_close_matches(first, self.commands, n=1, cutoff=0.75):
-            ctx.fail(f"There is no command `{first}`. Did you mean `{meant[0]}`?")
-        return super().parse_args(ctx, ["app", *args])
+`madcap ask --help` lists the run options, which the app takes too.
+"""
 
 
 @click.group(
-    cls=_AppByDefault,
     options_metavar="[QUESTION] [RUN OPTIONS] |",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="`madcap ask --help` lists the run options. With no model set up, try `madcap --local tiny`.",
+    epilog=_EXAMPLES,
 )
 @click.version_option(package_name="madcap-tui")
 def madcap() -> None:
@@ -51,11 +46,10 @@ def completion(shell: str) -> None:
     """Print the script that completes commands in a shell."""
     from click.shell_completion import shell_complete
 
-    shell_complete(madcap, {}, "madcap", "_MADCAP_COMPLETE", f"{shell}_source")
+    shell_complete(madcap, {}, "madcap", _COMPLETING, f"{shell}_source")
 
 
 for command in (
-    runs.app,
     runs.ask,
     runs.resume,
     runs.decide,
@@ -80,7 +74,7 @@ def main(args: list[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(madcap.main(args, prog_name="madcap", standalone_mode=False) or 0)
+        sys.exit(_dispatch(args) or 0)
     except click.Abort:
         sys.exit(INTERRUPTED)
     except click.ClickException as error:
@@ -91,9 +85,26 @@ def main(args: list[str] | None = None) -> NoReturn:
         _fail(args, str(error), error.exit_status)
 
 
+def _dispatch(args: list[str]) -> int | None:
+    """Whatever is not a command goes to the full-screen app, bar a lone word that was meant as one."""
+    first = args[0] if args else ""
+    command: click.Command = runs.app
+    if first == "help":
+        command, args = madcap, [*args[1:], "--help"]
+    elif first in (*madcap.commands, "-h", "--help", "--version") or _COMPLETING in os.environ:
+        command = madcap
+    elif re.fullmatch("[A-Za-z][A-Za-z-]*", first):
+        meant = get_close_matches(first.lower(), madcap.commands, n=1, cutoff=0.7)
+        hint = f"Did you mean `{meant[0]}`?" if meant else 'Try madcap --help, or madcap "A question?"'
+        raise UsageError(f"There is no command `{first}`. {hint}")
+    status: int | None = command.main(args, "madcap", _COMPLETING, standalone_mode=False, **_CONTEXT)
+    return status
+
+
 def _fail(args: list[str], message: str, status: int) -> NoReturn:
     if "--json" in args and args[0] in ("ask", "resume"):
         from madcap_tui.export.as_json import failure_as_json
 
-        print_json(failure_as_json(message) | {"mode": dict(pairwise(args)).get("--mode", "debate")})
+        words = [word for arg in args for word in arg.split("=", 1)]
+        print_json(failure_as_json(message) | {"mode": dict(pairwise(words)).get("--mode", "debate")})
     sys.exit(status)

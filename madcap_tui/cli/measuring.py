@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from madcap_tui.choices import RULE_NAMES
-from madcap_tui.cli import options
+from madcap_tui.choices import Mode
+from madcap_tui.cli import option_values, options
+from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
     NEEDS_A_PERSON,
@@ -26,17 +27,20 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("votes", required=False, type=FILE)
 @click.option(
-    "--panel", metavar="A,B,C", callback=options.comma_list, help="The members, as the file names them."
+    "--panel", metavar="A,B,C", callback=option_values.comma_list, help="The members, as the file names them."
 )
 @click.option("--learn-from", type=FILE, help="Labelled votes to learn from, oldest first.")
-@click.option("--rule", type=click.Choice(RULE_NAMES), help="Only this rule.")
+@click.option("--rule", type=options.RULE, help="Only this rule.")
 @click.option("--attack", metavar="NAME", help="Only byzantine, sycophant, monoculture, abstain or none.")
 @click.option("--attackers", type=int, metavar="N", help="How many attack, from the end of the panel.")
-@options.threshold_option
+@options.threshold_option()
 @click.option("--decisions", "decisions_to", type=FILE, help="Write each question's result to this file.")
 @json_option
 def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **given: Any) -> None:
-    """Try the voting rules under attack, on recorded answers in VOTES or else on scripted members."""
+    """Try the voting rules under attack.
+
+    VOTES is a file of recorded answers. Without it, the members are scripted.
+    """
     from madcap_tui.export.measures import lab_tables
     from madcap_tui.lab import Options, run_lab
     from madcap_tui.store.home import replace_text
@@ -55,7 +59,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
         show_tables(lab_tables(report))
 
 
-@click.command("eval")
+@click.command("eval", cls=Command)
 @click.argument("questions", type=FILE)
 @click.option(
     "--mode",
@@ -63,7 +67,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
     default="debate,vote,single",
     show_default=True,
     metavar="MODE,...",
-    callback=options.mode_list,
+    callback=option_values.mode_list,
 )
 @options.cast_options
 @options.mode_options
@@ -80,21 +84,23 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
 @click.option("--fresh", is_flag=True, help="Forget earlier results on these questions, and ask again.")
 @json_option
 def evaluate(
-    questions: Path, modes: tuple[Any, ...], jobs: int, fresh: bool, as_json: bool, **given: Any
+    questions: Path, modes: tuple[Mode, ...], jobs: int, fresh: bool, as_json: bool, **given: Any
 ) -> int:
-    """Run your own labelled QUESTIONS on live models, and compare the modes.
+    """Compare the modes on your own labelled QUESTIONS.
 
     QUESTIONS is CSV or JSON lines, with `question` and `gold`.
     The same command goes on after an interruption.
     """
-    import asyncio
     from contextlib import aclosing
 
+    from madcap_tui.cli import intent
     from madcap_tui.cli.plain_run import settle_cast
+    from madcap_tui.cli.stopping import run_until_stopped
     from madcap_tui.evaluation import Evaluation, summary_tables
     from madcap_tui.store.questions import read_labelled
 
-    service, chosen = open_service(), options.as_run_options(given)
+    intent.report_unused(given, modes)
+    service, chosen = open_service(), intent.run_options(given, modes[0])
     seatings: dict[Any, Any] = {}
     evaluation, status = Evaluation(service, read_labelled(questions), seatings, chosen), 0
 
@@ -108,7 +114,7 @@ def evaluate(
                 await evaluation.run(jobs, lambda: bar.update(1), fresh=fresh)
 
     try:
-        asyncio.run(run())
+        run_until_stopped(run())
     except KeyboardInterrupt:
         tell("Stopped. The same command goes on from here.", fg="yellow")
         status = INTERRUPTED

@@ -1,19 +1,18 @@
 """One run in the plain terminal: settle the cast, play it, print the result."""
 
-import asyncio
 from contextlib import aclosing
 from typing import Any
 
 from madcap_tui.casting import CastFlags, Seating, as_flags, built_in_choices, offers_of
-from madcap_tui.cli.options import cast_flags
+from madcap_tui.cli.intent import cast_flags
 from madcap_tui.cli.printer import Printer, describe_cast, show_verdict
+from madcap_tui.cli.stopping import read_line, run_until_stopped
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
     NEEDS_A_PERSON,
     can_ask,
     complain,
     print_json,
-    read_line,
     tell,
 )
 from madcap_tui.domain import CONFIDENCE_ORDER, Confidence, Mode
@@ -32,9 +31,9 @@ def play_plainly(service: Service, run: Run, base: Seating | None, given: dict[s
         """As soon as there is one: the profile note is written after it."""
         nonlocal shown
         if state.decision and not shown:
-            shown = True
             tell()
             show_verdict(state, service.records.track_record(state))
+            shown = True
 
     async def play() -> None:
         async with aclosing(service):
@@ -44,8 +43,8 @@ def play_plainly(service: Service, run: Run, base: Seating | None, given: dict[s
                 await service.play(run, seating, given["budget"], _ask_user if can_ask() else None)
 
     try:
-        asyncio.run(play())
-    except (KeyboardInterrupt, asyncio.CancelledError):
+        run_until_stopped(play())
+    except KeyboardInterrupt:
         tell("\nStopped.", fg="yellow")
     if given["as_json"]:
         print_json(as_json(run.state) | ({} if run.state.seatings else {"id": None, "status": "stopped"}))
@@ -136,8 +135,5 @@ async def _ask_user(clarification: Clarification) -> str | None:
     options = {str(number): option for number, option in enumerate(clarification.options, 1)}
     for number, option in options.items():
         tell(f"  {number}. {option}")
-    try:
-        reply = read_line(f"{'A number, your' if options else 'Your'} own words, or Enter to skip:")
-    except KeyboardInterrupt:
-        raise asyncio.CancelledError from None
+    reply = read_line(f"{'A number, your' if options else 'Your'} own words, or Enter to skip:")
     return options.get(reply, reply) or None

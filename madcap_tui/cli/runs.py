@@ -6,16 +6,17 @@ from typing import Any
 import click
 
 from madcap_tui.cli import options
+from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell
 from madcap_tui.errors import UsageError
 from madcap_tui.text import one_line
 
 
-@click.command(hidden=True)
-@click.argument("question", required=False)
+@click.command(cls=Command)
 @options.run_options
 def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
     """Open the full-screen app, and debate QUESTION if there is one."""
+    from madcap_tui.cli import intent
     from madcap_tui.store.config import read_picks
     from madcap_tui.ui.launch import Launch, run_app
 
@@ -25,7 +26,7 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     _need_terminal()
     run = service.latest() if follow_up else None
     picks = read_picks(service.home)
-    chosen = options.as_run_options(given, picks.mode)
+    chosen = intent.run_options(given, intent.chosen_mode(given, picks.mode))
     chosen = replace(chosen, pipeline=chosen.pipeline or picks.pipeline)
     return run_app(service, Launch(chosen, question, attachments, run))
 
@@ -41,20 +42,21 @@ def demo() -> int:
         return run_app(service, Launch(question=QUESTION, scripted=True))
 
 
-@click.command()
-@click.argument("question")
+@click.command(cls=Command)
 @options.run_options
-@options.min_confidence_option
 @json_option
-def ask(question: str, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
+def ask(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
     """Debate QUESTION in the plain terminal. Piped input is attached.
 
     The verdict goes to stdout and progress to stderr. Exit status: 0 done, 1 failed, 2 bad usage or
     settings, 3 needs a person (no consensus, or a label below --min-confidence), 130 interrupted.
     """
+    from madcap_tui.cli import intent
     from madcap_tui.cli.plain_run import play_plainly
 
-    service = open_service()
+    if question is None:
+        raise UsageError('Give a question, as in: git diff | madcap ask "Is this safe to merge?"')
+    service, chosen = open_service(), intent.run_options(given, intent.chosen_mode(given))
     with piped_input() as piped:
         attachments = service.attach(files, piped)
     last = service.latest() if follow_up else None
@@ -62,22 +64,21 @@ def ask(question: str, files: tuple[str, ...], follow_up: bool, **given: Any) ->
         tell(f"Following {last.state.id}: {one_line(last.state.started.question)[:200]}", dim=True)
         if service.history.resolve("last") != last.state.id:
             tell("A newer run has no verdict, and is not part of this conversation.", fg="yellow")
-    run = service.new_run(
-        question, options.as_run_options(given), attachments, last.conversation if last else ()
-    )
+    run = service.new_run(question, chosen, attachments, last.conversation if last else ())
     return play_plainly(service, run, last.seating if last else None, given)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("run_id", metavar="ID")
 @options.cast_options
 @options.budget_option
 @options.min_confidence_option
 @json_option
 def resume(run_id: str, **given: Any) -> int:
-    """Finish a stopped, failed or killed run, with other models if you name any.
+    """Finish a stopped, failed or killed run.
 
-    No finished call is made again. ID may be the start of an id, or `last`.
+    No finished call is made again, and a seat that you name replaces the old one.
+    ID may be the start of an id, or `last`.
     """
     from madcap_tui.cli.plain_run import play_plainly
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import stat
 import sys
 import threading
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from madcap_tui.errors import MadcapError
 from madcap_tui.text import one_line, printable
 
 if TYPE_CHECKING:
@@ -40,7 +40,12 @@ def styled(text: str, **style: Any) -> str:
 
 
 def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
-    click.echo(styled(text, **style) + end, nl=False)
+    try:
+        click.echo(styled(text, **style) + end, nl=False)
+    except BrokenPipeError:
+        raise  # A reader such as `head` has had enough, and click leaves quietly.
+    except OSError as error:
+        raise MadcapError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from None
 
 
 def tell(text: str = "", *, end: str = "\n", **style: Any) -> None:
@@ -79,16 +84,6 @@ def can_ask() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
-def read_line(prompt: str) -> str:
-    """Blocks, and lets Ctrl+C through even while an event loop has claimed that signal."""
-    tell(prompt, end=" ", bold=True)
-    claimed = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return sys.stdin.readline().strip()
-    finally:
-        signal.signal(signal.SIGINT, claimed)
-
-
 @contextmanager
 def piped_input() -> Iterator[BinaryIO | None]:
     """Standard input, when it is a pipe or a file. One that stays open would look like a hang."""
@@ -107,7 +102,7 @@ def piped_input() -> Iterator[BinaryIO | None]:
 
 def reclaim_keyboard() -> bool:
     """After a pipe has been read, put the terminal back on standard input."""
-    if not sys.stdin.isatty():
+    if not os.isatty(0):
         try:
             os.dup2(os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR), 0)
         except OSError:

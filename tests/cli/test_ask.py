@@ -1,11 +1,13 @@
+import json
 import os
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.debaters import ANSWER, claims, critique, verdict
+from tests.debaters import ANSWER, Held, claims, critique, verdict
 
 HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud83d"
 
@@ -38,6 +40,11 @@ def test_min_confidence(models, madcap, label, least, status):
         (["--threshold", "2"], "--threshold"),
         (["--mode", "pipeline"], "--pipeline"),
         (["--local", "huge"], "tiny"),
+        (["and", "why?"], "in quotes"),
+        (["--mode", "audit", "--threshold", "0.9"], "--threshold does nothing in --mode audit"),
+        (["--mode", "debate", "--verifier", "work/mistral"], "use --mode vote"),
+        (["--mode", "vote", "--persona", "cost"], "--persona does nothing"),
+        (["--panel", "work/qwen3,work/gemma-3", "--persona", "cost"], "Add --mode"),
         (["--continue"], "no debate to continue"),
         (["-f", "nowhere.txt"], "nowhere.txt"),
         (["--persona", "cost"] * 9, "at most 8"),
@@ -54,8 +61,41 @@ def test_an_empty_or_endless_question_is_refused(models, madcap, question):
     assert (madcap("ask", question).status, models.calls) == (2, [])
 
 
-def test_a_mistyped_command_is_not_debated(madcap):
-    assert "Did you mean `history`?" in madcap("histroy").err
+@pytest.mark.parametrize(("word", "hint"), [("histroy", "Did you mean `history`?"), ("config", "--help")])
+def test_a_lone_word_is_taken_for_a_command_and_not_debated(madcap, word, hint):
+    result = madcap(word)
+    assert (result.status, hint in result.err) == (2, True)
+
+
+def test_help_is_a_command_too(madcap):
+    assert madcap("help", "history", "rate").out == madcap("history", "rate", "--help").out
+
+
+def test_a_seat_that_the_mode_leaves_empty_is_mentioned(models, madcap):
+    result = madcap("ask", "Which queue?", "--mode", "Review", "--panel", "work/qwen3,work/gemma-3")
+    assert (result.status, "--panel does nothing in --mode review" in result.err) == (0, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+def test_a_terminated_run_prints_its_json_and_resumes(models, madcap):
+    models.will(Answer=(held := Held("Frankly")))
+    command = [sys.executable, "-m", "madcap_tui", "ask", "Which queue?", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert held.reached.wait(60)
+        process.terminate()
+        printed = json.loads(process.stdout.read())
+    assert (process.returncode, printed["status"]) == (130, "stopped")
+    assert madcap("resume", printed["id"], "--json").json["status"] == "done"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="/dev/full")
+def test_a_verdict_that_cannot_be_written_fails_the_command_and_is_kept(models, madcap):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "madcap_tui", "ask", "Which queue?"]
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1
+    assert result.stderr.endswith(b"No space left on device. Send it somewhere else.\n")
+    assert madcap("resume", "last").out.startswith("Use the database.")
 
 
 def test_the_app_says_when_it_has_no_terminal(models):

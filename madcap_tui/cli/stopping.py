@@ -1,0 +1,44 @@
+"""Ctrl+C, and the SIGTERM of `timeout` or a cancelled job, both stop a run so that it can be resumed."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from madcap_tui.cli.terminal import tell
+
+
+def run_until_stopped(work: Awaitable[None]) -> None:
+    """Raises KeyboardInterrupt once stopped work has wound up."""
+
+    async def stoppable() -> None:
+        task = asyncio.ensure_future(work)
+        with _handling(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel)):
+            await task
+
+    try:
+        asyncio.run(stoppable())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+
+
+def read_line(prompt: str) -> str:
+    """Blocks the event loop, so the signals that would wake it must interrupt the read instead."""
+    tell(prompt, end=" ", bold=True)
+    interrupt = signal.default_int_handler
+    with _handling(signal.SIGINT, interrupt), _handling(signal.SIGTERM, interrupt):
+        try:
+            return sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace").strip()
+        except KeyboardInterrupt:
+            raise asyncio.CancelledError from None
+
+
+@contextmanager
+def _handling(number: signal.Signals, handler: Callable[..., Any]) -> Iterator[None]:
+    before = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        signal.signal(number, before)
