@@ -2,34 +2,21 @@
 
 import asyncio
 import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from madcap_tui import events
 from madcap_tui.casting import Seating
-from madcap_tui.domain import CONFIDENCE_ORDER, PANEL_MODES, Attachments, Confidence, Mode, Usage
-from madcap_tui.errors import MadcapError
-from madcap_tui.export.tables import Table, percent
-from madcap_tui.export.wording import money
-from madcap_tui.rules.accuracy import interval, paired_difference
-from madcap_tui.run_state import RunState
-from madcap_tui.service import RunOptions, Service
-from madcap_tui.store.pipelines import read_pipeline
+from madcap_tui.domain import Attachments, Mode, Usage
+from madcap_tui.errors import MadcapError, OverBudgetError
+from madcap_tui.export.trials import Row, Trial, summarised
+from madcap_tui.export.trials import summary_tables as summary_tables
+from madcap_tui.service import Run, RunOptions, Service
 from madcap_tui.store.questions import Labelled
 
 # Past this many failures in a row, the cause is the provider and not the questions.
 MOST_FAILURES = 10
-
-
-@dataclass(frozen=True)
-class Trial:
-    right: bool
-    label: Confidence | None
-    """None when the run failed."""
-    usage: Usage
-    seconds: float
-    error: str | None
 
 
 @dataclass
@@ -41,149 +28,106 @@ class Evaluation:
     trials: dict[tuple[Mode, Labelled], Trial] = field(default_factory=dict)
     _spent: float = 0.0
     _failures: int = 0
+    _stopped_by: MadcapError | None = None
 
     async def run(self, jobs: int, on_trial: Callable[[], None], *, fresh: bool) -> None:
         """Every trial is a stored run, so running this again goes on from where it stopped."""
-        wanted = [(mode, question) for question in self.questions for mode in self.seatings]
+        setups = {mode: self._setup(mode) for mode in self.seatings}
+        wanted = [
+            (mode, each, _key(setup, each)) for each in self.questions for mode, setup in setups.items()
+        ]
         if fresh:
-            self.service.records.delete(
-                [*filter(None, (self.service.history.trial(self._key(*each)) for each in wanted))]
-            )
-        waiting, budget = iter(wanted), self.options.budget or self.service.config.limits.budget
+            stored = (self.service.history.trial(key) for _, _, key in wanted)
+            self.service.records.delete([*filter(None, stored)])
+        waiting = iter(wanted)
+        await asyncio.gather(*(self._work(waiting, on_trial) for _ in range(jobs)))
+        if self._stopped_by:
+            raise self._stopped_by
 
-        async def work() -> None:
-            for mode, question in waiting:
-                if self._spent >= budget:
-                    raise MadcapError(
-                        f"This has cost ${self._spent:.2f}, which reaches its budget. Run it again, "
-                        "with --budget if you like, to go on."
-                    )
-                trial = self.trials[mode, question] = await self._try(mode, question)
-                on_trial()
-                self._failures = self._failures + 1 if trial.error else 0
-                if self._failures >= MOST_FAILURES:
-                    raise MadcapError(f"{MOST_FAILURES} runs in a row failed. {trial.error}")
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(jobs):
-                    group.create_task(work())
-        except* MadcapError as failed:
-            raise failed.exceptions[0] from None
-
-    def _key(self, mode: Mode, question: Labelled) -> str:
-        options = self.options
-        cast = self.seatings[mode].cast.model_copy(update={"mode": mode})
-        pipeline = (
-            read_pipeline(self.service.home, options.pipeline)
-            if mode == "pipeline" and options.pipeline
-            else None
-        )
-        setup = (
-            mode,
-            question,
-            cast.roles,
-            options.rounds,
-            options.personas,
-            pipeline,
-            options.voting if mode in PANEL_MODES else None,
-        )
-        return hashlib.sha256(repr(setup).encode()).hexdigest()
-
-    async def _try(self, mode: Mode, question: Labelled) -> Trial:
-        service, key = self.service, self._key(mode, question)
-        if stored := service.history.trial(key):
-            run = service.open(stored)
-        else:
-            options = replace(self.options, mode=mode, use_profile=False)
-            run = service.new_run(question.question, options, Attachments(), trial=key, gold=question.gold)
-        if not run.state.last(events.Graded):
-            before = run.state.usage.against_budget
-            await service.play(run, self.seatings[mode], None, None)
-            self._spent += run.state.usage.against_budget - before
-        return _trial(run.state, str(run.failure))
-
-    def summary(self) -> list[dict[str, Any]]:
+    def summary(self) -> list[Row]:
         """A run that failed counts as wrong. Only questions that every mode has reached are compared."""
         reached = [
             each for each in self.questions if all((mode, each) in self.trials for mode in self.seatings)
         ]
         by_mode = {mode: [self.trials[mode, each] for each in reached] for mode in self.seatings}
-        return [_summary(mode, trials, by_mode.get("single")) for mode, trials in by_mode.items() if trials]
+        return [summarised(mode, trials, by_mode.get("single")) for mode, trials in by_mode.items() if trials]
 
+    async def _work(
+        self, waiting: Iterator[tuple[Mode, Labelled, str]], on_trial: Callable[[], None]
+    ) -> None:
+        """A reason to stop cancels nothing, since the calls in flight are paid for."""
+        for mode, question, key in waiting:
+            if self._stopped_by:
+                return
+            try:
+                trial = self.trials[mode, question] = _trial(
+                    await self._played(mode, question, key), question
+                )
+            except MadcapError as error:
+                self._stopped_by = error
+                return
+            on_trial()
+            self._failures = self._failures + 1 if trial.error else 0
+            if self._failures >= MOST_FAILURES:
+                self._stopped_by = MadcapError(f"{MOST_FAILURES} runs in a row failed. {trial.error}")
 
-def _trial(state: RunState, error: str) -> Trial:
-    """Grading is not the mode's own work, so its cost and time are left out."""
-    usage = sum((turn.usage for turn in state.turns.values() if not turn.key.startswith("grade")), Usage())
-    if (graded := state.last(events.Graded)) and state.decision:
-        return Trial(
-            graded.right, state.decision.label.confidence, usage, max(0, state.seconds - graded.seconds), None
-        )
-    return Trial(False, None, usage, state.seconds, error)
+    async def _played(self, mode: Mode, question: Labelled, key: str) -> Run:
+        stored = self.service.history.trial(key)
+        run = self.service.open(stored) if stored else self._new_run(mode, question, key)
+        if run.state.last(events.Graded):
+            return run
+        budget = self.options.budget or self.service.config.limits.budget
 
+        def share_the_budget(event: events.Event) -> None:
+            if isinstance(event, events.TryFailed | events.TurnFinished | events.TurnBroke):
+                self._spent += event.usage.against_budget
+            elif isinstance(event, events.TurnStarted) and self._spent >= budget:
+                raise OverBudgetError
 
-def _summary(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | None) -> dict[str, Any]:
-    right, usage = sum(trial.right for trial in trials), sum((trial.usage for trial in trials), Usage())
-    totals = {
-        "tokens": usage.input_tokens + usage.output_tokens,
-        "cost": usage.cost,
-        "seconds": sum(trial.seconds for trial in trials),
-    }
-    outcomes = [trial.right for trial in trials]
-    labelled = {
-        label: [trial.right for trial in trials if trial.label == label] for label in CONFIDENCE_ORDER
-    }
-    return {
-        "mode": mode,
-        "questions": len(trials),
-        "right": right,
-        "failed": sum(trial.label is None for trial in trials),
-        "accuracy": right / len(trials),
-        "interval": interval(right, len(trials)),
-        "against_single": paired_difference(outcomes, [trial.right for trial in single])
-        if single and mode != "single"
-        else None,
-        "by_label": {label: {"right": sum(found), "of": len(found)} for label, found in labelled.items()},
-        **totals,
-        "per_right_answer": {
-            name: total / right if right and total is not None else None for name, total in totals.items()
-        },
-    }
+        run.listeners.append(share_the_budget)
+        if self._spent < budget:
+            await self.service.play(run, self.seatings[mode], run.state.usage.against_budget + budget, None)
+        if self._spent >= budget and not run.state.last(events.Graded):
+            raise MadcapError(
+                f"This has used its budget of ${budget:g}. Run it again, with --budget if you like, to go on."
+            )
+        return run
 
+    def _new_run(self, mode: Mode, question: Labelled, key: str) -> Run:
+        options = replace(self.options, mode=mode, use_profile=False)
+        return self.service.new_run(question.question, options, Attachments(), trial=key, gold=question.gold)
 
-def summary_tables(summary: Sequence[Mapping[str, Any]]) -> Iterator[Table]:
-    def accuracy(row: Mapping[str, Any]) -> list[str]:
-        against = (
-            "{:+.1%} ({:+.0%} to {:+.0%})".format(*row["against_single"]) if row["against_single"] else ""
-        )
-        spread = "{:.0%} to {:.0%}".format(*row["interval"])
+    def _setup(self, mode: Mode) -> list[object]:
+        """What would make a stored run of the same question another trial. It is kept to plain data, so
+        that a later release finds the same trials."""
+        started = self._new_run(mode, self.questions[0], "").state.started
+        voting, pipeline = started.voting, started.pipeline
         return [
-            row["mode"],
-            f"{row['right']} of {row['questions']}",
-            f"{percent(row['accuracy'])} ({spread})",
-            against,
-            str(row["failed"]),
+            mode,
+            self.seatings[mode].for_mode(mode, pipeline).cast.roles,
+            started.rounds if mode not in ("vote", "pipeline", "single") else None,
+            [each.focus for each in started.personas] if mode in ("debate", "review", "audit") else None,
+            [voting.rule, voting.threshold, voting.thrifty] if mode in ("vote", "roundtable") else None,
+            pipeline and pipeline.model_dump(exclude_defaults=True),
         ]
 
-    def price(row: Mapping[str, Any]) -> list[str]:
-        each = row["per_right_answer"]
-        spent = (
-            [f"{each['tokens']:,.0f}", money(each["cost"]), f"{each['seconds']:.1f} s"]
-            if row["right"]
-            else ["–"] * 3
-        )
-        return [row["mode"], *spent]
 
-    notes = ["Intervals are at 95%. One that spans 0 shows no difference. A failed run counts as wrong."]
-    yield Table(
-        "Accuracy",
-        ("Mode", "Right", "Accuracy", "Against single", "Failed"),
-        list(map(accuracy, summary)),
-        notes,
+def _key(setup: list[object], question: Labelled) -> str:
+    plain = json.dumps([*setup, question.question, question.gold], sort_keys=True)
+    return hashlib.sha256(plain.encode()).hexdigest()
+
+
+def _trial(run: Run, question: Labelled) -> Trial:
+    """Grading is not the mode's own work, so its cost and time are left out."""
+    state = run.state
+    usage = sum((turn.usage for turn in state.turns.values() if not turn.key.startswith("grade")), Usage())
+    trial = Trial(state.id, question.question, question.gold, usage, state.seconds)
+    if not ((graded := state.last(events.Graded)) and state.decision):
+        return replace(trial, error=str(run.failure))
+    return replace(
+        trial,
+        answer=graded.answer,
+        right=graded.right,
+        confidence=state.decision.label.confidence,
+        seconds=max(0, state.seconds - graded.seconds),
     )
-    labels = [
-        [row["mode"], *("{right} of {of}".format(**row["by_label"][label]) for label in CONFIDENCE_ORDER)]
-        for row in summary
-    ]
-    yield Table("Right, by label", ("Mode", *CONFIDENCE_ORDER), labels)
-    yield Table("For each right answer", ("Mode", "Tokens", "Cost", "Time"), list(map(price, summary)))

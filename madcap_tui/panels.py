@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from madcap_tui.domain import Confidence, Record
+from madcap_tui.domain import Confidence, Record, Severity
 from madcap_tui.settings import AnyCase, OneOrMany, Section
 
 DEFAULT_RULE = "calibrated"
 DEFAULT_THRESHOLD = 2 / 3
+CRITERIA = ("accuracy", "completeness", "safety")
 
 Standing = Literal["shared", "disputed", "single"]
 StepRole = Literal["answerer", "critic", "critic2", "judge"]
@@ -94,25 +95,25 @@ class AuditPoint(Record):
         return all(mark.agrees for mark in self.marks)
 
 
-class Marks(Record):
-    """One reader's marks for one candidate."""
+class Assessment(Record):
+    """What one reader made of one candidate."""
 
     critic: str
     scores: tuple[float, ...]
-    """Accuracy, completeness and safety, from 0 to 10."""
+    """One for each of the `CRITERIA`, from 0 to 10."""
     suggestion: str
 
 
 class Candidate(Record):
     text: str
-    marks: tuple[Marks, ...]
+    marks: tuple[Assessment, ...]
     combined: tuple[float, ...]
 
 
 class CheckedFinding(Record):
     file: str
     line: int
-    severity: str
+    severity: Severity
     text: str
     located: bool
     """Whether that line exists in what was reviewed."""

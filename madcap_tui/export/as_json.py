@@ -1,104 +1,118 @@
-"""A run as the one object that `--json` prints."""
+"""A run as the one object that `--json` prints.
 
+Scripts rely on these keys, so each is spelt out here: a change to a stored type must not reach them.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 from madcap_tui import events
-from madcap_tui.domain import Usage
-from madcap_tui.export.wording import caveats
+from madcap_tui.domain import Mode, Role, Usage
+from madcap_tui.export.wording import audit_result, caveats, memory_notice, step_turns
+from madcap_tui.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.rules.agreement import of_points
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import Round, RunState
 
 Json = dict[str, Any]
 
-_RESULTS: dict[str, type[events.Result]] = {
-    "polls": events.Tallied,
-    "checks": events.Verified,
-    "reviews": events.Scored,
-}
-
 
 def failure_as_json(error: str | None) -> Json:
-    """For a run that never began. It has every key that scripts read in any other."""
+    """For a run that never began. It has every key that all modes share."""
     return {
         "id": None,
-        "mode": "debate",
+        "mode": None,
         "status": "failed",
         "error": error,
         "question": None,
         "rephrased": None,
+        "verdict": None,
         "rounds": [],
         "ballots": [],
-        "verdict": None,
         "usage": _usage(Usage()),
+        "started": None,
+        "seconds": 0.0,
+        "cast": None,
+        "seats": [],
+        "receipt": [],
+        "clarifications": [],
+        "rephrased_drift": [],
+        "rating": None,
+        "note": None,
     }
 
 
 def as_json(state: RunState) -> Json:
-    entries = ledger(state)
+    started, entries = state.started, ledger(state)
     return failure_as_json(state.error) | {
         "id": state.id,
-        "mode": state.started.mode,
+        "mode": started.mode,
         "status": state.status,
-        "started": state.started.at.isoformat(timespec="seconds"),
-        "question": state.started.question,
+        "question": started.question,
         "rephrased": state.rephrased.text if state.rephrased else None,
-        "rephrased_drift": _drift(state, 0),
-        "clarifications": [{"question": each.question, "reply": each.reply} for each in state.clarifications],
-        "receipt": [line.model_dump() for line in state.started.attachments.receipt],
-        "cast": state.seatings[-1].cast.model_dump() if state.seatings else None,
-        "rounds": [_round(state, each, entries) for each in state.answered_rounds],
-        "ballots": [
-            {"round": poll.round, "part": poll.part, **each.model_dump(exclude={"member"})}
-            for poll in state.final_polls
-            for each in poll.positions
-        ],
-        **_results(state),
         "verdict": _verdict(state),
-        "rating": state.rating,
-        "note": state.noted.model_dump() if state.noted else None,
+        "rounds": [_round(state, each, entries) for each in state.answered_rounds],
+        "ballots": [ballot for poll in state.final_polls for ballot in _ballots(poll)],
         "usage": _usage(state.usage),
+        "started": started.at.isoformat(timespec="seconds"),
+        "seconds": round(state.seconds, 3),
+        "cast": _cast(state) if state.seatings else None,
         "seats": [
             {"seat": seat, "reported_models": state.reported_models(seat), **_usage(usage)}
             for seat, usage in state.usage_by_seat.items()
         ],
+        "receipt": [_keys(line, "name outcome detail") for line in started.attachments.receipt],
+        "clarifications": [_keys(each, "question reply") for each in state.clarifications],
+        "rephrased_drift": _drift(state, 0),
+        "rating": state.rating,
+        "note": _keys(state.noted, "outcome text summary") if state.noted else None,
+        **{key: found(state) for key, found in _OF_MODE.get(started.mode, {}).items()},
     }
 
 
-def _results(state: RunState) -> Json:
-    """What the run's mode found, each under a key that other modes leave out."""
-    found: Json = {
-        name: [each.model_dump() for each in results]
-        for name, kind in _RESULTS.items()
-        if (results := state.all(kind))
+def _keys(record: object, names: str) -> Json:
+    return {name: getattr(record, name) for name in names.split()}
+
+
+def _usage(usage: Usage) -> Json:
+    return _keys(usage, "calls input_tokens output_tokens cost")
+
+
+def _cast(state: RunState) -> Json:
+    """Only the seats that the mode uses."""
+
+    def seats(wanted: Role) -> list[str]:
+        return [seat for role, seat in state.cast.roles if role == wanted]
+
+    alone: tuple[Role, ...] = ("answerer", "judge", "restater", "verifier", "embedder")
+    return {
+        **{role: next(iter(seats(role)), None) for role in alone},
+        "critics": seats("critic"),
+        "panel": seats("member"),
+        "remote": state.seatings[-1].remote,
     }
-    if checked := state.last(events.FindingsChecked):
-        found |= checked.model_dump()
-    if (audited := state.last(events.Audited)) and state.decision:
-        memory, decided = state.last(events.MemorySent), state.last(events.UserDecided)
-        found["audit"] = {
-            "result": "AUDIT-HUMAN" if state.decision.needs_human else "AUDIT-DONE",
-            "agreement": of_points(audited.points),
-            "decision": decided.text if decided else None,
-            **audited.model_dump(),
-            **(memory.model_dump(include={"lessons", "precedents"}) if memory else {}),
-        }
-    if steps := [turn for turn in state.turns.values() if turn.step == "work"]:
-        found["steps"] = [
-            {"name": turn.title, "seat": turn.seat, "status": turn.status, "text": turn.text}
-            for turn in steps
-        ]
-    return found
+
+
+def _verdict(state: RunState) -> Json | None:
+    if (decision := state.decision) is None:
+        return None
+    return {
+        **_keys(decision, "answer explanation uncertainty opinion"),
+        **_keys(decision.label, "confidence reasons"),
+        "judge_confidence": decision.label.judged,
+        "caveats": [*caveats(state), *filter(None, [memory_notice(state.recalled)])],
+    }
 
 
 def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
     return {
         "answer": each.answer,
-        "claims": list(each.restated.claims) if each.restated else [],
+        "claims": each.restated.claims if each.restated else [],
         "drift": _drift(state, each.number),
+        "critiqued": each.critiqued is not None,
         "objections": [
             {
-                **entry.objection.model_dump(exclude={"round"}),
+                **_keys(entry.objection, "number claim text severity critics other_wordings"),
                 "reply": entry.reply,
                 "ruling": entry.outcome.status if entry.outcome else None,
                 "reason": entry.outcome.reason if entry.outcome else None,
@@ -111,23 +125,103 @@ def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
 
 def _drift(state: RunState, number: int) -> list[Json]:
     flags = [flag for flag in state.flags if flag.round == number]
-    return [{**flag.drift.model_dump(), "dismissed": flag in state.dismissed} for flag in flags]
+    return [{**_keys(flag.drift, "kind text firm"), "dismissed": flag in state.dismissed} for flag in flags]
 
 
-def _verdict(state: RunState) -> Json | None:
-    if (decision := state.decision) is None:
+def _ballots(poll: events.Tallied) -> list[Json]:
+    return [
+        {
+            **_keys(poll, "round part"),
+            **_keys(each, "member seat status answer cluster confidence reasoning new_reason shown"),
+            "weight": poll.tally.weights[each.member],
+        }
+        for each in poll.positions
+    ]
+
+
+def _polls(state: RunState) -> list[Json]:
+    checks = {check.part: _keys(check, "answer agrees") for check in state.all(events.Verified)}
+    return [
+        {
+            **_keys(poll, "round part question"),
+            **_keys(poll.tally, "rule leader passed tied bar probability survives_liars"),
+            "clusters": [_keys(each, "answer members share score") for each in poll.tally.clusters],
+            "ballots": _ballots(poll),
+            "other_rules": poll.other_rules,
+            "verifier": checks.get(poll.part) if poll in state.final_polls else None,
+        }
+        for poll in sorted(state.all(events.Tallied), key=lambda poll: (poll.part, poll.round))
+    ]
+
+
+def _audit(state: RunState) -> Json | None:
+    audited, memory = state.last(events.Audited), state.last(events.MemorySent)
+    if not (audited and memory):
         return None
+    decided = state.last(events.UserDecided)
     return {
-        "answer": decision.answer,
-        "explanation": decision.explanation,
-        "confidence": decision.label.confidence,
-        "judge_confidence": decision.label.judged,
-        "reasons": list(decision.label.reasons),
-        "uncertainty": decision.uncertainty,
-        "opinion": decision.opinion,
-        "caveats": caveats(state),
+        "result": audit_result(state),
+        "agreement": of_points(audited.points),
+        "rounds": audited.round,
+        "points": list(map(_point, audited.points)),
+        "decision": decided.text if decided else None,
+        **_keys(memory, "lessons precedents"),
     }
 
 
-def _usage(usage: Usage) -> Json:
-    return {**usage.model_dump(include={"calls", "input_tokens", "output_tokens"}), "cost": usage.cost}
+def _point(point: AuditPoint) -> Json:
+    marks = [_keys(mark, "member seat agrees reason") for mark in point.marks]
+    return {**_keys(point, "text standing agreed"), "marks": marks}
+
+
+def _reviews(state: RunState) -> list[Json]:
+    rounds, ruled = state.all(events.Scored), state.last(events.Arbitrated)
+    return [
+        {
+            "round": scored.round,
+            "candidates": [
+                _candidate(each, chosen=bool(ruled and scored is rounds[-1] and each == ruled.chosen))
+                for each in scored.candidates
+            ],
+        }
+        for scored in rounds
+    ]
+
+
+def _candidate(candidate: Candidate, *, chosen: bool) -> Json:
+    return {
+        "text": candidate.text,
+        "chosen": chosen,
+        "scores": dict(zip(CRITERIA, candidate.combined, strict=True)),
+        "assessments": [
+            {**_keys(each, "critic suggestion"), "scores": dict(zip(CRITERIA, each.scores, strict=True))}
+            for each in candidate.marks
+        ],
+    }
+
+
+def _steps(state: RunState) -> list[Json]:
+    return [
+        {
+            **_keys(step, "name inputs"),
+            "seat": turn.seat if turn else None,
+            "status": turn.status if turn else "waiting",
+            "text": turn.text if turn and turn.step == "work" else None,
+        }
+        for step, turn in step_turns(state)
+    ]
+
+
+def _findings(state: RunState) -> list[Json] | None:
+    """Null until they are in: an empty list would read as a clean review."""
+    checked = state.last(events.FindingsChecked)
+    return [_keys(each, "file line severity text located") for each in checked.findings] if checked else None
+
+
+_OF_MODE: dict[Mode, dict[str, Callable[[RunState], object]]] = {
+    "vote": {"polls": _polls},
+    "roundtable": {"polls": _polls},
+    "audit": {"audit": _audit},
+    "review": {"reviews": _reviews},
+    "pipeline": {"steps": _steps, "findings": _findings},
+}

@@ -6,6 +6,7 @@ from itertools import pairwise
 from madcap_tui import events
 from madcap_tui.domain import Mode, short_name
 from madcap_tui.export.tables import Table, bar
+from madcap_tui.export.wording import step_turns
 from madcap_tui.panels import AuditPoint, Pipeline
 from madcap_tui.rules import agreement, pipelines
 from madcap_tui.run_state import RunState
@@ -154,15 +155,14 @@ def _pipeline(state: RunState) -> Iterator[Table]:
 
 
 def _steps(pipeline: Pipeline, state: RunState) -> Table:
-    turns = {turn.title: turn for turn in state.turns.values() if turn.step in ("work", "verdict")}
     states = {"live": "● running", "done": "✓ done", "failed": "✗ failed", "stopped": "■ stopped"}
     rows = [
         (
             step.name,
-            states[turn.status] if (turn := turns.get(step.name)) else "waiting",
+            states[turn.status] if turn else "waiting",
             short_name(turn.seat if turn else pipelines.seat_of(step, state.cast)),
             ", ".join(step.inputs),
         )
-        for step in pipeline.steps
+        for step, turn in step_turns(state)
     ]
     return Table(pipeline.name, ("Step", "State", "Model", "Takes"), rows)

@@ -5,6 +5,7 @@ from typing import Any
 from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage
 from madcap_tui.events import Preparing, Recalled, Restated, UserDecided, Verified
 from madcap_tui.models.builtin.catalog import is_weak
+from madcap_tui.panels import PipelineStep
 from madcap_tui.rules.reading import read_partial
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted, one_line
@@ -112,15 +113,26 @@ def preparation(event: Preparing) -> str:
     return f"{event.doing}: {event.done_bytes / 1e6:,.0f} of {event.total_bytes / 1e6:,.0f} MB ({share:.0%})"
 
 
+def step_turns(state: RunState) -> list[tuple[PipelineStep, Turn | None]]:
+    """Each step of a pipeline, with its call if that has begun."""
+    turns = {turn.title: turn for turn in state.turns.values() if turn.step in ("work", "verdict")}
+    pipeline = state.started.pipeline
+    return [(step, turns.get(step.name)) for step in (pipeline.steps if pipeline else ())]
+
+
+def audit_result(state: RunState) -> str | None:
+    if state.decision is None or state.started.mode != "audit":
+        return None
+    return "AUDIT-HUMAN" if state.decision.needs_human else "AUDIT-DONE"
+
+
 def standing(state: RunState) -> list[str]:
     """What kind of result this is, where it is not a plain verdict."""
     decided, decision = state.last(UserDecided), state.decision
     found = ["This is opinion, not a checkable answer."] * bool(decision and decision.opinion)
-    if decision and state.started.mode == "audit":
+    if decision and (result := audit_result(state)):
         found.append(
-            "AUDIT-HUMAN: the auditors could not agree, so the decision is yours."
-            if decision.needs_human
-            else "AUDIT-DONE"
+            result + ": the auditors could not agree, so the decision is yours." * decision.needs_human
         )
     elif decision and decision.needs_human:
         doubted = any(not check.agrees for check in state.all(Verified))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from madcap_tui import events
-from madcap_tui.panels import Candidate, Marks
+from madcap_tui.panels import Assessment, Candidate
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.scoring import score
@@ -49,7 +49,7 @@ async def _scored(
     if done := [each for each in stage.state.all(events.Scored) if each.round == number]:
         return done[0].candidates
 
-    async def marks_of(critic: int) -> dict[str, Marks]:
+    async def marks_of(critic: int) -> dict[str, Assessment]:
         order = stage.shuffled(texts, critic)
         place = Place(f"round{number}/critic{critic}", "score", number, critic)
         seat, persona = stage.critics[critic - 1]
@@ -67,7 +67,7 @@ async def _scored(
     return candidates
 
 
-def _combined(text: str, marks: list[Marks]) -> Candidate:
+def _combined(text: str, marks: list[Assessment]) -> Candidate:
     if len(marks) >= ENOUGH_FOR_A_MEDIAN:
         combined = geometric_median((each.scores, 1.0) for each in marks)
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from madcap_tui.panels import Candidate, Marks
+from madcap_tui.panels import Assessment, Candidate
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.seats import Place, Seat
@@ -15,14 +15,14 @@ async def score(
     proposals: Sequence[str],
     earlier: Sequence[Candidate] = (),
     focus: str = "",
-) -> list[Marks]:
+) -> list[Assessment]:
     """The marks, in the order of `proposals`."""
     prompt = panel_briefs.for_scorer(stage.setting, proposals, earlier, focus)
     given = {
         each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
     }
     return [
-        Marks(
+        Assessment(
             critic=seat.title,
             scores=(each.accuracy, each.completeness, each.safety),
             suggestion=each.suggestion,

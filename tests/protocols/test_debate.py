@@ -23,7 +23,9 @@ def test_an_answer_with_no_objection_goes_straight_to_the_verdict(models, ask):
     run = ask()
     assert models.kinds == ["Rephrasing", *ROUND, "Verdict"]
     assert (run["status"], run["rephrased"]) == ("done", REPHRASED)
-    assert run["rounds"] == [{"answer": ANSWER, "claims": [CLAIM], "drift": [], "objections": []}]
+    assert run["rounds"] == [
+        {"answer": ANSWER, "claims": [CLAIM], "drift": [], "critiqued": True, "objections": []}
+    ]
     assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("Use the database.", "high")
     assert run["usage"] == {"calls": 5, "input_tokens": 500, "output_tokens": 100, "cost": None}
 

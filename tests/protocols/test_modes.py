@@ -165,7 +165,7 @@ class TestReview:
     def test_critics_are_blind_and_one_outlier_moves_nothing(self, models, ask):
         models.will("phi-4", Scores=scoring(lambda _text, _place: 0))
         run = ask("--mode", "review", *self.CRITICS)
-        assert [each["combined"] for each in run["reviews"][0]["candidates"]] == [[8, 8, 8]] * 2
+        assert [list(each["scores"].values()) for each in run["reviews"][0]["candidates"]] == [[8, 8, 8]] * 2
         assert not any(
             secret in call.text for call in models.calls[2:] for secret in ("private-working", "0.97")
         )
@@ -214,7 +214,7 @@ class TestPipeline:
             "Imagined.": (99, False),
             "Elsewhere.": (10, False),
         }
-        assert [step["name"] for step in run["steps"]] == ["security", "quality"]
+        assert [step["name"] for step in run["steps"]] == ["security", "quality", "synthesis"]
         assert "app/db.py:99 ⚠ no such line" in madcap("history", "export", "last").out
 
     def test_with_nothing_attached_the_change_is_written_first(self, models, ask):
@@ -248,7 +248,7 @@ class TestPipeline:
             return Response(openai_text("Fine.") + openai_end())
 
         models.will(Answer=[ANSWER, meet, meet])
-        assert [step["text"] for step in ask("--pipeline", "research")["steps"][1:]] == ["Fine.", "Fine."]
+        assert [step["text"] for step in ask("--pipeline", "research")["steps"][1:3]] == ["Fine.", "Fine."]
 
     def test_a_failed_step_keeps_its_siblings_work(self, models, ask, madcap):
         models.will("gemma-3", Answer=refusal())

@@ -40,7 +40,7 @@ def test_two_of_three_pass_and_the_minority_is_kept(models, vote, madcap):
     models.will_vote(llama="41")
     run = vote().json
     assert (run["status"], run["verdict"]["answer"], run["verdict"]["confidence"]) == ("done", "42", "medium")
-    assert [each["members"] for each in run["polls"][0]["tally"]["clusters"]][1] == ["work/llama"]
+    assert [each["members"] for each in run["polls"][0]["clusters"]][1] == ["work/llama"]
     assert all(
         text in madcap("history", "export", "last").out for text in ("| 41 |", "survives 0 liars", "quorum")
     )
@@ -228,7 +228,7 @@ def test_the_verifier_sees_the_winner_but_no_tally(models, vote, own, status):
 def test_ratings_teach_whom_to_trust(models, vote, madcap):
     for number in range(25):
         models.will_vote(qwen=f"{number}", gemma=f"{number + 100}", llama=f"{number + 100}")
-        answer = vote().json["polls"][0]["tally"]["clusters"][0]["answer"]
+        answer = vote().json["polls"][0]["clusters"][0]["answer"]
         madcap(
             "history",
             "rate",
