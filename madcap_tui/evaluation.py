@@ -18,6 +18,9 @@ from madcap_tui.store.questions import Labelled
 # Past this many failures in a row, the cause is the provider and not the questions.
 MOST_FAILURES = 10
 
+Wanted = tuple[Mode, Labelled, str]
+"""A trial to make, with the key under which it is stored."""
+
 
 @dataclass
 class Evaluation:
@@ -40,7 +43,9 @@ class Evaluation:
             stored = (self.service.history.trial(key) for _, _, key in wanted)
             self.service.records.delete([*filter(None, stored)])
         waiting = iter(wanted)
-        await asyncio.gather(*(self._work(waiting, on_trial) for _ in range(jobs)))
+        async with asyncio.TaskGroup() as group:
+            for _ in range(jobs):
+                group.create_task(self._work(waiting, on_trial))
         if self._stopped_by:
             raise self._stopped_by
 
@@ -52,20 +57,17 @@ class Evaluation:
         by_mode = {mode: [self.trials[mode, each] for each in reached] for mode in self.seatings}
         return [summarised(mode, trials, by_mode.get("single")) for mode, trials in by_mode.items() if trials]
 
-    async def _work(
-        self, waiting: Iterator[tuple[Mode, Labelled, str]], on_trial: Callable[[], None]
-    ) -> None:
+    async def _work(self, waiting: Iterator[Wanted], on_trial: Callable[[], None]) -> None:
         """A reason to stop cancels nothing, since the calls in flight are paid for."""
         for mode, question, key in waiting:
             if self._stopped_by:
                 return
             try:
-                trial = self.trials[mode, question] = _trial(
-                    await self._played(mode, question, key), question
-                )
+                run = await self._played(mode, question, key)
             except MadcapError as error:
                 self._stopped_by = error
                 return
+            trial = self.trials[mode, question] = _trial(run, question)
             on_trial()
             self._failures = self._failures + 1 if trial.error else 0
             if self._failures >= MOST_FAILURES:
@@ -87,11 +89,11 @@ class Evaluation:
         run.listeners.append(share_the_budget)
         if self._spent < budget:
             await self.service.play(run, self.seatings[mode], run.state.usage.against_budget + budget, None)
-        if self._spent >= budget and not run.state.last(events.Graded):
-            raise MadcapError(
-                f"This has used its budget of ${budget:g}. Run it again, with --budget if you like, to go on."
-            )
-        return run
+            if not isinstance(run.failure, OverBudgetError):
+                return run
+        raise MadcapError(
+            f"This has used its budget of ${budget:g}. Run it again, with --budget if you like, to go on."
+        )
 
     def _new_run(self, mode: Mode, question: Labelled, key: str) -> Run:
         options = replace(self.options, mode=mode, use_profile=False)
@@ -100,7 +102,7 @@ class Evaluation:
     def _setup(self, mode: Mode) -> list[object]:
         """What would make a stored run of the same question another trial. It is kept to plain data, so
         that a later release finds the same trials."""
-        started = self._new_run(mode, self.questions[0], "").state.started
+        started = self._new_run(mode, Labelled("Any question?", ""), "").state.started
         voting, pipeline = started.voting, started.pipeline
         return [
             mode,

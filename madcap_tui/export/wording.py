@@ -131,9 +131,8 @@ def standing(state: RunState) -> list[str]:
     decided, decision = state.last(UserDecided), state.decision
     found = ["This is opinion, not a checkable answer."] * bool(decision and decision.opinion)
     if decision and (result := audit_result(state)):
-        found.append(
-            result + ": the auditors could not agree, so the decision is yours." * decision.needs_human
-        )
+        why = ": the auditors could not agree, so the decision is yours."
+        found.append(result + why * decision.needs_human)
     elif decision and decision.needs_human:
         doubted = any(not check.agrees for check in state.all(Verified))
         found.append(f"This needs a person: {'the verifier disagrees' if doubted else 'no answer passed'}.")
