@@ -9,7 +9,8 @@ from madcap_tui.rules import curation
 from madcap_tui.rules.note_style import is_style
 from madcap_tui.rules.profile import about, same_words
 from madcap_tui.store.home import replace_text
-from madcap_tui.store.profile import ProfileStore, read_notes, written
+from madcap_tui.store.profile import ProfileStore
+from madcap_tui.store.profile_file import read_notes, written
 from madcap_tui.text import counted, one_line
 
 

@@ -13,5 +13,9 @@ class UsageError(MadcapError):
     exit_status = 2
 
 
+class NotSavedError(MadcapError):
+    """A run went on to its end, but the history could not take all of it."""
+
+
 class OverBudgetError(MadcapError):
     pass

@@ -26,7 +26,7 @@ from madcap_tui.panels import AuditPoint, Candidate, CheckedFinding, Pipeline, P
 
 
 class Event(Record):
-    """Stored under its class name as it happens."""
+    """Stored as it happens, under its name in store/event_format.py."""
 
 
 class Transient(Event):

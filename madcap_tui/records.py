@@ -1,19 +1,20 @@
 """What is kept of runs and learnt from them: events, ratings, decisions, health, and their deletion."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
 from madcap_tui import events
-from madcap_tui.domain import Rating
-from madcap_tui.errors import UsageError
+from madcap_tui.domain import Rating, Record
+from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.profile import MAX_NOTE_LENGTH
 from madcap_tui.rules import health
 from madcap_tui.rules.families import Families
 from madcap_tui.run_state import Journal, RunState
-from madcap_tui.store.history import History
+from madcap_tui.store.history import Annotation, History
 from madcap_tui.store.profile import ProfileStore
+from madcap_tui.store.recorder import Recorder
 from madcap_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -22,18 +23,25 @@ if TYPE_CHECKING:
 RECENT_RUNS = 100
 
 
+class _Vote(Record):
+    answer: str | None
+    confidence: float | None
+
+
+class _Taught(Record):
+    """A rated vote as it is stored, whatever shape the rules give it."""
+
+    votes: dict[str, _Vote]
+    answer: str
+    right: bool
+
+
 class Records:
     def __init__(self, history: History, profile: ProfileStore, families: Callable[[], Families]) -> None:
         self._history, self._profile, self._families = history, profile, families
 
-    def keep(self, state: RunState, event: events.Event) -> None:
-        self._history.append(state, event)
-        if isinstance(event, events.RunEnded) and not state.started.trial:
-            self._history.annotate(state.id, "figures", self.figures(state) or None)
-        elif isinstance(event, events.Rated) and state.final_polls:
-            from madcap_tui.rules.ratings import taught
-
-            self._history.annotate(state.id, "taught", list(taught(state)) or None)
+    def recorder(self, state: RunState, stored: int) -> Recorder:
+        return Recorder(self._history, state, stored, self._annotations)
 
     def figures(self, state: RunState) -> health.Figures:
         return health.figures(state, self._families()) if state.decision else {}
@@ -44,9 +52,13 @@ class Records:
         from madcap_tui.rules.consensus.learning import MEMORY
 
         return [
-            Rating({member: Vote(*vote) for member, vote in votes.items()}, answer, right)
-            for _, rated in self._history.annotations("taught", MEMORY)
-            for votes, answer, right in rated
+            Rating(
+                {member: Vote(vote.answer, vote.confidence) for member, vote in each.votes.items()},
+                each.answer,
+                each.right,
+            )
+            for _, rated in self._history.annotations("taught", list[_Taught], MEMORY)
+            for each in rated
         ]
 
     def rate(self, run: Journal, rating: Rating | None, right_answer: str | None = None) -> None:
@@ -54,6 +66,8 @@ class Records:
             raise UsageError(f"Run {run.state.id} has no verdict to rate.")
         if right_answer and rating != "wrong":
             raise UsageError("The right answer goes with the rating `wrong`.")
+        if len(right_answer or "") > MAX_NOTE_LENGTH:
+            raise UsageError(f"Give the right answer in at most {MAX_NOTE_LENGTH} characters.")
         run.emit(events.Rated(rating=rating, right_answer=one_line(right_answer or "") or None))
 
     def decide(self, run: Journal, text: str, *, as_precedent: bool) -> None:
@@ -70,29 +84,56 @@ class Records:
 
     def track_record(self, state: RunState) -> str | None:
         """How this run's label has done on the verdicts that the user rated."""
-        if state.decision is None:
-            return None
-        confidence = state.decision.label.confidence
-        right, rated = self._history.record(confidence)
-        return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
+        # It stands beside a verdict, which a history that cannot be read must not hold back.
+        with suppress(MadcapError):
+            if state.decision:
+                confidence = state.decision.label.confidence
+                right, rated = self._history.record(confidence)
+                return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
+        return None
 
     def health(self) -> dict[str, list[health.Reading]]:
         """By cast, the most recently used first."""
         runs: dict[str, list[health.Figures]] = {}
-        for cast, figures in reversed(self._history.annotations("figures", RECENT_RUNS * 10)):
+        for cast, figures in reversed(self._history.annotations("figures", health.Figures, RECENT_RUNS * 10)):
             runs.setdefault(cast, []).append(figures)
         return {cast: health.readings(newest[:RECENT_RUNS][::-1]) for cast, newest in runs.items()}
 
     def alerts(self, state: RunState) -> list[str]:
         """Those of this run's cast, on the figures that its mode has."""
         own = self.figures(state)
-        readings = self.health().get(state.cast.key, []) if own else []
+        try:
+            readings = self.health().get(state.cast.key, []) if own else []
+        except MadcapError as error:
+            return [str(error)]
         return [each.alert for each in readings if each.alert and each.name in own]
 
     def delete(self, run_ids: Sequence[str]) -> None:
         runs = {self._history.resolve(each) for each in run_ids}
         with ExitStack() as claims:
             for run in runs:
-                claims.enter_context(self._history.claim(run))
+                claims.enter_context(self._history.claims.on(run))
             self._profile.forget(runs)
             self._history.delete(runs)
+
+    def _annotations(self, state: RunState) -> dict[Annotation, object]:
+        figures = None if state.started.trial else self.figures(state)
+        return {"figures": figures or None, "taught": _taught(state) or None}
+
+
+def _taught(state: RunState) -> list[_Taught]:
+    if not (state.rating and state.final_polls):
+        return []
+    from madcap_tui.rules.ratings import taught
+
+    return [
+        _Taught(
+            votes={
+                name: _Vote(answer=vote.answer, confidence=vote.confidence)
+                for name, vote in each.votes.items()
+            },
+            answer=each.answer,
+            right=each.right,
+        )
+        for each in taught(state)
+    ]

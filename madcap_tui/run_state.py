@@ -134,7 +134,7 @@ class RunState:
     @property
     def next_budget(self) -> float:
         """After a stop at the budget: the next multiple of it above what was spent."""
-        return self.seatings[-1].budget * (1 + self.usage.known_cost // self.seatings[-1].budget)
+        return self.seatings[-1].budget * (1 + self.usage.against_budget // self.seatings[-1].budget)
 
     @property
     def round_limit(self) -> int:

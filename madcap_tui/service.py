@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from madcap_tui.records import Records
     from madcap_tui.rules.consensus import Rating
     from madcap_tui.store.profile import ProfileStore
+    from madcap_tui.store.recorder import Recorder
     from madcap_tui.tracing import Tracing
 
 
@@ -53,9 +54,18 @@ class Run(Journal):
     """A run that can be played, steered and played again."""
 
     earlier: Sequence[RunState] = ()
-    kept: bool = True
-    """Whether it goes into the history."""
+    recorder: "Recorder | None" = None
     failure: MadcapError | None = None
+
+    @property
+    def kept(self) -> bool:
+        """Whether it goes into the history."""
+        return self.recorder is not None
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether another process has added to it since it was opened."""
+        return self.recorder is not None and self.recorder.is_stale
 
     @property
     def conversation(self) -> list[RunState]:
@@ -113,6 +123,10 @@ class Service:
     def without_secrets(self, text: str) -> str:
         return self._masked(text)[0]
 
+    def typed(self, text: str) -> str:
+        """What the user wrote for the models, fit to send."""
+        return self.without_secrets(_within_limit(text))
+
     def new_run(
         self,
         question: str,
@@ -123,11 +137,7 @@ class Service:
     ) -> Run:
         if not question.strip():
             raise UsageError("The question is empty. Say what you want debated.")
-        if len(question) > MAX_QUESTION_LENGTH:
-            raise UsageError(
-                f"A question holds at most {MAX_QUESTION_LENGTH:,} characters. Attach the rest as a file."
-            )
-        question, hidden = self._masked(question)
+        question, hidden = self._masked(_within_limit(question))
         if hidden:
             line = ReceiptLine(
                 name="the question", outcome="masked", detail=f"{counted(hidden, 'secret')} masked"
@@ -152,8 +162,10 @@ class Service:
         """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
         old, polls = run.state.started, run.state.final_polls
         link = {
+            "trial": None,
+            "gold": None,
             "corrects": old.corrects or old.id,
-            "corrected_question": self.without_secrets(question),
+            "corrected_question": self.typed(question),
             "opinion": run.state.is_opinion and mode != "debate",
             "mode": mode or old.mode,
             "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
@@ -163,11 +175,14 @@ class Service:
         )
 
     def open(self, run_id: str) -> Run:
-        state = self.history.load(self.history.resolve(run_id))
+        run_id = self.history.resolve(run_id)
+        # Counted first: an event that arrives in between then makes the run stale, and is not overlooked.
+        stored = self.history._lengths[run_id] = self.history.length(run_id)
+        state = self.history.load(run_id)
         earlier = [
             self.history.load(each, prompts=False) for each in state.started.earlier if self.history.has(each)
         ]
-        return self._run(state, earlier, kept=True)
+        return self._run(state, earlier, kept=True, stored=stored)
 
     def latest(self) -> Run:
         if run_id := self.history.last_decided():
@@ -188,7 +203,8 @@ class Service:
     async def play(
         self, run: Run, seating: Seating, budget: float | None, ask_user: "AskUser | None"
     ) -> None:
-        """Take a run to its verdict. A failure after the first event ends up in the run, not raised."""
+        """Take a run to its verdict. A failure after the first event ends up in the run, not raised,
+        bar the `NotSavedError` of one that has ended and could not all be stored."""
         state = run.state
         seating = seating.for_mode(state.started.mode, state.started.pipeline)
         waived = await self.casting.check(seating, state.started.pipeline)
@@ -201,19 +217,21 @@ class Service:
             raise UsageError(
                 "Members who have voted keep their places. In --panel, replace only one that has not."
             )
-        with self.history.claim(state.id) if run.kept else nullcontext():
-            if run.kept and not state.seatings:
-                self.history.append(state, state.started)
-            run.emit(
-                events.Seated(
-                    cast=seating.cast,
-                    remote=tuple(self.remote_seats(seating.cast.seats)),
-                    allow_echo=seating.allow_echo,
-                    gate_waived=waived,
-                    budget=budget
-                    or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
-                )
-            )
+        seated = events.Seated(
+            cast=seating.cast,
+            remote=tuple(self.remote_seats(seating.cast.seats)),
+            allow_echo=seating.allow_echo,
+            gate_waived=waived,
+            budget=budget or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
+        )
+        if state.started.use_profile and state.started.mode in ("debate", "audit"):
+            with _unless(run, "--no-profile"):
+                self.profile.read()
+        with ExitStack() as stack:
+            if run.recorder:
+                with _unless(run, "--no-history"):
+                    stack.enter_context(run.recorder.playing(seated))
+            run.emit(seated)
             began, run.failure = time.monotonic(), None
             try:
                 await self._perform(run, ask_user)
@@ -254,8 +272,9 @@ class Service:
         pipeline = read_pipeline(self.home, options.pipeline)
         return without_attached_steps(pipeline) if has_code else pipeline
 
-    def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool) -> Run:
-        run = Run(state, [partial(self.records.keep, state)] if kept else [], earlier, kept)
+    def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool, stored: int = 0) -> Run:
+        recorder = self.records.recorder(state, stored) if kept else None
+        run = Run(state, [recorder] if recorder else [], earlier, recorder)
         if self._tracing:
             run.listeners.append(self._tracing.listener(state, partial(self.records.figures, state)))
         return run
@@ -265,13 +284,22 @@ class Service:
         """Every question of an eval faces the same weights, whichever finishes first."""
         return self.records.ratings()
 
+    def _ratings(self, run: Run) -> list["Rating"]:
+        try:
+            return self._ratings_before_the_trial if run.state.started.trial else self.records.ratings()
+        except MadcapError:
+            if run.kept:
+                raise
+            # `--no-history` is the way round a history that cannot be read.
+            return []
+
     async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
         from madcap_tui.protocols.modes import perform
         from madcap_tui.protocols.stage import Stage, Surroundings
 
         async def ask_safely(clarification: Clarification) -> str | None:
             reply = await ask_user(clarification) if ask_user else None
-            return self.without_secrets(reply or "") or None
+            return self.typed(reply or "") or None
 
         started, seats = run.state.started, run.state.cast.seats
         offers = await self.gateway.prepare(
@@ -286,9 +314,28 @@ class Service:
             profile=self.profile if started.use_profile else None,
             learns=run.kept,
             without_secrets=self.without_secrets,
-            ratings=(lambda: self._ratings_before_the_trial) if started.trial else self.records.ratings,
+            ratings=partial(self._ratings, run),
         )
         await perform(Stage(run, surroundings))
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise UsageError(
+            f"What you type may hold at most {MAX_QUESTION_LENGTH:,} characters. Attach the rest as a file."
+        )
+    return text
+
+
+@contextmanager
+def _unless(run: Run, flag: str) -> Iterator[None]:
+    """Name the flag with which a new question can do without the file that failed."""
+    try:
+        yield
+    except MadcapError as error:
+        if run.state.seatings or run.state.started.trial:
+            raise
+        raise type(error)(f"{error} {flag} runs without it.") from None
 
 
 def _new_identity() -> dict[str, Any]:

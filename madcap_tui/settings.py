@@ -24,7 +24,7 @@ Api = Annotated[Literal["openai", "anthropic", "ollama"], AnyCase]
 class Section(Record):
     """Part of a file that people edit: an unknown key is a typing mistake."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
 class ProviderSettings(Section):
@@ -33,6 +33,8 @@ class ProviderSettings(Section):
     api: Api | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    self_hosted: bool | None = None
+    """True for a machine of the user's own, wherever it is. False for a gateway or tunnel on loopback."""
     concurrency: PositiveInt | None = None
     max_tokens: PositiveInt | None = None
     context_tokens: PositiveInt | None = None

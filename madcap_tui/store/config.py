@@ -2,18 +2,23 @@
 
 import tomllib
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
-from madcap_tui.domain import Cast, Mode, Record
+from madcap_tui.domain import Cast, Mode
+from madcap_tui.errors import UsageError
 from madcap_tui.rules.families import Families
-from madcap_tui.settings import Config
+from madcap_tui.settings import CastSettings, Config, Section
 from madcap_tui.store.home import Home, replace_text
-from madcap_tui.store.toml_file import checked, read_toml
+from madcap_tui.store.locks import changing
+from madcap_tui.store.toml_file import checked, read_toml, refuse_newer
+
+_STATE_VERSION = 1
 
 
-class Picks(Record):
+class Picks(Section):
     """What was picked in the app."""
 
+    version: Literal[1]
     theme: str | None = None
     mode: Mode = "debate"
     pipeline: str | None = None
@@ -21,6 +26,7 @@ class Picks(Record):
     echo_accepted: bool = False
     """The user accepted that this cast fails the family gate."""
     configured: str = ""
+    config_cast: CastSettings | None = None
     """The cast of config.toml when this one was picked. Whichever changed last holds."""
 
 
@@ -31,16 +37,27 @@ def read_config(home: Home) -> Config:
 
 def read_picks(home: Home) -> Picks:
     path = home.data / "state.toml"
-    return checked(Picks, read_toml(path) if path.exists() else {}, path)
+    if not path.exists():
+        return Picks(version=1)
+    data = {}
+    try:
+        data = read_toml(path)
+        return checked(Picks, data, path)
+    except UsageError:
+        refuse_newer(data, _STATE_VERSION, path)
+        raise UsageError(
+            f"{path} is damaged or cannot be read. Delete it: it holds only the cast, mode and theme that "
+            "you picked."
+        ) from None
 
 
 def save_picks(home: Home, **picked: Any) -> None:
     import tomlkit
 
-    picks = read_picks(home).model_copy(update=picked)
-    replace_text(
-        home.data / "state.toml", tomlkit.dumps(picks.model_dump(mode="json", exclude_defaults=True))
-    )
+    path = home.data / "state.toml"
+    with changing(path):
+        picks = read_picks(home).model_copy(update=picked)
+        replace_text(path, tomlkit.dumps(picks.model_dump(mode="json", exclude_defaults=True)))
 
 
 def read_families(config: Config) -> Families:

@@ -1,9 +1,10 @@
 """Where MADCAP's files live, and how they are written."""
 
+import errno
 import os
-import tempfile
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,8 @@ import platformdirs
 from madcap_tui.errors import MadcapError, UsageError
 
 MAX_FILE_BYTES = 5_000_000
+# Windows cannot replace a file that a reader or a virus scanner has open.
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,23 @@ def user_path(typed: str) -> Path:
     return path
 
 
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES, remedy: str | None = None) -> str:
+    """A pipe or a device states no size, so it is the reading that stops at the limit."""
     try:
-        if path.stat().st_size > most_bytes:
-            raise UsageError(f"{path} is larger than the limit of {most_bytes // 1_000_000} MB.")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+        if len(data) > most_bytes:
+            limit = f"{most_bytes // 1_000_000} MB"
+            raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
+        raise UsageError(
+            f"{path} is not UTF-8 text. {remedy or 'Save it with the encoding UTF-8.'}"
+        ) from None
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        raise UsageError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from None
 
 
 @contextmanager
@@ -63,18 +74,47 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise MadcapError(
-            f"Cannot write {path}: {error.strerror}. Check the folder's permissions and the free space."
+            f"Cannot write {path}: {error.strerror}. Check the permissions and the free space."
         ) from None
 
 
 def replace_text(path: Path, text: str) -> None:
     """Readers see the old file or the new one, never part of either. Only the owner can read it."""
+    with writing(path):
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, is written to and never replaced.
+            path.write_text(text, encoding="utf-8", newline="")
+            return
+        try:
+            write_draft(path, text)
+            put_in_place(path)
+        finally:
+            with suppress(OSError):
+                draft_of(path).unlink()
+
+
+def draft_of(path: Path) -> Path:
+    """Always the same, so that the next save clears away what a killed one left. A link is followed."""
     target = path.resolve()
-    with writing(target), tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-        draft = Path(folder) / target.name
-        draft.touch(mode=0o600)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+    return target.with_name(f".{target.name}.saving")
+
+
+def write_draft(path: Path, text: str) -> None:
+    # Renaming asks only the folder, and would pass over a file that its owner has protected.
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, f"{path.name} is read-only")
+    draft = draft_of(path)
+    draft.unlink(missing_ok=True)
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def put_in_place(path: Path) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft_of(path).replace(path.resolve())
+            return
+        time.sleep(pause)
+    draft_of(path).replace(path.resolve())

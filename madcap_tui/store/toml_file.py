@@ -14,10 +14,25 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parsed(read_text(path), path)
+
+
+def parsed(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    except (ValueError, RecursionError):
+        raise UsageError(
+            f"{path} holds a number too long, or a list too deep, to read. Correct it."
+        ) from None
+
+
+def refuse_newer(data: dict[str, Any], known: int, path: Path) -> None:
+    if isinstance(version := data.get("version"), int) and version > known:
+        raise UsageError(
+            f"{path} was written by a newer MADCAP (format {version}). Upgrade MADCAP to use it."
+        )
 
 
 def checked(shape: type[M], data: dict[str, Any], path: Path) -> M:
@@ -49,7 +64,7 @@ def _explained(problem: ErrorDetails, shape: type[BaseModel]) -> str:
         case "missing":
             return f"`{where}` is missing. Add it."
         case _:
-            return f"`{where}`: {problem['msg'].removeprefix('Value error, ')}."
+            return f"`{where}`: {problem['msg'].removeprefix('Value error, ')}. Correct it."
 
 
 def _keys_at(shape: Any, location: tuple[int | str, ...]) -> list[str]:

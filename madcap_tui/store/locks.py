@@ -1,0 +1,58 @@
+"""Locks between the MADCAPs that share a home. The system frees those of a process that was killed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.store.home import writing
+
+WAIT_SECONDS = 20
+# Long enough for another process to store a rating, or to look whether the run is live.
+_CLAIM_SECONDS = 0.5
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[None]:
+    """Held from reading a file to replacing it."""
+    from filelock import FileLock, Timeout
+
+    with writing(path):
+        try:
+            with FileLock(path.with_suffix(".lock"), timeout=WAIT_SECONDS, mode=0o600):
+                yield
+        except Timeout:
+            raise MadcapError(f"Another process keeps {path} locked. Try again.") from None
+
+
+class Claims:
+    """A run is claimed by whoever adds to it or deletes it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @contextmanager
+    def on(self, run: str, wait_seconds: float = _CLAIM_SECONDS) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        path = self._folder / run
+        lock = FileLock(path, timeout=wait_seconds, mode=0o600)
+        with writing(self._folder), writing(path):
+            try:
+                lock.acquire()
+            except Timeout:
+                raise UsageError(f"Run {run} is still going on. Stop it first.") from None
+        try:
+            yield
+        finally:
+            # Removed after the release, it could be the next holder's.
+            with suppress(OSError):
+                path.unlink()
+            lock.release()
+
+    def is_held(self, run: str) -> bool:
+        try:
+            with self.on(run, wait_seconds=0):
+                return False
+        except MadcapError as error:
+            return isinstance(error, UsageError)
