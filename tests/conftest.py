@@ -17,7 +17,7 @@ CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"
 def home(tmp_path, monkeypatch):
     """No test sees the user's files or keys, or looks for a server that it did not start."""
     for name in list(os.environ):
-        if name.endswith("_API_KEY") or name.startswith(
+        if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(
             ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR")
         ):
             monkeypatch.delenv(name)

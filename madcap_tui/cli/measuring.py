@@ -96,7 +96,8 @@ def evaluate(
     from madcap_tui.cli import intent
     from madcap_tui.cli.plain_run import settle_cast
     from madcap_tui.cli.stopping import run_until_stopped
-    from madcap_tui.evaluation import Evaluation, summary_tables
+    from madcap_tui.evaluation import Evaluation
+    from madcap_tui.export.trials import summary_tables
     from madcap_tui.store.questions import read_labelled
 
     intent.report_unused(given, modes)

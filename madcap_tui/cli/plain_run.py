@@ -5,7 +5,7 @@ from typing import Any
 
 from madcap_tui.casting import CastFlags, Seating, as_flags, built_in_choices, offers_of
 from madcap_tui.cli.intent import cast_flags
-from madcap_tui.cli.printer import Printer, describe_cast, show_verdict
+from madcap_tui.cli.printer import Printer, describe_cast
 from madcap_tui.cli.stopping import read_line, run_until_stopped
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
@@ -15,6 +15,7 @@ from madcap_tui.cli.terminal import (
     print_json,
     tell,
 )
+from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.domain import CONFIDENCE_ORDER, Confidence, Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.export.as_json import as_json

@@ -2,89 +2,48 @@
 
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from madcap_tui import events
-from madcap_tui.cli.terminal import show, show_tables, tell
+from madcap_tui.cli.terminal import say, show, tell, width_of
+from madcap_tui.cli.verdict import show_verdict
+from madcap_tui.cli.wrapping import Wrapper
 from madcap_tui.domain import Cast, Objection
 from madcap_tui.events import Event
 from madcap_tui.export import wording
-from madcap_tui.export.reports import report
-from madcap_tui.rules.ledger import ledger
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
-_COLOURS = {
-    "high": "green",
-    "medium": "yellow",
-    "low": "red",
-    "rebutted": "green",
-    "conceded": "yellow",
-    "open": "red",
-}
 
 
 def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
     return [f"{role.title():<9}{seat}{' (remote)' * (seat in remote)}" for role, seat in cast.roles]
 
 
-def show_verdict(state: RunState, record: str | None) -> None:
-    assert state.decision
-    decision = state.decision
-    show(decision.answer, bold=True)
-    for line in wording.standing(state):
-        show(line, fg="yellow")
-    if decision.explanation:
-        show(f"\n{decision.explanation}")
-    show(
-        f"\nConfidence: {wording.badge(decision.label.confidence)}",
-        fg=_COLOURS[decision.label.confidence],
-        bold=True,
-    )
-    show(wording.label_summary(decision.label))
-    for reason in decision.label.reasons:
-        show(f"  - {reason}")
-    if record:
-        show(f"By your ratings, {record}.")
-    for caveat in wording.caveats(state):
-        show(caveat, fg="yellow")
-    if decision.uncertainty:
-        show(f"\nStill uncertain: {decision.uncertainty}")
-    if tables := report(state):
-        show()
-        show_tables(tables)
-    if entries := ledger(state):
-        show("\nObjections:")
-    for entry in entries:
-        status = decision.outcomes[entry.objection.number].status
-        show(
-            f"  O{entry.objection.number} {entry.objection.severity}, {status}: {entry.objection.text}",
-            fg=_COLOURS[status] if status == "open" else None,
-        )
-
-
 def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
     """A stored run, as it looked while it ran."""
     replay = RunState(state.started)
-    printer = Printer(replay, show)
-    show(state.started.question + "\n", bold=True)
+    printer = Printer(replay, to_stdout=True)
+    say(state.started.question + "\n", bold=True)
     for event in stored:
         replay.apply(event)
         printer(event)
     if state.decision:
         show_verdict(state, record)
     else:
-        show(f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red")
+        say(f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red")
 
 
 class Printer:
     """Progress. Only the Answerer streams, since Critics write side by side."""
 
-    def __init__(self, state: RunState, write: Callable[..., None] = tell) -> None:
-        self._state, self._write = state, write
-        self._mid_line = False
+    def __init__(self, state: RunState, *, to_stdout: bool = False) -> None:
+        self._state, self._send = state, show if to_stdout else tell
+        width = width_of(sys.stdout if to_stdout else sys.stderr)
+        self._wrapper = Wrapper(width) if width else None
+        self._mid_line = self._after_heading = False
         self._streamed = self._restating = False
         self._last_progress = ("", -1)
 
@@ -109,8 +68,14 @@ class Printer:
                 self._result(event)
 
     def _line(self, text: str = "", **style: Any) -> None:
-        self._write("\n" * self._mid_line + text, **style)
+        if self._mid_line:
+            self._write("\n")
+        self._write(text + "\n", **style)
         self._mid_line = False
+
+    def _write(self, text: str, **style: Any) -> None:
+        self._after_heading = False
+        self._send(self._wrapper.feed(text, more_to_come=True) if self._wrapper else text, end="", **style)
 
     def _seated(self, event: events.Seated) -> None:
         for line in (
@@ -124,10 +89,9 @@ class Printer:
         progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
         if progress == self._last_progress:
             return
-        if sys.stderr.isatty() and event.doing == self._last_progress[0]:
-            sys.stderr.write("\r")
-            self._mid_line = False
-        self._line(wording.preparation(event), end="", dim=True)
+        if self._mid_line:
+            sys.stderr.write("\r" if sys.stderr.isatty() and event.doing == self._last_progress[0] else "\n")
+        tell(wording.preparation(event), end="", dim=True)
         self._mid_line, self._last_progress = True, progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
@@ -141,11 +105,11 @@ class Printer:
                 self._restating = turn.step == "restate"
                 where = f"Round {turn.round} · " if turn.step == "answer" else ""
                 self._line(
-                    "\n" * (turn.member < 2) + f"{where}{who} {wording.activity(turn)}",
+                    "\n" * (not self._after_heading) + f"{where}{who} {wording.activity(turn)}",
                     fg=_ROLE_COLOURS.get(turn.role, "yellow"),
                     bold=True,
                 )
-                self._streamed = False
+                self._streamed, self._after_heading = False, True
             case events.Waiting(on="queued"):
                 self._line(f"{who} is queued.", dim=True)
             case events.Waiting(on="retry"):
@@ -153,7 +117,7 @@ class Printer:
             case events.Streamed(restart=True) if turn.step == "answer":
                 self._line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
             case events.Streamed(text=text) if turn.step == "answer" and text:
-                self._write(text, end="")
+                self._write(text)
                 self._mid_line, self._streamed = not text.endswith("\n"), True
             case events.TryFailed():
                 self._line(f"{who}: {event.reason}", fg="yellow")
@@ -163,12 +127,13 @@ class Printer:
                 self._finished(turn)
 
     def _finished(self, turn: Turn) -> None:
+        self._after_heading = False
         if turn.step == "answer" and not self._streamed:
             self._line(turn.text)
         elif turn.step in ("ballot", "verify"):
             self._line(f"{turn.title}: {wording.arriving(turn, 'answer') or 'abstains'}")
         elif turn.step != "answer" and turn.step in wording.PROSE_STEPS:
-            self._line(f"\n{turn.title}:", bold=True)
+            self._line(f"\n{turn.title} {wording.activity(turn)}:", bold=True)
             self._line(turn.text)
 
     def _result(self, event: Event) -> None:
@@ -201,7 +166,7 @@ class Printer:
     def _flags(self, number: int) -> None:
         for flag in self._state.flags:
             if flag.round == number and flag.drift.firm:
-                self._line(f"  ⚠ {flag.drift.kind}: {flag.drift.text}", fg="yellow")
+                self._line(f"  ⚠ {flag.drift.text}", fg="yellow")
 
     def _critiqued(self, event: events.Critiqued) -> None:
         for objection in event.objections:

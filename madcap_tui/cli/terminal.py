@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 import click
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 NEEDS_A_PERSON = 3
 INTERRUPTED = 130
-_WIDEST_COLUMN = 70
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -48,6 +47,15 @@ def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
         raise MadcapError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from None
 
 
+def say(text: str = "", **style: Any) -> None:
+    """A result in words, which unlike data may be wrapped."""
+    if width := width_of(sys.stdout):
+        from madcap_tui.cli.wrapping import Wrapper
+
+        text = Wrapper(width).feed(text)
+    show(text, **style)
+
+
 def tell(text: str = "", *, end: str = "\n", **style: Any) -> None:
     click.echo(styled(text, **style) + end, err=True, nl=False)
 
@@ -61,23 +69,22 @@ def print_json(value: Any) -> None:
 
 
 def show_tables(tables: Iterable["Table"]) -> None:
-    """Columns are padded by their width on the screen, up to a point: one long cell stretches no others."""
-    from rich.cells import cell_len
+    from madcap_tui.cli.wrapping import table_lines
 
     for number, table in enumerate(tables):
-        show("\n" * bool(number) + table.title, end="\n" * bool(table.title), bold=True)
-        rows = [list(map(one_line, row)) for row in (table.head, *table.rows)] if table.rows else []
-        widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
-        lines = [
-            "  ".join(
-                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-            ).rstrip()
-            for row in rows
-        ]
-        if lines:
-            show(lines[0], dim=True)
-        if rest := [*lines[1:], *map(one_line, table.notes)]:
-            show("\n".join(rest))
+        say("\n" * bool(number) + table.title, end="\n" * bool(table.title), bold=True)
+        if table.rows:
+            cells = [list(map(one_line, row)) for row in (table.head, *table.rows)]
+            head, *rows = table_lines(cells, width_of(sys.stdout))
+            show(head, dim=True)
+            show("\n".join(rows))
+        for note in table.notes:
+            say(one_line(note))
+
+
+def width_of(stream: TextIO) -> int | None:
+    """None for a file or a pipe, whose lines are never broken."""
+    return os.get_terminal_size(stream.fileno()).columns or None if stream.isatty() else None
 
 
 def can_ask() -> bool:

@@ -28,7 +28,10 @@ def test_eval_compares_modes_leaves_the_history_alone_and_teaches_the_vote(model
     models.will(Rephrasing=[echo] * 6, Answer=["36"] * 4, Ballot=[ballot("42")] * 8)
     rows = {row["mode"]: row for row in evaluate().json}
     assert [rows[mode]["right"] for mode in ("debate", "vote", "single")] == [1, 1, 1]
-    assert (rows["vote"]["against_single"][0], rows["vote"]["by_label"]["high"]) == (0, {"right": 1, "of": 2})
+    assert (rows["vote"]["against_single"]["difference"], rows["vote"]["by_label"]["high"]) == (
+        0,
+        {"right": 1, "of": 2},
+    )
     assert (rows["vote"]["per_right_answer"]["tokens"], rows["debate"]["tokens"]) == (960, 1200)
     assert (madcap("history", "list", "--json").json, (home / "profile.toml").exists()) == ([], False)
     assert "going by 2 rated votes" in madcap("ask", "Q?", "--mode", "vote").out

@@ -1,0 +1,29 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from madcap_tui.cli.wrapping import Wrapper, table_lines
+
+WORDS = st.sampled_from(["a", "queue", "데이터베이스", "-", "1.", "\n", "\n\n", "  ", "10,000"])
+
+
+@settings(derandomize=True)
+@given(st.lists(WORDS).map(" ".join), st.integers(1, 9))
+def test_a_stream_wraps_as_the_whole_does_and_keeps_every_word(text, step):
+    wrapper = Wrapper(30)
+    pieces = [wrapper.feed(text[at : at + step], more_to_come=True) for at in range(0, len(text), step)]
+    whole = Wrapper(30).feed(text)
+    assert ("".join(pieces) + wrapper.feed(""), whole.split()) == (whole, text.split())
+
+
+def test_a_list_item_hangs_and_code_stays_whole():
+    code = "```sh\nrm -r one two three four\n```\n"
+    assert Wrapper(14).feed(f"{code} 1. one two three four") == f"{code} 1. one two\n    three four"
+
+
+def test_a_table_folds_its_widest_column_to_fit():
+    rows = [("id", "question"), ("3f9a", "큐 는 데이터베이스 로 충분한가")]
+    lines = "\n".join(table_lines(rows, 20)).split("\n")
+    assert lines == ["id    question", "3f9a  큐 는", "      데이터베이스", "      로 충분한가"]
+    assert max(map(cell_len, lines)) <= 20
+    assert table_lines(rows, None)[1] == "3f9a  큐 는 데이터베이스 로 충분한가"
