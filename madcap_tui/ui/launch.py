@@ -20,6 +20,12 @@ class Launch:
 
 
 def run_app(service: Service, launch: Launch) -> int:
+    open_app(service, launch)
+    return 0
+
+
+def open_app(service: Service, launch: Launch) -> Run | None:
+    """Gives the run that was on the screen when the user quit."""
     if os.environ.get("TERM_PROGRAM") == "iTerm.app":
         # With the Kitty protocol on, iTerm2 loses text composed in an input method.
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
@@ -29,4 +35,6 @@ def run_app(service: Service, launch: Launch) -> int:
     # Collections would otherwise walk every imported module while text streams.
     gc.freeze()
     app.run()
-    return app.return_code or 0
+    if app.return_code:
+        raise SystemExit(app.return_code)
+    return app.driver.run

@@ -8,7 +8,7 @@ from textual.events import Paste
 from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.errors import UsageError
 from madcap_tui.service import Service
-from madcap_tui.ui.launch import Launch, run_app
+from madcap_tui.ui.launch import Launch, open_app
 from tests.debaters import (
     ANSWER,
     CLAIM,
@@ -359,7 +359,7 @@ def test_in_iterm_the_key_protocol_that_loses_composed_text_is_off(monkeypatch, 
     monkeypatch.setattr(os, "environ", environ)
     monkeypatch.setattr("madcap_tui.ui.app.MadcapApp.run", lambda _: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
-    run_app(Service(environ), Launch())
+    open_app(Service(environ), Launch())
     assert environ["TEXTUAL_DISABLE_KITTY_KEY"] == expected
 
 
