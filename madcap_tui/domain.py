@@ -142,6 +142,11 @@ class Exhibit(Record):
     content: str
     language: str = ""
 
+    @property
+    def legend(self) -> str:
+        """For a reader who has the code, but not its label."""
+        return f"{self.label} is the block that starts: {one_line(self.content[:400])[:80]}"
+
 
 class ReceiptLine(Record):
     """What became of one thing that the user attached."""

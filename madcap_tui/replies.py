@@ -5,6 +5,7 @@ a missing label is low, and a missing severity is major.
 """
 
 import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
@@ -18,6 +19,12 @@ from madcap_tui.text import printable
 def _without_prefix(value: Any) -> Any:
     """Prompts write objection 2 as "O2", and models copy that."""
     return value.lstrip("OoCc#") if isinstance(value, str) else value
+
+
+def _first_number(value: Any) -> int:
+    """Models point at "12-15", "claim 2" and [2, 3]. What holds no number points nowhere."""
+    found = re.search(r"-?\d{1,9}", str(value))
+    return int(found[0]) if found else 0
 
 
 def _joined(value: Any) -> Any:
@@ -35,6 +42,7 @@ Words = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
 SomeWords = Annotated[Words, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
 Prose = Annotated[Words, BeforeValidator(_joined)]
 Number = Annotated[int, BeforeValidator(_without_prefix)]
+Pointer = Annotated[int, BeforeValidator(_first_number)]
 
 
 class Reply(Record):
@@ -71,7 +79,7 @@ class Restatement(Reply):
 
 
 class RaisedObjection(Reply):
-    claim: Number = 0
+    claim: Pointer = 0
     text: SomeWords
     severity: Annotated[Severity, AnyCase] = "major"
 
@@ -124,7 +132,7 @@ def _share(value: Any) -> Any:
         number = float(str(value).rstrip("% "))
     except ValueError:
         return None
-    number = number / 100 if number > 1 else number
+    number = number / 100 if number > 1 or "%" in str(value) else number
     return number if 0 <= number <= 1 else None
 
 
@@ -198,7 +206,7 @@ class Marking(Reply):
 
 class Candidates(Reply):
     reasoning: Prose = ""
-    """The Actor's own. Nobody else sees it."""
+    """No other seat sees it."""
     candidates: list[SomeWords] = Field(min_length=1)
 
 
@@ -209,7 +217,7 @@ class Arbitration(Verdict):
 
 class Finding(Reply):
     file: Words = ""
-    line: Number = 0
+    line: Pointer = 0
     quote: Words = ""
     severity: Annotated[Severity, AnyCase] = "major"
     text: SomeWords

@@ -10,13 +10,13 @@ from madcap_tui.panels import AuditPoint, Mark
 from madcap_tui.profile import LESSONS
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.noting import take_lesson
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
-from madcap_tui.replies import Verdict
+from madcap_tui.replies import PointMark, Verdict
 from madcap_tui.rules import agreement
 from madcap_tui.rules.precedents import bearing_on
 from madcap_tui.rules.profile import for_the_critic
+from madcap_tui.run_state import Turn
 from madcap_tui.seats import Place, Seat
 
 Points = dict[int, AuditPoint]
@@ -35,7 +35,6 @@ class _Auditor:
 
 
 async def audit(stage: Stage) -> None:
-    await rephrase(stage)
     auditors = _auditors(stage)
     critiques = await _draft_and_cross(auditors)
     drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
@@ -51,7 +50,7 @@ async def audit(stage: Stage) -> None:
             unmarked = await _revise(
                 stage, auditors, number, {at: each for at, each in points.items() if not each.agreed}
             )
-        points |= await _mark(auditors, number, unmarked)
+        points |= await _mark(stage, auditors, number, unmarked)
         stage.record(events.Audited(round=number, points=tuple(points.values())))
         if passed := agreement.audit_passes(list(points.values())):
             break
@@ -94,7 +93,6 @@ def _auditors(stage: Stage) -> list[_Auditor]:
 
 async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
     """Each draft's critiques start the moment that it is done."""
-
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
@@ -110,31 +108,30 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
     return dict(await everyone(map(draft_and_cross, auditors)))
 
 
-async def _mark(auditors: Sequence[_Auditor], number: int, points: Mapping[int, AuditPoint]) -> Points:
+async def _mark(
+    stage: Stage, auditors: Sequence[_Auditor], number: int, points: Mapping[int, AuditPoint]
+) -> Points:
     texts = {at: point.text for at, point in points.items()}
 
     async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
         prompt = panel_briefs.to_mark(auditor.brief, auditor.view, texts)
-        given = (
-            await auditor.seat.ask(auditor.place("mark", number), prompt, forms.marking(list(texts)))
-        ).marks
-        marks = {}
-        for at in texts:
-            own = [mark for mark in given if mark.point == at]
-            reason = " ".join(mark.reason for mark in own if not mark.agree) if own else "It gave no mark."
-            marks[at] = Mark(
-                member=auditor.seat.title,
-                seat=auditor.seat.name,
-                agrees=bool(own) and all(mark.agree for mark in own),
-                reason=reason,
-            )
-        return marks
+        place = auditor.place("mark", number)
+        given = (await auditor.seat.ask(place, prompt, forms.marking(list(texts)))).marks
+        turn = stage.state.turns[place.key]
+        return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
 
     everyones = await everyone(map(marks_of, auditors))
     return {
         at: point.model_copy(update={"marks": tuple(marks[at] for marks in everyones)})
         for at, point in points.items()
     }
+
+
+def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
+    """The turn says who marked, since a resume may have seated another model."""
+    reason = " ".join(mark.reason for mark in given if not mark.agree) if given else "It gave no mark."
+    agrees = bool(given) and all(mark.agree for mark in given)
+    return Mark(member=turn.title, seat=turn.seat, agrees=agrees, reason=reason)
 
 
 async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:

@@ -1,23 +1,23 @@
 """What any other mode has to beat: one answer, and one model correcting itself."""
 
+import re
 from itertools import count
 
 from madcap_tui.protocols import briefs, forms
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Verdict
 from madcap_tui.rules.cutting import blocks, leads_on
 from madcap_tui.seats import Place
 
+_NO_PROSE = re.compile(r"```|~~~|\A\|")
+
 
 async def single(stage: Stage) -> None:
-    await rephrase(stage)
     prompt = briefs.for_answerer(stage.question, (), stage.earlier)
     _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
 
 
 async def self_refine(stage: Stage) -> None:
-    await rephrase(stage)
     prompt = briefs.for_answerer(stage.question, (), stage.earlier)
     for number in count(1):
         answer = await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
@@ -36,7 +36,7 @@ async def self_refine(stage: Stage) -> None:
 def _conclude(stage: Stage, answer: str) -> None:
     """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
     paragraphs = list(blocks(answer))
-    lead = next((each for each in paragraphs if not leads_on(each) and "```" not in each), None)
+    lead = next((each for each in paragraphs if not leads_on(each) and not _NO_PROSE.search(each)), None)
     rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer
     lead = lead or "The answer is in what follows."
     stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)

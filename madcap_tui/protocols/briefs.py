@@ -38,6 +38,7 @@ class Exchange:
     answer: str
     objections: Sequence[tuple[Objection, str | None]]
     exhibits: Sequence[Exhibit] = ()
+    """The answer's code, as the Critics got it."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def for_rephraser(
             for each in clarifications
         ),
         section("missing_from_your_first_rewrite", bulleted(drift.text for drift in lost)),
+        instructions("rephrase_again") if lost else "",
         examples=examples,
     )
 
@@ -104,7 +106,11 @@ def for_answerer(
     def debate(question: Question, exchanges: Sequence[Exchange], *, over: bool) -> list[Part]:
         parts: list[Part] = [("user", shown(question.exhibits)), ("user", question.text)]
         for exchange in exchanges:
-            parts += [("assistant", exchange.answer), ("user", _objections(exchange))]
+            parts += [
+                ("assistant", exchange.answer),
+                ("user", _labels(exchange)),
+                ("user", _objections(exchange)),
+            ]
             if not (over and exchange is exchanges[-1]):
                 parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
         return parts
@@ -118,6 +124,7 @@ def for_answerer(
             ]
         else:
             parts.append(("user", _summary(each, shown)))
+        parts.append(("user", instructions("follow_up")))
     return messages([*parts, *debate(question, exchanges, over=False)])
 
 
@@ -208,17 +215,22 @@ def _summary(debate: EarlierDebate, shown: ExhibitsOnce, *more: str) -> str:
     return f"{shown(question.exhibits)}\n\n{summary}".lstrip()
 
 
+def _labels(exchange: Exchange) -> str:
+    """Objections name the Answerer's code by labels that it never saw."""
+    named = exchange.exhibits if exchange.objections else ()
+    return section("your_code_as_the_critic_knows_it", bulleted(each.legend for each in named))
+
+
 def _objections(exchange: Exchange) -> str:
     """Nothing says who objected: a model gives way too easily to the user."""
     return section(
         "objections",
         *(
-            "\n".join(
-                [
-                    f"O{objection.number} ({objection.severity})" + (f', against "{claim}"' if claim else ""),
-                    objection.text,
-                    *(f"Put another way: {wording}" for wording in objection.other_wordings),
-                ]
+            section(
+                "objection",
+                f"O{objection.number} ({objection.severity})" + (f', against "{claim}"' if claim else ""),
+                objection.text,
+                *(f"Put another way: {wording}" for wording in objection.other_wordings),
             )
             for objection, claim in exchange.objections
         ),

@@ -28,7 +28,7 @@ async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
     picks = dict(zip(shown, await everyone(or_failure(pick(member)) for member in shown), strict=True))
     places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}
     # Readers who all take the same place in different orders have judged the place, not the proposal.
-    if len(places) > 1 and len(set(places.values())) == 1:
+    if len(set(places.values())) == 1 < len({shown[member][place - 1] for member, place in places.items()}):
         places = {}
 
     async def ballot_of(member: str) -> Ballot:

@@ -1,4 +1,4 @@
-"""The debate: rephrase, answer, restate, critique, rebut, rule, and take a note.
+"""The debate: answer, restate, critique, rebut, rule, and take a note.
 
 Every step skips what the run's events already hold, so running this again resumes it.
 """
@@ -8,7 +8,6 @@ from itertools import count
 from madcap_tui.protocols import briefs, forms, memory
 from madcap_tui.protocols.critiquing import critique
 from madcap_tui.protocols.noting import send_notes, take_note
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.restating import Restating
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.seats import Place
@@ -17,7 +16,6 @@ from madcap_tui.seats import Place
 async def debate(stage: Stage) -> None:
     state = stage.state
     send_notes(stage)
-    await rephrase(stage)
     for number in count(max(1, len(state.rounds))):
         if state.verdict_called:
             break

@@ -29,6 +29,7 @@ from madcap_tui.replies import (
 from madcap_tui.rules.profile import specifics
 from madcap_tui.rules.reading import MalformedError, R
 from madcap_tui.seats import Form
+from madcap_tui.text import estimate_tokens
 
 MOST_OBJECTIONS = 5
 MOST_OPTIONS = 4
@@ -39,6 +40,9 @@ CANDIDATES = 3
 
 Schema = dict[str, Any]
 
+_TOKENS_A_CLAIM = 12
+# Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
+_LONGEST_BOUND = 200
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 _NUMBER = {"type": "number"}
 
@@ -50,14 +54,17 @@ def rephrasing(*, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
 
     limits: dict[str, Schema | None] = {"options": {"maxItems": MOST_OPTIONS * may_clarify}}
     limits |= {} if may_clarify else {"action": {"enum": ["rephrase"]}}
-    limits |= {"parts": {"maxItems": MOST_PARTS}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
+    # One over the limit, so that a list which the bound has cut short is never taken for whole.
+    limits |= {"parts": {"maxItems": MOST_PARTS + 1}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
     return _form(Rephrasing, check, **limits)
 
 
 def restatement(answer: str) -> Form[Restatement]:
-    # A bound ends a list silently, so it grows with the text.
-    clauses = len(re.findall(r"[.!?;,。]\s|\n+", answer))
-    return _form(Restatement, claims={"maxItems": clauses + 3})
+    # A bound ends a list silently, so it grows with the text: with its clauses and table cells, and with
+    # its length in scripts that mark neither.
+    clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
+    most = max(clauses, estimate_tokens(answer) // _TOKENS_A_CLAIM) + 3
+    return _form(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
 
 
 def critique(claims: int) -> Form[Critique]:

@@ -1,5 +1,6 @@
 """Grading a finished run against a known answer, the same way in every mode."""
 
+import re
 import time
 
 from madcap_tui import events
@@ -7,6 +8,9 @@ from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.seats import Place
+
+# ASCII only: a whole sentence of Chinese or Thai has no spaces either.
+_ONE_WORD = re.compile("[!-~]+")
 
 
 async def grade(stage: Stage, gold: str) -> None:
@@ -18,7 +22,7 @@ async def grade(stage: Stage, gold: str) -> None:
     began = time.monotonic()
     if polls := state.final_polls if state.started.mode == "vote" else []:
         answer = ", ".join(filter(None, (poll.tally.leader for poll in polls if not poll.tally.tied))) or None
-    elif len(state.decision.answer.split()) == 1:
+    elif _ONE_WORD.fullmatch(state.decision.answer):
         answer = state.decision.answer
     else:
         response = f"{state.decision.answer}\n\n{state.decision.explanation}"

@@ -27,7 +27,11 @@ def evidence(state: RunState, exhibits: Exhibits) -> tuple[str, list[Exhibit]]:
 
 def exchanges(state: RunState) -> list[Exchange]:
     return [
-        Exchange(each.answer, [(objection, state.claim_of(objection)) for objection in each.objections])
+        Exchange(
+            each.answer,
+            [(objection, state.claim_of(objection)) for objection in each.objections],
+            each.restated.exhibits if each.restated else (),
+        )
         for each in state.rounds
         if each.answer is not None
     ]

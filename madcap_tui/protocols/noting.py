@@ -38,7 +38,7 @@ async def take_note(stage: Stage) -> None:
     }
 
     async def note(profile: ProfileStore) -> events.Noted:
-        if state.noted is None:
+        if state.noted is None and not any(turn.step == "note" for turn in state.turns.values()):
             profile.change(lambda notes: rules.after_a_debate(notes, model))
         if not objections:
             return events.Noted(outcome="none", summary="No note: no major objection held.")

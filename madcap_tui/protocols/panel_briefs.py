@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from madcap_tui.domain import Message
 from madcap_tui.panels import AuditPoint, Candidate, PipelineStep, Position
-from madcap_tui.protocols.prompting import briefing, bulleted, instructions, messages, numbered, section
+from madcap_tui.protocols.prompting import (
+    briefing,
+    bulleted,
+    instructions,
+    listed,
+    messages,
+    numbered,
+    section,
+)
 from madcap_tui.replies import Ballot
 
 
@@ -43,10 +51,17 @@ def for_extractor(question: str, response: str) -> list[Message]:
 
 
 def for_scorer(
-    setting: str, proposals: Sequence[str], earlier: Sequence[Candidate], focus: str
+    setting: str, part: str | None, proposals: Sequence[str], earlier: Sequence[Candidate], focus: str
 ) -> list[Message]:
     system = f"{instructions('score')}\n\n{section('your_focus', focus)}".strip()
-    return briefing(system, setting, section("last_round", _scored(earlier)), _proposals(proposals))
+    return briefing(
+        system,
+        setting,
+        section("the_proposals_answer_only_this_part", part or ""),
+        section("last_round", _scored(earlier)),
+        instructions("score_again") if earlier else "",
+        _proposals(proposals),
+    )
 
 
 def for_synthesis(setting: str, positions: Sequence[Position]) -> list[Message]:
@@ -75,9 +90,11 @@ def to_cross(auditor: Sequence[Message], draft: str) -> list[Message]:
 
 
 def to_mark(auditor: Sequence[Message], own_view: str, points: Mapping[int, str]) -> list[Message]:
-    listed = "\n".join(f"{number}. {text}" for number, text in points.items())
     return _followed_by(
-        auditor, section("your_view", own_view), section("points", listed), instructions("mark")
+        auditor,
+        section("your_view", own_view),
+        section("points", listed(points.items())),
+        instructions("mark"),
     )
 
 
@@ -112,6 +129,7 @@ def for_actor(setting: str, earlier: Sequence[Candidate], wanted: str) -> list[M
         setting,
         section("last_round", _scored(earlier)),
         section("the_arbiter_asks", wanted),
+        instructions("propose_again") if earlier else "",
     )
 
 

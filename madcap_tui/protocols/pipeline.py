@@ -6,7 +6,6 @@ from madcap_tui import events
 from madcap_tui.panels import PipelineStep
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.prompting import ExhibitsOnce
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
 from madcap_tui.rules import pipelines
@@ -15,7 +14,6 @@ from madcap_tui.seats import Place
 
 
 async def pipeline(stage: Stage) -> None:
-    await rephrase(stage)
     graph = stage.state.started.pipeline
     assert graph
     depths, (last,) = pipelines.depths(graph), pipelines.ends(graph)

@@ -54,16 +54,16 @@ class Poll:
         rule = rules.pop(voting.rule)
 
         heard = await _collect(ask, rule, thrifty=voting.thrifty, hear_all=hear_all)
+        # In the panel's order, so that who was quickest decides nothing.
+        heard = {member: heard[member] for member in stage.members if member in heard}
         failures = [reply for reply in heard.values() if isinstance(reply, SeatError)]
         if len(failures) == len(heard):
             raise failures[0]
         votes = _votes(heard, await self._equal_pairs(heard))
         scores = await self._scores(heard) if rule.wants_scores(votes) and not hear_all else None
 
-        result, others = (
-            tally(rule, votes, scores),
-            {name: other.count(votes, scores) for name, other in rules.items()},
-        )
+        result = tally(rule, votes, scores)
+        others = {name: other.count(votes, scores) for name, other in rules.items()}
         positions = (
             self._position(member, heard, votes, (shown or {}).get(member, ())) for member in stage.members
         )
@@ -83,9 +83,8 @@ class Poll:
         """None for a vote that was settled early. If the comparison fails, the label says so."""
         if len(heard) == len(self.stage.members):
             with suppress(SeatError):
-                return await equal_pairs(
-                    self.stage, f"part{self.part}/round{self.round}/cluster", _answers(heard)
-                )
+                key = f"part{self.part}/round{self.round}/cluster"
+                return await equal_pairs(self.stage, key, _answers(heard), self.question)
         return ()
 
     def _position(self, member: str, heard: Heard, votes: dict[str, Vote], shown: Sequence[str]) -> Position:
@@ -109,7 +108,8 @@ class Poll:
             authors = [*ring[ring.index(scorer) + 1 :], *ring[: ring.index(scorer)]]
             ballot = self.place(scorer)
             place = replace(ballot, key=f"{ballot.key}/score-{digest(*authors)}", step="score")
-            given = await score(stage, stage.members[scorer], place, [proposals[each] for each in authors])
+            texts = [proposals[each] for each in authors]
+            given = await score(stage, stage.members[scorer], place, texts, part=self.question)
             shares = ([mark / 10 for mark in each.scores] for each in given)
             return scorer, dict(zip(authors, shares, strict=True))
 

@@ -13,10 +13,10 @@ from madcap_tui.seats import Place, SeatError
 MOST_CLARIFICATIONS = 3
 
 
-async def rephrase(stage: Stage) -> events.Rephrased:
+async def rephrase(stage: Stage) -> None:
     state = stage.state
     if state.rephrased:
-        return state.rephrased
+        return
     if corrected := state.started.corrected_question:
         rephrased = events.Rephrased(text=corrected, opinion=state.started.opinion)
     else:
@@ -26,7 +26,6 @@ async def rephrase(stage: Stage) -> events.Rephrased:
             text=reply.text, drift=tuple(drift), **(voting if _for_a_vote(stage) else {})
         )
     stage.emit(rephrased)
-    return rephrased
 
 
 def _for_a_vote(stage: Stage) -> bool:
@@ -34,11 +33,12 @@ def _for_a_vote(stage: Stage) -> bool:
 
 
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
-    """Parts that drift from the question are not used, and it is voted on whole."""
+    """If the parts are too many, or drift from the question, it is voted on whole."""
     from madcap_tui.rules.drift.check import check_rephrasing
 
     parts = tuple(dict.fromkeys(filter(None, reply.parts)))
-    return parts if len(parts) > 1 and not check_rephrasing(reply.text, " ".join(parts)) else ()
+    usable = 1 < len(parts) <= forms.MOST_PARTS and not check_rephrasing(reply.text, " ".join(parts))
+    return parts if usable else ()
 
 
 async def _checked(stage: Stage, reply: Rephrasing) -> tuple[Rephrasing, list[Drift]]:
@@ -70,7 +70,7 @@ async def _clarified(stage: Stage) -> Rephrasing:
         )
         if reply.action == "rephrase":
             return reply
-        options = tuple(dict.fromkeys(filter(None, reply.options)))
+        options = tuple(dict.fromkeys(filter(None, reply.options)))[: forms.MOST_OPTIONS]
         stage.emit(events.ClarificationAsked(question=reply.text, options=options))
 
 

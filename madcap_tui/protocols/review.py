@@ -6,10 +6,10 @@ from statistics import fmean
 from madcap_tui import events
 from madcap_tui.panels import Assessment, Candidate
 from madcap_tui.protocols import forms, panel_briefs
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.scoring import score
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import survivors
+from madcap_tui.replies import Arbitration
 from madcap_tui.rules.consensus.geometric_median import geometric_median
 from madcap_tui.seats import Place
 
@@ -17,21 +17,13 @@ ENOUGH_FOR_A_MEDIAN = 3
 
 
 async def review(stage: Stage) -> None:
-    await rephrase(stage)
     candidates: Sequence[Candidate] = ()
     wanted = ""
     for number in range(1, stage.state.round_limit + 1):
-        prompt = panel_briefs.for_actor(stage.setting, candidates, wanted)
-        proposed = await stage.answerer.ask(
-            Place(f"round{number}/propose", "propose", number), prompt, forms.candidates()
-        )
-        candidates = await _scored(stage, number, list(dict.fromkeys(proposed.candidates)), candidates)
+        texts = await _proposed(stage, number, candidates, wanted)
+        candidates = await _scored(stage, number, texts, candidates)
         shown = stage.shuffled(candidates)
-        place, prompt = (
-            Place(f"round{number}/arbitrate", "verdict", number),
-            panel_briefs.for_arbiter(stage.setting, shown),
-        )
-        ruling = await stage.judge.ask(place, prompt, forms.arbitration(len(shown)))
+        ruling = await _arbitrated(stage, number, shown)
         if not ruling.another_round:
             break
         wanted = ruling.uncertainty
@@ -41,6 +33,19 @@ async def review(stage: Stage) -> None:
     )
     stage.record(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
     stage.conclude(ruling)
+
+
+async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:
+    place = Place(f"round{number}/propose", "propose", number)
+    prompt = panel_briefs.for_actor(stage.setting, earlier, wanted)
+    reply = await stage.answerer.ask(place, prompt, forms.candidates())
+    return list(dict.fromkeys(reply.candidates))[: forms.CANDIDATES]
+
+
+async def _arbitrated(stage: Stage, number: int, shown: Sequence[Candidate]) -> Arbitration:
+    place = Place(f"round{number}/arbitrate", "verdict", number)
+    prompt = panel_briefs.for_arbiter(stage.setting, shown)
+    return await stage.judge.ask(place, prompt, forms.arbitration(len(shown)))
 
 
 async def _scored(
@@ -53,13 +58,10 @@ async def _scored(
         order = stage.shuffled(texts, critic)
         place = Place(f"round{number}/critic{critic}", "score", number, critic)
         seat, persona = stage.critics[critic - 1]
-        return dict(
-            zip(
-                order,
-                await score(stage, seat, place, order, earlier, persona.focus if persona else ""),
-                strict=True,
-            )
+        given = await score(
+            stage, seat, place, order, earlier=earlier, focus=persona.focus if persona else ""
         )
+        return dict(zip(order, given, strict=True))
 
     everyones = await survivors(map(marks_of, range(1, len(stage.critics) + 1)))
     candidates = tuple(_combined(text, [marks[text] for marks in everyones]) for text in texts)

@@ -7,7 +7,6 @@ from madcap_tui import events
 from madcap_tui.panels import Position
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.polling import Poll
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Ballot
 from madcap_tui.rules import agreement
@@ -15,10 +14,9 @@ from madcap_tui.rules.canonical import same_answer
 
 
 async def roundtable(stage: Stage) -> None:
-    await rephrase(stage)
     latest = positions = (await _open(Poll(stage, 1))).positions
     for number in range(2, stage.state.round_limit + 2):
-        if agreement.of_positions(positions) >= agreement.ENOUGH:
+        if agreement.of_positions(positions) >= agreement.ENOUGH or not any(each.answer for each in latest):
             break
         positions = (await _reconsider(Poll(stage, number), latest)).positions
         # A member who fails has no vote, but what it last said still gets a hearing.

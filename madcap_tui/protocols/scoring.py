@@ -13,11 +13,13 @@ async def score(
     seat: Seat,
     place: Place,
     proposals: Sequence[str],
+    *,
+    part: str | None = None,
     earlier: Sequence[Candidate] = (),
     focus: str = "",
 ) -> list[Assessment]:
     """The marks, in the order of `proposals`."""
-    prompt = panel_briefs.for_scorer(stage.setting, proposals, earlier, focus)
+    prompt = panel_briefs.for_scorer(stage.setting, part, proposals, earlier, focus)
     given = {
         each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
     }

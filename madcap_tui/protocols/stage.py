@@ -113,9 +113,13 @@ class Stage:
         return learn(Panel(lineages), self._given.ratings())
 
     @property
-    def question(self) -> Question:
+    def rephrased(self) -> events.Rephrased:
         assert self.state.rephrased, "every mode starts with its rephrasing"
-        return Question(self.state.rephrased.text, self.evidence)
+        return self.state.rephrased
+
+    @property
+    def question(self) -> Question:
+        return Question(self.rephrased.text, self.evidence)
 
     @property
     def earlier_questions(self) -> list[Question]:

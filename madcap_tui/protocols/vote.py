@@ -5,7 +5,6 @@ from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.choosing import choose_among
 from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.polling import Poll
-from madcap_tui.protocols.rephrasing import rephrase
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
 from madcap_tui.replies import Verdict
@@ -13,8 +12,7 @@ from madcap_tui.seats import Place
 
 
 async def vote(stage: Stage) -> None:
-    rephrased = await rephrase(stage)
-    parts: tuple[str | None, ...] = rephrased.parts or (None,)
+    parts: tuple[str | None, ...] = stage.rephrased.parts or (None,)
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
     doubted = any(not check.agrees for check in stage.state.all(events.Verified))
@@ -24,8 +22,7 @@ async def vote(stage: Stage) -> None:
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:
     poll = Poll(stage, 1, part, question)
     tallied = await poll.take(poll.first_ballot)
-    assert stage.state.rephrased
-    if stage.state.rephrased.open_ended and not tallied.tally.passed and len(tallied.tally.clusters) > 1:
+    if stage.rephrased.open_ended and not tallied.tally.passed and len(tallied.tally.clusters) > 1:
         tallied = await choose_among(Poll(stage, 2, part, question), tallied)
     if tallied.tally.passed and not stage.state.is_opinion:
         await _verify(stage, tallied)
@@ -38,15 +35,20 @@ async def _verify(stage: Stage, tallied: events.Tallied) -> None:
         key = f"part{tallied.part}/verify"
         prompt = panel_briefs.for_verifier(stage.setting, tallied.question, winner)
         own = (await stage.verifier.ask(Place(key, "verify"), prompt, forms.ballot())).answer
-        agrees = await equal(stage, f"{key}/cluster", own, winner)
+        agrees = await equal(stage, f"{key}/cluster", own, winner, tallied.question)
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 
 
 def _verdict(polls: list[events.Tallied]) -> Verdict:
     """The winning answers, each with the reasoning of its most trusted backer. It takes no further call."""
     answers = (f"{poll.question or ''} {_outcome(poll)}".strip() for poll in polls)
-    spokesmen = (each for poll in polls for each in poll.positions if each.member == poll.tally.spokesman)
-    return Verdict(answer="\n".join(answers), explanation="\n\n".join(each.reasoning for each in spokesmen))
+    reasons = (
+        each.reasoning
+        for poll in polls
+        for each in poll.positions
+        if each.member == poll.tally.spokesman and not poll.tally.tied
+    )
+    return Verdict(answer="\n".join(answers), explanation="\n\n".join(reasons))
 
 
 def _outcome(poll: events.Tallied) -> str:
