@@ -119,8 +119,7 @@ def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
     """Say whether a verdict proved right. Labels then show their record."""
     service = open_service()
     run = service.open(run_id)
-    with service.history.claim(run.state.id):
-        service.records.rate(run, rating if rating in ("right", "wrong") else None, answer)
+    service.records.rate(run, rating if rating in ("right", "wrong") else None, answer)
     tell(service.records.track_record(run.state) or "Cleared.")
 
 

@@ -94,7 +94,7 @@ def evaluate(
     from contextlib import aclosing
 
     from madcap_tui.cli import intent
-    from madcap_tui.cli.plain_run import settle_cast
+    from madcap_tui.cli.seating import settle_cast
     from madcap_tui.cli.stopping import run_until_stopped
     from madcap_tui.evaluation import Evaluation
     from madcap_tui.export.trials import summary_tables

@@ -94,10 +94,7 @@ def decide(run_id: str, decision: str) -> None:
     """Record your DECISION on an audit. Later audits of similar questions are told of it."""
     service = open_service()
     run = service.open(run_id)
-    with service.history.claim(run.state.id):
-        service.records.decide(
-            run, service.without_secrets(decision), as_precedent=run.state.started.use_profile
-        )
+    service.records.decide(run, service.without_secrets(decision), as_precedent=run.state.started.use_profile)
     tell("Recorded.")
 
 

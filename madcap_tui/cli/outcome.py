@@ -1,0 +1,43 @@
+"""How a run ended: the exit status, and what to do next."""
+
+from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, tell
+from madcap_tui.domain import CONFIDENCE_ORDER, Confidence
+from madcap_tui.run_state import RunState
+from madcap_tui.service import Run
+
+
+def report_outcome(run: Run, least: Confidence | None) -> int:
+    state = run.state
+    if not state.decision:
+        if run.failure:
+            complain(str(run.failure))
+        offer_to_resume(run)
+        return run.failure.exit_status if run.failure else INTERRUPTED
+    if state.status == "needs_human":
+        audit = state.started.mode == "audit" and run.kept
+        tell(
+            f'Record your decision with: madcap decide {state.id} "..."'
+            if audit
+            else "Try --mode roundtable, or --mode debate."
+        )
+        return NEEDS_A_PERSON
+    label = state.decision.label.confidence
+    if least and CONFIDENCE_ORDER.index(label) < CONFIDENCE_ORDER.index(least):
+        tell(f"The label is {label}, below --min-confidence {least}.", fg="yellow")
+        return NEEDS_A_PERSON
+    return 0
+
+
+def offer_to_resume(run: Run) -> None:
+    state = run.state
+    if run.kept and state.ended:
+        more = f" --budget {state.next_budget:g}" if state.ended.over_budget else ""
+        tell(f"To go on from here: madcap resume {state.id}{more}{_seat_to_swap(state)}")
+
+
+def _seat_to_swap(state: RunState) -> str:
+    broken = next((turn for turn in reversed(state.turns.values()) if turn.status == "failed"), None)
+    if not broken or state.status != "failed":
+        return ""
+    option = "--panel SEAT,SEAT,..." if broken.role == "member" else f"--{broken.role} SEAT"
+    return f" (add {option} to seat another model)"

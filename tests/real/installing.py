@@ -1,0 +1,117 @@
+"""Installing MADCAP outside the checkout, in each way that the README offers, and running it there."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[2]
+UV = (sys.executable, "-m", "uv")
+
+_OPEN_THE_APP = """
+import os
+from madcap_tui.service import Service
+from madcap_tui.ui.app import MadcapApp
+from madcap_tui.ui.launch import Launch
+
+app = MadcapApp(Service(os.environ), Launch())
+async def look(pilot): app.exit(" ".join(sorted(app.available_themes)))
+print(app.run(headless=True, auto_pilot=look))
+"""
+
+
+def _call(*command, **environ):
+    subprocess.run(command, check=True, env=os.environ | environ)
+
+
+def copied_source(folder):
+    return shutil.copytree(
+        CHECKOUT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
+    )
+
+
+def from_wheel(folder):
+    """Built by way of the source archive, so that is checked too."""
+    _call(*UV, "build", "-q", "--python", sys.executable, "--out-dir", folder / "dist", copied_source(folder))
+    return f"madcap-tui[local] @ {next((folder / 'dist').glob('*.whl')).as_uri()}"
+
+
+def from_git(_folder):
+    return f"madcap-tui[local] @ git+{CHECKOUT.as_uri()}"
+
+
+def from_folder(folder):
+    return f"{copied_source(folder)}[local]"
+
+
+def with_pip(folder, python, requirement):
+    _call(python, "-m", "venv", folder / "venv")
+    _call(_scripts(folder / "venv") / "pip", "install", "-q", requirement)
+    return _scripts(folder / "venv")
+
+
+def with_uv_tool(folder, python, requirement):
+    places = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
+    _call(*UV, "tool", "install", "-q", "--python", python, requirement, **places)
+    assert shutil.which("madcap", path=folder / "bin")
+    return _scripts(folder / "tools" / "madcap-tui")
+
+
+def at_lowest_versions(folder, python, requirement):
+    venv = folder / "venv"
+    _call(*UV, "venv", "-q", "--python", python, venv)
+    _call(*UV, "pip", "install", "-q", "--python", venv, "--resolution", "lowest-direct", requirement)
+    return _scripts(venv)
+
+
+def _scripts(venv):
+    return venv / ("Scripts" if os.name == "nt" else "bin")
+
+
+def install(folder, source, installer, python=sys.executable):
+    scripts = installer(folder, python, source(folder))
+    shutil.rmtree(folder / "source", ignore_errors=True)
+    return scripts
+
+
+@dataclass
+class Installed:
+    scripts: Path
+    models: Path
+    folder: Path
+
+    def run(self, program, *args):
+        return subprocess.run(
+            [self.scripts / program, *args],
+            cwd=self.folder,
+            env=os.environ | {"MADCAP_MODELS": str(self.models)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+        )
+
+    def finishes(self, *args):
+        """The installed model samples. When it loops twice a user would resume, and when it has rambled past
+        its context, ask again."""
+        afresh = ("madcap", "ask", "--local", "tiny", "--json", *args)
+        result = self.run(*afresh)
+        for attempt in range(1, 9):
+            error = json.loads(result.stdout)["error"] or ""
+            if "and the second" in error or "does not fit" in error:
+                stuck = "does not fit" in error or attempt % 3 == 0
+                result = self.run(*afresh) if stuck else self.run("madcap", "resume", "last", "--json")
+        assert result.returncode in (0, 3), result.stderr
+        return json.loads(result.stdout)
+
+    def check_a_debate(self):
+        debate = self.finishes("Is 91 a prime number?")
+        assert (debate["status"], debate["verdict"]["confidence"] != "high") == ("done", True)
+        assert debate["verdict"]["answer"]
+        assert debate["rounds"][0]["claims"]
+        assert "<style>" in self.run("madcap", "history", "export", "last", "--format", "html").stdout
+
+    def check_the_app(self):
+        assert self.run("python", "-c", _OPEN_THE_APP).stdout.strip() == "contrast dark ember light"
