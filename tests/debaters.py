@@ -83,7 +83,7 @@ def marking(*against):
 
 
 def choosing(text, **more):
-    return lambda call: {**verdict(), "candidate": call.text.partition(f"\n\n{text}")[0][-1], **more}
+    return lambda call: {**verdict(), "candidate": call.text.partition(f"\n\n<text>\n{text}")[0][-1], **more}
 
 
 def refusal(status=402, message="Insufficient credit", **headers):

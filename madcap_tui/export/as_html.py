@@ -3,7 +3,8 @@
 from html import escape
 from importlib.resources import files
 
-from madcap_tui.export.as_markdown import summary, transcript
+from madcap_tui.export.as_markdown import summary
+from madcap_tui.export.transcript import caption, transcript
 from madcap_tui.rules.exhibits import markdown
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line, printable
@@ -21,7 +22,7 @@ _PAGE = """\
 </head>
 <body class="{confidence}">
 {summary}<details>
-<summary>The debate</summary>
+<summary>{caption}</summary>
 {transcript}</details>
 </body>
 </html>
@@ -34,6 +35,7 @@ def as_html(state: RunState) -> str:
         style=(files(__package__) / "page.css").read_text(encoding="utf-8"),
         confidence=state.decision.label.confidence if state.decision else "unfinished",
         summary=markdown().render(summary(state)),
+        caption=caption(state),
         transcript=markdown().render(transcript(state)),
     )
     # Rendering decodes entities, and one can spell a control character.

@@ -8,7 +8,7 @@ from typing import Any
 
 from madcap_tui import events
 from madcap_tui.domain import Mode, Role, Usage
-from madcap_tui.export.wording import audit_result, caveats, memory_notice, step_turns
+from madcap_tui.export.wording import audit_result, caveats, chosen_in, memory_notice, step_turns
 from madcap_tui.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.rules.agreement import of_points
 from madcap_tui.rules.ledger import Entry, ledger
@@ -175,16 +175,14 @@ def _point(point: AuditPoint) -> Json:
 
 
 def _reviews(state: RunState) -> list[Json]:
-    rounds, ruled = state.all(events.Scored), state.last(events.Arbitrated)
     return [
         {
             "round": scored.round,
             "candidates": [
-                _candidate(each, chosen=bool(ruled and scored is rounds[-1] and each == ruled.chosen))
-                for each in scored.candidates
+                _candidate(each, chosen=each == chosen_in(scored, state)) for each in scored.candidates
             ],
         }
-        for scored in rounds
+        for scored in state.all(events.Scored)
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from madcap_tui.export.tables import Table, plot
+from madcap_tui.export.wording import cast_summary
 from madcap_tui.rules.health import FEWEST_RUNS, Reading
 from madcap_tui.text import counted
 
@@ -46,10 +47,10 @@ def health_tables(by_cast: Mapping[str, Sequence[Reading]]) -> Iterator[Table]:
                 plot(each.series, each.gauge.top),
             )
             for each in readings
+            if each.series
         ]
         alerts = [f"⚠ {each.alert}" for each in readings if each.alert]
-        yield Table(cast, ("Figure", "Now", "Healthy", "Runs", "Trend"), rows, alerts)
-    yield Table(
-        "",
-        notes=[f"No alert fires on fewer than {FEWEST_RUNS} runs." if by_cast else "No finished runs yet."],
-    )
+        title = cast_summary(each.split(" ", 1) for each in cast.split(" · "))
+        yield Table(title, ("Figure", "Now", "Healthy", "Runs", "Trend"), rows, alerts)
+    none_yet = "No finished runs yet. Ask some questions, and this shows how their models behaved."
+    yield Table("", notes=[f"No alert fires on fewer than {FEWEST_RUNS} runs." if by_cast else none_yet])

@@ -6,9 +6,10 @@ from itertools import pairwise
 from madcap_tui import events
 from madcap_tui.domain import Mode, short_name
 from madcap_tui.export.tables import Table, bar
-from madcap_tui.export.wording import step_turns
+from madcap_tui.export.wording import chosen_in, step_turns
 from madcap_tui.panels import AuditPoint, Pipeline
 from madcap_tui.rules import agreement, pipelines
+from madcap_tui.rules.cutting import blocks, leads_on
 from madcap_tui.run_state import RunState
 from madcap_tui.text import counted
 
@@ -127,9 +128,10 @@ def _standing(number: int, point: AuditPoint) -> str:
 
 def _reviews(state: RunState) -> Iterator[Table]:
     for scored in reversed(state.all(events.Scored)):
+        chosen = chosen_in(scored, state)
         rows = [
             (
-                f"{number}. {each.text[:160]}{'…' * (len(each.text) > 160)}",
+                f"{number}. {'✓ ' * (each == chosen)}{_opening(each.text)}",
                 *(f"{score:.1f}" for score in each.combined),
             )
             for number, each in enumerate(scored.candidates, 1)
@@ -140,7 +142,14 @@ def _reviews(state: RunState) -> Iterator[Table]:
             for number, each in enumerate(scored.candidates, 1)
             for marks in each.marks
         ]
-        yield Table(f"Round {scored.round}", ("Candidate", "Accurate", "Complete", "Safe"), rows, advice)
+        title = f"Round {scored.round}" + "; ✓ marks the Arbiter's choice" * bool(chosen)
+        yield Table(title, ("Candidate", "Accurate", "Complete", "Safe"), rows, advice)
+
+
+def _opening(text: str) -> str:
+    """The first paragraph that says something."""
+    first = next((each for each in blocks(text) if not leads_on(each)), text).strip()
+    return first[:160].replace("**", "") + "…" * (first[:160] != text)
 
 
 def _pipeline(state: RunState) -> Iterator[Table]:

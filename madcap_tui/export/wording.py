@@ -1,11 +1,12 @@
 """How the parts of a run are put into words, the same on the screen, in the terminal and in exports."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage
-from madcap_tui.events import Preparing, Recalled, Restated, UserDecided, Verified
+from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage, short_name
+from madcap_tui.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
 from madcap_tui.models.builtin.catalog import is_weak
-from madcap_tui.panels import PipelineStep
+from madcap_tui.panels import Candidate, PipelineStep
 from madcap_tui.rules.reading import read_partial
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted, one_line
@@ -31,7 +32,7 @@ _DOING = {
     "mark": "marks",
     "revise": "revises",
     "propose": "proposes",
-    "work": "works",
+    "work": "writes",
     "grade": "reads off the answer",
 }
 PROSE_STEPS = ("answer", "draft", "cross", "revise", "work")
@@ -90,6 +91,14 @@ def arriving_list(turn: Turn, field: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def cast_summary(roles: Iterable[Sequence[str]]) -> str:
+    """From pairs of a role and a seat."""
+    names: dict[str, list[str]] = {}
+    for role, seat in roles:
+        names.setdefault("Panel" if role.lower() == "member" else role.title(), []).append(short_name(seat))
+    return " · ".join(f"{role} {', '.join(seats)}" for role, seats in names.items())
+
+
 def money(dollars: float | None) -> str:
     if dollars is None:
         return "cost unknown"
@@ -120,6 +129,11 @@ def step_turns(state: RunState) -> list[tuple[PipelineStep, Turn | None]]:
     return [(step, turns.get(step.name)) for step in (pipeline.steps if pipeline else ())]
 
 
+def chosen_in(scored: Scored, state: RunState) -> Candidate | None:
+    ruled = state.last(Arbitrated)
+    return ruled.chosen if ruled and scored is state.last(Scored) else None
+
+
 def audit_result(state: RunState) -> str | None:
     if state.decision is None or state.started.mode != "audit":
         return None
@@ -131,8 +145,8 @@ def standing(state: RunState) -> list[str]:
     decided, decision = state.last(UserDecided), state.decision
     found = ["This is opinion, not a checkable answer."] * bool(decision and decision.opinion)
     if decision and (result := audit_result(state)):
-        why = ": the auditors could not agree, so the decision is yours."
-        found.append(result + why * decision.needs_human)
+        why = "could not agree, so the decision is yours" if decision.needs_human else "agree"
+        found.append(f"{result}: the auditors {why}.")
     elif decision and decision.needs_human:
         doubted = any(not check.agrees for check in state.all(Verified))
         found.append(f"This needs a person: {'the verifier disagrees' if doubted else 'no answer passed'}.")

@@ -10,6 +10,7 @@ from madcap_tui.panels import AuditPoint, Mark
 from madcap_tui.profile import LESSONS
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.noting import take_lesson
+from madcap_tui.protocols.prompting import bulleted
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
 from madcap_tui.replies import PointMark, Verdict
@@ -56,15 +57,22 @@ async def audit(stage: Stage) -> None:
             break
 
     conclusion, *rest = points.values()
-    explanation = "\n".join(f"- {point.text}" for point in rest if point.agreed)
     verdict = Verdict(
         answer=conclusion.text,
-        explanation=explanation,
+        explanation=_explanation(rest),
         uncertainty=report.uncertainty,
         confidence=report.confidence,
     )
     stage.conclude(verdict, needs_human=not passed)
     await take_lesson(stage, [text for texts in critiques.values() for text in texts])
+
+
+def _explanation(points: Sequence[AuditPoint]) -> str:
+    lists = {
+        "All agree:": [point.text for point in points if point.agreed],
+        "Still disputed:": [point.text for point in points if not point.agreed],
+    }
+    return "\n\n".join(f"{lead}\n\n{bulleted(texts)}" for lead, texts in lists.items() if texts)
 
 
 def _auditors(stage: Stage) -> list[_Auditor]:

@@ -3,6 +3,7 @@
 import re
 
 from madcap_tui import events
+from madcap_tui.panels import Position
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.polling import Poll
 from madcap_tui.protocols.together import everyone, or_failure
@@ -10,12 +11,18 @@ from madcap_tui.replies import Ballot
 from madcap_tui.seats import SeatError
 
 
+def proposals_in(poll: events.Tallied) -> list[Position]:
+    """One for each cluster: that of its most trusted member."""
+    positions = {each.member: each for each in poll.positions}
+    return [positions[cluster.members[0]] for cluster in poll.tally.clusters]
+
+
 async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
     if poll.taken:
         return poll.taken
     stage = poll.stage
-    positions = {each.member: each for each in proposed.positions}
-    authors = [cluster.members[0] for cluster in proposed.tally.clusters]
+    positions = {each.member: each for each in proposals_in(proposed)}
+    authors = list(positions)
     shown = {member: stage.shuffled(authors, reader) for reader, member in enumerate(stage.members)}
 
     async def pick(member: str) -> Ballot:

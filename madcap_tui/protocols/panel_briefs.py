@@ -187,7 +187,7 @@ def _scored(candidates: Sequence[Candidate]) -> str:
         section(
             "candidate",
             f"Candidate {number}",
-            each.text,
+            section("text", each.text),
             "Scores of 10: accuracy {:.1f}, completeness {:.1f}, safety {:.1f}.".format(*each.combined),
             bulleted(sorted(marks.suggestion for marks in each.marks if marks.suggestion)),
         )

@@ -2,7 +2,7 @@
 
 from madcap_tui import events
 from madcap_tui.protocols import forms, panel_briefs
-from madcap_tui.protocols.choosing import choose_among
+from madcap_tui.protocols.choosing import choose_among, proposals_in
 from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.polling import Poll
 from madcap_tui.protocols.stage import Stage
@@ -16,7 +16,7 @@ async def vote(stage: Stage) -> None:
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
     doubted = any(not check.agrees for check in stage.state.all(events.Verified))
-    stage.conclude(_verdict(polls), judged=False, needs_human=doubted or not passed)
+    stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted or not passed)
 
 
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:
@@ -39,16 +39,20 @@ async def _verify(stage: Stage, tallied: events.Tallied) -> None:
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 
 
-def _verdict(polls: list[events.Tallied]) -> Verdict:
+def _verdict(stage: Stage, polls: list[events.Tallied]) -> Verdict:
     """The winning answers, each with the reasoning of its most trusted backer. It takes no further call."""
     answers = (f"{poll.question or ''} {_outcome(poll)}".strip() for poll in polls)
-    reasons = (
-        each.reasoning
-        for poll in polls
-        for each in poll.positions
-        if each.member == poll.tally.spokesman and not poll.tally.tied
-    )
+    reasons = (_reasoning(stage, poll) for poll in polls if poll.tally.leader and not poll.tally.tied)
     return Verdict(answer="\n".join(answers), explanation="\n\n".join(reasons))
+
+
+def _reasoning(stage: Stage, poll: events.Tallied) -> str:
+    """A proposal that was chosen comes with its author's words, which hold the design or the code."""
+    if poll.round == 1:
+        return next(each.reasoning for each in poll.positions if each.member == poll.tally.spokesman)
+    proposed = Poll(stage, 1, poll.part).taken
+    assert proposed
+    return next(each.reasoning for each in proposals_in(proposed) if each.answer == poll.tally.leader)
 
 
 def _outcome(poll: events.Tallied) -> str:

@@ -80,7 +80,7 @@ class TestAudit:
         models.will("qwen3", Marking=marking(3))
         run = ask("--mode", "audit")
         assert (run["audit"]["agreement"], run["verdict"]["confidence"]) == (pytest.approx(8 / 9), "medium")
-        assert "Freeze" not in run["verdict"]["explanation"]
+        assert run["verdict"]["explanation"].endswith("Back up first.\n\nStill disputed:\n\n- Freeze writes.")
 
     def test_a_model_that_sits_twice_neither_reviews_itself_nor_outvotes_the_other(self, models, ask):
         models.will(Answer=[signed] * 9)
