@@ -34,6 +34,11 @@ class CastFlags:
     local: str | None = None
     allow_echo: bool = False
 
+    @property
+    def seats(self) -> list[str]:
+        singles = (self.answerer, self.judge, self.restater, self.verifier, self.embedder)
+        return [*filter(None, singles), *self.critics, *self.panel]
+
 
 @dataclass(frozen=True)
 class Seating:
@@ -73,6 +78,8 @@ class Casting:
 
     def chosen(self, flags: CastFlags, base: Seating | None = None, mode: Mode = "debate") -> Seating | None:
         """None while a seat that the mode needs is still open."""
+        for seat in flags.seats:
+            self._gateway.offer(seat)
         seats, allow_echo = self.named(flags, base)
         # Seats that the mode can do without are filled from those that were named.
         spare = seats.panel if mode in PANEL_MODES else [seats.answerer] * (mode in BASELINES)

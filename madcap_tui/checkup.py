@@ -84,7 +84,11 @@ def _providers(service: Service, found: list[Found]) -> Iterator[Check]:
 async def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
     """The seating is what may be called: never a remote model that the user has not named."""
     casting, offers = service.casting, offers_of(found)
-    if (seating := casting.chosen(flags, mode="vote" if flags.panel else "debate")) is None:
+    try:
+        seating = casting.chosen(flags, mode="vote" if flags.panel else "debate")
+    except MadcapError as error:
+        return Check("cast", "broken", str(error)), None
+    if seating is None:
         if (cast := casting.proposal(flags, found)) is None:
             remedy = "Start Ollama, set a key such as OPENROUTER_API_KEY, or pass --local tiny."
             return Check("cast", "broken", f"No model was found. {remedy}"), None

@@ -4,10 +4,10 @@ import asyncio
 import json
 import math
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Any, Generic
 
@@ -17,6 +17,7 @@ from madcap_tui.errors import MadcapError, OverBudgetError
 from madcap_tui.models import call
 from madcap_tui.models.call import ModelError, Request
 from madcap_tui.models.gateway import Gateway
+from madcap_tui.models.prices import PRESUMED_PRICE
 from madcap_tui.rules.reading import MalformedError, R, anonymous, read_reply
 from madcap_tui.run_state import Journal
 from madcap_tui.text import estimate_tokens, printable
@@ -49,6 +50,53 @@ class Form(Generic[R]):
     """Raises MalformedError for a reply that fits the type and still cannot be used."""
 
 
+class Budget:
+    """One for all the seats of a run, so that calls made at once pass it by no more than one call would."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._state, self._emit = journal.state, journal.emit
+        self._held: list[float] = []
+        """The most that each try under way can cost."""
+        self._try_ended = asyncio.Event()
+
+    def check(self) -> None:
+        if self._left() > 0:
+            return
+        usage, budget = self._state.usage, self._state.seatings[-1].budget
+        if not usage.presumed_cost:
+            raise OverBudgetError(
+                f"The run has cost ${usage.known_cost:.2f}, which reaches its budget of ${budget:g}."
+            )
+        raise OverBudgetError(
+            f"The run may have cost ${usage.against_budget:.2f}, which reaches its budget of ${budget:g}. "
+            f"A remote model with no known price counts at ${PRESUMED_PRICE.input:g} in and "
+            f"${PRESUMED_PRICE.output:g} out for a million tokens. Set its own under [prices]."
+        )
+
+    @asynccontextmanager
+    async def holding(self, key: str, most: float) -> AsyncIterator[None]:
+        """Wait while the tries under way might use up what is left."""
+        while most and 0 < self._left() <= sum(self._held):
+            self._emit(events.Waiting(key=key, on="queued"))
+            self._try_ended.clear()
+            await self._try_ended.wait()
+        self.check()
+        self._held.append(most)
+        try:
+            yield
+        finally:
+            # Its cost reaches the state before a waiter runs, since no await comes between.
+            self._held.remove(most)
+            self._try_ended.set()
+
+    def _left(self) -> float:
+        state = self._state
+        # A verdict that the user has called for is given whatever it costs.
+        if state.verdict_called and state.decision is None:
+            return math.inf
+        return state.seatings[-1].budget - state.usage.against_budget
+
+
 @dataclass(frozen=True)
 class Seat:
     name: str
@@ -56,6 +104,11 @@ class Seat:
     title: str
     gateway: Gateway
     journal: Journal
+    shared_budget: Budget | None = None
+
+    @cached_property
+    def budget(self) -> Budget:
+        return self.shared_budget or Budget(self.journal)
 
     @property
     def is_free(self) -> bool:
@@ -101,7 +154,7 @@ class Seat:
         state, emit = self.journal.state, self.journal.emit
         if (earlier := state.turns.get(place.key)) and earlier.status == "done":
             return earlier.text
-        self._check_budget()
+        self.budget.check()
         emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
         try:
             return await work()
@@ -140,7 +193,6 @@ class Seat:
                     )
                     return text
             emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=end.usage))
-            self._check_budget()
         remedy = "raise its provider's max_tokens in config.toml" if end.cut_off else "try again"
         raise SeatError(
             f"Its reply {faults[0]}, and the second {faults[1]}. Seat another model, or {remedy}."
@@ -161,7 +213,10 @@ class Seat:
 
     async def _stream(self, key: str, request: Request) -> call.Finished:
         emit = self.journal.emit
-        async with aclosing(self.gateway.stream(self.name, request)) as pieces:
+        async with (
+            self.budget.holding(key, self.gateway.most_cost(self.name, request)),
+            aclosing(self.gateway.stream(self.name, request)) as pieces,
+        ):
             async for piece in pieces:
                 match piece:
                     case call.Queued():
@@ -189,12 +244,6 @@ class Seat:
             return Usage()
         sent = estimate_tokens("".join(message.content for message in turn.prompt))
         return self.gateway.usage(self.name, sent, estimate_tokens(turn.text + turn.thinking))
-
-    def _check_budget(self) -> None:
-        state = self.journal.state
-        spent, budget = state.usage.known_cost, state.seatings[-1].budget
-        if spent >= budget and not (state.verdict_called and state.decision is None):
-            raise OverBudgetError(f"The run has cost ${spent:.2f}, which reaches its budget of ${budget:g}.")
 
 
 def _with_correction(request: Request, error: MalformedError) -> Request:

@@ -6,6 +6,7 @@ from typing import Any
 
 from madcap_tui.domain import Message, Offer, Usage
 from madcap_tui.errors import MadcapError
+from madcap_tui.text import estimate_tokens
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,10 @@ class Request:
     """A strict JSON schema with no references. Its `title` is its name on the wire."""
     more_room: bool = False
     """Raise the output cap, because the last try was cut off or empty."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(estimate_tokens(message.content) for message in self.messages)
 
 
 @dataclass(frozen=True)

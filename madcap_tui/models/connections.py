@@ -1,5 +1,6 @@
 """HTTP: clients that are kept for reuse, and the network's faults in plain words."""
 
+import os
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
@@ -9,7 +10,14 @@ import httpx
 from madcap_tui.errors import UsageError
 from madcap_tui.models.addresses import is_loopback
 from madcap_tui.models.call import ModelError
-from madcap_tui.models.failures import RejectedError, UnreachableError, address_advice, quote, raise_if_error
+from madcap_tui.models.failures import (
+    LONGEST_ERROR,
+    RejectedError,
+    UnreachableError,
+    address_advice,
+    quote,
+    raise_if_error,
+)
 from madcap_tui.models.providers import Provider
 from madcap_tui.models.wire import FORMATS
 from madcap_tui.models.wire.fields import Json
@@ -18,7 +26,7 @@ from madcap_tui.models.wire.frames import FrameReader, GarbledError, parse
 # Reading has no timeout here: keep-alives would reset it, so each caller keeps its own deadline.
 _TIMEOUT = httpx.Timeout(None, connect=10)
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=60)
-_LONGEST_ERROR_BODY = 20_000
+_LONGEST_DOCUMENT = 32_000_000
 
 
 class Connections:
@@ -35,11 +43,7 @@ class Connections:
     def _new_client(self, obeys_proxy: bool, encrypted: bool) -> httpx.AsyncClient:
         try:
             # Certificates are slow to load. A context without them trusts nobody.
-            verify = (
-                httpx.create_ssl_context()
-                if obeys_proxy or encrypted
-                else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            )
+            verify = _trust() if obeys_proxy or encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         except OSError as error:
             raise UsageError(f"The certificates cannot be read ({error}). Check SSL_CERT_FILE.") from None
         try:
@@ -60,7 +64,7 @@ class Connections:
 
     async def document(self, provider: Provider, path: str, body: Json | None = None) -> Json:
         async with self._response(provider, path, body) as response:
-            content = await response.aread()
+            content = await _start_of(response, _LONGEST_DOCUMENT)
             if (document := parse(content)) is None:
                 raise GarbledError(content)
         raise_if_error(document)
@@ -91,12 +95,24 @@ class Connections:
             )
             async with aclosing(await _send(client, request)) as response:
                 if not response.is_success:
-                    raise RejectedError(response.status_code, await _start_of(response), response.headers)
+                    said = await _start_of(response, LONGEST_ERROR)
+                    raise RejectedError(response.status_code, said, response.headers)
                 yield response
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        # httpx passes on a TLS fault in mid-stream, and a host name that cannot be encoded, as they are.
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
             raise _network_fault(error, provider) from None
         except GarbledError as error:
             raise _garbled(error.text, provider) from None
+
+
+def _trust() -> ssl.SSLContext:
+    """The system's authorities, which include a company's own, and the usual ones for a system with none."""
+    import certifi
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(os.environ.get("SSL_CERT_FILE") or certifi.where())
+    return context
 
 
 async def _send(client: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:
@@ -123,13 +139,13 @@ def _headers(provider: Provider) -> dict[str, str]:
     )
 
 
-async def _start_of(response: httpx.Response) -> bytes:
-    start = b""
+async def _start_of(response: httpx.Response, size: int) -> bytes:
+    start = bytearray()
     async for chunk in response.aiter_bytes():
         start += chunk
-        if len(start) > _LONGEST_ERROR_BODY:
+        if len(start) > size:
             break
-    return start
+    return bytes(start[:size])
 
 
 def _network_fault(error: Exception, provider: Provider) -> ModelError:
@@ -137,9 +153,9 @@ def _network_fault(error: Exception, provider: Provider) -> ModelError:
     detail = quote(str(error), provider) or type(error).__name__
     if provider.builtin:
         return ModelError(f"The built-in engine stopped: {detail}. It may be short of memory.", heals=True)
-    if isinstance(error, httpx.InvalidURL):
+    if isinstance(error, httpx.InvalidURL | UnicodeError):
         return ModelError(f"{where} cannot be called: {detail}. {address_advice(provider)}")
-    if "CERTIFICATE_VERIFY_FAILED" in detail:
+    if "certificate" in detail.lower():
         return ModelError(
             f"{where} is not trusted: {detail}. Set SSL_CERT_FILE to its authority's certificate."
         )

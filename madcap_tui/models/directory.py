@@ -17,7 +17,8 @@ _REDUNDANT_ENDINGS = {
     "anthropic": ("/messages", "/v1"),
     "ollama": ("/chat", "/api", "/v1"),
 }
-_LIMITS = {"concurrency", "max_tokens", "context_tokens", "first_token_seconds", "stall_seconds"}
+# What a well-known provider keeps when it is given another wire format.
+_IDENTITY = ("base_url", "address_env", "key_envs", "price_id", "self_hosted")
 
 
 def nearest(name: str, names: Iterable[str], count: int) -> str:
@@ -58,8 +59,8 @@ class Directory:
                     "Put the key in that variable."
                 )
             row = replace(row, key_envs=(settings.api_key_env,))
-        elif row.base_url and host_of(base_url) != host_of(row.base_url):
-            # A provider's key follows it to another host only if the user names the variable.
+        elif settings.base_url and row.base_url and host_of(base_url) != host_of(row.base_url):
+            # A key follows an address that is set beside it in the environment, and any other only if named.
             row = replace(row, key_envs=())
         return replace(row, base_url=base_url, key=self._key(row))
 
@@ -68,9 +69,8 @@ class Directory:
         settings = self._settings(name)
         row = WELL_KNOWN.get(name, PLAIN["openai"])
         if settings.api and settings.api != row.api:
-            row = replace(
-                PLAIN[settings.api], base_url=row.base_url, key_envs=row.key_envs, price_id=row.price_id
-            )
+            kept = {column: getattr(row, column) for column in _IDENTITY if name in WELL_KNOWN}
+            row = replace(PLAIN[settings.api], **kept)
         return _limited(replace(row, name=name), settings)
 
     def to_discover(self) -> list[str]:
@@ -128,4 +128,4 @@ class Directory:
 
 
 def _limited(row: Provider, settings: ProviderSettings) -> Provider:
-    return replace(row, **settings.model_dump(include=_LIMITS, exclude_none=True))
+    return replace(row, **settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True))

@@ -26,5 +26,5 @@ async def embed(connections: "Connections", seat: Seat, texts: Sequence[str]) ->
         return [list(map(float, row)) for row, _ in zip(rows, texts, strict=True)]
     except RejectedError as rejected:
         raise explain(rejected, seat.provider, seat.name) from None
-    except (TimeoutError, KeyError, TypeError, ValueError):
+    except (TimeoutError, KeyError, TypeError, ValueError, OverflowError):
         raise ModelError(f"{seat.name} sent no embeddings. Check that it is an embedding model.") from None

@@ -4,12 +4,15 @@ import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from madcap_tui.models.call import ModelError
 from madcap_tui.models.providers import Provider
 from madcap_tui.models.wire.fields import Json, amount, count, pick
 from madcap_tui.models.wire.frames import parse
 from madcap_tui.text import one_line
+
+LONGEST_ERROR = 20_000
 
 _LONGEST_QUOTE = 300
 _LONGEST_WAIT = 120
@@ -31,16 +34,20 @@ _TRY_LATER = "Try again later, or choose another model."
 _PERMANENT = {
     "insufficient_quota|exceeded_current_quota_error|credit_balance_exhausted|credit balance is too low"
     '|(hard|spend|usage)_limit_(exceeded|reached)|usage limit|"code": ?"?1113': _ADD_CREDIT,
+    # Gemini asks for a short wait even when the plan lacks the model, or the day's calls are used up.
+    r"limit: 0\b|RequestsPerDay": "Your plan has no calls to it left. Pay for more, or choose another model.",
     "request too large": "One call exceeds your plan's limit. Attach less, or choose another model.",
     "context_length_exceeded|max(imum)? context length|reduce the length|prompt is too long"
+    "|maximum prompt length|input token count.{0,40}exceeds"
     "|exceed_context_size_error|exceeds the (available )?context": (
         "The text does not fit the model's context. Attach less, start a new conversation, "
         "raise context_tokens in config.toml if the server is yours, or choose a larger model."
     ),
     "requires more system memory": "Choose a smaller model, or lower context_tokens in config.toml.",
+    "not a chat model|only supported in v1/responses": _CHOOSE_ANOTHER,
     "content_filter": "Reword the question, or choose another model.",
 }
-_BAD_KEY = re.compile("API_KEY_INVALID|API key not valid|pass a valid API key")
+_BAD_KEY = re.compile("API_KEY_INVALID|API key not valid|pass a valid API key|Incorrect API key")
 _WRONG_PATH = re.compile("unexpected endpoint|page not found|file not found", re.IGNORECASE)
 
 
@@ -54,10 +61,8 @@ class RejectedError(Exception):
     def __init__(self, status: int | None, body: bytes, headers: Mapping[str, str]) -> None:
         self.status = status
         self.headers = headers
-        self.body = body.decode(errors="replace")
-        data = parse(body)
-        places = (("error", "message"), ("error",), ("message",), ("detail",))
-        self.reason = next(filter(None, (pick(str, data, *place) for place in places)), self.body)
+        self.body = body[:LONGEST_ERROR].decode(errors="replace")
+        self.reason = (_reason(parse(body)) or self.body)[:LONGEST_ERROR]
 
     @property
     def bad_key(self) -> bool:
@@ -65,9 +70,21 @@ class RejectedError(Exception):
         return (self.status == 401 and "scope" not in self.body) or bool(_BAD_KEY.search(self.body))
 
 
+def _reason(data: Json | None) -> str | None:
+    # OpenRouter says only "Provider returned error", and encloses what that provider said.
+    enclosed = pick(str, data, "error", "metadata", "raw")
+    places = (("error", "message"), ("error",), ("message",), ("detail",))
+    source = parse(enclosed.encode(errors="replace")) if enclosed else data
+    return next(filter(None, (pick(str, source, *place) for place in places)), enclosed)
+
+
 def raise_if_error(frame: Json) -> None:
     """An error may come under status 200, even after some text."""
-    if error := frame.get("error") or pick(dict, frame, "choices", 0, "error"):
+    if (
+        error := frame.get("error")
+        or pick(dict, frame, "choices", 0, "error")
+        or pick(str, frame, "x_groq", "error")
+    ):
         code = count(error, "code")
         status = code if 400 <= code < 600 else _STATUS_OF_TYPE.get(pick(str, error, "type") or "")
         raise RejectedError(status, json.dumps({"error": error}).encode(), {})
@@ -147,14 +164,14 @@ def _key_advice(provider: Provider) -> str:
 
 
 def _retry_after(rejected: RejectedError) -> float | None:
-    from email.utils import mktime_tz, parsedate_tz
+    from email.utils import parsedate_to_datetime
 
     headers = rejected.headers
     if (milliseconds := amount(headers, "retry-after-ms")) is not None:
         return milliseconds / 1000
     if (seconds := amount(headers, "retry-after")) is not None:
         return seconds
-    if date := parsedate_tz(headers.get("retry-after", "")):
-        return max(0, mktime_tz(date) - time.time())
-    delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', rejected.body)
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    delay = re.search(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"', rejected.body)
     return float(delay[1]) if delay else None

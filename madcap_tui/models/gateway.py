@@ -1,7 +1,6 @@
 """The one door to every model."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing, suppress
@@ -14,7 +13,7 @@ from madcap_tui.domain import Offer, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import listing
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
-from madcap_tui.models.call import Found, Piece, Progress, Queued, Request, Sent, TextWasThinking
+from madcap_tui.models.call import Finished, Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.models.directory import Directory
 from madcap_tui.models.failures import RejectedError
 from madcap_tui.models.prices import priced_offer, priced_usage
@@ -29,11 +28,6 @@ if TYPE_CHECKING:
     import httpx
 
     from madcap_tui.models.connections import Connections
-
-# Their chat templates open the tag in the prompt, so the reply has only the closing one.
-_OPENS_NO_THINKING_TAG = re.compile(
-    r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
-)
 
 
 class Gateway:
@@ -78,7 +72,8 @@ class Gateway:
         from madcap_tui.models.exchange import Exchange
 
         known = self._seat(seat)
-        with self._slots_for(known).claim(known.model, _memory_needed(known)) as granted:
+        slots = self._slots_for(known)
+        with slots.claim(known.swapped_weights) as granted:
             if not granted.is_set():
                 yield Queued()
                 await granted.wait()
@@ -86,18 +81,21 @@ class Gateway:
             if known.provider.builtin:
                 await self._start_engine(known, lambda _: None)
             async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
+                first = await anext(pieces)
+                yield first
+                if known.swapped_weights and not isinstance(first, Finished):
+                    # This model is in memory now, beside whatever else fits.
+                    slots.note_loaded(await listing.loaded_together(self._connections, known.provider))
                 async for piece in pieces:
-                    known.thought_unmarked |= isinstance(piece, TextWasThinking)
                     yield piece
 
     def is_free(self, seat: str) -> bool:
         known = self._seat(seat)
-        return self._slots_for(known).has_room(known.model, _memory_needed(known))
+        return self._slots_for(known).has_room(known.swapped_weights)
 
     def may_think_unmarked(self, seat: str) -> bool:
         """Whether text that is streaming from this model might yet prove to have been thinking."""
-        known = self._seat(seat)
-        return known.thought_unmarked or bool(_OPENS_NO_THINKING_TAG.search(known.model))
+        return self._seat(seat).may_think_unmarked
 
     async def warm(self, seats: Sequence[str]) -> None:
         """Get the models on this machine ready. Nothing is downloaded, and no text is sent."""
@@ -122,6 +120,10 @@ class Gateway:
     def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:
         """What a call of this size costs."""
         return priced_usage(self._seat(seat), Tally(input_tokens=input_tokens, output_tokens=output_tokens))
+
+    def most_cost(self, seat: str, request: Request) -> float:
+        """What one try takes from a budget if it writes up to its cap."""
+        return self.usage(seat, request.tokens, self._seat(seat).output_cap(request)).against_budget
 
     async def discover(self) -> list[Found]:
         return await asyncio.gather(*map(self._search, self._directory.to_discover()))
@@ -180,9 +182,3 @@ class Gateway:
 async def _offers(seats: list[Seat]) -> list[Offer]:
     # The first price looked up loads the whole table, which would freeze the screen.
     return await asyncio.to_thread(lambda: [priced_offer(seat) for seat in seats])
-
-
-def _memory_needed(seat: Seat) -> int:
-    """Ollama unloads one model to make room for another, so calls that overlap would reload both."""
-    swapped = seat.provider.api == "ollama" and not seat.remote
-    return (seat.listed.size_bytes or 0) if swapped and seat.listed else 0

@@ -11,15 +11,21 @@ _CAUTIOUS_CAP = 2048
 
 # A request works without these fields. Each stands beside the words in which servers refuse it.
 _DISPENSABLE = {
-    "stream_options": "stream_options|include_usage",
-    "response_format": "response.format|json.object|schema|structured output|grammar",
+    "stream": "verified to stream",
+    "stream_options": "stream_options|include_usage|verified to stream",
+    "store": r"\bstore\b",
+    "response_format": "response.format|json.(object|mode|validate)|schema|structured output|grammar",
     "output_config": "output.config|output format|schema|structured output",
 }
 _LIMIT_AND_REQUEST = re.compile(
-    r"(?:request too large.*?limit|maximum context length is):? ([\d,]+).*?requested:? (?:about )?([\d,]+)",
+    r"(?:request too large.{0,200}?limit|maximum context length is):? ([\d,]{1,15})"
+    r".{0,200}?requested:? (?:about )?([\d,]{1,15})",
     re.IGNORECASE,
 )
 _CAP_TOO_HIGH = re.compile(r"max_(completion_)?tokens.{0,60}(too large|less than|at most|maximum|range)")
+# OpenRouter wants credit for the whole cap.
+_AFFORDABLE = re.compile(r"can only afford (\d{1,9})")
+_FIGURE = re.compile(r"(?<![\w.-])\d{3,6}(?![\w-])")
 
 
 @dataclass
@@ -58,7 +64,12 @@ def _lower_cap(rejected: RejectedError, cap: int) -> int | None:
         limit, requested = (int(figure.replace(",", "") or 0) for figure in figures.groups())
         # Leave some of the room for the longer prompts to come.
         lower = (cap - (requested - limit)) * 3 // 4
-    elif rejected.status == 413 or (rejected.status == 400 and _CAP_TOO_HIGH.search(rejected.reason)):
+    elif affordable := _AFFORDABLE.search(rejected.reason):
+        lower = int(affordable[1]) * 3 // 4
+    elif rejected.status == 400 and _CAP_TOO_HIGH.search(rejected.reason):
+        named = (figure for figure in map(int, _FIGURE.findall(rejected.reason)) if figure < cap)
+        lower = max(named, default=_CAUTIOUS_CAP)
+    elif rejected.status == 413:
         lower = _CAUTIOUS_CAP
     else:
         return None

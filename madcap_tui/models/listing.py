@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 
 _SECONDS_HERE = 3
 _SECONDS_AWAY = 6
+_LONGEST_NAME = 500
 
 # Most listings say nothing of what a model does, other than by its name.
 _NOT_FOR_CHAT = re.compile(
     r"embed|rerank|moderation|guard|whisper|transcribe|audio|realtime|dall-e|image|computer-use|deep-research"
-    r"|(^|[-/:])(tts|asr|live|sora|veo|lyria|orpheus|aqa|bge|babbage|davinci|turbo-instruct)($|[-/:])",
+    r"|robotics|nano-banana|gemini-(omni|decision)|grok-imagine|multi-agent|:batch$"
+    r"|(^|[-/:])(tts|asr|ocr|live|voice|sora|veo|lyria|orpheus|aqa|bge|babbage|davinci|turbo-instruct)($|[-/:])"
+    # OpenAI lists these, but serves them only through its Responses API.
+    r"|^(gpt-|o\d)(.*-)?(pro|codex|cyber|rosalind|daybreak|law|healthcare)($|-)",
     re.IGNORECASE,
 )
 
@@ -51,7 +55,7 @@ async def list_models(connections: "Connections", provider: Provider) -> list[Li
     return [
         replace(entry, model=entry.model.removeprefix(provider.listed_prefix))
         for entry in entries
-        if entry.model.strip() and entry.model.isprintable()
+        if entry.model.strip() and entry.model.isprintable() and len(entry.model) <= _LONGEST_NAME
     ]
 
 
@@ -67,8 +71,24 @@ async def look_up(connections: "Connections", seats: list[Seat]) -> None:
             for seat in seats:
                 seat.listed = Listed(seat.model)
         return
-    for seat, entry in [(seat, _entry_for(seat, entries)) for seat in seats]:
+    found = [_entry_for(seat, entries) for seat in seats]
+    provider = seats[0].provider
+    if provider.self_hosted and provider.api != "ollama" and len(entries) == 1 and len(seats) > 1:
+        raise UsageError(
+            f"{provider.name} has only {entries[0].model}, which would answer for "
+            f"{' and '.join(seat.name for seat in seats)}. "
+            "Give those seats one name, or seat other models."
+        )
+    for seat, entry in zip(seats, found, strict=True):
         seat.listed = await _with_context(connections, seat, entry)
+
+
+async def loaded_together(connections: "Connections", provider: Provider) -> set[str]:
+    """The models that Ollama has in memory now."""
+    with suppress(ModelError):
+        running = await _ask(connections, provider, ollama.LOADED_PATH)
+        return {ollama.listed(entry).model for entry in pick(list, running, ollama.MODELS_FIELD) or ()}
+    return set()
 
 
 async def _ask(connections: "Connections", provider: Provider, path: str, body: Json | None = None) -> Json:

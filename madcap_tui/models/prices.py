@@ -10,6 +10,9 @@ from madcap_tui.settings import Price
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
+PRESUMED_PRICE = Price(input=5, output=25)
+"""That of a large hosted model. A remote call with no known price counts at this, for the budget alone."""
+
 # Few enough to stay under the dearer rates for long prompts.
 _SAMPLE_TOKENS = 1000
 
@@ -41,6 +44,7 @@ def priced_usage(seat: Seat, tally: Tally) -> Usage:
         output_tokens=tally.output_tokens,
         known_cost=cost or 0,
         unpriced_calls=int(cost is None),
+        presumed_cost=_at(PRESUMED_PRICE, tally) if cost is None and seat.remote else 0,
     )
 
 
@@ -69,7 +73,7 @@ def _listed_price(seat: Seat) -> Price | None:
 
 def _look_up(seat: Seat, tally: Tally) -> "PriceCalculation | None":
     """In the data that ships with genai-prices, which is slow to import."""
-    if seat.provider.price_id is None:
+    if seat.provider.price_id is None or seat.free:
         return None
     import genai_prices
 

@@ -34,6 +34,10 @@ class Provider:
     takes_schema: bool = True
     """If not, it is only asked for some JSON object."""
     refused_bounds: frozenset[str] = frozenset()
+    plain_types: bool = False
+    """A schema may have no enum of numbers, and no list of types."""
+    asks_for_usage: bool = True
+    """If not, it counts tokens unasked."""
     cache_marked_prefix: str | None = None
     """Models whose names start with this cache a prompt only where it is marked."""
     extra_body: Mapping[str, Any] = field(default_factory=dict)
@@ -44,13 +48,13 @@ class Provider:
     """What its listing puts before each name."""
     price_id: str | None = None
     """Its name in genai-prices."""
-    self_hosted: bool = False
-    """Free, as long as it runs on this machine."""
+    self_hosted: bool | None = None
+    """True is free, wherever it runs. False is remote, even behind a gateway on this machine."""
     builtin: bool = False
 
     @property
     def remote(self) -> bool:
-        return self.base_url != "" and not is_loopback(self.base_url)
+        return self.self_hosted is False or (self.base_url != "" and not is_loopback(self.base_url))
 
     @property
     def address(self) -> str:
@@ -85,6 +89,7 @@ WELL_KNOWN: dict[str, Provider] = {
     "openai": _hosted(
         "https://api.openai.com/v1",
         "OPENAI_API_KEY",
+        address_env=("OPENAI_BASE_URL", str),
         cap_field="max_completion_tokens",
         refused_bounds=frozenset({"minLength"}),
         extra_body={"store": False},
@@ -101,17 +106,24 @@ WELL_KNOWN: dict[str, Provider] = {
         price_id="azure",
     ),
     "anthropic": _hosted(
-        "https://api.anthropic.com", "ANTHROPIC_API_KEY", api="anthropic", price_id="anthropic"
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        api="anthropic",
+        address_env=("ANTHROPIC_BASE_URL", str),
+        key_header="authorization",
+        price_id="anthropic",
     ),
     "gemini": _hosted(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "GEMINI_API_KEY",
+        plain_types=True,
         listed_prefix="models/",
         price_id="google",
     ),
     "openrouter": _hosted(
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
+        plain_types=True,
         cache_marked_prefix="anthropic/",
         price_id="openrouter",
     ),
@@ -122,6 +134,10 @@ WELL_KNOWN: dict[str, Provider] = {
     "deepseek": _hosted(
         "https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False, price_id="deepseek"
     ),
+    "mistral": _hosted(
+        "https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False, price_id="mistral"
+    ),
+    "xai": _hosted("https://api.x.ai/v1", "XAI_API_KEY", price_id="x-ai"),
     "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False, price_id="zai"),
     "moonshot": _hosted(
         "https://api.moonshot.ai/v1",

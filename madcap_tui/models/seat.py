@@ -1,12 +1,22 @@
 """All that is known of one model at one provider."""
 
+import re
 from dataclasses import dataclass, field
 
+from madcap_tui.models.call import Request
 from madcap_tui.models.lessons import Lessons
 from madcap_tui.models.providers import Provider
 from madcap_tui.models.wire import ollama
 from madcap_tui.models.wire.format import Listed
 from madcap_tui.settings import Price
+
+_SMALLEST_CAP = 512
+# Their chat templates open the thinking tag in the prompt, so the reply has only the closing one.
+_OPENS_NO_TAG = re.compile(
+    r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
+)
+# The rest of these lineages mark their thinking, or have none.
+_MARKS_THINKING = re.compile("(?i)gpt|claude|gem(ini|ma)|grok|llama|mistral|qwen|granite|smollm")
 
 
 @dataclass
@@ -19,8 +29,27 @@ class Seat:
     listed: Listed | None = None
     """None until the provider has been asked."""
     lessons: Lessons = field(default_factory=Lessons)
-    thought_unmarked: bool = False
-    """It has been seen to close a thinking tag that it never opened."""
+    thought_unmarked: bool | None = None
+    """Whether it has closed a thinking tag that it never opened. None until it has shown either way."""
+
+    @property
+    def may_think_unmarked(self) -> bool:
+        if self.thought_unmarked or _OPENS_NO_TAG.search(self.model):
+            return True
+        return self.thought_unmarked is None and not _MARKS_THINKING.search(self.model)
+
+    @property
+    def swapped_weights(self) -> str | None:
+        """Ollama unloads one model to make room for another, so calls that overlap would reload both."""
+        swapped = self.provider.api == "ollama" and not self.in_ollama_cloud
+        return self.listed.model if swapped and self.listed and self.listed.size_bytes else None
+
+    def output_cap(self, request: Request) -> int:
+        caps = [self.provider.max_tokens * (2 if request.more_room else 1), self.lessons.highest_cap]
+        if context := self.context_tokens:
+            # Some servers refuse a cap that the context could not hold.
+            caps.append(max(context - request.tokens, _SMALLEST_CAP))
+        return min(filter(None, caps))
 
     @property
     def in_ollama_cloud(self) -> bool:
@@ -32,7 +61,7 @@ class Seat:
 
     @property
     def free(self) -> bool:
-        return self.provider.self_hosted and not self.remote
+        return bool(self.provider.self_hosted) and not self.in_ollama_cloud
 
     @property
     def context_tokens(self) -> int | None:

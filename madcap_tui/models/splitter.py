@@ -10,8 +10,10 @@ Prose = Text | Thinking | TextWasThinking
 
 _TAGS = ("<think>", "<thinking>", "</think>", "</thinking>")
 _TAG = re.compile(f"({'|'.join(_TAGS)})")
-_FENCE = re.compile(r"^[ \t>]*(`{3,}(?!.*`)|~{3,})", re.MULTILINE)
-_CLOSED_QUOTATION = re.compile(r'(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|"(?:\\.|[^"\\])*"')
+_FENCE = re.compile(r"^[ \t>]*(`{3,}+(?!.*`)|~{3,})", re.MULTILINE)
+_CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:\\.|[^"\\])*+"')
+# Weighing a tag reads all the text before it. A reply with more is stuck in a loop.
+_MOST_TAGS = 100
 
 
 class Splitter:
@@ -22,6 +24,7 @@ class Splitter:
         self._thought: str | None = None
         """What stands between the tags, while they are open."""
         self._lone_tag_closes = True
+        self._tags = 0
 
     def feed(self, delta: Text | Thinking) -> Iterator[Prose]:
         if isinstance(delta, Text):
@@ -46,12 +49,14 @@ class Splitter:
 
     def _tag(self, tag: str) -> Iterator[Prose]:
         closing = tag.startswith("</")
+        self._tags += 1
+        looping = self._tags > _MOST_TAGS
         if self._thought is not None:
-            if closing and "`" not in _unclosed(_last_line(self._thought)):
+            if closing and (looping or "`" not in _unclosed(_last_line(self._thought))):
                 self._thought = None
             else:
                 yield from self._plain(tag)
-        elif _ends_in_quotation(self._answer):
+        elif looping or _ends_in_quotation(self._answer):
             yield from self._plain(tag)
         elif closing and self._lone_tag_closes:
             if self._answer:

@@ -101,3 +101,8 @@ def test_the_doctor_calls_each_seat_and_says_what_is_wrong(models, madcap):
     seats = {check["subject"]: check for check in result.json if "/" in check["subject"]}
     assert (result.status, [check["status"] for check in seats.values()]) == (1, ["ok", "broken", "ok"])
     assert "Insufficient credit" in seats["work/gemma-3"]["detail"]
+
+
+def test_a_seat_with_no_provider_is_refused_before_a_cast_is_proposed(madcap):
+    assert "provider/model" in madcap("ask", "Q?", "--answerer", "gpt-5").err
+    assert "provider/model" in madcap("doctor", "--answerer", "gpt-5").out

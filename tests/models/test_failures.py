@@ -26,6 +26,10 @@ def error(status, message="No.", headers=None, **fields):
         (Response({"error": "you have reached your weekly usage limit"}, 429), "Add credit"),
         (error(400, "Your credit balance is too low"), "Add credit"),
         (error(402), "Add credit"),
+        (error(402, "You requested up to 8192 tokens, but can only afford 12"), "Add credit"),
+        (error(429, "Quota exceeded for metric: free_tier_requests, limit: 0, model: m"), "no calls"),
+        (Response({"code": "Invalid argument", "error": "Incorrect API key provided"}, 400), "api_key_env"),
+        (error(400, "Provider returned error", metadata={"raw": '{"error":{"message":"Why"}}'}), ": Why."),
         (error(429, "Request too large", code="rate_limit_exceeded"), "Attach less"),
         (error(413, "Request too large: Limit 8000, Requested 32000"), "Attach less"),
         (error(400, code="context_length_exceeded"), "context"),
@@ -96,6 +100,7 @@ async def test_a_key_that_the_server_echoes_never_shows(connect, response):
     [
         (413, "Request too large on tokens per minute (TPM): Limit 8000, Requested {requested}"),
         (413, "Payload too large"),
+        (402, "You requested up to {requested} tokens, but can only afford 3919."),
         (400, "The maximum context length is 8000 tokens. However, you requested {requested} tokens."),
     ],
 )
@@ -114,6 +119,7 @@ async def test_a_cap_above_the_allowance_is_lowered(connect, status, message):
     [
         ("response_format", "response_format is unavailable"),
         ("stream_options", "Unknown field stream_options"),
+        ("stream", "Your organization must be verified to stream this model."),
         ("max_tokens", "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
     ],
 )
@@ -122,6 +128,12 @@ async def test_a_field_that_the_server_refuses_is_left_out_from_then_on(connect,
     request = Request(HELLO.messages, SCHEMA)
     assert (await failure(gateway, request=request)).heals
     assert [(await ask(gateway, request=request)).text for _ in range(2)] == ["{}", "{}"]
+
+
+async def test_a_cap_above_the_models_own_is_lowered_to_that(connect):
+    refusal = "max_tokens: 16384 > 8192, which is the maximum allowed for claude-3-5-haiku-20241022"
+    gateway, _ = connect(error(400, refusal), max_tokens=16384)
+    assert "at most 8,192" in str(await failure(gateway))
 
 
 async def test_a_refusal_that_outlasts_the_field_is_final(connect):

@@ -58,6 +58,13 @@ async def test_a_listing_that_proves_nothing_blocks_nothing(connect, listing):
     assert await gateway.prepare([SEAT], ignore) == [Offer(seat=SEAT, remote=False)]
 
 
+async def test_one_model_cannot_pass_for_two(connect):
+    gateway, _ = connect(models("/weights/qwen3.gguf"), "llamacpp")
+    with pytest.raises(UsageError, match="would answer for llamacpp/qwen and llamacpp/gemma"):
+        await gateway.prepare(["llamacpp/qwen", "llamacpp/gemma"], ignore)
+    assert await gateway.prepare(["llamacpp/qwen"] * 2, ignore)
+
+
 async def test_a_provider_with_aliases_is_not_held_to_its_listing(connect):
     gateway, _ = connect(models("one", "two"), "openrouter")
     assert await gateway.prepare(["openrouter/one:nitro"], ignore)
@@ -120,6 +127,8 @@ async def test_discovery_offers_only_models_that_chat(serve, open_gateway):
         {"id": "retired", "shutdown_date": "2020-01-01"},
         {"id": "painter", "architecture": {"output_modalities": ["image"]}},
         *("text-embedding-3", "whisper-1", "tts-1", "gpt-image-1"),
+        *("gpt-5.5-pro", "gpt-5.3-codex", "gpt-6.2-astra-law", "anthropic/claude-fable-5.1:batch"),
+        {"id": "reader", "capabilities": {"completion_chat": False}},
     )
     providers = {"work": {"base_url": serve(listing).url}, "ollama": {"base_url": serve(ollama).url}}
     work, local = await open_gateway(providers=providers, discover=["work", "ollama"]).discover()

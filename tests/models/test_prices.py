@@ -35,6 +35,12 @@ async def test_the_users_price_beats_the_providers_which_beats_the_table(serve, 
     assert await cost_of(gateway, "openai/gpt-4o") == cost
 
 
+async def test_openrouters_fee_is_not_the_whole_cost_with_the_users_own_key(connect):
+    usage = {"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 5}}
+    gateway, _ = connect(reply_using(**usage), "openrouter")
+    assert await cost_of(gateway, "openrouter/model") == 5.25
+
+
 async def test_a_deployment_is_priced_as_the_model_that_answered(connect):
     gateway, _ = connect(openai_reply("Hi.", model="gpt-4o"), "azure", {"AZURE_OPENAI_API_KEY": "key"})
     assert await cost_of(gateway, "azure/house") == pytest.approx(0.00045)

@@ -49,7 +49,9 @@ def sent(open_gateway):
             "generativelanguage.googleapis.com/v1beta/openai/chat/completions",
             BEARER,
         ),
-        ("anthropic", "ANTHROPIC_API_KEY", "api.anthropic.com/v1/messages", ("x-api-key", KEY)),
+        ("anthropic", "ANTHROPIC_API_KEY", "api.anthropic.com/v1/messages", BEARER),
+        ("mistral", "MISTRAL_API_KEY", "api.mistral.ai/v1/chat/completions", BEARER),
+        ("xai", "XAI_API_KEY", "api.x.ai/v1/chat/completions", BEARER),
         ("ollama-cloud", "OLLAMA_API_KEY", "ollama.com/api/chat", BEARER),
     ],
 )
@@ -89,6 +91,18 @@ async def test_a_key_goes_to_another_host_only_when_named(connect, named, header
     gateway, server = connect(openai_reply("Hi."), "openai", {"OPENAI_API_KEY": KEY}, api_key_env=named)
     await ask(gateway, "openai/model")
     assert server.received[0].headers.get("authorization") == header
+
+
+@pytest.mark.parametrize(("name", "path"), [("openai", "chat/completions"), ("anthropic", "messages")])
+async def test_a_key_that_is_set_beside_an_address_goes_only_there(sent, name, path):
+    environ = {f"{name.upper()}_API_KEY": KEY, f"{name.upper()}_BASE_URL": "https://other.invalid/v1"}
+    request = await sent(f"{name}/model", environ)
+    assert (request.url, request.headers["authorization"]) == (f"https://other.invalid/v1/{path}", BEARER[1])
+
+
+async def test_a_hosted_provider_is_remote_behind_a_gateway_on_this_machine(open_gateway):
+    gateway = open_gateway({"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "http://localhost:4000"})
+    assert gateway.offer("openai/model").remote
 
 
 @pytest.mark.parametrize(
@@ -144,7 +158,8 @@ async def test_secrets_are_the_keys_of_known_providers(open_gateway):
         ("ollama", ['"format"', "minLength", "maxItems"], []),
         ("openai", ["json_schema", "maxItems", "max_completion_tokens"], ["minLength", "max_tokens"]),
         ("anthropic", ["output_config", "enum"], ["minLength", "minItems", "maxItems"]),
-        ("gemini", ["json_schema", "enum"], ["minLength", "store"]),
+        ("gemini", ["json_schema"], ["enum", "minLength", "store"]),
+        ("mistral", ["json_schema", "enum"], ["stream_options"]),
         ("deepseek", ["json_object"], ["json_schema"]),
     ],
 )

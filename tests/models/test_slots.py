@@ -5,7 +5,7 @@ import pytest
 
 from madcap_tui.models.call import Queued, Sent
 from tests.loopback import Response
-from tests.models.calls import HELLO, SEAT, ask, ignore, openai_reply
+from tests.models.calls import HELLO, SEAT, ask, ignore, ollama_reply, openai_reply
 
 
 async def first_pieces(gateway, seats):
@@ -41,10 +41,16 @@ async def test_ollama_cloud_has_three_slots_however_it_is_reached(connect):
 
 
 @pytest.mark.parametrize(
-    ("size", "second", "piece"), [(10**15, "b", Queued()), (10**15, "a", Sent()), (1, "b", Sent())]
+    ("loaded", "second", "piece"), [("a", "b", Queued()), ("a", "a", Sent()), ("ab", "b", Sent())]
 )
-async def test_models_that_do_not_fit_in_memory_together_take_turns(connect, size, second, piece):
-    gateway, _ = connect(Response({"models": [{"name": name, "size": size} for name in "ab"]}), "ollama")
-    seats = ["ollama/a", f"ollama/{second}"]
-    await gateway.prepare(seats, ignore)
-    assert await first_pieces(gateway, seats) == [Sent(), piece]
+async def test_ollama_models_take_turns_unless_it_holds_both(connect, loaded, second, piece):
+    def answer(request):
+        names = loaded if request.path == "/api/ps" else "ab"
+        listing = Response({"models": [{"name": f"{name}:latest", "size": 1} for name in names]})
+        return ollama_reply("Hi.") if request.path == "/api/chat" else listing
+
+    gateway, _ = connect(answer, "ollama")
+    await gateway.prepare(["ollama/a", "ollama/b"], ignore)
+    assert await first_pieces(gateway, ["ollama/a", "ollama/b"]) == [Sent(), Queued()]
+    await ask(gateway, "ollama/a")
+    assert await first_pieces(gateway, ["ollama/a", f"ollama/{second}"]) == [Sent(), piece]

@@ -62,6 +62,26 @@ def test_a_closing_tag_is_text_once_the_server_has_parted_the_thinking():
     )
 
 
+@pytest.mark.parametrize(
+    ("model", "reply", "before", "after"),
+    [
+        ("house", "Paris.", True, False),
+        ("house", "plan</think>Paris.", True, True),
+        ("qwen3-thinking", "Paris.", True, True),
+        ("gemma-3", "Paris.", False, False),
+        ("gemma-3", "plan</think>Paris.", False, True),
+    ],
+)
+async def test_an_unknown_models_text_may_be_thinking_until_it_has_answered(
+    connect, model, reply, before, after
+):
+    gateway, _ = connect(openai_reply(reply))
+    seat = f"work/{model}"
+    assert gateway.may_think_unmarked(seat) == before
+    await ask(gateway, seat)
+    assert gateway.may_think_unmarked(seat) == after
+
+
 FRAGMENTS = ["<think>", "</think>", "<thinking>", "</thinking>", "<", "</th", "`", "```", '"', "\n", " ", "a"]
 cuts = st.lists(st.integers(0, 500))
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import threading
 from contextlib import aclosing
+from itertools import repeat
 
 import pytest
 
@@ -95,6 +96,8 @@ async def test_a_lone_surrogate_in_a_prompt_is_replaced(connect):
         ("openai", openai_text("Par") + b'data: {"choices":[{"del'),
         ("openai", openai_text("Par") + sse('{"choices":[') + openai_end()),
         ("openai", openai_reply("Par", finish="insufficient_system_resource").body),
+        ("openai", openai_reply("Par", finish="function_call_filter: MALFORMED_FUNCTION_CALL").body),
+        ("openai", openai_text("Par") + sse({"x_groq": {"error": "over_capacity"}}) + openai_end()),
         ("openai", b""),
         ("anthropic", b"event: error\n" + sse({"type": "error", "error": {"type": "overloaded_error"}})),
         ("ollama", json_lines({"message": {"content": "Par"}}, {"error": "runner stopped"})),
@@ -110,6 +113,7 @@ async def test_a_stream_that_breaks_after_status_200_fails_and_may_be_retried(co
     ("api", "response"),
     [
         ("openai", openai_reply("", finish="content_filter")),
+        ("openai", openai_reply("Par", finish="content_filter: RECITATION")),
         ("openai", Response(sse({"choices": [{"delta": {"refusal": "No."}}]}) + openai_end())),
         ("anthropic", anthropic_reply("", "refusal")),
     ],
@@ -135,6 +139,27 @@ async def test_a_wrong_path_answered_with_200_suggests_the_right_one(connect, bo
     error = await failure(gateway)
     assert not error.heals
     assert "/v1" in str(error)
+
+
+async def test_mistrals_list_of_parts_is_read(connect):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}
+    gateway, _ = connect(openai_reply([thought, {"type": "text", "text": "Par"}], "is."))
+    reply = await ask(gateway)
+    assert (reply.thinking, reply.text) == ("Hmm.", "Paris.")
+
+
+async def test_a_reply_that_never_ends_is_cut_off(connect):
+    gateway, server = connect(Response(repeat(openai_text("word " * 1000))))
+    assert (await ask(gateway)).finished.cut_off
+    assert await asyncio.to_thread(server.received[0].hung_up.wait, 30)
+
+
+@pytest.mark.parametrize("chunk", [b"x" * 50_000, b'"a": {}\n' * 100, b": " * 25_000], ids=len)
+@pytest.mark.parametrize("status", [200, 500])
+async def test_an_endless_frame_is_refused(connect, chunk, status):
+    gateway, server = connect(Response(repeat(chunk), status))
+    assert len(str(await failure(gateway))) < 600
+    assert await asyncio.to_thread(server.received[0].hung_up.wait, 30)
 
 
 async def test_a_server_that_cannot_stream_is_understood(connect):

@@ -44,3 +44,10 @@ async def stop(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.kill()
     await process.wait()
+
+
+async def dismiss(process: Process) -> None:
+    """Wait until its files are closed. On Windows, a kill would wait only for the launcher of a venv."""
+    assert process.stdin
+    process.stdin.close()
+    await process.wait()

@@ -90,5 +90,5 @@ async def _convert(name: str, folder: Path) -> Path:
         failure=f"{name} could not be converted",
         remedy="Check that the disk and the memory each have 1 GB free, and try again.",
     )
-    await child.stop(process)
+    await child.dismiss(process)
     return target

@@ -40,15 +40,17 @@ def convert(source: str, target: str) -> str:
     return target
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     job = json.loads(sys.stdin.readline())
-    lifeline = threading.Thread(target=_end_with_parent, daemon=True)
+    # On Windows, a native library that looks at the standard input as it loads would hang behind the read.
+    lifeline = threading.Thread(target=_end_with_parent, args=(os.dup(sys.stdin.fileno()),), daemon=True)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     lifeline.start()
     # The parent reads one line. Whatever the libraries print goes to the log.
     with os.fdopen(os.dup(sys.stdout.fileno()), "w") as parent:

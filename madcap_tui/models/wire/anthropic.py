@@ -34,11 +34,12 @@ def _blocks(content: str | list[Json]) -> list[Json]:
 
 def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
     delta = pick(dict, frame, "delta") or pick(dict, frame, "content_block")
-    tally.ended = frame.get("type") == "message_stop"
+    tally.ended |= frame.get("type") == "message_stop"
     tally.model = pick(str, frame, "message", "model") or tally.model
     tally.finish_reason = pick(str, delta, "stop_reason") or tally.finish_reason
     if tally.finish_reason == "refusal":
-        tally.refusal = pick(str, delta, "stop_details", "category") or tally.refusal
+        details = pick(dict, delta, "stop_details")
+        tally.refusal = pick(str, details, "explanation") or pick(str, details, "category") or tally.refusal
     if usage := pick(dict, frame, "usage") or pick(dict, frame, "message", "usage"):
         _count(usage, tally)
     return deltas(pick(str, delta, "thinking"), pick(str, delta, "text"))
@@ -57,7 +58,8 @@ def _count(usage: Json, tally: Tally) -> None:
 def listed(entry: Any) -> Listed:
     return Listed(
         model=pick(str, entry, "id") or "",
-        chats=pick(str, entry, "lifecycle") != "retired",
+        # A deprecated model is closed to accounts that have not used it before.
+        chats=pick(str, entry, "lifecycle") not in ("deprecated", "retired"),
         context_tokens=count(entry, "max_input_tokens") or None,
         released=moment(entry, "created_at"),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from madcap_tui.models.addresses import host_of
 from madcap_tui.models.call import Text, Thinking
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.models.wire.fields import Json, count, pick
@@ -12,6 +13,7 @@ CHAT_PATH = "/api/chat"
 MODELS_PATH = "/api/tags"
 MODELS_FIELD = "models"
 SHOW_PATH = "/api/show"
+LOADED_PATH = "/api/ps"
 HEADERS: dict[str, str] = {}
 
 _DEFAULT_CONTEXT = 16_384
@@ -19,7 +21,8 @@ _DEFAULT_CONTEXT = 16_384
 
 def in_cloud(provider: Provider, model: str) -> bool:
     """Such a model runs on Ollama's servers, even when it is called through this machine's."""
-    return provider.name == OLLAMA_CLOUD or model.lower().endswith((":cloud", "-cloud"))
+    hosted = provider.name == OLLAMA_CLOUD or host_of(provider.base_url) == "ollama.com"
+    return hosted or model.lower().endswith((":cloud", "-cloud"))
 
 
 def context_asked(provider: Provider, model: str) -> int | None:

@@ -15,7 +15,14 @@ MODELS_PATH = "/models"
 MODELS_FIELD = "data"
 HEADERS: dict[str, str] = {}
 
-_CONTEXT_FIELDS = (("context_length",), ("context_window",), ("max_model_len",), ("meta", "n_ctx"))
+_CONTEXT_FIELDS = (
+    ("context_length",),
+    ("context_window",),
+    ("max_context_length",),
+    ("max_model_len",),
+    ("meta", "n_ctx"),
+)
+_LONGEST_REFUSAL = 2000
 
 
 def body(call: Call) -> Json:
@@ -23,9 +30,10 @@ def body(call: Call) -> Json:
         "model": call.model,
         "messages": call.turns(),
         "stream": True,
-        "stream_options": {"include_usage": True},
         call.provider.cap_field: call.max_tokens,
     }
+    if call.provider.asks_for_usage:
+        request["stream_options"] = {"include_usage": True}
     if call.schema and call.provider.takes_schema:
         named = {"name": call.schema["title"], "schema": call.schema, "strict": True}
         request["response_format"] = {"type": "json_schema", "json_schema": named}
@@ -38,10 +46,10 @@ def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
     choice = pick(dict, frame, "choices", 0)
     # A server that cannot stream sends one whole message.
     delta = pick(dict, choice, "delta") or pick(dict, choice, "message")
-    tally.ended = frame is DONE
+    tally.ended |= frame is DONE
     tally.model = pick(str, frame, "model") or tally.model
     tally.finish_reason = pick(str, choice, "finish_reason") or tally.finish_reason
-    tally.refusal += pick(str, delta, "refusal") or ""
+    tally.refusal = (tally.refusal + (pick(str, delta, "refusal") or ""))[:_LONGEST_REFUSAL]
     if (
         usage := pick(dict, frame, "usage")
         or pick(dict, frame, "x_groq", "usage")
@@ -49,7 +57,11 @@ def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
     ):
         _count(usage, tally)
     thinking = pick(str, delta, "reasoning_content") or pick(str, delta, "reasoning")
-    return deltas(thinking, pick(str, delta, "content"))
+    yield from deltas(thinking, pick(str, delta, "content"))
+    # Mistral's thinking models send a list of parts.
+    for part in pick(list, delta, "content") or ():
+        thoughts = (pick(str, each, "text") or "" for each in pick(list, part, "thinking") or ())
+        yield from deltas("".join(thoughts), pick(str, part, "text"))
 
 
 def _count(usage: Json, tally: Tally) -> None:
@@ -62,19 +74,22 @@ def _count(usage: Json, tally: Tally) -> None:
         count(usage, "completion_tokens"), count(usage, "total_tokens") - tally.input_tokens
     )
     tally.cost = amount(usage, "cost")
+    if usage.get("is_byok"):
+        # With the user's own key for the model's maker, OpenRouter's cost is only its fee.
+        upstream = amount(usage, "cost_details", "upstream_inference_cost")
+        tally.cost = None if upstream is None else upstream + (tally.cost or 0)
 
 
 def listed(entry: Any) -> Listed:
-    retired = (
-        pick(bool, entry, "active") is False or (moment(entry, "shutdown_date") or math.inf) < time.time()
-    )
+    retired = (moment(entry, "shutdown_date") or math.inf) < time.time()
+    closed = False in (pick(bool, entry, "active"), pick(bool, entry, "capabilities", "completion_chat"))
     outputs = pick(list, entry, "architecture", "output_modalities") or ["text"]
     return Listed(
         model=pick(str, entry, "id") or "",
-        chats=outputs == ["text"] and not retired,
+        chats=outputs == ["text"] and not retired and not closed,
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         size_bytes=count(entry, "meta", "size") or None,
-        released=moment(entry, "created"),
+        released=moment(entry, "released_at") or moment(entry, "created"),
         input_price=_per_million(amount(entry, "pricing", "prompt")),
         output_price=_per_million(amount(entry, "pricing", "completion")),
     )

@@ -1,14 +1,17 @@
 """Fit a JSON schema to a provider that refuses some of its keywords."""
 
+from madcap_tui.models.providers import Provider
 from madcap_tui.models.wire.fields import Json
 
 
-def without(keywords: frozenset[str], schema: Json) -> Json:
-    kept = {keyword: value for keyword, value in schema.items() if keyword not in keywords}
+def fitted(schema: Json, provider: Provider) -> Json:
+    kept = {keyword: value for keyword, value in schema.items() if keyword not in provider.refused_bounds}
     if "properties" in kept:
-        kept["properties"] = {name: without(keywords, each) for name, each in kept["properties"].items()}
+        kept["properties"] = {name: fitted(each, provider) for name, each in kept["properties"].items()}
     if "items" in kept:
-        kept["items"] = without(keywords, kept["items"])
-    for listing in kept.keys() & {"anyOf", "prefixItems"}:
-        kept[listing] = [without(keywords, each) for each in kept[listing]]
+        kept["items"] = fitted(kept["items"], provider)
+    if provider.plain_types and kept.get("type") != "string":
+        kept.pop("enum", None)
+        if isinstance(kept.get("type"), list):
+            kept["anyOf"] = [{"type": each} for each in kept.pop("type")]
     return kept

@@ -1,0 +1,23 @@
+import pytest
+
+from tests.loopback import Response, openai_end, openai_text
+
+LONG_ANSWER = Response(openai_text("Use the database.") + openai_end(tokens=(100_000, 20_000)))
+
+
+@pytest.fixture
+def remote(monkeypatch):
+    monkeypatch.setattr("madcap_tui.models.providers.is_loopback", lambda _url: False)
+
+
+def test_a_remote_model_with_no_price_is_stopped_and_its_cost_stays_unknown(models, madcap, remote):
+    models.will(Answer=LONG_ANSWER)
+    stopped = madcap("ask", "Q?", "--json")
+    assert (stopped.json["status"], stopped.json["usage"]["cost"]) == ("stopped", None)
+    assert "[prices]" in stopped.json["error"]
+    assert madcap("resume", "last", "--budget", 2, "--json").json["status"] == "done"
+
+
+def test_a_model_on_this_machine_is_never_stopped(models, ask):
+    models.will(Answer=LONG_ANSWER)
+    assert ask()["status"] == "done"
