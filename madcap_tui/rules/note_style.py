@@ -5,7 +5,7 @@ Words such as "long" and "format" belong to both kinds, so one alone decides not
 
 import re
 
-from madcap_tui.rules.words import any_of, normalised
+from madcap_tui.rules.wording.words import any_of, normalised
 
 # Neither list means style alone, but together they do: "long answers", "too many lists".
 _PART_OF_A_REPLY = any_of(r"""

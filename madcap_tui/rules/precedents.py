@@ -4,7 +4,7 @@ from datetime import date
 
 from madcap_tui.profile import MAX_NOTE_LENGTH, PRECEDENTS, Evidence, Notes
 from madcap_tui.rules import profile
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.wording.words import content_words
 from madcap_tui.run_state import RunState
 
 # The share of the longer question's content words that the other must hold too.

@@ -17,7 +17,7 @@ from madcap_tui.profile import (
     Notes,
     ProfileNote,
 )
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.wording.words import content_words
 from madcap_tui.run_state import RunState
 
 CAPACITY = 10

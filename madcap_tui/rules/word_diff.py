@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.wording.words import content_words
 
 Spans = list[tuple[int, int]]
 

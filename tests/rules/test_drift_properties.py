@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from madcap_tui.rules.drift.check import align, check_rephrasing
 from madcap_tui.rules.drift.sentences import split
-from madcap_tui.rules.words import word_set
+from madcap_tui.rules.wording.words import word_set
 
 # Random letters would seldom reach a rule, so most texts are built from what the rules look for.
 PIECES = sorted(

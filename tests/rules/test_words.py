@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.wording.words import content_words
 
 
 @pytest.mark.parametrize(

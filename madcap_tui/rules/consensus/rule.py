@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from madcap_tui.choices import RuleName
 from madcap_tui.panels import DEFAULT_THRESHOLD
 from madcap_tui.rules.consensus.record import TrackRecord
 from madcap_tui.rules.consensus.votes import Scores, Vote, Votes, clusters_of
@@ -37,7 +38,7 @@ class Count(NamedTuple):
 class Rule:
     """A rule set up for one panel. As it stands here, it adds up equal weights and applies the threshold."""
 
-    name: ClassVar[str]
+    name: ClassVar[RuleName]
     reads_confidence: ClassVar[bool] = False
 
     def __init__(self, record: TrackRecord, threshold: float = DEFAULT_THRESHOLD) -> None:

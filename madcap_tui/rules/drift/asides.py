@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from madcap_tui.rules.drift.rhetoric import RHETORIC
 from madcap_tui.rules.drift.slant import HEARSAY
 from madcap_tui.rules.drift.statement import Side, Statement
-from madcap_tui.rules.drift.vocabulary import ideas
+from madcap_tui.rules.wording.vocabulary import ideas
 
 _MOST_WORDS_WITHOUT_BACKGROUND = 50
 _FEWEST_IDEAS_TO_STAND_ALONE = 3

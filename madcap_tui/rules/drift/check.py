@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from madcap_tui.domain import Drift, Passage
 from madcap_tui.rules.drift.asides import without_asides
 from madcap_tui.rules.drift.conditions import condition_drift
-from madcap_tui.rules.drift.language import Language, language_of
 from madcap_tui.rules.drift.names import name_drift
 from madcap_tui.rules.drift.negation import negation_drift
 from madcap_tui.rules.drift.numbers import digit_drift, number_drift
@@ -16,6 +15,7 @@ from madcap_tui.rules.drift.sentences import split
 from madcap_tui.rules.drift.shorthand import as_rewritten, expanded
 from madcap_tui.rules.drift.slant import without_slant
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
+from madcap_tui.rules.wording.language import Language, language_of
 
 _DROPPED = Drift(kind="dropped", text="no claim restates this")
 _ADDED = Drift(kind="added", text="the answer has no sentence for this")

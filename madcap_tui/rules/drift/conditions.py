@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.rhetoric import RHETORIC
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
-from madcap_tui.rules.drift.vocabulary import ideas, shares_root
-from madcap_tui.rules.words import NOT, any_of, is_hangul, word_set
+from madcap_tui.rules.wording.vocabulary import ideas, shares_root
+from madcap_tui.rules.wording.words import NOT, any_of, is_hangul, word_set
 
 _ENGLISH_MARKER = any_of(r"""
     (?:only_)?(?:if|when|whenever|until) unless (?:as|so)_long_as assuming supposing on_(?:the_)?condition

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from madcap_tui.rules.drift.known_names import (
+from madcap_tui.rules.drift.rhetoric import RHETORIC
+from madcap_tui.rules.drift.sounds import sound_alike
+from madcap_tui.rules.wording.known_names import (
     CAPITALISED_NAMES,
     COMMON_OPENERS,
     GENERIC_ABBREVIATIONS,
@@ -13,11 +15,9 @@ from madcap_tui.rules.drift.known_names import (
     NEVER_NAMES,
     SPELLINGS,
 )
-from madcap_tui.rules.drift.rhetoric import RHETORIC
-from madcap_tui.rules.drift.sounds import sound_alike
-from madcap_tui.rules.drift.units import MONTHS, UNITS
-from madcap_tui.rules.drift.vocabulary import IDEAS
-from madcap_tui.rules.words import ENGLISH_FUNCTION_WORDS, is_hangul, stems
+from madcap_tui.rules.wording.units import MONTHS, UNITS
+from madcap_tui.rules.wording.vocabulary import IDEAS
+from madcap_tui.rules.wording.words import ENGLISH_FUNCTION_WORDS, is_hangul, stems
 
 Certainty = Literal["sure", "generic", "guess"]
 

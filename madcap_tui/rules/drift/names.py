@@ -7,7 +7,7 @@ from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.mentions import Name
 from madcap_tui.rules.drift.sounds import sound_alike
 from madcap_tui.rules.drift.statement import Comparison, Side
-from madcap_tui.rules.words import is_hangul, stems
+from madcap_tui.rules.wording.words import is_hangul, stems
 
 
 def name_drift(passage: Comparison) -> Iterator[Drift]:

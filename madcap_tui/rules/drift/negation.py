@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from madcap_tui.domain import Drift
-from madcap_tui.rules.drift import negative_words as cues
 from madcap_tui.rules.drift.conditions import is_conditional
 from madcap_tui.rules.drift.statement import Comparison, Side
-from madcap_tui.rules.drift.vocabulary import IDEAS, idea_of, ideas
-from madcap_tui.rules.words import NOT, stems
+from madcap_tui.rules.wording import negative_words as cues
+from madcap_tui.rules.wording.vocabulary import IDEAS, idea_of, ideas
+from madcap_tui.rules.wording.words import NOT, stems
 
 _REACH = 80
 """How many characters a negation can govern."""

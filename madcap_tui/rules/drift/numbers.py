@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from madcap_tui.domain import Drift
-from madcap_tui.rules.drift.negative_words import CLAUSE_BREAK
-from madcap_tui.rules.drift.quantities import Quantity
 from madcap_tui.rules.drift.statement import Comparison, Side
-from madcap_tui.rules.drift.vocabulary import ideas
+from madcap_tui.rules.wording.negative_words import CLAUSE_BREAK
+from madcap_tui.rules.wording.quantities import Quantity
+from madcap_tui.rules.wording.vocabulary import ideas
 
 _MOST_TO_SWAP = 8
 """Among more numbers than this, a clause no longer tells whose is whose."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.rhetoric import RHETORIC
 from madcap_tui.rules.drift.statement import Side, Statement
-from madcap_tui.rules.drift.vocabulary import ideas, shares_root
+from madcap_tui.rules.wording.vocabulary import ideas, shares_root
 
 _ITEM = r"(?:[^\s,?!;:]{1,30}(?<!\.) ){0,2}[^\s,?!;:]{1,30}"
 _CHOICE = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from madcap_tui.rules.drift.statement import Statement
-from madcap_tui.rules.words import NOT
+from madcap_tui.rules.wording.words import NOT
 
 _CANDIDATES = 5
 _NOMINEES = 12

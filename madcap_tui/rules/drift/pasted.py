@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.rules.words import any_of
+from madcap_tui.rules.wording.words import any_of
 
 _LINE_OF_OUTPUT = any_of(r"""
     \[?\d{4}[-/]\d\d[-/]\d\d[T\s]\d\d: \[?\d\d:\d\d:\d\d [A-Z][a-z]{2}_+\d{1,2}_\d\d:\d\d:\d\d

@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.rules.words import any_of, content_words
+from madcap_tui.rules.wording.words import any_of, content_words
 
 # Phrases that hold a number, a negation or a condition, and mean none.
 _EMPTY_NEGATIONS = any_of(r"""

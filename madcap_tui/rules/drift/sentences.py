@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from madcap_tui.rules.words import normalised
+from madcap_tui.rules.wording.words import normalised
 
 Form = Literal["prose", "heading", "row"]
 

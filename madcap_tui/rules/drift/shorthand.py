@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from madcap_tui.rules.drift.mentions import Name
-from madcap_tui.rules.drift.quantities import Quantity
 from madcap_tui.rules.drift.statement import Side, Statement
-from madcap_tui.rules.drift.units import UNITS
-from madcap_tui.rules.words import word_set
+from madcap_tui.rules.wording.quantities import Quantity
+from madcap_tui.rules.wording.units import UNITS
+from madcap_tui.rules.wording.words import word_set
 
 _EXPANSIONS = {
     # Or "p99 900ms" would be read as 99,900.

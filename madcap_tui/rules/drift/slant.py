@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.rules.words import any_of
+from madcap_tui.rules.wording.words import any_of
 
 _SAYS = any_of(r"""
     says? said swears? insists? (?<!you_)(?<!i_)(?<!we_)thinks? claims claimed (?:told|tells)_(?:me|us)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from madcap_tui.rules.drift.mentions import Mentions, Name, names_in
-from madcap_tui.rules.drift.quantities import Key, Quantity, quantities_in
 from madcap_tui.rules.drift.rhetoric import FIGURES_OF_SPEECH, RHETORIC
 from madcap_tui.rules.drift.sentences import Form, plain
-from madcap_tui.rules.drift.vocabulary import ideas
-from madcap_tui.rules.words import content_words
+from madcap_tui.rules.wording.quantities import Key, Quantity, quantities_in
+from madcap_tui.rules.wording.vocabulary import ideas
+from madcap_tui.rules.wording.words import content_words
 
 
 class Statement:

@@ -2,8 +2,8 @@
 
 import re
 
-from madcap_tui.rules.drift.vocabulary import ideas
-from madcap_tui.rules.words import any_of
+from madcap_tui.rules.wording.vocabulary import ideas
+from madcap_tui.rules.wording.words import any_of
 
 _ENGLISH_NEGATION = any_of(r"""
     not no never cannot \w{1,7}n't none nothing nobody neither nowhere without lacks? fails?_to unable

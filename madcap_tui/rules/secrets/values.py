@@ -3,6 +3,10 @@
 import re
 
 Span = tuple[int, int]
+Secret = list[Span]
+"""One span for each line that the secret is on."""
+
+MASK = "[masked]"
 
 JUDGED_LENGTH = 200
 """A value is judged by its start, which keeps the time linear."""

@@ -1,6 +1,6 @@
 """Names that can be told without a capital letter, each with its other spellings."""
 
-from madcap_tui.rules.words import word_set
+from madcap_tui.rules.wording.words import word_set
 
 # One name between spaces; its spellings are parted by slashes and written without spaces or dots.
 _NAMES = """

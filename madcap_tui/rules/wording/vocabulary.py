@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from madcap_tui.rules.drift.known_names import KNOWN_NAMES
-from madcap_tui.rules.words import is_hangul, stems
+from madcap_tui.rules.wording.known_names import KNOWN_NAMES
+from madcap_tui.rules.wording.words import is_hangul, stems
 
 # One idea a line: the words for it and, after the bar, the words for its absence.
 _IDEAS = """

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from madcap_tui.rules.words import ENGLISH_FUNCTION_WORDS, is_hangul, word_set
+from madcap_tui.rules.wording.words import ENGLISH_FUNCTION_WORDS, is_hangul, word_set
 
 Language = Literal["english", "korean", "other"]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from madcap_tui.rules.drift import units
-from madcap_tui.rules.drift.units import Scale
-from madcap_tui.rules.words import is_hangul, stems
+from madcap_tui.rules.wording import units
+from madcap_tui.rules.wording.units import Scale
+from madcap_tui.rules.wording.words import is_hangul, stems
 
 Key = tuple[str, str]
 """An amount and its dimension."""

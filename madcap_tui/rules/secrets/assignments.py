@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from madcap_tui.rules.secret_values import JUDGED_LENGTH, Span, match_end, stands_in
+from madcap_tui.rules.secrets.values import JUDGED_LENGTH, Span, match_end, stands_in
 
 _NAME_ENDINGS = (
     "pass(?:word|wd|phrase)?",

@@ -1,0 +1,12 @@
+"""Secrets found in text and masked, without harm to the code and prose around them.
+
+Every scan starts from a literal, which `re` finds many times faster than an alternation, and either
+consumes what it reads or reads a bounded stretch, which keeps the time linear.
+"""
+
+from madcap_tui.rules.secrets.key_files import is_key_file
+from madcap_tui.rules.secrets.masking import masked
+from madcap_tui.rules.secrets.private_keys import is_private_key
+from madcap_tui.rules.secrets.values import MASK
+
+__all__ = ["MASK", "is_key_file", "is_private_key", "masked"]
