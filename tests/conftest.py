@@ -91,3 +91,24 @@ def at_a_terminal(monkeypatch):
         monkeypatch.setattr(f"{module}.can_ask", lambda: True)
         monkeypatch.setattr(f"{module}.read_line", lambda _prompt: typed.pop(0))
     return typed
+
+
+@pytest.fixture
+def headless(monkeypatch):
+    """The app opens with no terminal, and quits once the question that it was given has its verdict."""
+    from textual.app import App
+
+    from tests.ui.using import User
+
+    run = App.run
+
+    def run_to_the_verdict(app):
+        async def watch(pilot):
+            asked = app.launch.question and not app.launch.scripted
+            await User(pilot).until(lambda: not asked or (app.driver.state and app.driver.state.ended))
+            app.exit(return_code=int(bool(asked and not app.driver.state.decision)))
+
+        return run(app, headless=True, auto_pilot=watch)
+
+    monkeypatch.setattr(App, "run", run_to_the_verdict)
+    monkeypatch.setattr("madcap_tui.cli.runs.reclaim_keyboard", lambda: True)

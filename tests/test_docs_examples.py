@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 import tomlkit
-from textual.app import App
 
 from madcap_tui.models.providers import WELL_KNOWN
 from madcap_tui.store.config import read_config
@@ -20,7 +19,6 @@ from madcap_tui.ui.keys import keymap
 from tests.conftest import CAST
 from tests.debaters import refusal
 from tests.manual import PAGES, cases, tokens
-from tests.ui.using import User
 
 # At the start of a line, or after a prompt, a pipe, `&&`, `;`, `$(` or a variable's value.
 COMMAND = re.compile(r"(?:^|[$|&;(])[ \t]*(?:\w+=\S*[ \t]+)*madcap(?: (.*))?$", re.MULTILINE)
@@ -73,30 +71,12 @@ def rehome(models, configure, monkeypatch, tmp_path):
     return write
 
 
-@pytest.fixture
-def headless(monkeypatch):
-    """The app opens with no terminal, and quits once the question that it was given has its verdict."""
-    run = App.run
-
-    def run_to_the_verdict(app):
-        async def watch(pilot):
-            asked = app.launch.question and not app.launch.scripted
-            await User(pilot).until(lambda: not asked or (app.driver.state and app.driver.state.ended))
-            app.exit(return_code=int(bool(asked and not app.driver.state.decision)))
-
-        return run(app, headless=True, auto_pilot=watch)
-
-    monkeypatch.setattr(App, "run", run_to_the_verdict)
-    monkeypatch.setattr("madcap_tui.cli.runs.reclaim_keyboard", lambda: True)
-
-
 def write_named_files(words):
     """The manual's own samples stand in for the data files that its commands name."""
-    samples = {kind: next(text for page in PAGES for text in blocks(page, kind)) for kind in ("csv", "jsonl")}
     for before, word in pairwise(words):
         path = Path(word)
         if before in ("eval", "lab", "--learn-from") and path.suffix:
-            content = samples[path.suffixes[0][1:]].encode()
+            content = next(text for page in PAGES for text in blocks(page, path.suffixes[0][1:])).encode()
             path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
         elif before == "-f" and word != "-":
             path.parent.mkdir(exist_ok=True)

@@ -1,7 +1,8 @@
 """How a run ended: the exit status, and what to do next."""
 
-from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, tell
+from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, say, tell
 from madcap_tui.domain import CONFIDENCE_ORDER, Confidence
+from madcap_tui.export import wording
 from madcap_tui.run_state import RunState
 from madcap_tui.service import Run
 
@@ -11,7 +12,7 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
     if not state.decision:
         if run.failure:
             complain(str(run.failure))
-        offer_to_resume(run)
+        _offer_to_resume(run)
         return run.failure.exit_status if run.failure else INTERRUPTED
     if state.status == "needs_human":
         audit = state.started.mode == "audit" and run.kept
@@ -28,7 +29,23 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
     return 0
 
 
-def offer_to_resume(run: Run) -> None:
+def report_on_leaving(run: Run | None, least: Confidence | None) -> int:
+    """Leave the result in the scrollback. Only --min-confidence makes it count towards the status."""
+    if run and (decision := run.state.decision):
+        say(decision.answer, bold=True)
+        for line in (*wording.standing(run.state), *wording.caveats(run.state)):
+            say(line, fg="yellow")
+        say(f"Confidence: {wording.badge(decision.label.confidence)}")
+        if run.kept:
+            tell(f"The whole run: madcap history show {run.state.id}", dim=True)
+    if least:
+        return report_outcome(run, least) if run else INTERRUPTED
+    if run and not run.state.decision:
+        _offer_to_resume(run)
+    return 0
+
+
+def _offer_to_resume(run: Run) -> None:
     state = run.state
     if run.kept and state.ended:
         more = f" --budget {state.next_budget:g}" if state.ended.over_budget else ""

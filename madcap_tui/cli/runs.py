@@ -18,7 +18,7 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     """Open the full-screen app, and debate QUESTION if there is one."""
     from madcap_tui.cli import intent
     from madcap_tui.store.config import read_picks
-    from madcap_tui.ui.launch import Launch, run_app
+    from madcap_tui.ui.launch import Launch, open_app
 
     service = open_service()
     with piped_input() as piped:
@@ -28,18 +28,22 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     picks = read_picks(service.home)
     chosen = intent.run_options(given, intent.chosen_mode(given, picks.mode))
     chosen = replace(chosen, pipeline=chosen.pipeline or picks.pipeline)
-    return run_app(service, Launch(chosen, question, attachments, run))
+    last = open_app(service, Launch(chosen, question, attachments, run))
+
+    from madcap_tui.cli.outcome import report_on_leaving
+
+    return report_on_leaving(last, given["min_confidence"])
 
 
 @click.command()
-def demo() -> int:
+def demo() -> None:
     """Watch a scripted debate. It needs no model and stores nothing."""
     from madcap_tui.demo import QUESTION, scripted_service
-    from madcap_tui.ui.launch import Launch, run_app
+    from madcap_tui.ui.launch import Launch, open_app
 
     _need_terminal()
     with scripted_service() as service:
-        return run_app(service, Launch(question=QUESTION, scripted=True))
+        open_app(service, Launch(question=QUESTION, scripted=True))
 
 
 @click.command(cls=Command)

@@ -36,7 +36,7 @@ def test_min_confidence(models, madcap, label, least, status):
         (["--judge", "llama"], "provider/model"),
         (["--judge", "wrok/llama"], "work"),
         (["--persona", "securty"], "`security`"),
-        (["--persona", "~" + "x" * 300], "path"),
+        (["--persona", "~" + "x" * 300], "persona"),
         (["--threshold", "2"], "--threshold"),
         (["--mode", "pipeline"], "--pipeline"),
         (["--local", "huge"], "tiny"),
@@ -256,3 +256,12 @@ class TestConfig:
         path = home / "config.toml"
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
         assert ask()["status"] == "done"
+
+
+@pytest.mark.usefixtures("headless")
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--min-confidence", "high"], 3)])
+def test_the_app_leaves_its_verdict_in_the_terminal(models, madcap, options, status):
+    models.will(Verdict=verdict(confidence="medium"))
+    result = madcap("Which queue?", *options)
+    assert (result.status, result.out) == (status, "Use the database.\nConfidence: ●●○ MEDIUM\n")
+    assert "madcap history show" in result.err
