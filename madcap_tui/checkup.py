@@ -1,5 +1,6 @@
 """What works and what does not: the files, the providers, the cast, and one small call to each seat."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing
@@ -32,6 +33,8 @@ async def checkup(
     async with aclosing(service):
         for check in _files(service, environ):
             yield check
+        if tracing := await asyncio.to_thread(_tracing, environ):
+            yield tracing
         found = await service.gateway.discover()
         for check in _providers(service, found):
             yield check
@@ -59,9 +62,16 @@ def _files(service: Service, environ: Mapping[str, str]) -> Iterator[Check]:
             yield Check(subject, "ok", read())
         except MadcapError as error:
             yield Check(subject, "broken", str(error))
-    if tracing_problem := Tracing.problem(environ):
-        yield Check("tracing", "off", tracing_problem)
     yield from (Check("theme", "broken", problem) for problem in read_themes(service.home)[1])
+
+
+def _tracing(environ: Mapping[str, str]) -> Check | None:
+    if problem := Tracing.problem(environ):
+        return Check("tracing", "off", problem)
+    if (tracing := Tracing.from_environment(environ)) is None:
+        return None
+    refusal = tracing.refusal()
+    return Check("tracing", "broken" if refusal else "ok", refusal or "the receiver takes spans")
 
 
 def _providers(service: Service, found: list[Found]) -> Iterator[Check]:

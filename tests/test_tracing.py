@@ -12,11 +12,11 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
-from madcap_tui import events, tracing
+from madcap_tui import events
 from madcap_tui.casting import CastFlags
 from madcap_tui.domain import Attachments, Cast, Usage
 from madcap_tui.service import RunOptions, Service
-from madcap_tui.tracing import Tracing
+from madcap_tui.tracing import Tracing, sender
 from tests.debaters import ANSWER, ANSWERER, CLAIM, CRITIC, JUDGE, REPHRASED, Held, cut_off, refusal
 from tests.loopback import Loopback
 
@@ -80,8 +80,7 @@ def said(span, direction):
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine loses no spans, and a close that waits when it should not is a hang."""
-    monkeypatch.setattr(tracing, "PATIENCE_SECONDS", NEVER)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(sender, "PATIENCE_SECONDS", NEVER)
 
 
 @pytest.fixture
@@ -308,15 +307,14 @@ async def test_a_receiver_that_is_unavailable_is_not_waited_for(models, receiver
 
 
 async def test_a_run_ends_while_the_receiver_hangs(models, receiver, monkeypatch, capfd, caplog):
-    monkeypatch.setenv("OTEL_BSP_SCHEDULE_DELAY", "1")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", str(NEVER))
-    monkeypatch.setattr(tracing, "PATIENCE_SECONDS", 0.0)
+    monkeypatch.setattr(sender, "PATIENCE_SECONDS", 0.0)
     receiver.hangs = True
     models.will(Answer=lambda _call: receiver.reached.wait() and ANSWER)
     traced = Traced()
     await traced.play()
     # The receiver has outlasted its patience already, so closing must not grant it more.
-    monkeypatch.setattr(tracing, "PATIENCE_SECONDS", NEVER)
+    monkeypatch.setattr(sender, "PATIENCE_SECONDS", NEVER)
     await traced.close()
 
     assert traced.run.state.status == "done"
@@ -403,3 +401,18 @@ def test_without_the_extra_there_is_no_tracing(receiver, monkeypatch):
         found = Tracing.from_environment(os.environ), Tracing.problem(os.environ), Tracing.problem({})
     assert found[0] is found[2] is None
     assert ".[tracing]" in found[1]
+
+
+@pytest.mark.parametrize(("status", "found", "detail"), [(200, "ok", "takes spans"), (401, "broken", "401")])
+def test_the_doctor_tries_the_receiver(models, madcap, receiver, status, found, detail):
+    receiver.status = status
+    [check] = [each for each in madcap("doctor", "--json").json if each["subject"] == "tracing"]
+    assert (check["status"], detail in check["detail"], receiver.spans) == (found, True, [])
+
+
+async def test_no_proxy_captures_a_receiver_on_this_machine(models, receiver, monkeypatch):
+    with Receiver() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        await played()
+    assert (len(receiver.runs), proxy.received) == (1, [])

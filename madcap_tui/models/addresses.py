@@ -27,13 +27,16 @@ def without_login(url: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
-def checked_url(url: str, setting: str) -> str:
+def is_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        valid = False
-    if not valid or not url.isprintable() or any(mark in url for mark in " ?#"):
+        return False
+
+
+def checked_url(url: str, setting: str) -> str:
+    if not is_url(url) or not url.isprintable() or any(mark in url for mark in " ?#"):
         raise UsageError(f"{setting} is not a server's address. Write it like http://127.0.0.1:8000/v1.")
     return url.rstrip("/")
 

@@ -1,0 +1,81 @@
+"""Runs and calls as OpenTelemetry spans.
+
+A run only takes notes. One thread imports OpenTelemetry and turns the notes into spans.
+"""
+
+from collections.abc import Mapping
+from typing import Self
+
+from madcap_tui.models.addresses import is_url
+from madcap_tui.run_state import Listener, RunState
+from madcap_tui.text import one_line
+from madcap_tui.tracing.notes import Figures, NoteTaker
+from madcap_tui.tracing.sender import Sender
+
+_PROTOCOL = "http/protobuf"
+_CAPTURING = {"true", "span_only", "span_and_event"}
+
+
+class Tracing:
+    def __init__(self, endpoint: str, *, with_text: bool) -> None:
+        self._sender, self._with_text = Sender(endpoint), with_text
+
+    @classmethod
+    def from_environment(cls, environ: Mapping[str, str]) -> Self | None:
+        """OpenTelemetry reads its other settings, such as headers, from the process's own environment."""
+        endpoint = _endpoint(environ)
+        if endpoint is None or cls.problem(environ):
+            return None
+        capture = _setting(environ, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")
+        return cls(endpoint, with_text=capture in _CAPTURING)
+
+    @staticmethod
+    def problem(environ: Mapping[str, str]) -> str | None:
+        """Why no spans go out although the environment asks for them."""
+        if (endpoint := _endpoint(environ)) is None:
+            return None
+        if not _extra_installed():
+            return 'an OTLP endpoint is set, but tracing is not installed; run pip install ".[tracing]"'
+        protocol = _setting(environ, "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL")
+        if protocol not in ("", _PROTOCOL):
+            return (
+                f"the OTLP protocol {one_line(protocol)} is not supported; "
+                f"set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL={_PROTOCOL} and name the receiver's HTTP endpoint"
+            )
+        if not is_url(endpoint):
+            return "the OTLP endpoint must be an address that begins with http:// or https://"
+        return None
+
+    def listener(self, state: RunState, figures: Figures) -> Listener:
+        return NoteTaker(state, figures, self._sender.start, self._sender.send, self._with_text)
+
+    def refusal(self) -> str | None:
+        """Send a batch of no spans, and say why if the receiver does not take it. This blocks."""
+        return self._sender.refusal()
+
+    def close(self) -> None:
+        """Send what is left. Blocks for `PATIENCE_SECONDS` at most."""
+        self._sender.close()
+
+
+def _setting(environ: Mapping[str, str], *names: str) -> str:
+    return next(filter(None, (environ.get(name, "").strip().lower() for name in names)), "")
+
+
+def _endpoint(environ: Mapping[str, str]) -> str | None:
+    if (
+        _setting(environ, "OTEL_SDK_DISABLED") == "true"
+        or _setting(environ, "OTEL_TRACES_EXPORTER") == "none"
+    ):
+        return None
+    if exact := environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").strip():
+        return exact
+    base = environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "").strip()
+    return f"{base.removesuffix('/')}/v1/traces" if base else None
+
+
+def _extra_installed() -> bool:
+    # Unlike find_spec, this imports no parent package.
+    from importlib.metadata import distributions
+
+    return any(distributions(name="opentelemetry-exporter-otlp-proto-http"))
