@@ -163,7 +163,8 @@ class Call:
 
 
 class Debaters(Loopback):
-    """Replies are queued by schema name (`Answer` is prose). With none queued, the debate is a quiet one."""
+    """Replies are queued by schema name (`Answer` is prose). With none queued, `otherwise` replies if it
+    is set, and else the debate is a quiet one."""
 
     def __init__(self):
         super().__init__(self._respond)
@@ -171,6 +172,7 @@ class Debaters(Loopback):
         self.listed = []
         self.embeddings = {}
         self.reported_model = None
+        self.otherwise = None
         self._queues = defaultdict(deque)
 
     def will(self, model=None, **replies):
@@ -207,10 +209,10 @@ class Debaters(Loopback):
             )
         kind = received.body.get("response_format", {}).get("json_schema", {}).get("name", "Answer")
         model = received.body["model"]
-        self.calls.append(Call(kind, received))
+        self.calls.append(call := Call(kind, received))
         queue = self._queues[kind, model] or self._queues[kind, None]
-        reply = queue.popleft() if queue else DEFAULTS[kind]
-        reply = reply(self.calls[-1]) if callable(reply) else reply
+        reply = queue.popleft() if queue else self.otherwise or DEFAULTS[kind]
+        reply = reply(call) if callable(reply) else reply
         if isinstance(reply, Response | Held):
             return reply if isinstance(reply, Response) else Response(reply.chunks())
         text = reply if isinstance(reply, str) else json.dumps(reply)

@@ -8,7 +8,9 @@ from madcap_tui.text import one_line, printable
 # The start of an HTML tag, of an image that would load by itself, or of a definition of a link or
 # footnote, which would vanish from its place and hold for the whole document.
 _LIVE = r"<(?=[A-Za-z/!?])|!\[|\](?=:)"
-_TAMED = {"<": "&lt;", "![": "!\\[", "]": "\\]"}
+# Arithmetic that would pass for emphasis or a strike: 2*5*3 must not read as 253.
+_SIGNS = r"(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|(?<=\d)\*\*(?=\d)|(?<!~)~(?=[\d$])"
+_TAMED = {"<": "&lt;", "![": "!\\[", "]": "\\]", "*": "\\*", "**": "\\*\\*", "~": "\\~"}
 _CODE_SPAN = r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)"
 _LIVE_TOKENS = {"html_block", "html_inline", "image"}
 _MARKUP = r"[\\`*\[<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>]|^[-+](?=[ -]|$)|(?<= )#(?=#*$)"
@@ -43,12 +45,12 @@ def _inert(text: str) -> str:
     """Code is left as it is, unless a parser pairs its backticks otherwise and so exposes something."""
     from markdown_it import MarkdownIt
 
-    if not re.search(_LIVE, text):
+    if not re.search(f"{_LIVE}|{_SIGNS}", text):
         return text
     blocks = (token.map for token in markdown().parse(text) if token.type in ("fence", "code_block"))
     code = {number for block in blocks if block for number in range(*block)}
     tamed = "\n".join(
-        line if number in code else re.sub(rf"\\.|{_CODE_SPAN}|{_LIVE}", _tamed, line)
+        line if number in code else re.sub(rf"\\.|{_CODE_SPAN}|{_LIVE}|{_SIGNS}", _tamed, line)
         for number, line in enumerate(text.split("\n"))
     )
     tokens = MarkdownIt("commonmark").enable("table").parse(tamed)

@@ -1,0 +1,205 @@
+"""Every mode, under seats that misbehave, and stopped and resumed anywhere.
+
+The long run is `FUZZ_SEEDS=200 pytest tests/protocols/test_fuzz.py`.
+"""
+
+import os
+import random
+import re
+import signal
+from contextlib import closing
+
+import pytest
+from markdown_it import MarkdownIt
+
+from madcap_tui import events
+from madcap_tui.choices import MODES, RULE_NAMES
+from madcap_tui.run_state import Journal
+from madcap_tui.store.history import History
+from tests.export.pages import Page
+from tests.protocols.chaos import PROSE, THINKING, Chaos
+
+SEEDS = int(os.environ.get("FUZZ_SEEDS", "2"))
+MODELS = ["qwen3", "gemma-3", "llama-3.3", "mistral", "granite", "phi-4"]
+PRICES = "[prices]\n" + "".join(f'"work/{each}" = {{ input = 10, output = 0 }}\n' for each in MODELS)
+CALL_COST = 0.001
+QUESTION = "own-words: which queue?\n```python\nqueue.get()\n```"
+EXIT_STATUS = {"done": {0}, "needs_human": {3}, "failed": {1}, "stopped": {1, 130}}
+# What a run can do without: a failure in any of these leaves the verdict as good as it was.
+EXTRAS = {"mend", "merge", "note", "match"}
+NOT_RESULTS = (events.RunStarted, events.Seated, events.RunEnded)
+
+
+def options(mode, dice, most_members):
+    def maybe(*words):
+        return list(words) * (dice.random() < 0.4)
+
+    members = ",".join(f"work/{each}" for each in MODELS[: dice.randint(2, most_members)])
+    voting = ["--panel", members, "--rule", dice.choice(RULE_NAMES)]
+    critics = maybe("--critic", "work/gemma-3", "--critic", "work/mistral", "--critic", "work/granite")
+    rounds = ["--rounds", dice.randint(1, 3)]
+    return ["--mode", mode] + {
+        "debate": critics + rounds + maybe("--restater", "work/phi-4"),
+        "vote": voting + maybe("--thrifty") + maybe("--verifier", "work/phi-4"),
+        "roundtable": voting + rounds,
+        "audit": ["--panel", members, *rounds],
+        "review": critics + rounds,
+        "pipeline": [*critics, "--pipeline", dice.choice(["code-review", "research"])],
+    }.get(mode, [])
+
+
+@pytest.fixture
+def stored(home):
+    def read(run):
+        with closing(History(home)) as history:
+            return history.load(run), history.stream(run)
+
+    return read
+
+
+@pytest.fixture
+def check(madcap, models, stored):
+    """What holds of any run, however it ended."""
+
+    def check(result):
+        run = result.json
+        state, stream = stored(run["id"])
+        assert result.status in EXIT_STATUS[run["status"]], result.err
+        assert (run["verdict"] is None) == (run["status"] in ("failed", "stopped"))
+        assert madcap("history", "show", "last", "--json").json == run
+        assert_nothing_repeats(stream)
+        assert_barriers_hold(models.calls, run["mode"])
+        if run["verdict"] and run["verdict"]["confidence"] == "high":
+            assert_whole(run, state)
+        markdown, html = (
+            madcap("history", "export", "last", "--format", each).out for each in ("markdown", "html")
+        )
+        for page in (html, MarkdownIt("commonmark").enable("table").render(markdown)):
+            assert_agrees(Page(page), run)
+        shown = madcap("history", "show", "last").out
+        assert not re.search("[\x1b\x07\u202e]", "".join([markdown, html, shown, result.out, result.err]))
+        return run
+
+    return check
+
+
+def assert_nothing_repeats(stream):
+    finished, results = set(), []
+    for event in stream:
+        if isinstance(event, events.TurnStarted):
+            assert event.key not in finished
+        elif isinstance(event, events.TurnFinished):
+            finished.add(event.key)
+        elif is_result(event):
+            assert event not in results
+            results.append(event)
+
+
+def is_result(event):
+    return not hasattr(event, "key") and not isinstance(event, (*NOT_RESULTS, events.AnswerCut))
+
+
+def assert_barriers_hold(calls, mode):
+    for call in calls:
+        hidden = [THINKING, *MODELS, *["own-words"] * (call.kind != "Rephrasing")]
+        hidden += [PROSE] * (mode == "debate" and call.kind in ("Critique", "Note", "Duplicates"))
+        assert [word for word in hidden if word in call.text] == [], call.kind
+        assert call.kind == "Answer" or "JSON" in call.text
+
+
+def assert_whole(run, state):
+    objections = [each for one in run["rounds"] for each in one["objections"]]
+    assert run["status"] == "done"
+    assert run["verdict"]["judge_confidence"] in ("high", None)
+    assert {turn.step for turn in state.turns.values() if turn.status == "failed"} <= EXTRAS
+    assert not any(each["severity"] == "major" and each["ruling"] == "open" for each in objections)
+    assert all(one["critiqued"] and not any(each["firm"] for each in one["drift"]) for one in run["rounds"])
+    assert all(each["status"] != "failed" for poll in run.get("polls", []) for each in poll["ballots"])
+    assert all(point["agreed"] for point in run.get("audit", {"points": []})["points"])
+    assert all(each["located"] for each in run.get("findings") or [])
+
+
+def assert_agrees(page, run):
+    verdict = run["verdict"]
+    assert page.headings[1] == (f"Verdict: {verdict['confidence']} confidence" if verdict else "No verdict")
+    assert set(page.headings[2:]) <= {"Objections"}
+    assert bool(re.search("needs a person|AUDIT-HUMAN", page.text)) == (run["status"] == "needs_human")
+    assert verdict or f"({run['status']})" in page.text
+    assert not page.live
+    assert page.tags.count("details") == 1
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("mode", MODES)
+def test_seats_that_misbehave(models, madcap, check, record_property, mode, seed):
+    dice = random.Random(f"{mode} {seed}")
+    models.otherwise = chaos = Chaos(f"{mode} {seed}", dice.choice([0.1, 0.3, 0.5]), models.closing)
+    slots = f"concurrency = {dice.choice([1, 8])}"
+    models.configure(provider=f"{slots}\nstall_seconds = 0.2")
+    run = check(madcap("ask", QUESTION, "--json", *options(mode, dice, 5)))
+    record_property("first", run["status"])
+    for _ in range(3):
+        if not run["verdict"]:
+            run = check(madcap("resume", "last", "--json"))
+    chaos.trouble = 0
+    models.configure(provider=slots)
+    run = check(madcap("resume", "last", "--json"))
+    record_property("label", run["verdict"]["confidence"])
+    check(
+        madcap(
+            "ask",
+            QUESTION,
+            "--json",
+            "--continue",
+            "--mode",
+            mode,
+            *["--pipeline", "research"] * (mode == "pipeline"),
+        )
+    )
+    record_property("calls", len(models.calls))
+
+
+@pytest.mark.parametrize("seed", range(max(1, SEEDS // 50)))
+@pytest.mark.parametrize("mode", MODES)
+def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
+    models, madcap, check, stored, monkeypatch, record_property, mode, seed
+):
+    dice = random.Random(f"{mode} {seed}")
+    models.otherwise = Chaos(f"{mode} {seed}", 0, models.closing)
+    models.configure(more=PRICES)
+    # Three members are always all heard, so that timing changes nothing. The id seeds the shuffles.
+    command = ["ask", QUESTION, "--json", *options(mode, dice, 3)]
+    monkeypatch.setattr("secrets.token_hex", lambda length: "ab" * length)
+    emit, countdown = Journal.emit, [0]
+
+    def emit_then_interrupt(journal, event):
+        emit(journal, event)
+        if not isinstance(event, NOT_RESULTS) and journal.state.decision is None:
+            countdown[0] -= 1
+            if countdown[0] == 0:
+                signal.raise_signal(signal.SIGINT)
+
+    def ending():
+        run = check(madcap("resume", "last", "--json", "--budget", 9))
+        state, stream = stored(run["id"])
+        madcap("history", "rm", run["id"])
+        # The note comes after the verdict, and a run that has one is not resumed.
+        return (
+            {key: turn.text for key, turn in state.turns.items() if turn.step not in ("note", "match")},
+            sorted(repr(each) for each in stream if is_result(each) and not isinstance(each, events.Noted)),
+        )
+
+    monkeypatch.setattr(Journal, "emit", emit_then_interrupt)
+    calls, moments = madcap(*command).json["usage"]["calls"], -countdown[0]
+    whole = ending()
+    stops, budgets = range(1, moments + 1), range(1, calls)
+    if SEEDS < 50:
+        stops, budgets = dice.sample(stops, 2), dice.sample(budgets, 1)
+    for countdown[0] in stops:
+        check(madcap(*command))
+        assert ending() == whole
+    for paid_for in budgets:
+        check(madcap(*command, "--budget", (paid_for - 0.5) * CALL_COST))
+        assert ending() == whole
+    record_property("stops", len(stops))
+    record_property("budgets", len(budgets))
