@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from madcap_tui.errors import UsageError
-from madcap_tui.profile import Mark, Notes, ProfileNote
+from madcap_tui.profile import MAX_COUNT, Mark, Notes, ProfileNote
 from madcap_tui.rules import curation
 from madcap_tui.rules.note_style import is_style
 from madcap_tui.rules.profile import about, same_words
@@ -22,6 +22,7 @@ class Curator:
         return about(self._store.read(), model) if model else self._store.read()
 
     def add(self, model: str, text: str, count: int | None = None) -> ProfileNote:
+        _check_count(count)
         model = _seat(model)
         notes = self._store.change(
             lambda notes: curation.add(notes, model, text, date.today(), count), "add a note"
@@ -35,6 +36,7 @@ class Curator:
             notes = notes if text is None else curation.reword(notes, note_id, text)
             return notes if count is None else curation.set_count(notes, note_id, count)
 
+        _check_count(count)
         self._store.change(change, "edit a note")
 
     def mark(self, note_id: str, mark: Mark, *, on: bool) -> None:
@@ -71,6 +73,11 @@ class Curator:
         self._store.change(lambda known: curation.adopt(known, sound, date.today(), target), "import notes")
         refused = "".join(f' Refused as style: "{note.text}"' for note in notes if note not in sound)
         return f"Imported {counted(len(sound), 'note')}.{refused}"
+
+
+def _check_count(count: int | None) -> None:
+    if count and count > MAX_COUNT:
+        raise UsageError(f"A count is at most {MAX_COUNT:,}. To have a note always sent, pin it.")
 
 
 def _seat(model: str) -> str:

@@ -16,6 +16,7 @@ LESSONS, PRECEDENTS = "audit/lessons", "audit/precedents"
 SURFACES_AT = 2
 CANDIDATE_AT = 3
 MAX_NOTE_LENGTH = 500
+MAX_COUNT = 1_000_000
 
 
 class Evidence(Section):

@@ -23,7 +23,7 @@ from madcap_tui.store.history import History
 from madcap_tui.store.home import Home
 from madcap_tui.store.personas import read_persona, read_perspectives
 from madcap_tui.store.pipelines import read_pipeline
-from madcap_tui.text import counted, printable
+from madcap_tui.text import counted, printable, without_escapes
 
 if TYPE_CHECKING:
     from madcap_tui.curator import Curator
@@ -254,7 +254,7 @@ class Service:
     def _masked(self, text: str) -> tuple[str, int]:
         from madcap_tui.rules.secrets import masked
 
-        return masked(printable(text).strip(), self.gateway.secrets())
+        return masked(printable(without_escapes(text)).strip(), self.gateway.secrets())
 
     def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
         if len(options.personas) > MAX_CRITICS:

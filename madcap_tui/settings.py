@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
 
 from madcap_tui.domain import Record
-from madcap_tui.limits import MAX_CRITICS, MAX_ROUNDS
+from madcap_tui.limits import MAX_CRITICS, MAX_PERSONA_LENGTH, MAX_ROUNDS
 
 
 def _folded(value: Any) -> Any:
@@ -19,6 +19,7 @@ def _listed(value: Any) -> Any:
 AnyCase = BeforeValidator(_folded)
 OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Api = Annotated[Literal["openai", "anthropic", "ollama"], AnyCase]
+_Focus = Annotated[str, Field(min_length=1, max_length=MAX_PERSONA_LENGTH)]
 
 
 class Section(Record):
@@ -72,6 +73,14 @@ class Config(Section):
     families: dict[str, OneOrMany] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
-    perspectives: dict[str, str] = Field(default_factory=dict, max_length=MAX_CRITICS)
+    perspectives: dict[str, _Focus] = Field(default_factory=dict, max_length=MAX_CRITICS)
     """An audit's perspectives, by name, in place of the usual three."""
     keys: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("cast")
+    @classmethod
+    def _seats_name_their_provider(cls, cast: CastSettings) -> CastSettings:
+        for role, seats in cast:
+            if not all("/" in seat for seat in _listed(seats) or ()):
+                raise ValueError(f"write `{role}` as provider/model, such as ollama/qwen3:8b")
+        return cast

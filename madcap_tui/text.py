@@ -6,6 +6,8 @@ import re
 # Terminal controls, and the marks that reorder a line. Matching single characters also defuses
 # a sequence that arrives split over two chunks.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Whole sequences: colours and cursor moves, links and titles, and the choice of a character set.
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])")
 
 
 def encodable(text: str) -> str:
@@ -15,6 +17,11 @@ def encodable(text: str) -> str:
 
 def printable(text: str) -> str:
     return _CONTROLS.sub("", encodable(text))
+
+
+def without_escapes(text: str) -> str:
+    """What a program printed for a terminal, as it read there."""
+    return _ESCAPES.sub("", text)
 
 
 def one_line(text: str) -> str:

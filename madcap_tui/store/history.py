@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -46,9 +46,6 @@ class History:
         self.claims = Claims(folder / "running")
         self._db = Database(self.path)
         self._lengths: dict[str, int] = {}
-
-    def claim(self, _run: str) -> AbstractContextManager[None]:
-        return nullcontext()
 
     def is_stale(self, run: str) -> bool:
         return self.length(run) != self._lengths.get(run, 0)

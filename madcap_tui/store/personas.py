@@ -2,12 +2,12 @@
 
 from madcap_tui.domain import Persona
 from madcap_tui.errors import UsageError
+from madcap_tui.limits import MAX_PERSONA_LENGTH
 from madcap_tui.settings import Config
 from madcap_tui.store.home import Home, read_text
 from madcap_tui.store.shelf import Shelf
 from madcap_tui.text import printable
 
-MAX_PERSONA_LENGTH = 8000
 PERSONAS = Shelf("persona", (".md", ".txt"))
 
 

@@ -5,10 +5,12 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from madcap_tui.errors import UsageError
+from madcap_tui.limits import MAX_QUESTION_LENGTH
 from madcap_tui.store.home import read_text
 from madcap_tui.text import printable
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_QUESTIONS = 10_000
 _MAX_BYTES = 50_000_000
+_ROWS_ABOVE_THE_HEADING = 1000
 _COLUMNS = {"question", "gold"}
 
 Rows = Iterator[tuple[int, Mapping[str, object]]]
@@ -44,18 +47,26 @@ def read_labelled(path: Path) -> list[Labelled]:
                 f"{path}, line {line}: there is no `{'gold' if question else 'question'}`. Fill it "
                 "in, or delete the row."
             )
+        if max(len(question), len(gold)) > MAX_QUESTION_LENGTH:
+            raise UsageError(
+                f"{path}, line {line}: a cell holds at most {MAX_QUESTION_LENGTH:,} characters. Shorten it."
+            )
         found.append(Labelled(question, gold))
-    if not 0 < len(found) <= MAX_QUESTIONS:
-        raise UsageError(f"{path} holds {len(found):,} questions. It needs from 1 to {MAX_QUESTIONS:,}.")
+        if len(found) > MAX_QUESTIONS:
+            raise UsageError(
+                f"{path} holds more than {MAX_QUESTIONS:,} questions, which is the limit. Split it."
+            )
+    if not found:
+        raise UsageError(f"{path} holds no questions. Add rows with a `question` and a `gold`.")
     return list(dict.fromkeys(found))
 
 
 def _json_rows(text: str, path: Path) -> Rows:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text), 1):
         if line.strip():
             try:
-                yield number, dict(json.loads(line))
-            except (ValueError, TypeError):
+                yield number, {**json.loads(line)}
+            except (ValueError, TypeError, RecursionError):
                 raise UsageError(
                     f"{path}, line {number}: that is not a JSON object. Put one on each line."
                 ) from None
@@ -68,7 +79,12 @@ def _sheet_rows(text: str, path: Path) -> Rows:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             heading = next(
-                (row for row in reader if {cell.strip().lower() for cell in row} >= _COLUMNS), None
+                (
+                    row
+                    for row in islice(reader, _ROWS_ABOVE_THE_HEADING)
+                    if {cell.strip().lower() for cell in row} >= _COLUMNS
+                ),
+                None,
             )
         except csv.Error:
             continue

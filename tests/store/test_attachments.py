@@ -7,7 +7,9 @@ import pytest
 
 from madcap_tui.domain import Attachments
 from madcap_tui.errors import UsageError
-from madcap_tui.store.attachments import MAX_BYTES, MAX_FILES, completions, gather, mentioned
+from madcap_tui.store.attachments import MAX_BYTES, gather
+from madcap_tui.store.mentions import completions, mentioned
+from madcap_tui.store.sources import MAX_FILES
 
 DIFF = b"diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -278,3 +280,17 @@ def test_completions(prefix, paths):
     write({".gitignore": "build/\n"})
     touch("README.md", "src/b.py", "src/a.py", "src/c.py", "build/a.py", ".git/HEAD")
     assert completions(prefix, limit=2) == paths
+
+
+def test_colour_codes_go_before_the_text_is_masked_or_taken_for_a_diff():
+    coloured = (
+        "\x1b[1mdiff --git a/a.py b/a.py\x1b[m\n"
+        '\x1b[32m+\x1b[m\x1b[38;5;2mpassword\x1b[0m = "\x1b[Khunter2hunter2"\x1b(B\n'
+        "\x1b]8;;file:///a.py\x1b\\a.py\x1b]8;;\x07 list[32m]\n"
+    )
+    attached = gather([], io.BytesIO(coloured.encode()), [])
+    assert (
+        attached.exhibits[0].content == 'diff --git a/a.py b/a.py\n+password = "[masked]"\na.py list[32m]\n'
+    )
+    assert attached.exhibits[0].language == "diff"
+    assert attached.receipt[0].detail == "1 secret masked; 3 lines; colour codes removed"
