@@ -8,7 +8,7 @@ from madcap_tui.domain import Cast, Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.rules.families import Families
 from madcap_tui.settings import CastSettings, Config, Section
-from madcap_tui.store.home import Home, replace_text
+from madcap_tui.store.home import Home, is_absent, replace_text
 from madcap_tui.store.locks import changing
 from madcap_tui.store.toml_file import checked, read_toml, refuse_newer
 
@@ -32,12 +32,12 @@ class Picks(Section):
 
 def read_config(home: Home) -> Config:
     path = home.config / "config.toml"
-    return checked(Config, read_toml(path) if path.exists() else {}, path)
+    return checked(Config, {} if is_absent(path) else read_toml(path), path)
 
 
 def read_picks(home: Home) -> Picks:
     path = home.data / "state.toml"
-    if not path.exists():
+    if is_absent(path):
         return Picks(version=1)
     data = {}
     try:

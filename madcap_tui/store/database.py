@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from madcap_tui.errors import MadcapError, UsageError
-from madcap_tui.store.home import draft_of, put_in_place, write_draft, writing
+from madcap_tui.store.home import draft_of, is_absent, put_in_place, write_draft, writing
 from madcap_tui.store.locks import WAIT_SECONDS, changing
 
 APPLICATION_ID = int.from_bytes(b"MCAP")
@@ -53,7 +53,7 @@ class Database:
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
-            if not (self._connection or self.path.exists()):
+            if not self._connection and is_absent(self.path):
                 return []
             try:
                 db = self._connect()
@@ -70,7 +70,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._explained(), writing(self.path):
-            if not (self._connection or self.path.exists()):
+            if not self._connection and is_absent(self.path):
                 self._create()
             with self._connect() as db:
                 yield db
@@ -117,7 +117,7 @@ class Database:
     def _create(self) -> None:
         """It appears whole or not at all, so that a file with less in it is known to be damaged."""
         with changing(self.path):
-            if self.path.exists():
+            if not is_absent(self.path):
                 return
             write_draft(self.path, "")
             with closing(sqlite3.connect(draft_of(self.path))) as db:

@@ -40,12 +40,22 @@ def user_path(typed: str) -> Path:
     """A path as someone typed it. Unlike Path.expanduser, this leaves an unknown `~name` alone."""
     path = Path(os.path.expanduser(typed))  # noqa: PTH111
     try:
-        path.exists()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()
     except (OSError, ValueError):
         raise UsageError(
             f"`{typed[:80]}` cannot be used as a path. Check its length and permissions."
         ) from None
     return path
+
+
+def is_absent(path: Path) -> bool:
+    """A file that cannot be looked at is not absent: reading it will say what is wrong."""
+    try:
+        path.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES, remedy: str | None = None) -> str:

@@ -11,7 +11,7 @@ from madcap_tui.errors import UsageError
 from madcap_tui.profile import Notes
 from madcap_tui.rules.profile import without_runs
 from madcap_tui.settings import Section
-from madcap_tui.store.home import MAX_FILE_BYTES, draft_of, put_in_place, read_text, write_draft
+from madcap_tui.store.home import MAX_FILE_BYTES, draft_of, is_absent, put_in_place, read_text, write_draft
 from madcap_tui.store.locks import changing
 from madcap_tui.store.profile_file import notes_in, read_notes, written
 from madcap_tui.store.toml_file import refuse_newer
@@ -41,7 +41,7 @@ class ProfileStore:
         self._undo_path = folder / "profile-undo.json"
 
     def read(self) -> Notes:
-        return read_notes(self.path) if self.path.exists() else []
+        return [] if is_absent(self.path) else read_notes(self.path)
 
     def check(self) -> None:
         self.read()
@@ -94,7 +94,7 @@ class ProfileStore:
         """The file's text and the notes in it, from one reading, since an editor takes no lock."""
         with changing(self.path):
             self._settle_drafts()
-            text = read_text(self.path) if self.path.exists() else None
+            text = None if is_absent(self.path) else read_text(self.path)
             yield text or "", [] if text is None else notes_in(text, self.path)
 
     def _save(self, text: str, steps: list[_Step] | None) -> None:
@@ -119,7 +119,7 @@ class ProfileStore:
 
     def _steps(self) -> list[_Step]:
         path = self._undo_path
-        if not path.exists():
+        if is_absent(path):
             return []
         remedy = "Delete it: it holds only the steps to undo."
         try:
