@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from madcap_tui.cli import doctor, history, measuring, profile, runs
-from madcap_tui.cli.terminal import INTERRUPTED, complain, print_json
+from madcap_tui.cli.terminal import INTERRUPTED, OutputError, complain, print_json
 from madcap_tui.errors import MadcapError, UsageError
 
 _COMPLETING = "_MADCAP_COMPLETE"
@@ -74,15 +74,29 @@ def main(args: list[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(_dispatch(args) or 0)
+        sys.exit(_status_of(args))
+    except OutputError as error:
+        complain(str(error))
+        # Python would try the buffered output again as it exits, and print a complaint of its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(error.exit_status)
+
+
+def _status_of(args: list[str]) -> int:
+    try:
+        return _dispatch(args) or 0
     except click.Abort:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
     except click.ClickException as error:
         error.show()
-        _fail(args, error.format_message(), error.exit_code)
+        _print_failure(args, error.format_message())
+        return error.exit_code
+    except OutputError:
+        raise
     except MadcapError as error:
         complain(str(error))
-        _fail(args, str(error), error.exit_status)
+        _print_failure(args, str(error))
+        return error.exit_status
 
 
 def _dispatch(args: list[str]) -> int | None:
@@ -101,10 +115,9 @@ def _dispatch(args: list[str]) -> int | None:
     return status
 
 
-def _fail(args: list[str], message: str, status: int) -> NoReturn:
+def _print_failure(args: list[str], message: str) -> None:
     if "--json" in args and args[0] in ("ask", "resume"):
         from madcap_tui.export.as_json import failure_as_json
 
         words = [word for arg in args for word in arg.split("=", 1)]
         print_json(failure_as_json(message) | {"mode": dict(pairwise(words)).get("--mode", "debate")})
-    sys.exit(status)

@@ -24,6 +24,10 @@ INTERRUPTED = 130
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+class OutputError(MadcapError):
+    """Standard output takes no more."""
+
+
 def open_service() -> "Service":
     from madcap_tui.service import Service
 
@@ -44,7 +48,7 @@ def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
     except BrokenPipeError:
         raise  # A reader such as `head` has had enough, and click leaves quietly.
     except OSError as error:
-        raise MadcapError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from None
+        raise OutputError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from None
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -89,7 +89,8 @@ def test_a_terminated_run_prints_its_json_and_resumes(models, madcap):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="/dev/full")
-def test_a_verdict_that_cannot_be_written_fails_the_command_and_is_kept(models, madcap):
+def test_a_verdict_that_cannot_be_written_fails_the_command_and_is_kept(models, madcap, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
         command = [sys.executable, "-m", "madcap_tui", "ask", "Which queue?"]
         result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=full, stderr=subprocess.PIPE)
