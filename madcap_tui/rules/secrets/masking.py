@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from madcap_tui.rules.secrets.assignments import assigned_secrets
 from madcap_tui.rules.secrets.key_files import key_file_hunks
+from madcap_tui.rules.secrets.manifests import manifest_values
 from madcap_tui.rules.secrets.positions import positional_passwords
 from madcap_tui.rules.secrets.private_keys import private_keys
 from madcap_tui.rules.secrets.tokens import shaped_tokens
@@ -47,6 +48,7 @@ def _secrets_among_colours(text: str, known: Sequence[str]) -> Iterator[Secret]:
     lowered = plain.replace("\xa0", " ").encode("ascii", "replace").lower().decode()
     one_liners = [
         *shaped_tokens(plain),
+        *manifest_values(plain),
         *positional_passwords(plain, lowered),
         *assigned_secrets(plain, lowered),
     ]

@@ -12,6 +12,7 @@ _KEY_LINE = re.compile(r"(?:\\+[nr]|[\r\n])*+((?:[^\r\n\\]|\\++(?![nr]))*+)")
 # A leading plus stays, since it may belong to a diff.
 _FULL_KEY_LINE = re.compile(r"[A-Za-z0-9/][A-Za-z0-9+/]{39,}(?: [A-Za-z0-9+/]+)*=*")
 _SHORT_KEY_LINE = re.compile(r"[\s\"'+#>*-]*+(=?[A-Za-z0-9+/]++=*+)[\s\"'+,;\\]*+")
+_WORD = re.compile("[a-z]{1,7}")
 _KEY_PADDING = re.compile(r"\W*+(?:(?:Proc-Type|DEK-Info|Version|Comment):.*)?")
 
 
@@ -37,6 +38,7 @@ def _key_body(text: str, lines: Sequence[Span], closed: bool) -> Iterator[Span]:
         if full := [found.span() for found in _FULL_KEY_LINE.finditer(text, *line)]:
             yield from full
         elif (short := _SHORT_KEY_LINE.fullmatch(text, *line)) and (closed or len(short[1]) >= 16):
-            yield short.span(1)
+            if not _WORD.fullmatch(short[1]):
+                yield short.span(1)
         elif not _KEY_PADDING.fullmatch(text, *line):
             return

@@ -1,0 +1,23 @@
+"""The values of a Kubernetes Secret, whatever their names."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from madcap_tui.rules.secrets.values import Span, stands_in
+
+# Each line may open with the margin of a diff.
+_DOCUMENT = re.compile(r"^[ +-]?---", re.MULTILINE)
+_KIND = re.compile(r"^[ +-]?kind: Secret\r?$", re.MULTILINE)
+_DATA = re.compile(r"^[ +-]?(?:data|stringData):\r?\n((?:[+-]?  .*+\n?)++)", re.MULTILINE)
+_VALUE = re.compile(r"^[+-]? ++(?:[\w.-]++: ++)?+(?![#|>])([^\r\n]++)", re.MULTILINE)
+
+
+def manifest_values(text: str) -> Iterator[Span]:
+    if "kind: Secret" not in text:
+        return
+    for document in pairwise([0, *(found.start() for found in _DOCUMENT.finditer(text)), len(text)]):
+        if _KIND.search(text, *document):
+            for data in _DATA.finditer(text, *document):
+                values = _VALUE.finditer(text, *data.span(1))
+                yield from (value.span(1) for value in values if not stands_in(value[1].strip("\"'")))
