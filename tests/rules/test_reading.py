@@ -22,6 +22,8 @@ sentences = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_si
         "{'Answer': '42', 'Confidence': 'HIGH',}",
         '{"answer": 42, "uncertainty": null}',
         '{"answer": "42"',
+        'The form is {"answer": "...", "confidence": "low|medium|high"}. So: {"answer": "42"}',
+        '{"answer": "42"} The config would be {"port": 80}.',
         '{"answer": "42", "explanation": "a"}\nOr again:\n{"answer": "42", "explanation": "b"}',
     ],
 )
@@ -40,11 +42,26 @@ def test_slips_are_repaired(text):
         '{"answer": "41", "answer": "42"}',
         '{"answer": "41", "explanation": "a "b" c", "answer": "42"}',
         '{"answer": ' + "[" * 5000,
+        '{"answer": 4',
+        '{"answer": "use {a} or {b',
+        '{"answer": "41", "Answer": "42"}',
+        '{"answer": "41"} Sorry: {"answer": "4',
+        '{"answer": "41"} Sorry: {"answer": "42", "confidence": "total"}',
+        '{"answer": "41"}' * 300 + '{"answer": "42"}',
     ],
 )
 def test_no_answer_or_two_yield_none(text):
     with pytest.raises(MalformedError):
         read_reply(text, Verdict)
+
+
+@pytest.mark.parametrize("answer", [r"\frac{1}{2}", r"\boxed{7}", r"6 \times 7", r"\left(\text{a}\right)"])
+def test_latex_that_looks_like_an_escape_is_kept(answer):
+    assert read_reply(f'{{"answer": "{answer}"}}', Verdict).answer == answer
+
+
+def test_a_number_of_any_length_is_read():
+    assert read_reply(f'{{"answer": {"9" * 5000}}}', Verdict).answer == "9" * 5000
 
 
 def test_what_is_missing_never_flatters():
@@ -60,10 +77,13 @@ def test_valid_json_is_read_exactly(answer, wrapper, escaped):
 
 
 @seeded
-@given(sentences, st.data())
-def test_a_critique_that_breaks_off_never_reads_as_no_objections(objection, data):
-    whole = json.dumps({"objections": [{"claim": 1, "text": objection, "severity": "major"}]})
-    part = whole[: data.draw(st.integers(0, len(whole)))]
-    assert isinstance(read_partial(part), dict)
-    with suppress(MalformedError):
-        assert read_reply(part, Critique).objections
+@given(
+    st.lists(st.text('ab{}[]",: \n\\', max_size=6).map("x{}".format), min_size=1, max_size=3), st.booleans()
+)
+def test_a_critique_that_breaks_off_is_never_read_in_part(objections, indented):
+    listed = [{"claim": 1, "text": text, "severity": "minor"} for text in objections]
+    whole = json.dumps({"objections": listed}, indent=2 if indented else None)
+    for end in range(len(whole)):
+        assert isinstance(read_partial(whole[:end]), dict)
+        with suppress(MalformedError):
+            assert read_reply(whole[:end], Critique) == read_reply(whole, Critique)
