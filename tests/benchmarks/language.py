@@ -1,10 +1,9 @@
 """The drift check and the style filter on cases that they were not tuned to.
 
-python -m tests.benchmarks.language [FOLDER]
+python -m tests.benchmarks.language
 """
 
 import json
-import sys
 from pathlib import Path
 
 from madcap_tui.rules.drift.check import align, check_rephrasing
@@ -25,16 +24,21 @@ def report(what, outcomes, target):
 def report_drift(name, checked):
     found = [case["drift"] in {drift.kind for drift in drifts} for case, drifts in checked if case["drift"]]
     alarms = [any(drift.firm for drift in drifts) for case, drifts in checked if not case["drift"]]
-    report(f"{name}: drift found, with its kind", found, "at least 90%")
+    if found:
+        report(f"{name}: drift found, with its kind", found, "at least 90%")
     report(f"{name}: faithful, yet a firm flag", alarms, "at most 5%")
 
 
-def main(folder):
-    restatements = [
+def restatements(path):
+    return [
         (case, [drift for passage in align(case["answer"], case["claims"]) for drift in passage.drift])
-        for case in cases(folder / "drift.jsonl")
+        for case in cases(path)
     ]
-    report_drift("Restatements", restatements)
+
+
+def main(folder):
+    report_drift("Restatements", restatements(folder / "drift.jsonl"))
+    report_drift("Figurative", restatements(folder / "figurative.jsonl"))
     rephrasings = cases(folder / "rephrasings.jsonl")
     report_drift(
         "Questions", [(case, check_rephrasing(case["question"], case["rephrased"])) for case in rephrasings]
@@ -48,4 +52,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else HELD_OUT)
+    main(HELD_OUT)

@@ -134,3 +134,41 @@ def test_numbers_and_negations_stay_apart_whatever_the_pairs_say(claims):
     leaders = cluster(answers, combinations(range(len(answers)), 2))
     meanings = [(verb == "use", number) for verb, number in claims]
     assert [meanings[leader] for leader in leaders] == meanings
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ("<5", ">5", "<= 5", "at least 5"),
+        ("less than 5", "5", "5!", "√5"),
+        ("3개 이상", "3개 미만"),
+        ("UTC+9", "UTC-9"),
+        ("up 5%", "down 5%"),
+        ("$5 profit", "$5 loss"),
+        ("10 per second", "10 per minute"),
+        ("300 BC", "300 AD"),
+        ("10:30 am", "10:30 pm"),
+        ("sicher", "nicht sicher"),
+        ("安全", "不安全"),
+    ],
+    ids=str,
+)
+def test_no_model_can_merge_a_figure_or_a_word_with_its_opposite(answers):
+    places = range(len(answers))
+    assert all(cluster(answers, [(one, other)]) == list(places) for one in places for other in places)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ("3", "at least 3"),
+        ("1 week", "7 days"),
+        ("1 GB", "1024 MB"),
+        ("1.10", "1.1"),
+        ("GPT-4", "OpenAI GPT 4"),
+    ],
+    ids=str,
+)
+def test_what_depends_on_the_question_is_left_to_a_model(answers):
+    assert cluster(answers) == [0, 1]
+    assert len(set(cluster(answers, [(0, 1)]))) == 1

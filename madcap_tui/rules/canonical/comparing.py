@@ -28,6 +28,8 @@ def contradict(one: Form, other: Form) -> bool:
 
 
 def _same_amounts(one: Form, other: Form) -> bool:
+    if any(other.leanings.get(name, side) != side for name, side in one.leanings.items()):
+        return False
     return len(one.amounts) == len(other.amounts) and all(map(Amount.agrees_with, one.amounts, other.amounts))
 
 

@@ -1,6 +1,7 @@
 """An answer, reduced to what can be compared."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ class Amount(NamedTuple):
     dimension: str = ""
     face: Fraction | None = None
     """The number as written, before its unit was converted."""
+    roughly: frozenset[tuple[Fraction, str]] = frozenset()
+    """What usage also takes it for: a month is 30 days, and a gigabyte 1,000 or 1,024 megabytes."""
 
     def agrees_with(self, other: "Amount") -> bool:
         """A unit may be left unsaid."""
         if bool(self.dimension) == bool(other.dimension):
-            return self[:2] == other[:2]
+            return not {self[:2], *self.roughly}.isdisjoint({other[:2], *other.roughly})
         return self.face is not None and self.face == other.face
 
 
@@ -27,6 +30,7 @@ class Form:
     gists: frozenset[str] = frozenset()
     """The shorter answers that this one states: "Paris" for "The capital is Paris"."""
     amounts: tuple[Amount, ...] = ()
+    leanings: Mapping[str, object] = field(default_factory=dict)
     literals: tuple[str, ...] = ()
     negations: int = 0
     denied: frozenset[str] = frozenset()

@@ -10,7 +10,8 @@ from madcap_tui.rules.wording.negative_words import NEGATION, NEGATIVE_SENSE
 QUALIFIER = re.compile(
     r"""\b(?:or|but|if|unless|than|(?:al)?though|however|while|whereas|either|versus|vs|maybe|perhaps|might
       |may(?!\ \d)|could|would|possibl[ey]|depend\w*|wors[et]|inferior|loser|alternative|opposite|other
-      |formerly|previously|avoid\w*|except|instead|(?<!the\ )only|rather|until)\b|\?|지만|또는|경우""",
+      |formerly|previously|avoid\w*|except|instead|(?<!the\ )only|rather|until|provided|assuming
+      |(?:as|so)\ long\ as)\b|\?|지만|또는|경우|[다라으]면""",
     re.IGNORECASE | re.VERBOSE,
 )
 _STATEMENT = re.compile(r" (?:is|was|are|were|be|has|have|\w{3,}ed) |: ")

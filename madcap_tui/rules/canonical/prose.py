@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from madcap_tui.rules.canonical.form import Amount, Form
 from madcap_tui.rules.canonical.gists import QUALIFIER
+from madcap_tui.rules.canonical.leanings import leanings_of
 from madcap_tui.rules.canonical.tokens import folded, in_figures, tokens_in
-from madcap_tui.rules.wording.negative_words import NEGATION
+from madcap_tui.rules.wording.negative_words import FOREIGN_NEGATION, NEGATION
 from madcap_tui.rules.wording.quantities import one_of
 from madcap_tui.rules.wording.vocabulary import idea_of
 from madcap_tui.rules.wording.words import NOT, stems, word_set
@@ -44,13 +45,14 @@ def prose_form(text: str) -> Form:
     figures = _ARTICLE.sub("", in_figures(text)).replace("&", " and ")
     tokens = tokens_in(_MARKS.sub("", figures))
     is_formula = not _OPERATORS.isdisjoint(tokens)
-    words = stems(text)
+    words, cues = stems(text), NEGATION.findall(text) + FOREIGN_NEGATION.findall(text)
     denied = frozenset(word for previous, word in pairwise(words) if previous == NOT)
     return Form(
         text=text,
         tokens=tuple(t if is_formula else folded(t) for t in tokens if is_formula or t not in ("(", ")")),
         amounts=tuple(token for token in tokens if isinstance(token, Amount)),
-        negations=len(NEGATION.findall(text)) + words.count(_FALSE) + sum(not idea_of(w)[1] for w in words),
+        leanings=leanings_of(text),
+        negations=len(cues) + words.count(_FALSE) + sum(not idea_of(word)[1] for word in words),
         denied=denied,
         affirmed=frozenset(words) - denied,
     )

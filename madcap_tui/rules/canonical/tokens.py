@@ -38,10 +38,12 @@ _TOKEN = re.compile(
       (?:[ -]?(?P<unit>{UNIT}(?:(?<=[a-z]{{2}})s)?|(?-i:[mM][A-Z][a-z]?))(?![a-z]))?
     | [^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0e7f])*(?:\+\+|\#)?
     | (?<![a-z]{{2}})-(?![a-z]{{2}}) | (?<!\w)-(?=\w) | -$
-    | (?<=[\d)])! | (?<=\d):(?=\d) | [^\w\s.,;:!?'"“”‘`—。-]
+    | (?<=[\d)])! | (?<=\b[a-z])! | (?<=\d):(?=\d) | [^\w\s.,;:!?'"“”‘`—。-]
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# Only the question can tell whether 3.10 is 3.1, so that is left to a model.
+_MAYBE_VERSION = re.compile(r"[1-9]\d?\.[1-4]0")
 # The table of units is blind to case, and lenient where an answer cannot be: Mb is not MB, nor a mile mph.
 _UNCONVERTED = re.compile(r"[kKMGTP](?:b|iB|Bps)|M[gms]?|m[A-Z].?|(?i:mph|megabits?|gigabits?|\w+ days?)")
 
@@ -68,13 +70,19 @@ def _amount(match: re.Match[str]) -> Amount:
         return Amount(value, " ".join(written), value)
     if scale[0].dimension == "percent":
         return Amount(value / 100, "percent", value / 100)
-    if len(scale) > 1:  # A month is only roughly 30 days.
-        return Amount(value, str(scale), value)
-    return Amount(value * Fraction(str(scale[0].factor)), scale[0].dimension, value)
+    measures = [(value * Fraction(str(each.factor)), each.dimension) for each in scale]
+    if len(measures) > 1:
+        return Amount(value, str(scale), value, frozenset(measures))
+    return Amount(*measures[0], value)
 
 
 def tokens_in(text: str) -> list[str | Amount]:
-    return [_token(match) for match in _TOKEN.finditer(text)]
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        tokens.append(_token(match))
+        if _MAYBE_VERSION.fullmatch(match[0]):
+            tokens.append("0")
+    return tokens
 
 
 def _token(match: re.Match[str]) -> str | Amount:

@@ -48,7 +48,7 @@ def check_rephrasing(question: str, rephrased: str) -> list[Drift]:
     rewrite = Side([Statement(each) for each in _sentences(rephrased)])
     essentials = without_asides(_sentences(without_pasted(question)), rewrite)
     asked = Side([as_rewritten(Statement(without_slant(each)), typed, rewrite) for each in essentials])
-    whole = Comparison(asked, rewrite, typed, rewrite)
+    whole = Comparison(asked, rewrite, typed, rewrite, is_question=True)
     if not _has_rules({language_of(asked.text), language_of(rewrite.text)}):
         return list(_distinct(digit_drift(whole)))
     names = list(name_drift(whole))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.rhetoric import RHETORIC
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
+from madcap_tui.rules.wording.quantities import quantities_in
 from madcap_tui.rules.wording.vocabulary import ideas, shares_root
 from madcap_tui.rules.wording.words import NOT, any_of, is_hangul, word_set
 
@@ -64,6 +65,7 @@ _KOREAN_CAUSE = re.compile(r"므로|때문에|니까")
 _LEADING_MARKER = re.compile(r"\s*(?:if|when|unless|as long as)\b", re.IGNORECASE)
 
 
+_SLIGHT = frozenset(ideas("still already ever even happen"))
 _MOST_CONDITIONS = 12
 """Each is checked against its whole passage, so an endless sentence would take quadratic time."""
 
@@ -109,7 +111,7 @@ def _conditions(text: str) -> Iterator[_Condition]:
             parts = [(f"{match['marker']} {part}".strip(), part) for part in _SECOND_CONDITION.split(body)]
         for quote, part in parts:
             found = frozenset(ideas(part)) - {NOT}
-            if found - RHETORIC:
+            if found - RHETORIC - _SLIGHT:
                 yield _Condition(quote, part, found)
 
 
@@ -131,6 +133,10 @@ def _is_lost(condition: _Condition, statement: Statement, claims: Side, passage:
     kept = _kept(own, claims.ideas - rest)
     rest_kept = _kept(rest, claims.ideas)
     if len(kept) * 3 >= len(own) or (kept and len(fresh) > 1):
+        return False
+    # "If it is 10k a day" is kept by "10k a day".
+    figures = [each for each in quantities_in(condition.body) if each.sure]
+    if figures and len(own) <= 3 and all(map(claims.states, figures)):
         return False
     if not rest_kept or _has_loose_condition(claims.text, fresh):
         return False

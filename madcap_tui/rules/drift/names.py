@@ -25,7 +25,7 @@ def name_drift(passage: Comparison) -> Iterator[Drift]:
             new.remove(successor)
             yield Drift(kind="name", text=f"{name.full} became {successor.full}")
         elif gone and name.full not in shortened and (name.certainty == "sure" or _made_vague(name, passage)):
-            yield Drift(kind="name", text=f"lost the name {name.full}")
+            yield passage.loss("name", name.full)
 
 
 def _replaces(new: Name, old: Name, gone: bool, passage: Comparison) -> bool:

@@ -96,10 +96,13 @@ def _denials(clause: str) -> Iterator[_Denial]:
             )
         indirect = tentative or cues.INDIRECT_NEGATION.match(cue[0]) is not None
         yield _Denial(" ".join(quote).strip(".,!"), tuple(scope[:4]), indirect)
-    for word in clause.split():
+    words = clause.split()
+    for at, word in enumerate(words):
         for idea, affirms in map(idea_of, stems(word)):
             if not affirms:
-                yield _Denial(word.strip(".,!"), (idea,), tentative)
+                # What "stops being optional" is needed.
+                undone = cues.NEGATIVE_SENSE.search(" ".join(words[max(0, at - 2) : at])) is not None
+                yield _Denial(word.strip(".,!"), (idea,), tentative or undone)
 
 
 def _is_contradicted(clause: _Clause, side: _Stance, other: _Stance) -> bool:

@@ -22,7 +22,7 @@ _AFTER_AN_EMPTY_IF = any_of(r"""
     you_(?:want|need)_my_\w+(?:_opinion|_take)? you_(?:take|remember)_(?:only_)?one_thing
 """)
 _EMPTY_CONDITIONS = any_of(r"""
-    when_(?:it_comes_(?:down_)?to|all_is_said|push_comes|you_think_about_it|in_doubt)
+    when_(?:it_comes_(?:down_)?to|all_is_said|push_comes|you_think_about_it|in_doubt|in_rome)
     once_(?:again|more|and_for_all)
 """)
 _EMPTY_NUMBERS = any_of(r"""
@@ -36,13 +36,15 @@ _KOREAN_FIGURES = any_of(r"""
     (?:생각해_?보|알고_보|웬만하|저라|나라|제가_보기에)자?면
     뿐만?_아니라 수밖에_없\w* 틀림없\w* 다름없\w* 어쩔_수_없\w* (?:의심|두말)[의할]_여지[가도]?_?없\w*
     (?:두말|말|고민|볼|생각)할?_(?:것|필요|나위)[도가]?_없\w* 잊지_마\w* 걱정_?(?:하지_)?마\w*
-    십중팔구 백_?번 100%_(?=확실|동의|장담) ^아[니뇨][요오]?[,.]
+    싶지_않[다으]면 십중팔구 백_?번 100%_(?=확실|동의|장담) ^아[니뇨][요오]?[,.]
 """)
 FIGURES_OF_SPEECH = re.compile(
     rf"\b(?=\w)(?:{_EMPTY_NEGATIONS}|if {_AFTER_AN_EMPTY_IF}|{_EMPTY_CONDITIONS}|{_EMPTY_NUMBERS})(?!\w)"
     rf"|^no[,.!:—](?: |$)|(?=[가-힣1])(?-i:{_KOREAN_FIGURES})",
     re.IGNORECASE,
 )
+OPENS_AN_IMAGE = re.compile(r"\b(?:like (?:an?|the|\w+ing)|think of|imagine|as if)\b|마치 ", re.IGNORECASE)
+SMALL_HOURS = re.compile(r"[2-4] ?a\.?m", re.IGNORECASE)
 
 RHETORIC = content_words("""
     frankly honestly honest obviously clearly absolutely definitely certainly seriously simply basically

@@ -21,7 +21,7 @@ _CODE_OR_END = re.compile(
     r"""`[^`\n]{1,200}`|(?P<end>[.!?…][*_"'”’)\]]{0,4}(?=\s)|[。！？]+|(?<=[다요])\.(?=[가-힣]))"""
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?i:e\.g|i\.e|vs|cf|approx|incl|fig|mrs?|dr|prof|st|z\.b)|\bU\.[SK]|(?<![\w°][ °])\b[A-Z])\.$"
+    r"(?:\b(?i:e\.g|i\.e|vs|cf|approx|incl|fig|mrs?|dr|prof|st|z\.b)|\bU\.[SK]|(?<!\w )(?<!°)\b[A-Z])\.$"
 )
 _MAYBE_ABBREVIATION = re.compile(
     r"(?i)(?:\b(?:etc|inc|ltd|no|min|max|sec|jan|feb|aug|sept?|oct|nov|dec|al|[ap]\.m)|\.\.)\.$"

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
+from madcap_tui.domain import Drift
 from madcap_tui.rules.drift.mentions import Mentions, Name, names_in
-from madcap_tui.rules.drift.rhetoric import FIGURES_OF_SPEECH, RHETORIC
+from madcap_tui.rules.drift.rhetoric import FIGURES_OF_SPEECH, OPENS_AN_IMAGE, RHETORIC, SMALL_HOURS
 from madcap_tui.rules.drift.sentences import Form, plain
+from madcap_tui.rules.wording.negative_words import CLAUSE_BREAK, NEGATION
 from madcap_tui.rules.wording.quantities import Key, Quantity, quantities_in
 from madcap_tui.rules.wording.vocabulary import ideas
 from madcap_tui.rules.wording.words import content_words
@@ -77,3 +80,35 @@ class Comparison:
     claims: Side
     whole_source: Side
     all_claims: Side
+    is_question: bool = False
+    """A question's rhetoric is taken out before it is compared. An answer's is not."""
+
+    def loss(self, kind: Literal["number", "name"], text: str) -> Drift:
+        """Firm when its clause was restated without it. A clause that went too is as likely rhetoric."""
+        clauses = (
+            each for statement in self.source.statements for each in CLAUSE_BREAK.split(statement.text)
+        )
+        holders = [clause for clause in clauses if text in clause]
+        rests = [
+            set(ideas(clause.replace(text, " "))) - RHETORIC
+            for clause in holders
+            if not self._is_for_effect(clause, text)
+        ]
+        left_a_gap = not holders or any(
+            3 * len(rest & self.claims.ideas) > len(rest) or (kind == "name" and len(rest) <= 1)
+            for rest in rests
+        )
+        return Drift(
+            kind=kind if left_a_gap or self.is_question else "dropped", text=f"lost the {kind} {text}"
+        )
+
+    def _is_for_effect(self, clause: str, text: str) -> bool:
+        """In an image, or named only to be denied: "you don't have a million users, you have 800"."""
+        before = clause.partition(text)[0][-80:]
+        return bool(
+            OPENS_AN_IMAGE.search(before)
+            or SMALL_HOURS.match(text)
+            or (
+                NEGATION.search(before) and ", " in self.source.text and not NEGATION.search(self.claims.text)
+            )
+        )

@@ -19,6 +19,13 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 
+# Enough to keep two ballots apart, and too little for the drift check.
+FOREIGN_NEGATION = re.compile(
+    r"\b(?:nicht|nein|kein\w{0,2}|pas|non(?!-)|não|niet|nie|inte|ikke|не|нет|không|tidak)\b"
+    r"|[不没沒]|ない|ません|いいえ",
+    re.IGNORECASE,
+)
+
 # The beginnings of words that can carry a denial in a paraphrase.
 _ENGLISH_SENSE = any_of(r"""
     lack fail avoid prevent absen miss refus reject den[yi] ignor skip stop block eliminat refrain declin

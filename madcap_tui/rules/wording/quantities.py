@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from madcap_tui.rules.wording import units
 from madcap_tui.rules.wording.units import Scale
@@ -26,6 +26,9 @@ class Quantity:
     noun: str = ""
     period: str = ""
     bound: str = ""
+    """One of "at least", "at most", "over" or "under", if any."""
+    negative: bool = False
+    """Kept apart from the value, since "-5%" is as often put as "5% less"."""
 
     @property
     def dimension(self) -> str:
@@ -117,13 +120,22 @@ _PERIOD = re.compile(
     "|".join(f"(?P<{name}>{pattern})" for name, pattern in units.PERIODS.items()), re.IGNORECASE
 )
 _BOUND_BEFORE = re.compile(
-    r"(?:(?P<least>at least|minimum of|최소)|(?P<most>at most|up to|maximum of|최대)) $", re.IGNORECASE
+    r"""(?:(?P<at_least>at\ least|minimum\ of|not?\ (?:less|fewer)\ than|최소|>=|≥)
+      |(?P<at_most>at\ most|up\ to|maximum\ of|not?\ more\ than|최대|<=|≤)
+      |(?P<over>\b(?:over|above|(?:more|greater)\ than)|(?<![-=])>)
+      |(?P<under>\b(?:under|below|(?:less|fewer)\ than)|<))\ ?$""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_BOUND_AFTER = re.compile(r"[가-힣]{0,2} ?(?:(?P<least>이상|or more)|(?P<most>이하|이내|or (?:less|fewer)))")
+_BOUND_AFTER = re.compile(
+    r"[가-힣]{0,2} ?(?:(?P<at_least>이상|or more)|(?P<at_most>이하|이내|or (?:less|fewer))"
+    r"|(?P<over>초과)|(?P<under>미만))"
+)
+_MINUS = re.compile(r"(?:(?:^|[^\d\s] |\()[-−]|\b(?:minus|negative|영하|마이너스) )$")
 _BREAK = re.compile(r"[,;.(|\d]| (?:and|or|but) ")
 
 
-def quantities_in(text: str) -> list[Quantity]:
+@lru_cache(maxsize=1024)
+def quantities_in(text: str) -> tuple[Quantity, ...]:
     found: list[Quantity] = []
     end = 0
     for match in _NUMBER.finditer(text):
@@ -134,7 +146,7 @@ def quantities_in(text: str) -> list[Quantity]:
             found[-1:] = _as_range(found[-1], readings[0])
         else:
             found += readings
-    return found
+    return tuple(found)
 
 
 def _read_amount(match: re.Match[str]) -> Quantity:
@@ -155,7 +167,8 @@ def _read_amount(match: re.Match[str]) -> Quantity:
         scales=units.UNITS.get(spelling, ()),
         noun=_noun(after),
         period=_period(before, after),
-        bound=(bound and bound.lastgroup) or "",
+        bound=((bound and bound.lastgroup) or "").replace("_", " "),
+        negative=_MINUS.search(before) is not None,
     )
     return replace(quantity, sure=False) if _is_incidental(quantity, before, after) else quantity
 
@@ -175,7 +188,9 @@ def _is_incidental(quantity: Quantity, before: str, after: str) -> bool:
     if (
         quantity.value == 2
         and in_words
-        and (before.lower().endswith(("the ", "these ")) or quantity.text == "둘")
+        and (
+            before.lower().endswith(("the ", "these ", "first ", "last ", "other ")) or quantity.text == "둘"
+        )
     ):
         return True
     return after.startswith(" nines") or (quantity.value in range(8) and _SIGNPOST.match(after) is not None)

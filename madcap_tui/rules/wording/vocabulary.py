@@ -19,7 +19,7 @@ _IDEAS = """
     safe safely secure 안전 | unsafe dangerous insecure 위험
     possible feasible able 가능 | impossible infeasible 불가능 불가
     enough sufficient suffice adequate 충분 | insufficient inadequate 불충분 부족
-    suitable appropriate fit suit 적합 적절 알맞다 | unsuitable inappropriate 부적합 부적절
+    suitable appropriate acceptable fine fit suit 적합 적절 알맞다 | unsuitable inappropriate 부적합 부적절
     enable 활성화 | disable 비활성화
     include contain cover 포함 | exclude omit 제외
     succeed success 성공
@@ -43,6 +43,7 @@ _IDEAS = """
     lose lost loss 유실 손실 잃는다 사라진다
     change alter modify 변경 수정 바꾼다 바뀐다
     affect impact influence 영향
+    help benefit
     fix solve resolve 해결
     work function operate 동작 작동
     start begin 시작
