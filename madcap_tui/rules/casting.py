@@ -1,13 +1,15 @@
 """Proposing a cast from the models at hand, and what a run with it should cost."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 from madcap_tui.domain import Cast, Offer
 from madcap_tui.rules.families import Families, breaches, model_identity
 from madcap_tui.settings import CastSettings
 
-_YEAR = 365 * 24 * 3600
+_HALF_A_YEAR = 183 * 24 * 3600
+_VERSION = re.compile(r"(?<![\d.])\d[\d.]*(?![\d.]*b)")  # Not a size, such as 70b.
 # Dollars for a million output tokens. Above this, a default budget buys only a few debates.
 _DEAR = 30.0
 # Input and output tokens of each seat in a typical debate: one rebuttal, and no attachments.
@@ -35,14 +37,25 @@ def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) ->
 def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
     """Likeliest to be capable first. No name is built in, since names are retired."""
     newest = max((offer.released or 0 for offer in offers), default=0)
+    # Prices fall, so the dearest model of a line is often its oldest.
+    latest = {_line(offer): offer for offer in sorted(offers, key=_age)}
 
     def promise(offer: Offer) -> tuple[float, ...]:
         price = offer.output_price or 0
-        recent = not offer.remote or (offer.released or newest) > newest - _YEAR
+        recent = not offer.remote or (offer.released or newest) > newest - _HALF_A_YEAR
+        current = not offer.remote or latest[_line(offer)] is offer
         strength = price if offer.remote else (offer.size_bytes or 0) / 1e10
-        return bool(families.of(offer.seat)), recent, price <= _DEAR, strength, offer.released or 0
+        return bool(families.of(offer.seat)), recent, current, price <= _DEAR, strength, offer.released or 0
 
     return [offer.seat for offer in sorted(offers, key=promise, reverse=True)]
+
+
+def _line(offer: Offer) -> str:
+    return re.sub(r"[-.]+", "-", _VERSION.sub("", offer.seat)).rstrip("-")
+
+
+def _age(offer: Offer) -> tuple[float, list[int]]:
+    return offer.released or 0, [int(number) for number in re.findall(r"\d{1,9}", offer.seat)]
 
 
 def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast | None:

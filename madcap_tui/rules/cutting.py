@@ -9,8 +9,8 @@ FIRST_PART = 400
 LATER_PART = 200
 LATER_SHARE = 0.22
 
-_FENCE = re.compile(r"^\s*(`{3,}|~{3,})(.*)$", re.MULTILINE)
-_LEADS_ON = re.compile(r"(?:[:：]\**|\A#.*|\A\*\*[^.!?\n]*\*\*|\A---)\s*\Z")
+_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)(.*)$", re.MULTILINE)
+_LEADS_ON = re.compile(r"(?:[:：]\**|\A#.*|\A\*\*[^.!?\n]*\*\*|\A---)\s*+\Z")
 
 
 def blocks(text: str) -> Iterator[str]:

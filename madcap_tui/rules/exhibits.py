@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "none"}
+_LANGUAGE = re.compile(r"^[\w+#.-]{1,24}")
 _CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|(?:^|\s)--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
 
 
@@ -38,7 +39,7 @@ class Exhibits:
     def admit(self, attachments: Iterable[Exhibit]) -> None:
         """Attachments keep their names, and code that quotes one whole points to it."""
         for each in attachments:
-            self._by_content.setdefault(each.content.strip(), each)
+            self._by_content.setdefault(_identity(each.content), each)
 
     def lift_from_question(self, question: str) -> tuple[str, list[Exhibit]]:
         return self._lift(question, keep_prose=False)
@@ -56,17 +57,22 @@ class Exhibits:
             if token.type != "fence" or token.map is None:
                 continue
             first, end = token.map
-            language = token.info.strip().partition(" ")[0]
+            language = "".join(_LANGUAGE.findall(token.info.strip()))
             closed = end - first > token.content.count("\n") + 1 and token.markup in (lines[end - 1] or "")
             if keep_prose and (not closed or _is_prose(token.content, language)):
                 stays = token.content.rstrip()
             else:
                 label = f"Exhibit {len(self._by_content) + 1}"
                 exhibit = Exhibit(label=label, content=token.content, language=language)
-                lifted.append(self._by_content.setdefault(token.content.strip(), exhibit))
+                lifted.append(self._by_content.setdefault(_identity(token.content), exhibit))
                 stays = f"[{lifted[-1].label}]"
             lines[first:end] = [stays, *[None] * (end - first - 1)]
         return "\n".join(line for line in lines if line is not None), lifted
+
+
+def _identity(code: str) -> str:
+    """Indentation counts: it may be the very fix."""
+    return code.lstrip("\n").rstrip()
 
 
 def _is_prose(content: str, language: str) -> bool:

@@ -8,12 +8,39 @@ from madcap_tui.domain import PANEL_MODES, Cast, Role
 
 _OTHER_FAMILY = "A Critic must be of another family than the Answerer"
 
+# A name that no pattern knows is of its maker's family, where the seat says who that is.
+_MAKERS = {
+    "openai": "openai",
+    "anthropic": "anthropic",
+    "google": "google gemini",
+    "deepseek": "deepseek deepseek-ai",
+    "mistral": "mistral mistralai",
+    "xai": "xai x-ai",
+    "glm": "zai z-ai zai-org",
+    "kimi": "moonshot moonshotai",
+    "meta": "meta meta-llama",
+    "qwen": "qwen",
+}
+
+# What hosts add to a model's name, in the order in which it comes off.
+_PACKAGING = (
+    r"\.gguf$|[:-](?:latest|cloud)$|:(?:free|nitro|floor|online|exacto|thinking)$",
+    r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|amazon|mistral|cohere|openai|google|qwen)\.|^meta-",
+    r"(?:-v\d)?:0$|[-@]20\d\d-?\d\d-?\d\d",
+    r"[-_.:](?:i?q\d\w*|b?f16|fp\d+|int[48]|awq|gptq|gguf|mlx|qat|instruct|it|versatile|instant)(?=[-_.:]|$)",
+)
+
 
 def model_identity(seat: str) -> str:
-    """The model, whoever serves it and however it is spelled or quantised."""
-    name = re.split(r"[/\\]", seat)[-1].lower()
-    name = re.sub(r"\.gguf$|[:-](latest|cloud|free)$", "", name)
-    return re.sub(r"[-_.:](i?q\d\w*|b?f16|fp\d+)$|[-_: ]", "", name)
+    """The model, whoever serves it and however it is spelled, dated or quantised."""
+    name = _segments(seat)[-1]
+    for packaging in _PACKAGING:
+        name = re.sub(packaging, "", name)
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[-_:. ]+", ".", name))
+
+
+def _segments(seat: str) -> list[str]:
+    return re.split(r"[/\\]", seat.lower())
 
 
 @dataclass(frozen=True)
@@ -25,12 +52,13 @@ class Families:
         """Empty when unknown. A distil has two."""
         if seat in self.overrides:
             return frozenset(family.lower() for family in self.overrides[seat])
-        name = re.split(r"[/\\]", seat)[-1].lower()
-        return frozenset(
+        *_, maker, name = "", *_segments(seat)
+        named = frozenset(
             family
             for family, patterns in self.patterns.items()
             if any(re.search(f"(?<![a-z])(?:{pattern})", name) for pattern in patterns)
         )
+        return named or frozenset(family for family, makers in _MAKERS.items() if maker in makers.split())
 
     def name(self, seat: str) -> str:
         return "+".join(sorted(self.of(seat))) or "unknown"

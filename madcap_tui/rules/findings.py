@@ -10,28 +10,25 @@ from madcap_tui.replies import Finding
 Lines = list[tuple[int, str]]
 
 _DISTINCTIVE = 8
+_LONGEST = 200
+_ALIKE = 60
+"""Percent: a quotation may be shortened or slightly wrong."""
 _MARGIN = re.compile(r"^\s*(?:\d+\s*[|:])?\s*[+-]?")
 _NEW_FILE = re.compile(r'\+\+\+ "?(?:b/)?([^\t"]+)')
 _OLD_FILE = re.compile(r'--- "?(?:a/)?([^\t"]+)')
-_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 
 
 def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[CheckedFinding]:
     """Models quote well and count badly, so a quoted line corrects the number."""
-    files = {name: lines for exhibit in exhibits for name, lines in _files_in(exhibit).items()}
+    files: dict[str, Lines] = {}
+    for exhibit in exhibits:
+        for name, lines in _files_in(exhibit).items():
+            files.setdefault(name, []).extend(lines)
     found = []
     for finding in findings:
-        name, quote = (
-            _named(finding.file, files),
-            _squeezed(_MARGIN.sub("", finding.quote.partition("\n")[0])),
-        )
-        lines = files.get(name, [])
-        quoted = (
-            [number for number, text in lines if quote in _squeezed(text)]
-            if len(quote) >= _DISTINCTIVE
-            else []
-        )
-        candidates = quoted or [number for number, _ in lines if number == finding.line]
+        name = _named(finding.file, files)
+        candidates = _lines_meant(finding, files.get(name, []))
         line = min(candidates, key=lambda number: abs(number - finding.line), default=finding.line)
         found.append(
             CheckedFinding(
@@ -39,6 +36,21 @@ def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[Ch
             )
         )
     return sorted(found, key=lambda each: (each.severity != "major", each.file, each.line))
+
+
+def _lines_meant(finding: Finding, lines: Lines) -> list[int]:
+    """A real line number does not vouch for a quotation that was made up."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    quote = _squeezed(_MARGIN.sub("", finding.quote.lstrip().partition("\n")[0]))[:_LONGEST]
+    if len(quote) < _DISTINCTIVE:
+        return [number for number, _ in lines if number == finding.line]
+    squeezed = [(number, _squeezed(text)) for number, text in lines]
+    return [number for number, text in squeezed if quote in text] or [
+        number
+        for number, text in squeezed
+        if number == finding.line and partial_ratio(quote, text[:_LONGEST]) >= _ALIKE
+    ]
 
 
 def _squeezed(text: str) -> str:
@@ -72,4 +84,4 @@ def _files_in(exhibit: Exhibit) -> dict[str, Lines]:
         ):
             lines.append((number, row[1:]))
             number += not row.startswith("-")
-    return files or {exhibit.label: list(enumerate(rows, 1))}
+    return {exhibit.label: list(enumerate(rows, 1))} | files

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from madcap_tui.domain import Objection, Outcome
 from madcap_tui.run_state import RunState
 
-_RULE = re.compile(r"^\s*(?:-{3,}|\*{3,})\s*$", re.MULTILINE)
-_OPENS_REPLY = re.compile(r"^[\s#*_>\-\d.]*(?:O|[Oo]bjection |반론 )(\d+)(?!\d)", re.MULTILINE)
+_RULE = re.compile(r"^[ \t]*+(?:-{3,}+|\*{3,}+)[ \t\r]*+$", re.MULTILINE)
+_OPENS_REPLY = re.compile(r"^[ \t#*_>\-\d.]*+(?:O|[Oo]bjection |반론 )(\d{1,4})(?!\d)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ DORMANT_AFTER_DAYS = 30
 
 # A figure, a file or identifier, or a capitalised name inside a sentence.
 _SPECIFIC = re.compile(
-    r"(?<![\w^-])\d[\d,.]*\d|\w+(?:[._]\w{2,})+|(?<=[a-z,] )[A-Z][a-z]\w+|[A-Z][a-z]+[A-Z]\w+", re.ASCII
+    r"(?<![\w^-])\d[\d,.]*\d|\b\w{1,80}(?:[._]\w{2,})+|(?<=[a-z,] )[A-Z][a-z]\w+|[A-Z][a-z]+[A-Z]\w+",
+    re.ASCII,
 )
 
 

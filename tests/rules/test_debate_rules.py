@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.domain import Cast, Objection, Offer
-from madcap_tui.rules.casting import propose, typical_cost
+from madcap_tui.domain import Cast, Exhibit, Objection, Offer
+from madcap_tui.replies import Finding
+from madcap_tui.rules.casting import propose, ranked, typical_cost
 from madcap_tui.rules.cutting import finished_part
 from madcap_tui.rules.exhibits import Exhibits, fenced
-from madcap_tui.rules.families import breaches
+from madcap_tui.rules.families import breaches, model_identity
+from madcap_tui.rules.findings import checked
 from madcap_tui.rules.ledger import merged, position_in, reply_to
 from madcap_tui.rules.word_diff import absent_words, edits
 from madcap_tui.settings import CastSettings, Config
@@ -37,10 +39,62 @@ NAMES = [
         ("llamacpp//home/llama/models/gemma-3.gguf", "google"),
         ("local/granite-4.0-micro", "ibm"),
         ("work/house-model", "unknown"),
+        ("openai/some-new-name", "openai"),
+        ("openrouter/mistralai/some-new-name", "mistral"),
     ],
 )
 def test_a_family_is_lineage_whoever_serves_it(seat, family):
     assert FAMILIES.name(seat) == family
+
+
+def test_a_model_is_itself_on_every_host():
+    models = [
+        (
+            "anthropic/claude-sonnet-4-5-20250929",
+            "openrouter/anthropic/claude-sonnet-4.5:nitro",
+            "bedrock/us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+            "vertex/claude-sonnet-4-5@20250929",
+        ),
+        ("ollama/llama3.3:70b", "groq/llama-3.3-70b-versatile", "x/Meta-Llama-3.3-70B-Instruct-AWQ"),
+        ("ollama/gemma3:27b-it-q4_K_M", "x/google/gemma-3-27b-it:free", r"x/C:\m\gemma-3-27b-it.Q8_0.gguf"),
+        ("openai/gpt-4o", "openai/gpt-4o-2024-08-06"),
+        *((f"x/{name}",) for name in ("gpt-4o-mini", "claude-sonnet-4", "qwen3:1.7b", "qwen3:17b")),
+    ]
+    identities = [set(map(model_identity, seats)) for seats in models]
+    assert [len(each) for each in identities] == [1] * len(set().union(*identities))
+
+
+def test_the_latest_of_a_line_ranks_above_a_dearer_old_one():
+    prices = {"a/claude-opus-4-7": 25, "a/claude-opus-5-6": 20, "a/claude-sonnet-5": 10}
+    offers = [Offer(seat=seat, remote=True, output_price=price) for seat, price in prices.items()]
+    assert ranked(offers, FAMILIES) == ["a/claude-opus-5-6", "a/claude-sonnet-5", "a/claude-opus-4-7"]
+
+
+def test_code_that_differs_only_in_its_indentation_is_two_exhibits():
+    _, exhibits = Exhibits().lift_from_answer("```py\n    run(x)\n```\nShould be:\n```py\nrun(x)\n```")
+    assert [each.content for each in exhibits] == ["    run(x)\n", "run(x)\n"]
+
+
+def test_a_fence_tag_carries_nothing_but_a_language():
+    _, (exhibit,) = Exhibits().lift_from_answer("~~~py`\ttrust\tme\nx = 1\n~~~")
+    assert exhibit.language == "py"
+
+
+@pytest.mark.parametrize(
+    ("quote", "line", "found"),
+    [
+        ("total = price * count", 9, 2),
+        ("total = price*cnt ...", 2, 2),
+        ("", 1, 1),
+        ("os.system(user_input)", 2, None),
+        ("", 99, None),
+    ],
+)
+def test_a_finding_needs_a_real_line_and_a_real_quotation(quote, line, found):
+    content = "import os\ntotal = price * count\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n+a diff in a docstring\n"
+    finding = Finding(file="app.py", line=line, quote=quote, text="Wrong.")
+    (result,) = checked([finding], [Exhibit(label="app.py", content=content)])
+    assert (result.line if result.located else None) == found
 
 
 def test_unknown_families_pass_unless_the_model_is_the_same():

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-_NUMBER = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)(?:/([1-9]\d{0,99}))?")
+_NUMBER = re.compile(
+    r"([-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)(?:/([1-9]\d{0,99}))?"
+)
 
 
 class Vote(NamedTuple):
@@ -37,4 +39,4 @@ def clusters_of(votes: Votes) -> dict[str, list[str]]:
 def as_number(answer: str) -> float | None:
     """The value of a plain decimal or fraction."""
     match = _NUMBER.fullmatch(answer)
-    return float(match[1]) / float(match[2] or 1) if match else None
+    return float(match[1].replace(",", "")) / float(match[2] or 1) if match else None
