@@ -3,16 +3,15 @@
 import asyncio
 import signal
 import traceback
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Sequence
 
 from rich.text import Text
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
+from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 
-from madcap_tui.errors import MadcapError
 from madcap_tui.service import Service
 from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.themes import ThemeFile, read_themes
@@ -20,10 +19,12 @@ from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.screens.debate import DebateScreen
-from madcap_tui.ui.screens.dialogs import Reader, say
+from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
 from madcap_tui.ui.screens.help import help_sheet
+from madcap_tui.ui.sheet import plain
 
 DEFAULT_THEME = "dark"
+_NO_COLOUR = [NoColor()]
 
 
 class MadcapApp(App[None]):
@@ -44,9 +45,8 @@ class MadcapApp(App[None]):
         for name, file in themes.items():
             self.register_theme(_as_theme(name, file))
         picked = read_picks(service.home).theme or ""
-        self._saved_theme = picked if picked in themes else DEFAULT_THEME
         # Set the usual way, the theme would have the stylesheet parsed twice before the first frame.
-        self.set_reactive(App.theme, self._saved_theme)
+        self.set_reactive(App.theme, picked if picked in themes else DEFAULT_THEME)
         self.stylesheet.set_variables(self.get_css_variables())
         self.update_classes(
             {"-dark-mode": self.current_theme.dark, "-light-mode": not self.current_theme.dark}, update=False
@@ -65,7 +65,6 @@ class MadcapApp(App[None]):
                 asyncio.get_running_loop().add_signal_handler(
                     closed, lambda: self.run_worker(self._hang_up())
                 )
-        self.theme_changed_signal.subscribe(self, self._remember_theme)
         for problem in self._theme_problems:
             say(self, problem, "warning")
 
@@ -73,19 +72,43 @@ class MadcapApp(App[None]):
         await self.driver.stop()
         await self.service.aclose()
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for binding in screen.BINDINGS:
-            if isinstance(binding, Binding) and binding.id and screen.check_action(binding.action, ()):
-                run = partial(screen.run_action, binding.action)
-                yield SystemCommand(binding.tooltip, f"Key: {keys.label(screen, binding.action)}", run)
-        yield SystemCommand("Change the theme", ", ".join(self.available_themes), self.action_change_theme)
-        yield SystemCommand("Quit", "Key: ^q", self.action_quit)
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Under NO_COLOR, Textual would paint everything in greys, over the terminal's own colours."""
+        return _NO_COLOUR if self.no_color else super().get_line_filters()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or not self.screen.is_modal
+
+    @flow
+    async def action_command_palette(self) -> None:
+        screen = self.screen
+        commands = {
+            binding.action: (keys.label(screen, binding.action), binding.tooltip)
+            for binding in screen.BINDINGS
+            if isinstance(binding, Binding) and binding.id and screen.check_action(binding.action, ())
+        }
+        commands |= {"app.change_theme": ("", "Change the theme"), "app.quit": ("^q", "Quit")}
+        choices = {
+            action: plain(f"{key:<11}", "bold $accent") + does for action, (key, does) in commands.items()
+        }
+        if action := await self.push_screen_wait(Choose("Commands", choices)):
+            await self.run_action(action, screen)
+
+    @flow
+    async def action_change_theme(self) -> None:
+        choices = {
+            name: plain(name) + plain("  in use" * (name == self.theme), "$muted")
+            for name in self.available_themes
+        }
+        if name := await self.push_screen_wait(Choose("Theme", choices)):
+            self.theme = name
+            save_picks(self.service.home, theme=name)
 
     def get_key_display(self, binding: Binding) -> str:
         return "enter" if binding.key == "enter" else super().get_key_display(binding)
 
     def action_help(self) -> None:
-        self.push_screen(Reader("Keys", help_sheet(self.screen)))
+        self.push_screen(Reader("Keys", help_sheet(self.screen), wide=False))
 
     def action_help_quit(self) -> None:
         """Ctrl+C, which stops a run and never closes the app."""
@@ -98,14 +121,6 @@ class MadcapApp(App[None]):
         """The terminal is gone. What had arrived is stored, as at a stop."""
         await self.driver.stop()
         self.exit()
-
-    def _remember_theme(self, theme: Theme) -> None:
-        if theme.name != self._saved_theme:
-            self._saved_theme = theme.name
-            try:
-                save_picks(self.service.home, theme=theme.name)
-            except MadcapError as error:
-                say(self, str(error), "error")
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own report prints every local variable, and one of them may be a key.

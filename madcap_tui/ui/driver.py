@@ -62,7 +62,7 @@ class Driver:
     def current(self) -> Run:
         """The run on show, read again first if another process has added to it."""
         assert self.run, "an action on a run is offered only while there is one"
-        if self.run.kept and not self.running and self.service.history.is_stale(self.run.state.id):
+        if not self.running and self.run.is_stale:
             self._show(self.service.open(self.run.state.id))
         return self.run
 
@@ -70,7 +70,9 @@ class Driver:
         """A conversation keeps its cast, so that what was said to local models does not go elsewhere."""
         await self.stop()
         if run:
-            self.options = replace(self.options, mode=run.state.started.mode)
+            started = run.state.started
+            pipeline = self.options.pipeline or (started.pipeline.name if started.pipeline else None)
+            self.options = replace(self.options, mode=started.mode, pipeline=pipeline)
         self.seating = (
             run.seating if run else self.service.casting.chosen(self.options.cast, mode=self.options.mode)
         )

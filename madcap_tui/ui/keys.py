@@ -19,7 +19,7 @@ _KOREAN = dict(
 )
 
 
-def _in_any_layout(keys: str) -> str:
+def in_any_layout(keys: str) -> str:
     named = [key.strip() for key in keys.split(",")]
     return ",".join([*named, *(_KOREAN[key] for key in named if key in _KOREAN)])
 
@@ -27,7 +27,7 @@ def _in_any_layout(keys: str) -> str:
 def _key(
     name: str, keys: str, short: str, long: str, *, show: bool = False, priority: bool = False
 ) -> Binding:
-    return Binding(_in_any_layout(keys), name, short, show=show, priority=priority, tooltip=long, id=name)
+    return Binding(in_any_layout(keys), name, short, show=show, priority=priority, tooltip=long, id=name)
 
 
 PROMPT = [
@@ -119,7 +119,7 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
                 f"config.toml: `keys.{name}` is not an action. {did_you_mean(name, list(BY_NAME))}"
             )
     chosen = {
-        name: _in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
+        name: in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
     for group in ([*PROMPT, *DEBATE], [*DEBATE, *PANES], PROFILE, HISTORY, MODELS, LAB):

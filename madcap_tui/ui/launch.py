@@ -19,11 +19,6 @@ class Launch:
     scripted: bool = False
 
 
-def run_app(service: Service, launch: Launch) -> int:
-    open_app(service, launch)
-    return 0
-
-
 def open_app(service: Service, launch: Launch) -> Run | None:
     """Gives the run that was on the screen when the user quit."""
     if os.environ.get("TERM_PROGRAM") == "iTerm.app":

@@ -25,6 +25,7 @@ Line = Callable[[], list[Segment]]
 
 
 _EMPTY: Line = list
+_DIVIDER = Content.styled(" │ ", "$line")
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -127,14 +128,12 @@ class Sheet(Part):
 class Beside(Part):
     """Columns that share the width equally, unless their `widths` are given."""
 
-    DIVIDER = Content.styled(" │ ", "$line")
-
-    def __init__(self, *columns: Part, widths: Sequence[int] = ()) -> None:
-        self._columns, self._widths = columns, widths
+    def __init__(self, *columns: Part, widths: Sequence[int] = (), divider: Content = _DIVIDER) -> None:
+        self._columns, self._widths, self._divider = columns, widths, divider
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        count, divider = len(self._columns), ink.segments(self.DIVIDER)
-        widths = self._widths or [max(2, (width - self.DIVIDER.cell_length * (count - 1)) // count)] * count
+        count, divider = len(self._columns), ink.segments(self._divider)
+        widths = self._widths or [max(2, (width - self._divider.cell_length * (count - 1)) // count)] * count
 
         def joined(cells: Sequence[Line]) -> list[Segment]:
             filled = (divider + ink.padded(cell(), room) for cell, room in zip(cells, widths, strict=True))
@@ -152,7 +151,7 @@ class Grid(Part):
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
         wanted = [max(2, *(cell.cell_length for cell in column)) for column in zip(*self._cells, strict=True)]
-        room = width - Beside.DIVIDER.cell_length * (len(wanted) - 1)
+        room = width - _DIVIDER.cell_length * (len(wanted) - 1)
         widest = next(
             (most for most in range(width, 1, -1) if sum(min(most, each) for each in wanted) <= room), 2
         )

@@ -83,7 +83,7 @@ async def profile(user):
 async def history(user):
     await verdict(user)
     await user.press("f3")
-    await user.sees("1 run")
+    await user.sees("1 run", "Build a modular monolith")
 
 
 async def models(user):

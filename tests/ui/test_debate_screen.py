@@ -202,7 +202,7 @@ async def test_help_and_palette(app):
         await user.sees("Stop the run and keep what arrived")
         await user.press("escape", "ctrl+p")
         await user.type("curate", then=None)
-        await user.sees("Curate the profile", "Key: f2")
+        await user.sees("f2 Curate the profile")
         await user.press("enter")
         await user.sees("No notes yet")
 
@@ -216,7 +216,9 @@ async def test_a_theme_is_remembered_and_a_bad_one_is_named_and_skipped(app, hom
     async with app() as user:
         await user.is_told("broken.toml: `bakground` is not a setting. Did you mean `background`?")
         assert set(user.app.available_themes) == {"dark", "light", "contrast", "ember", "mine"}
-        user.app.theme = "mine"
+        await user.press("ctrl+p")
+        await user.type("theme")
+        await user.type("mine")
         await user.until((home / "state.toml").exists)
     async with app() as user:
         assert user.app.theme == "mine"
@@ -328,7 +330,7 @@ class TestTheQuestionBox:
         async with app() as user:
             monkeypatch.setattr(user.app, "suspend", nullcontext)
             await user.type("Draft", then="ctrl+g")
-            await user.sees("Draft and more")
+            await user.sees("❯ Draft", "and more")
 
 
 class TestTakingItAway:
@@ -345,9 +347,9 @@ class TestTakingItAway:
         async with app(question="Q?") as user:
             await user.settled()
             (path := tmp_path / f"madcap-{user.state.id}.md").write_text("mine")
-            await user.press("tab", "x", "enter", "enter")
+            await user.press("tab", "x", "enter", "enter", "n")
             assert path.read_text() == "mine"
-            await user.press("x", "enter", "down", "enter")
+            await user.press("x", "enter", "y")
             assert "Use the database." in path.read_text(encoding="utf-8")
 
 

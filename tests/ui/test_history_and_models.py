@@ -26,7 +26,7 @@ async def test_a_deleted_run_leaves_the_screen_and_the_conversation(app, models)
         await user.settled()
         await user.press("f3")
         await user.sees("Queues?")
-        await user.press("d", "down", "enter")
+        await user.press("d", "y")
         await user.sees("No runs yet")
         await user.press("escape")
         await user.sees("Type a question below")
@@ -50,7 +50,7 @@ def found(models, monkeypatch):
 async def test_a_first_debate_takes_two_presses_and_the_cast_is_remembered(app, models, found):
     async with app() as user:
         await user.type("Q?")
-        await user.sees("Use this cast", "Every seat is on this machine.", "cost unknown")
+        await user.sees("Use this cast", "Every seat is on this machine.", "Cost Unknown")
         assert models.calls == []
         await user.press("enter")
         await user.sees("HIGH")

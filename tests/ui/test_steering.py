@@ -89,7 +89,7 @@ async def test_an_objection_that_got_no_reply_stays_open_and_teaches_nothing(app
 async def test_d_dismisses_a_flag_and_the_label_follows(app, models):
     models.will(Answer="It expires after 90 days.", Restatement=[claims("It expires after 9 days.")] * 2)
     async with app(question="Q?") as user:
-        await user.sees("⚠ number", "MEDIUM")
+        await user.sees("⚠ 90 days became 9 days", "MEDIUM")
         await user.press("tab", "d")
         await user.sees("dismissed", "HIGH")
         assert user.app.service.history.search()[0].confidence == "high"

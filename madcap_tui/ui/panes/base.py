@@ -11,12 +11,13 @@ from textual.visual import RenderOptions
 from textual.widget import Widget
 from textual.widgets import Static
 
-from madcap_tui.domain import Confidence, RulingStatus
+from madcap_tui.domain import Confidence, RulingStatus, RunStatus
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Ink, Line, Part, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
 RULING_STYLES: dict[RulingStatus, str] = {"open": "$error", "conceded": "$warning", "rebutted": "$success"}
+STATUS_WORDS: dict[RunStatus, str] = {"needs_human": "needs you"}
 
 
 class Drawing(Static):
@@ -37,6 +38,8 @@ class Pane(Widget):
     HINTS: ClassVar[tuple[str | tuple[str, str], ...]]
 
     _heading: Content | None = None
+    _detail = ""
+    _framed: Content | None = None
     _hinted: list[str | tuple[str, str]] | None = None
 
     @property
@@ -45,7 +48,7 @@ class Pane(Widget):
 
     def on_mount(self) -> None:
         self.add_class("pane")
-        self.entitle(self._heading or self.TITLE)
+        self.frame()
 
     def on_focus(self) -> None:
         self.show_hints()
@@ -53,11 +56,18 @@ class Pane(Widget):
     def on_blur(self) -> None:
         self.border_subtitle, self._hinted = "", None
 
-    def entitle(self, title: Content | str) -> None:
-        """Setting a title redraws the whole pane, so the same one is not set twice."""
-        title = Content(title) if isinstance(title, str) else title
-        if title != self._heading or not self.border_title:
-            self.border_title = self._heading = title
+    @property
+    def heading(self) -> Content:
+        return self._heading or Content(self.TITLE)
+
+    def entitle(self, heading: Content | str, detail: str = "") -> None:
+        self._heading, self._detail = Content(heading) if isinstance(heading, str) else heading, detail
+
+    def frame(self, tabs: Content | None = None) -> None:
+        """Put the heading in the frame, or the tabs that hold it. That redraws all, so never twice."""
+        title = tabs or self.heading + self._detail
+        if not (self._framed and title.is_same(self._framed)):
+            self.border_title = self._framed = title
 
     def show_hints(self) -> None:
         usable = [

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from textual.message import Message
 
+from madcap_tui.domain import short_name
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.turn_rows import standing, turn_rows
-from madcap_tui.ui.sheet import Beside, Part, Sheet, line, spaced
+from madcap_tui.ui.sheet import BLANK, Beside, Part, Sheet, line, spaced
 
 NARROWEST_COLUMN = 24
+_ON_OTHERS_WORK = ("cross", "mark", "score")
 
 
 def side_by_side(turn: Turn, state: RunState) -> bool:
@@ -33,10 +35,10 @@ class MembersPane(SheetPane):
         if not turns:
             self.draw("", lambda: [line("Each member's reply appears here as it is written.", "$muted")])
             return
-        lead = (
-            picked if picked in turns else next((turn for turn in turns if turn.status == "live"), turns[-1])
-        )
-        assert lead
+        # Once they are counted, marks and scores are in the report, and the members' own views matter more.
+        views = [turn for turn in turns if not (state.decision and turn.step in _ON_OTHERS_WORK)] or turns
+        latest = next((turn for turn in turns if turn.status == "live"), views[-1])
+        lead = picked if picked and picked in turns else latest
         shown = sorted(
             (
                 turn
@@ -61,11 +63,15 @@ class MembersPane(SheetPane):
         """A column is kept while its turn is unchanged, so one slow member does not redraw the others."""
         source = (state.id, turn.text, turn.thinking, turn.trouble, standing(turn, state).plain, thinking)
         if self._columns.get(turn.key, (None,))[0] != source:
-            self._columns[turn.key] = source, Sheet(turn_rows(turn, state, thinking=thinking))
+            heading, *body = turn_rows(turn, state, thinking=thinking)
+            model = short_name(turn.seat)
+            seat = [] if turn.title.startswith(model) else [line(model, "$muted")]
+            self._columns[turn.key] = source, Sheet([heading, *seat, *body])
         return self._columns[turn.key][1]
 
 
 def _rows_of(columns: Sequence[Sheet], most: int) -> Iterator[list[Part]]:
     rows = -(-len(columns) // most)
     across = -(-len(columns) // rows)
-    return ([Beside(*columns[start : start + across])] for start in range(0, len(columns), across))
+    cells = [*columns, *[BLANK] * (rows * across - len(columns))]
+    return ([Beside(*cells[start : start + across])] for start in range(0, len(cells), across))

@@ -1,14 +1,10 @@
 """The question box: several lines, long pastes, `@` completion and $EDITOR."""
 
-import os
 import re
-import shlex
-import subprocess
-import tempfile
 from collections.abc import Callable
 from functools import reduce
-from pathlib import Path
 
+import click
 from textual import events, on
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.containers import Horizontal, Vertical
@@ -17,7 +13,6 @@ from textual.widgets import OptionList, Static, TextArea
 
 from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.rules.exhibits import fenced
-from madcap_tui.store.home import read_text
 from madcap_tui.text import counted, printable
 from madcap_tui.ui import keys
 from madcap_tui.ui.screens.dialogs import say
@@ -105,21 +100,16 @@ class Prompt(Vertical):
             say(self, str(error), "error")
 
     def _edited(self, text: str) -> str:
-        editor = (
-            os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-        )
-        with tempfile.TemporaryDirectory(prefix="madcap-") as folder:
-            draft, failure = Path(folder, "question.md"), None
-            draft.write_text(text, encoding="utf-8")
-            with self.app.suspend():
-                # The screen comes back only if nothing is raised in here.
-                try:
-                    subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft], check=True)
-                except (OSError, ValueError, subprocess.CalledProcessError) as error:
-                    failure = error
-            if failure:
-                raise UsageError(f"The editor `{editor}` failed: {failure}. Check $EDITOR.")
-            return printable(read_text(draft)).strip()
+        failure = None
+        with self.app.suspend():
+            # The screen comes back only if nothing is raised in here.
+            try:
+                text = click.edit(text, extension=".md") or text
+            except (click.ClickException, OSError, ValueError) as error:
+                failure = error
+        if failure:
+            raise UsageError(f"The editor gave nothing back ({failure}). Check $EDITOR, and save as UTF-8.")
+        return printable(text).strip()
 
     def on_key(self, event: events.Key) -> None:
         moves = {"up": self._menu.action_cursor_up, "down": self._menu.action_cursor_down}

@@ -9,7 +9,7 @@ from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.sheet import Grid, Part, line, plain, spaced
 
-_MARKS = {"✓": "$success", "✗": "$error", "⚠": "$warning", "█": "$accent", "░": "$muted", "●": "$accent"}
+_MARKS = {"✓": "$success", "✗": "$error", "░": "$muted", **dict.fromkeys("●▁▂▃▄▅▆▇█", "$accent")}
 
 
 class ReportPane(SheetPane):

@@ -34,7 +34,7 @@ class RestatementPane(SheetPane):
         title = f"Restatement, round {number}" if number else self.TITLE
         self.following = bool(parts) and not (shown and shown.restated)
         if shown and shown.restated:
-            self.entitle(f"{title} · {wording.restatement_summary(shown.restated, state)}")
+            self.entitle(title, f" · {wording.restatement_summary(shown.restated, state)}")
             self.draw((state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state))
             return
         self.entitle(title)
@@ -85,13 +85,13 @@ def marked(text: str, spans: Spans, style: str) -> Content:
 
 
 def flag_row(flag: Flag, state: RunState, indent: int = 0) -> Row:
-    text, mark = f"{flag.drift.kind}: {flag.drift.text}", " " * indent
+    text, mark = flag.drift.text, " " * indent
     if flag in state.dismissed:
-        return line(f"dismissed, {text}", "$muted", f"{mark}✓ ")
+        return line(f"dismissed: {text}", "$muted", f"{mark}✓ ")
     return (
         line(text, "bold $warning", f"{mark}⚠ ")
         if flag.drift.firm
-        else line(flag.drift.kind, "italic $muted", f"{mark}~ ")
+        else line(text, "italic $muted", f"{mark}~ ")
     )
 
 

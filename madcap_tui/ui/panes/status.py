@@ -1,14 +1,22 @@
 """The top line: who is seated, how far the run is, and what it has cost."""
 
+import re
+from collections.abc import Iterator
+from itertools import starmap
+from pathlib import Path
+
 from textual.content import Content
 from textual.widget import Widget
 
-from madcap_tui.domain import short_name
+from madcap_tui.domain import Role, short_name
 from madcap_tui.export.wording import money, spending
+from madcap_tui.text import counted
 from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.panes.base import STATUS_WORDS
 from madcap_tui.ui.sheet import plain
 
 _ROOM_FOR_TOKENS = 100
+_LAST_PART = re.compile(r"(?<=.)[-:_][^-:_]*$")
 
 
 class StatusBar(Widget):
@@ -20,51 +28,78 @@ class StatusBar(Widget):
 
     def show(self) -> None:
         driver = self._driver
-        source = (self._progress().plain, driver.seating, driver.options.mode, driver.running)
+        source = (self._progress().plain, driver.seating, driver.options, driver.running)
         if source != self._source:
             self._source = source
             self.refresh()
 
     def render(self) -> Content:
-        name = Content.assemble(
-            (" MADCAP ", "bold reverse $accent"),
-            (" scripted demo", "bold $warning")
-            if self._scripted
-            else (f" {self._driver.options.mode}", "bold"),
-            "  ",
+        name, progress = (
+            Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode()),
+            self._progress(),
         )
-        progress = self._progress()
-        room = max(0, self.size.width - name.cell_length - progress.cell_length - 2)
-        cast = self._cast(titles=self._cast(titles=True).cell_length <= room)
-        return name + cast.truncate(room, ellipsis=True, pad=True) + "  " + progress
+        room = max(0, self.size.width - name.cell_length - progress.cell_length - 4)
+        cast = next((form for form in self._cast_forms() if form.cell_length <= room), Content())
+        return name + "  " + cast.truncate(room, pad=True) + "  " + progress
 
-    def _cast(self, *, titles: bool) -> Content:
+    def _mode(self) -> Content:
+        options = self._driver.options
+        if self._scripted:
+            return plain("scripted demo", "bold $warning")
+        pipeline = options.mode == "pipeline" and options.pipeline
+        return plain(Path(pipeline).stem if pipeline else options.mode, "bold")
+
+    def _cast_forms(self) -> Iterator[Content]:
+        """Ever shorter ways to name the cast. Each says whether text leaves the machine."""
         driver = self._driver
         if driver.seating is None:
-            return plain("no models picked yet", "$muted")
+            yield plain("no models picked yet", "$muted")
+            return
         live = driver.state if driver.running else None
         cast = live.cast if live and live.seatings else driver.seating.cast
-        remote = driver.service.remote_seats(cast.seats)
+        remote = set(driver.service.remote_seats(cast.seats))
+        roles = cast.roles if len(cast.seats) > 1 else cast.roles[:1]
+        dot = plain(" · ", "$muted")
 
-        def seat(name: str, style: str) -> Content:
-            return plain(short_name(name), style) + plain(" (remote)" * (name in remote), "$muted")
+        def in_full(role: Role, seat: str) -> Content:
+            # A review calls its seats by other names.
+            titled = len(roles) > 1 and role != "member" and cast.mode != "review"
+            return Content.assemble(
+                (f"{role.title()} " * titled, "$muted"),
+                plain(short_name(seat), f"${role}"),
+                (" (remote)" * (seat in remote) + " in every seat" * (len(roles) == 1), "$muted"),
+            )
 
-        if len(cast.seats) == 1:
-            return seat(cast.answerer, "$answerer") + plain(" in every seat", "$muted")
-        return plain(" · ", "$muted").join(
-            plain(f"{role.title()} " * (titles and role != "member"), "$muted") + seat(name, f"${role}")
-            for role, name in cast.roles
-        )
+        yield dot.join(starmap(in_full, roles))
+        away = plain(f" ({len(remote)} remote)" * bool(remote), "$muted")
+        for names in _ever_shorter({seat: short_name(seat) for seat in cast.seats}):
+            yield dot.join(plain(names[seat], f"${role}") for role, seat in roles) + away
+        yield plain(counted(len(cast.seats), "model"), "$muted") + away
 
     def _progress(self) -> Content:
         if (state := self._driver.state) is None:
             return Content()
         minutes, seconds = divmod(int(self._driver.seconds), 60)
-        stage = state.status.replace("_", " ")
+        stage = STATUS_WORDS.get(state.status, state.status)
         if self._driver.asking:
             stage = "your turn"
         elif self._driver.running and state.rounds and state.started.mode == "debate":
             stage = f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
-        spent = spending(state.usage) if self.size.width >= _ROOM_FOR_TOKENS else money(state.usage.cost)
-        parts = [stage, f"{minutes}:{seconds:02}", *[spent] * bool(state.usage.calls)]
+        parts, usage = [stage, f"{minutes}:{seconds:02}"], state.usage
+        if usage.calls and self.size.width >= _ROOM_FOR_TOKENS:
+            parts.append(spending(usage))
+        elif usage.known_cost:
+            parts.append(money(usage.known_cost) + "+" * (usage.cost is None))
         return plain(" · ".join(parts), "$muted")
+
+
+def _ever_shorter(names: dict[str, str]) -> Iterator[dict[str, str]]:
+    """The longest name loses its last part each time, as long as that leaves it unlike the others."""
+    while True:
+        yield names
+        cuts = {seat: _LAST_PART.sub("", name) for seat, name in names.items()}
+        cuttable = [seat for seat, cut in cuts.items() if cut not in names.values()]
+        if not cuttable:
+            return
+        longest = max(cuttable, key=lambda seat: len(names[seat]))
+        names = names | {longest: cuts[longest]}

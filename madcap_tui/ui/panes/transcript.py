@@ -60,7 +60,7 @@ class TranscriptPane(SheetPane):
     def show(self, state: RunState, earlier: Sequence[RunState]) -> None:
         if state.id != self._run_id:
             self._run_id, self.picked, self.following, self._parts = state.id, None, True, {}
-        blocks = [*_earlier(earlier), *self._blocks(state), *_preparing(state)]
+        blocks = [*_earlier(earlier), *_parted(self._blocks(state)), *_preparing(state)]
         self._turns = {block.key: place for place, block in enumerate(blocks) if block.colour}
         parts = [self._part(block) for block in blocks]
         self.draw(parts, lambda: parts)
@@ -154,6 +154,16 @@ class TranscriptPane(SheetPane):
                     turn.key, source, partial(turn_rows, turn, state, thinking=self.thinking_shown), colour
                 )
         yield from (_own_objection(objection, state) for objection in own)
+
+
+def _parted(blocks: Iterable[_Block]) -> Iterator[_Block]:
+    """A run of one-line turns ends with a blank line, as each full turn does."""
+    after_brief = False
+    for block in blocks:
+        if after_brief and not block.brief:
+            yield _Block("gap", None, lambda: [BLANK], brief=True)
+        after_brief = block.brief
+        yield block
 
 
 def own_objection_key(objection: Objection) -> str:

@@ -140,12 +140,14 @@ def _candidates(turn: Turn, _state: RunState) -> Iterator[Part]:
 
 def _scores(turn: Turn, _state: RunState) -> Iterator[Part]:
     for each in _objects(turn, "scores"):
-        marks = "/".join(
-            f"{each[name]:g}"
+        marks = ", ".join(
+            f"{name} {each[name]:g}"
             for name in ("accuracy", "completeness", "safety")
             if isinstance(each.get(name), int | float)
         )
-        yield line(f"{marks} {each.get('suggestion', '')}".strip(), "", "• ", "$muted")
+        yield line(marks, "$muted", "• ")
+        if suggestion := each.get("suggestion"):
+            yield line(str(suggestion), "", "  ")
 
 
 def _points(turn: Turn, _state: RunState) -> Iterator[Part]:

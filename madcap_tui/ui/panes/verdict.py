@@ -24,7 +24,7 @@ class VerdictPane(SheetPane):
         if decision:
             confidence = decision.label.confidence
             self.entitle(
-                Content("Verdict  ")
+                Content("Verdict ")
                 + plain(wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}")
             )
             source = (

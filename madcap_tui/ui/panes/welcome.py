@@ -1,8 +1,12 @@
 """What an empty screen says."""
 
+from textual.widget import Widget
+
+from madcap_tui.choices import MODE_SUMMARIES, Mode
 from madcap_tui.domain import Attachments
 from madcap_tui.export.wording import receipt
-from madcap_tui.ui.sheet import Part, line, spaced
+from madcap_tui.ui import keys
+from madcap_tui.ui.sheet import Part, Row, line, spaced
 
 _STEPS = (
     ("Judge", "$judge", "strips the slant from your question"),
@@ -12,18 +16,20 @@ _STEPS = (
 )
 
 
-def welcome(attachments: Attachments, *, seated: bool) -> list[Part]:
-    next_step = "Type a question below, and press Enter."
-    if not seated:
-        next_step += (
-            " No model is set up yet: MADCAP will offer those it finds, or its built-in engine, which "
-            "needs no key."
-        )
+def welcome(screen: Widget, mode: Mode, attachments: Attachments, *, seated: bool) -> list[Part]:
+    steps = [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS]
+    unseated = [
+        line("No model is set up yet. MADCAP will offer those that it finds,", "$muted"),
+        line("or its built-in engine, which needs no key.", "$muted"),
+        line("To watch a debate first, quit and run: madcap demo", "$muted"),
+    ]
     return spaced(
         [
             [line("Ask something that you are about to act on.", "bold")],
-            [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS],
-            [line(next_step, "$muted")],
+            steps if mode == "debate" else [line(MODE_SUMMARIES[mode], "", f"{mode}  ", "bold $accent")],
             [line(text, "$accent", "Attached: ") for text in receipt(attachments.receipt)],
+            [line("Type a question below, and press Enter.")],
+            [] if seated else unseated,
+            [Row(keys.hints(screen, ("^p", "commands"), ("^q", "quit")))],
         ]
     )

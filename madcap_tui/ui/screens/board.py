@@ -2,14 +2,14 @@
 
 from textual import events, on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.style import Style
 from textual.widget import Widget
-from textual.widgets import Static
 
 from madcap_tui.domain import Objection
 from madcap_tui.export.reports import TITLES
-from madcap_tui.export.wording import badge
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
@@ -23,16 +23,18 @@ from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
 from madcap_tui.ui.panes.verdict import VerdictPane
 
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 100, 32
+_FRAME_CELLS = 6
 
 
 class Board(Vertical):
+    BINDINGS = [Binding("escape", "leave", "back")]
+
     def __init__(self, driver: Driver) -> None:
         super().__init__()
         self._driver = driver
         self.question, self.transcript = QuestionPane(), TranscriptPane()
         self.restatement, self.verdict, self.ledger = RestatementPane(), VerdictPane(), LedgerPane()
         self.members, self.report = MembersPane(), ReportPane()
-        self._tab_bar = Static(id="tabs")
         self._upper = Horizontal(self.transcript, self.restatement, self.members, id="upper")
         self._lower = Horizontal(self.verdict, self.ledger, self.report, id="lower")
         self._tabs: list[Pane] = [
@@ -50,7 +52,7 @@ class Board(Vertical):
         self._record: tuple[object, str | None, list[str]] = (None, None, [])
 
     def compose(self) -> ComposeResult:
-        yield from (self.question, self._tab_bar, self._upper, self._lower)
+        yield from (self.question, self._upper, self._lower)
 
     @property
     def tabbed(self) -> bool:
@@ -95,13 +97,13 @@ class Board(Vertical):
             )
         self._arrange(state)
         picked = state.turns.get(self.transcript.picked or "")
-        self.question.show(state)
+        self.question.show(state, brief=self.tabbed)
         self.transcript.show(state, driver.run.earlier)
         if self.restatement.display:
             self.restatement.show(state, picked.round if picked else None)
         if self.members.display:
             self.members.show(state, picked, thinking=self.transcript.thinking_shown)
-        if self.verdict.display:
+        if self._phase[1]:
             record, alerts = self._looked_up(state)
             self.verdict.show(
                 state, running=driver.running, problem=driver.problem, record=record, alerts=alerts
@@ -110,6 +112,8 @@ class Board(Vertical):
             self.ledger.show(state)
         if self.report.display:
             self.report.show(state)
+        for pane in self._tabs:
+            pane.frame(self._tab_bar(state) if self.tabbed and pane is self._front else None)
         if isinstance(focused := self.screen.focused, Pane):
             focused.show_hints()
         self._ask(state)
@@ -134,8 +138,20 @@ class Board(Vertical):
         self.go_to(self.transcript)
         self.transcript.select(turns[part])
 
-    def action_tab(self, index: int) -> None:
-        self.go_to(self._tabs[index])
+    def on_click(self, event: events.Click) -> None:
+        if (index := event.style.meta.get("tab")) is not None:
+            self.go_to(self._tabs[index])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a run goes on, Esc stops it, unless a pane is maximised."""
+        return action != "leave" or self.screen.maximized is not None or not self._driver.running
+
+    def action_leave(self) -> None:
+        if self.screen.maximized:
+            self.screen.minimize()
+            self.refresh_bindings()
+        else:
+            self.screen.query_one("QuestionBox").focus()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Pane) and event.widget in self._tabs:
@@ -159,30 +175,38 @@ class Board(Vertical):
         tabbed, available = self.tabbed, self.stops
         had_focus = self.screen.focused in self._tabs
         self.set_class(tabbed, "tabbed")
-        self._lower.set_class(state.decision is None and not self._driver.running, "brief")
+        unfinished = state.decision is None and not self._driver.running
+        self._lower.set_class(unfinished and self.report not in available, "brief")
+        self._lower.set_class(self._phase[1] and not unfinished, "concluding")
         for pane in self._tabs:
             pane.display = pane is self._front if tabbed else pane in available
         for row in (self._upper, self._lower):
             row.display = any(pane.display for pane in row.children)
         if had_focus and self.screen.focused and not self.screen.focused.display:
             self._front.focus()
-        self._tab_bar.display = tabbed
-        if tabbed:
-            bar = Content(" ").join(self._tab(pane, state) for pane in self._tabs if pane in available)
-            if not (isinstance(self._tab_bar.content, Content) and bar.is_same(self._tab_bar.content)):
-                self._tab_bar.update(bar, layout=False)
+
+    def _tab_bar(self, state: RunState) -> Content | None:
+        """The tabs stand in the frame of the pane in front, if there is room."""
+        available = self.stops
+        bar = Content.styled(" ─ ", "not bold $line").join(
+            self._tab(pane, state) for pane in self._tabs if pane in available
+        )
+        return bar if bar.cell_length <= self.app.size.width - _FRAME_CELLS else None
 
     def _tab(self, pane: Pane, state: RunState) -> Content:
-        drifted = any(flag.round for flag in state.firm_flags)
-        extras: dict[Pane, str] = {
-            self.restatement: " ⚠" * drifted,
-            self.verdict: f" {badge(state.decision.label.confidence)}" if state.decision else "",
-            self.ledger: f" {len(state.objections)}",
+        in_front = pane is self._front
+        names: dict[Pane, Content] = {
+            self.report: Content(TITLES.get(state.started.mode, "")),
+            self.ledger: pane.heading + f" {len(state.objections)}",
+            self.restatement: (pane.heading if in_front else Content(pane.TITLE))
+            + Content.styled(" ⚠" * any(flag.round for flag in state.firm_flags), "$warning"),
         }
-        title = TITLES[state.started.mode] if pane is self.report else pane.TITLE
-        text = f" {title}{extras.get(pane, '')} "
-        style = "bold reverse $accent" if pane is self._front else "$muted"
-        return Content.from_markup(f"[@click=screen.tab({self._tabs.index(pane)})][{style}]$text", text=text)
+        name = names.get(pane, pane.heading)
+        if in_front:
+            return name.stylize_before("underline $foreground")
+        return name.stylize_before("not bold $muted").stylize(
+            Style.from_meta({"tab": self._tabs.index(pane)})
+        )
 
     def _looked_up(self, state: RunState) -> tuple[str | None, list[str]]:
         """The label's record and the cast's health alerts, read only when they may be new."""

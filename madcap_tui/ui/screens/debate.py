@@ -9,7 +9,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
-from madcap_tui.domain import Attachments, Mode
+from madcap_tui.choices import MODE_SUMMARIES, Mode
+from madcap_tui.domain import Attachments
 from madcap_tui.errors import UsageError
 from madcap_tui.preload import preload
 from madcap_tui.run_state import RunState
@@ -37,15 +38,6 @@ _CHANGES_THE_SCRIPT = {
     "mode",
     "new_conversation",
 }
-_MODES: dict[Mode, str] = {
-    "debate": "an answer, attacked and ruled on",
-    "vote": "several models answer alone; quick, for short answers",
-    "roundtable": "a vote, then the members read one another",
-    "audit": "three perspectives must agree; for what is hard to undo",
-    "review": "candidates, scored blind, and an Arbiter",
-    "single": "one answer, unchecked",
-    "self-refine": "one model corrects itself",
-}
 
 
 class DebateScreen(RunActions):
@@ -64,12 +56,13 @@ class DebateScreen(RunActions):
         self._status = StatusBar(driver, scripted=launch.scripted)
         self._welcome = Drawing(id="welcome")
         self._prompt = Prompt(lambda: driver.running)
+        self._footer = Footer(compact=True)
         self._next_draw_at, self._draw_due = 0.0, False
         self._phase: object = None
         self._was_working = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._status, self._welcome, self._prompt, Footer(compact=True))
+        yield from (self._status, self._welcome, self._prompt, self._footer)
 
     async def on_mount(self) -> None:
         self.driver.on_change = self._changed
@@ -113,9 +106,11 @@ class DebateScreen(RunActions):
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
         self._status.show()
-        seated = driver.seating is not None
+        seated, mode = driver.seating is not None, driver.options.mode
         self._welcome.display = state is None
-        self._welcome.draw((seated, self._attachments), lambda: welcome(self._attachments, seated=seated))
+        self._welcome.draw(
+            (seated, mode, self._attachments), lambda: welcome(self, mode, self._attachments, seated=seated)
+        )
         if state or self.query("Board"):
             self.board.display = state is not None
             self.board.show()
@@ -125,9 +120,10 @@ class DebateScreen(RunActions):
 
     def _follow_phase(self, state: RunState | None) -> None:
         phase = (self.driver.running, state and (state.id, state.status, state.decision is None))
+        self._prompt.box.placeholder = self._placeholder()
         if phase != self._phase:
             self._phase = phase
-            self._prompt.box.placeholder = self._placeholder()
+            self._footer.set_class(self.driver.running, "crowded")
             self.refresh_bindings()
             if state and state.status == "needs_human" and not self._prompt.box.text:
                 # What to do next is then one key away.
@@ -147,8 +143,12 @@ class DebateScreen(RunActions):
             self.app.bell()
 
     def _placeholder(self) -> str:
+        panes = keys.label(self, "next_pane")
         if self._launch.scripted:
-            return "This debate is scripted. Tab visits the panes, F2 the profile, and ^q quits."
+            return f"A scripted demo. {panes} visits the panes, and ^q quits"
+        if self.driver.running and self.check_action("verdict_now", ()):
+            objects, calls = keys.label(self, "object"), keys.label(self, "verdict_now")
+            return f"To steer, press {panes}. Then {objects} objects, and {calls} calls the verdict"
         if self.driver.run and self.driver.run.conversation:
             return f"Ask a follow-up. @ attaches a file, {keys.label(self, 'new_conversation')} starts afresh"
         return f"Ask a question. @ attaches a file, {keys.label(self, 'newline')} adds a line"
@@ -157,7 +157,7 @@ class DebateScreen(RunActions):
         if self._launch.scripted and action in _CHANGES_THE_SCRIPT:
             return False
         if action == "stop":
-            return self.driver.running or self.maximized is not None or not self._prompt.box.has_focus
+            return self.driver.running
         return super().check_action(action, parameters)
 
     @on(TextArea.Changed)
@@ -192,7 +192,7 @@ class DebateScreen(RunActions):
         await driver.start(run)
         await driver.finished()
         refused = driver.problem or isinstance(run.failure, UsageError)
-        if refused and driver.run is run and not box.text:
+        if refused and not run.state.decision and driver.run is run and not box.text:
             box.insert(draft)
 
     def _attached(self, earlier: list[RunState]) -> Attachments:
@@ -206,12 +206,7 @@ class DebateScreen(RunActions):
         return self._attachments + self.driver.service.attach(mentioned(typed))
 
     async def action_stop(self) -> None:
-        if self.maximized:
-            self.action_zoom()
-        elif self.driver.running:
-            await self.driver.stop()
-        else:
-            self._prompt.box.focus()
+        await self.driver.stop()
 
     def action_next_pane(self, step: int = 1) -> None:
         self.minimize()
@@ -224,14 +219,12 @@ class DebateScreen(RunActions):
     def action_previous_pane(self) -> None:
         self.action_next_pane(-1)
 
-    def action_tab(self, index: int) -> None:
-        self.board.action_tab(index)
-
     def action_zoom(self) -> None:
         if self.maximized:
             self.minimize()
         elif self.focused in self.board.stops and self.focused:
             self.maximize(self.focused, container=False)
+        self.refresh_bindings()
         self._changed()
 
     async def action_help(self) -> None:
@@ -253,12 +246,9 @@ class DebateScreen(RunActions):
     async def action_mode(self) -> None:
         home = self.driver.service.home
         choices: dict[tuple[Mode, str | None], Content] = {
-            (mode, None): plain(f"{mode:<13}", "bold") + plain(summary, "$muted")
-            for mode, summary in _MODES.items()
-        }
-        choices |= {
-            ("pipeline", name): plain(f"{'pipeline':<13}", "bold") + plain(name, "$muted")
-            for name in PIPELINES.files(home)
+            (mode, name): plain(f"{mode:<13}", "bold") + plain(name or summary, "$muted")
+            for mode, summary in MODE_SUMMARIES.items()
+            for name in (PIPELINES.files(home) if mode == "pipeline" else [None])
         }
         if choice := await self.app.push_screen_wait(Choose("Mode of the next question", choices)):
             self.driver.set_mode(*choice)

@@ -19,7 +19,7 @@ from madcap_tui.errors import MadcapError
 from madcap_tui.store.home import user_path
 from madcap_tui.text import printable
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Part, Sheet, plain
+from madcap_tui.ui.sheet import Part, Sheet, line, plain
 
 T = TypeVar("T")
 N = TypeVar("N", bound=DOMNode)
@@ -140,25 +140,41 @@ class Choose(Dialog[T], Generic[T]):
 
 
 class Reader(Dialog[None]):
-    BINDINGS = [Binding("f1,q,ㅂ,enter", "dismiss", show=False)]
+    BINDINGS = [Binding(keys.in_any_layout("f1,q,enter"), "dismiss", show=False)]
 
-    def __init__(self, title: str, rows: Iterable[Part]) -> None:
+    def __init__(self, title: str, rows: Iterable[Part], *, wide: bool = True) -> None:
+        super().__init__()
+        self._title, self._sheet, self._wide = title, Sheet(rows), wide
+
+    def compose(self) -> ComposeResult:
+        classes = "reader wide-reader" if self._wide else "reader"
+        with self.framed(self._title, ("↑↓", "scroll"), classes=classes), VerticalScroll():
+            yield Static(self._sheet)
+
+
+class Confirm(Dialog[bool]):
+    """For what cannot be undone, so Enter is no yes."""
+
+    BINDINGS = [
+        Binding(keys.in_any_layout("y"), "dismiss(True)"),
+        Binding(keys.in_any_layout("n"), "dismiss"),
+    ]
+
+    def __init__(self, title: str, *rows: Part) -> None:
         super().__init__()
         self._title, self._sheet = title, Sheet(rows)
 
     def compose(self) -> ComposeResult:
-        with self.framed(self._title, ("↑↓", "scroll"), classes="reader"), VerticalScroll():
+        with self.framed(self._title, ("y", "yes"), ("n", "no")):
             yield Static(self._sheet)
-
-
-async def confirmed(node: DOMNode, title: str, yes: str) -> bool:
-    return bool(await node.app.push_screen_wait(Choose(title, {False: plain("No"), True: plain(yes)})))
 
 
 async def ask_for_new_file(node: DOMNode, title: str, suggestion: str, note: str = "") -> Path | None:
     if (typed := await node.app.push_screen_wait(Write(title, suggestion, note))) is None:
         return None
     path = user_path(typed)
-    return (
-        path if not path.exists() or await confirmed(node, f"{path.name} exists", "Yes, replace it") else None
-    )
+    if path.exists() and not await node.app.push_screen_wait(
+        Confirm("Replace the file?", line(f"{path} exists."))
+    ):
+        return None
+    return path

@@ -1,57 +1,105 @@
 """Past runs: search them, open one, delete one."""
 
+from collections.abc import Iterator
+
 from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
-from textual.widgets import DataTable, Footer
+from textual.widgets import Footer, OptionList
 
+from madcap_tui.errors import MadcapError
 from madcap_tui.export.wording import badge
 from madcap_tui.service import Service
 from madcap_tui.store.history import Listing
-from madcap_tui.text import counted
+from madcap_tui.text import counted, one_line
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
-from madcap_tui.ui.screens.dialogs import confirmed, flow
+from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, STATUS_WORDS, Drawing
+from madcap_tui.ui.screens.dialogs import Confirm, flow
 from madcap_tui.ui.screens.tables import Cell, SearchableTable
+from madcap_tui.ui.sheet import BLANK, Part, labelled, line, plain
 
-MOST_SHOWN = 50
+MOST_SHOWN = 200
+_QUESTION_SHOWN = 400
+_RATINGS = {None: "", "right": " ✓", "wrong": " ✗"}
 
 
 class HistoryScreen(Screen[str | None]):
-    AUTO_FOCUS = "DataTable"
+    AUTO_FOCUS = "OptionList"
     BINDINGS = [*keys.HISTORY, *keys.BACK]
 
     def __init__(self, service: Service) -> None:
         super().__init__()
         self._service = service
-        self._loaded: object = None
-        self._runs = SearchableTable(
-            {"Question": 0, "Mode": 10, "Result": 11, "Rated": 5, "When": 16}, wrap=False
-        )
+        self._searched = ""
+        self._listed: dict[str, Listing] = {}
+        self._runs = SearchableTable("Question", {"Mode": 11, "Result": 12, "Date": 10}, wrap=False)
+        self._preview = Drawing(id="preview", classes="pane")
 
     def compose(self) -> ComposeResult:
         self._runs.border_subtitle = keys.hints(self, ("enter", "open"))
-        yield from (self._runs, Footer(compact=True))
+        self._load()
+        yield from (self._runs, self._preview, Footer(compact=True))
 
-    @on(SearchableTable.Changed)
-    def _changed(self) -> None:
+    @property
+    def _selected(self) -> Listing | None:
+        return self._listed.get(self._runs.selected or "")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "delete_run" or self._selected is not None
+
+    @on(SearchableTable.Searched)
+    def _search(self) -> None:
         """Keys that arrive together make one search."""
-        if (wanted := (self._runs.search.value, self._runs.size.width)) != self._loaded:
-            self._loaded = wanted
+        if self._runs.search.value != self._searched:
             self._load()
 
-    @flow
-    async def _load(self) -> None:
-        runs = self._service.history.search(self._runs.search.value, MOST_SHOWN)
+    def _load(self) -> None:
+        self._searched, could_delete = self._runs.search.value, bool(self._listed)
+        empty = plain("Nothing matches." if self._searched else "No runs yet. Press Esc, and ask a question.")
+        try:
+            runs = self._service.history.search(self._searched, MOST_SHOWN)
+        except MadcapError as error:
+            runs, empty = [], plain(str(error), "$error")
+        self._listed = {run.id: run for run in runs}
         shown = (
             f"the newest {MOST_SHOWN}; search for older ones"
             if len(runs) == MOST_SHOWN
             else counted(len(runs), "run")
         )
         self._runs.border_title = f"History · {shown}"
-        self._runs.fill({run.id: _cells(run) for run in runs}, "No runs yet. Press Esc, and ask a question.")
+        self._runs.fill({run.id: _cells(run) for run in runs}, empty)
+        self._moved()
+        if could_delete != bool(runs):
+            self.refresh_bindings()
 
-    @on(DataTable.RowSelected)
+    @on(OptionList.OptionHighlighted)
+    def _moved(self) -> None:
+        """The list is drawn first, since the verdict has to be read from the disk."""
+        self.call_after_refresh(self._show_selected)
+
+    def _show_selected(self) -> None:
+        run = self._selected
+        self._preview.border_title = plain(
+            f"{run.id} · {run.started.astimezone():%Y-%m-%d %H:%M}" if run else ""
+        )
+        self._preview.draw([run], lambda: self._outcome(run) if run else [])
+
+    def _outcome(self, run: Listing) -> Iterator[Part]:
+        try:
+            state = self._service.history.load(run.id, prompts=False)
+        except MadcapError as error:
+            yield line(str(error), "$error")
+            return
+        if state.decision:
+            yield labelled("Verdict", one_line(state.decision.answer), "bold", width=9)
+        else:
+            resume = f"Open it, and press {keys.label(self, 'resume')} to finish it."
+            yield line(f"{state.error or 'No verdict yet.'} {resume}", "$warning")
+        if run.rating:
+            yield labelled("Rated", run.rating, width=9)
+        yield labelled("Asked", _question(run), "$muted", width=9)
+
+    @on(OptionList.OptionSelected)
     def _opened(self) -> None:
         self.dismiss(self._runs.selected)
 
@@ -60,10 +108,13 @@ class HistoryScreen(Screen[str | None]):
 
     @flow
     async def action_delete_run(self) -> None:
-        if (run_id := self._runs.selected) and await confirmed(
-            self, "Delete this run for good?", "Yes, with what it added to the profile"
+        also = line("What it added to the profile goes with it.", "$muted")
+        if (run := self._selected) is None:
+            return
+        if await self.app.push_screen_wait(
+            Confirm("Delete this run for good?", line(_question(run)), BLANK, also)
         ):
-            self._service.records.delete([run_id])
+            self._service.records.delete([run.id])
             self._load()
 
     def action_back(self) -> None:
@@ -71,14 +122,17 @@ class HistoryScreen(Screen[str | None]):
             self.dismiss(None)
 
 
+def _question(run: Listing) -> str:
+    return one_line(run.question[:_QUESTION_SHOWN])
+
+
 def _cells(run: Listing) -> list[Cell]:
-    result = (run.status.replace("_", " "), "muted")
+    result, style = STATUS_WORDS.get(run.status, run.status), "$muted"
     if run.confidence and run.status == "done":
-        result = badge(run.confidence), CONFIDENCE_STYLES[run.confidence].removeprefix("$")
+        result, style = badge(run.confidence), CONFIDENCE_STYLES[run.confidence]
     return [
-        run.question[:400],
-        (run.mode, "muted"),
-        result,
-        run.rating or "",
-        (f"{run.started.astimezone():%Y-%m-%d %H:%M}", "muted"),
+        (run.question[:_QUESTION_SHOWN], ""),
+        (run.mode, "$muted"),
+        (result + _RATINGS[run.rating], style),
+        (str(run.started.astimezone().date()), "$muted"),
     ]

@@ -1,6 +1,6 @@
 """Picking a model for each seat, from what was found or the built-in engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast as assume
 
 from textual import on
@@ -29,6 +29,7 @@ _OPTIONAL = {
 }
 _FIELDS = {"critic": "critics", "member": "panel"}
 _FEWEST = {"critic": 1, "member": 2}
+_WIDEST_ALIGNED = 40
 
 
 def _lists(cast: Cast) -> dict[str, tuple[str, ...]]:
@@ -101,9 +102,8 @@ class ModelsScreen(Screen[Seating | None]):
 
     async def _pick(self, role: str) -> str | None:
         found = ranked(offers_of(self._found or ()), self._service.casting.families)
-        choices = {
-            seat: self._described(seat) for seat in (*found, *(offer.seat for offer in built_in_offers()))
-        }
+        seated = self._cast.seats if self._cast else ()
+        choices = self._described([*found, *seated, *(offer.seat for offer in built_in_offers())])
         title = f"{role.title()}: search, or type provider/model"
         return await self.app.push_screen_wait(
             Choose(title, choices, lambda typed: typed if "/" in typed else None)
@@ -121,14 +121,25 @@ class ModelsScreen(Screen[Seating | None]):
     def _highlighted(self) -> str | None:
         return option.id if (option := self._menu.highlighted_option) else None
 
-    def _described(self, seat: str) -> Content:
-        offer = self._offers.get(seat)
-        facts = [f"{self._service.casting.families.name(seat)} family"]
-        if offer and offer.output_price:
-            facts.append(f"${offer.input_price:.3g} in, ${offer.output_price:.3g} out a million")
-        remote = offer.remote if offer else seat in self._service.remote_seats([seat])
-        where = plain(" remote", "bold $warning") if remote else plain(" local", "$success")
-        return Content.assemble(plain(seat), "  ", where, plain(f" · {' · '.join(facts)}", "$muted"))
+    def _described(self, seats: Sequence[str]) -> dict[str, Content]:
+        offers, width = self._offers, min(max(map(len, seats)), _WIDEST_ALIGNED)
+        remote = self._remote(seats)
+
+        def described(seat: str) -> Content:
+            facts = [f"{self._service.casting.families.name(seat)} family"]
+            if (offer := offers.get(seat)) and offer.output_price:
+                facts.append(f"${offer.input_price:.3g} in, ${offer.output_price:.3g} out a million")
+            where = plain("remote", "bold $warning") if seat in remote else plain("local", "$success")
+            return Content.assemble(
+                plain(seat.ljust(width)), "  ", where, plain(f" · {' · '.join(facts)}", "$muted")
+            )
+
+        return {seat: described(seat) for seat in seats}
+
+    def _remote(self, seats: Sequence[str]) -> set[str]:
+        """Only a listing shows that a local server passes a model on to a remote one."""
+        listed = (offer.seat for offer in offers_of(self._found or ()) if offer.remote)
+        return {*self._service.remote_seats(seats), *listed}.intersection(seats)
 
     def _draw(self) -> None:
         highlighted = self._highlighted
@@ -146,7 +157,10 @@ class ModelsScreen(Screen[Seating | None]):
             return Option(Row(text, plain(f"{role.title():<10}", f"bold ${role}")), key)
 
         if cast := self._cast:
-            passes = self._service.casting.passes(Seating(cast))
+            passes, described = (
+                self._service.casting.passes(Seating(cast)),
+                self._described([cast.answerer, *cast.critics, *cast.seats]),
+            )
             yield Option(
                 line(
                     "Use this cast" if passes else "Use this cast anyway; no verdict will be labelled high",
@@ -157,16 +171,16 @@ class ModelsScreen(Screen[Seating | None]):
             yield None
             several = "member" if cast.mode in PANEL_MODES else "critic"
             if several == "critic":
-                yield seat_row("answerer", self._described(cast.answerer), "answerer")
+                yield seat_row("answerer", described[cast.answerer], "answerer")
             seats = _lists(cast)[several]
             yield from (
-                seat_row(several, self._described(seat), f"{several}:{at}") for at, seat in enumerate(seats)
+                seat_row(several, described[seat], f"{several}:{at}") for at, seat in enumerate(seats)
             )
-            yield seat_row("judge", self._described(cast.judge), "judge")
+            yield seat_row("judge", described[cast.judge], "judge")
             for role, (mode, when_empty) in _OPTIONAL.items():
                 if cast.mode == mode:
                     seat = getattr(cast, role)
-                    yield seat_row(role, self._described(seat) if seat else plain(when_empty, "$muted"), role)
+                    yield seat_row(role, described[seat] if seat else plain(when_empty, "$muted"), role)
             yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
             yield None
         for name, summary in built_in_choices().items():
@@ -177,17 +191,15 @@ class ModelsScreen(Screen[Seating | None]):
     def _about_cast(self) -> Iterator[Part]:
         if (cast := self._cast) is None:
             if self._found is not None:
+                yield line("No running server and no key was found.", "bold")
+                yield line("The built-in engine needs neither: choose a tier above.")
                 yield line(
-                    "No running server and no key was found. The built-in engine needs neither: "
-                    "choose a tier above.",
-                    "bold",
+                    f"For stronger models, start Ollama and press {keys.label(self, 'look_again')}, "
+                    "or set a key such as OPENROUTER_API_KEY and start MADCAP again."
                 )
             return
         offers = self._offers
-        remote = {
-            *self._service.remote_seats(cast.seats),
-            *(seat for seat in cast.seats if seat in offers and offers[seat].remote),
-        }
+        remote = self._remote(cast.seats)
         providers = ", ".join(sorted({seat.partition("/")[0] for seat in remote}))
         yield labelled(
             "Privacy",
@@ -198,9 +210,11 @@ class ModelsScreen(Screen[Seating | None]):
         )
         budget = self._service.config.limits.budget
         cost = typical_cost(cast, offers)
-        yield labelled(
-            "Cost", f"A typical run: {money(cost)}." + (f" A run stops at ${budget:g}." if cost else "")
-        )
+        if cost is None:
+            yield labelled("Cost", "Unknown. Calls with no price count as nothing towards the budget.")
+        else:
+            stop = f" A run stops at ${budget:g}." if cost else ""
+            yield labelled("Cost", f"A typical run: {money(cost)}.{stop}")
         if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
             yield labelled("Gate", objection, "$warning")
 

@@ -43,11 +43,10 @@ class HealthScreen(_Page):
         super().__init__(service, "Health: do your models still challenge one another?")
 
     def on_mount(self) -> None:
-        self._load()
-
-    @flow
-    async def _load(self) -> None:
-        self._show(list(health_tables(self._service.records.health())))
+        try:
+            self._show(list(health_tables(self._service.records.health())))
+        except MadcapError as error:
+            self._show(_failure(error))
 
 
 class LabScreen(_Page):
@@ -92,6 +91,10 @@ class LabScreen(_Page):
                 lab_tables(await asyncio.to_thread(run_lab, options, self._service.casting.families))
             )
         except MadcapError as error:
-            tables = [Table("", notes=[f"✗ {error}"])]
+            tables = _failure(error)
         if wanted == (self._recorded, self._attackers):
             self._show(tables)
+
+
+def _failure(error: MadcapError) -> list[Table]:
+    return [Table("", notes=[f"✗ {error}"])]

@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import DataTable, Footer
+from textual.widgets import Footer, OptionList
 
 from madcap_tui.domain import NoteStatus
 from madcap_tui.errors import MadcapError, UsageError
@@ -26,15 +26,15 @@ from madcap_tui.ui.screens.tables import Cell, SearchableTable
 from madcap_tui.ui.sheet import Part, line, plain, spaced
 
 _STATUSES: dict[NoteStatus, tuple[str, str]] = {
-    "pinned": ("accent", "Always sent to the Critic."),
-    "surfaced": ("success", "Sent to the Critic."),
-    "pending": ("warning", "Hidden from the Critic until it is seen a second time."),
-    "dormant": ("muted", "Not seen for a long time, so not sent. The next sighting wakes it."),
-    "promoted": ("accent", "Sent to every audit."),
-    "candidate": ("success", "Seen three times. Pin it to promote it, and every audit is told."),
-    "correction": ("warning", "A candidate for promotion at three sightings."),
-    "precedent": ("success", "Sent to audits of similar questions."),
-    "muted": ("muted", "Never sent. It still absorbs repeats."),
+    "pinned": ("$accent", "Always sent to the Critic."),
+    "surfaced": ("$success", "Sent to the Critic."),
+    "pending": ("$warning", "Hidden from the Critic until it is seen a second time."),
+    "dormant": ("$muted", "Not seen for a long time, so not sent. The next sighting wakes it."),
+    "promoted": ("$accent", "Sent to every audit."),
+    "candidate": ("$success", "Seen three times. Pin it to promote it, and every audit is told."),
+    "correction": ("$warning", "A candidate for promotion at three sightings."),
+    "precedent": ("$success", "Sent to audits of similar questions."),
+    "muted": ("$muted", "Never sent. It still absorbs repeats."),
 }
 _ORDERS: dict[str, Callable[[ProfileNote], Any]] = {
     "count": lambda note: -note.count,
@@ -47,7 +47,7 @@ _EVIDENCE_SHOWN = 10
 
 
 class ProfileScreen(Screen[None]):
-    AUTO_FOCUS = "DataTable"
+    AUTO_FOCUS = "OptionList"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]
     BINDINGS = [*keys.PROFILE, *keys.BACK]
 
@@ -57,8 +57,9 @@ class ProfileScreen(Screen[None]):
         self._all: Notes = []
         self._problem = ""
         self._order = next(iter(_ORDERS))
-        self._notes = SearchableTable({"Note": 0, "Count": 5, "Status": 10, "Last seen": 10}, wrap=True)
+        self._notes = SearchableTable("Note", {"Count": 5, "Status": 10, "Last seen": 10}, wrap=True)
         self._evidence, self._preview = Drawing(), Drawing()
+        self._told = VerticalScroll(self._preview, classes="pane")
 
     def compose(self) -> ComposeResult:
         self._notes.border_subtitle = keys.hints(
@@ -67,17 +68,14 @@ class ProfileScreen(Screen[None]):
         with Container(id="profile"):
             yield self._notes
             with Vertical(id="beside"):
-                for title, drawing in (
-                    ("Evidence", self._evidence),
-                    ("The Critic will be told", self._preview),
-                ):
-                    with VerticalScroll(classes="pane") as pane:
-                        pane.border_title = title
-                        yield drawing
+                with VerticalScroll(self._evidence, classes="pane") as evidence:
+                    evidence.border_title = "Evidence"
+                yield self._told
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
         self._reload()
+        self._fill()
         # An editor or another process may write the file at any time.
         self.set_interval(1, self._reload)
 
@@ -98,7 +96,7 @@ class ProfileScreen(Screen[None]):
             self._model = self._model or (notes[0].model if notes else None)
             self._fill(select)
 
-    @on(SearchableTable.Changed)
+    @on(SearchableTable.Searched)
     def _refill(self) -> None:
         self._fill()
 
@@ -106,10 +104,10 @@ class ProfileScreen(Screen[None]):
         today, wanted = date.today(), self._notes.search.value.casefold()
         rows: dict[str, list[Cell]] = {
             note.id: [
-                note.text,
-                str(note.count),
+                (note.text, ""),
+                (str(note.count), ""),
                 (stands, _STATUSES[stands][0]),
-                (str(note.last_seen or ""), "muted"),
+                (str(note.last_seen or ""), "$muted"),
             ]
             for note in sorted(about(self._all, self._model or ""), key=_ORDERS[self._order])
             if wanted in f"{note.text.casefold()} {(stands := status(note, today))}"
@@ -122,19 +120,19 @@ class ProfileScreen(Screen[None]):
         self._notes.border_title = plain(
             f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
         )
-        self._notes.fill(rows, self._problem or empty, select)
+        self._notes.fill(
+            rows, plain(self._problem, "$error") or plain("Nothing matches." if wanted else empty), select
+        )
         sent = for_the_critic(self._all, self._model or "", today)
         for_audits = {LESSONS: bulleted(sent), PRECEDENTS: "Those that bear on the question being audited."}
         told = for_audits.get(self._model or "", weaknesses(sent))
-        self.query(
-            "#beside > .pane"
-        ).last().border_title = f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
+        self._told.border_title = f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
         self._preview.draw(
             told, lambda: [line(told) if told else line("Nothing: no note has surfaced.", "$muted")]
         )
         self._show_evidence()
 
-    @on(DataTable.RowHighlighted)
+    @on(OptionList.OptionHighlighted)
     def _show_evidence(self) -> None:
         note = self._selected
         self._evidence.draw([note], lambda: spaced(self._evidence_for(note)) if note else [])
@@ -145,7 +143,7 @@ class ProfileScreen(Screen[None]):
         yield [line(f"{author} {_STATUSES[status(note, date.today())][1]}", "$muted")]
         for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):
             try:
-                state = self._service.history.load(evidence.run)
+                state = self._service.history.load(evidence.run, prompts=False)
             except MadcapError as error:
                 yield [line(str(error), "$muted")]
                 continue
@@ -183,7 +181,7 @@ class ProfileScreen(Screen[None]):
         if self._model and (text := await self._write("New note", note=hint)):
             self._reload(self._curator.add(self._model, text).id)
 
-    @on(DataTable.RowSelected)
+    @on(OptionList.OptionSelected)
     def _entered(self) -> None:
         self.action_edit_note()
 
@@ -228,6 +226,8 @@ class ProfileScreen(Screen[None]):
             others = {
                 other.id: plain(other.text) for other in about(self._all, note.model) if other is not note
             }
+            if not others:
+                raise UsageError("There is no other note to merge it into.")
             if into := await self.app.push_screen_wait(Choose("Merge it into", others)):
                 self._curator.merge(note.id, into)
                 self._reload(into)

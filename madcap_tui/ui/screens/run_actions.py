@@ -120,7 +120,7 @@ class RunActions(Screen[None]):
 
         note = "The Answerer must reply to it, and is not told that it is yours."
         if text := await self.app.push_screen_wait(Write("Your objection", note=note)):
-            text = self.driver.service.without_secrets(text)
+            text = self.driver.service.typed(text)
             await self.driver.steer(lambda run: steering.object_to(run, text), interrupt=False)
 
     @flow
@@ -171,10 +171,11 @@ class RunActions(Screen[None]):
         if text := await self.app.push_screen_wait(Write("What do you decide, and why?", note=note)):
             run = self._run
             service.records.decide(
-                run, service.without_secrets(text), as_precedent=run.kept and run.state.started.use_profile
+                run, service.typed(text), as_precedent=run.kept and run.state.started.use_profile
             )
 
-    def action_jump(self, number: int) -> None:
+    @flow
+    async def action_jump(self, number: int) -> None:
         if number <= len(objections := self._run.state.objections):
             self.board.jump(objections[number - 1], "objection")
 
@@ -189,7 +190,8 @@ class RunActions(Screen[None]):
         self.board.transcript.thinking_shown ^= True
         self.board.show()
 
-    def action_changes(self) -> None:
+    @flow
+    async def action_changes(self) -> None:
         from madcap_tui.ui.screens import views
 
         if len(self._run.state.answered_rounds) == 1:
@@ -197,7 +199,8 @@ class RunActions(Screen[None]):
         else:
             self.app.push_screen(Reader("What changed", views.changes_sheet(self._run.state)))
 
-    def action_details(self) -> None:
+    @flow
+    async def action_details(self) -> None:
         from madcap_tui.ui.screens import views
 
         self.app.push_screen(Reader("Usage and attachments", views.details_sheet(self._run.state)))
@@ -220,7 +223,8 @@ class RunActions(Screen[None]):
             if answer := await self.app.push_screen_wait(asking):
                 records.rate(run, "wrong", answer)
 
-    def action_copy_verdict(self) -> None:
+    @flow
+    async def action_copy_verdict(self) -> None:
         from madcap_tui.export.as_markdown import verdict
 
         self._copy(verdict(self._run.state), "the verdict")
@@ -263,10 +267,7 @@ class RunActions(Screen[None]):
 
 def _described(flag: Flag, state: RunState) -> str:
     where = f"round {flag.round}" if flag.round else "the question"
-    return (
-        f"{'Bring back' if flag in state.dismissed else 'Dismiss'} · {where} · {flag.drift.kind}: "
-        f"{flag.drift.text}"
-    )
+    return f"{'Bring back' if flag in state.dismissed else 'Dismiss'} · {where} · {flag.drift.text}"
 
 
 def _dollars(typed: str) -> float:

@@ -2,54 +2,74 @@
 
 from collections.abc import Mapping, Sequence
 
-from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.content import Content
+from textual.css.styles import RulesMap
 from textual.message import Message
-from textual.widgets import DataTable, Input, Static
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from madcap_tui.text import one_line
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.sheet import Beside, Ink, Line, Part, Row, plain
 
-Cell = str | tuple[str, str]
-"""Text, or text and the theme variable that colours it."""
+Cell = tuple[str, str]
+"""Text and its style."""
+
+_GAP = Content("  ")
+
+
+class _TableRow(Part):
+    """The first cell takes the width that the others leave. It is laid out only once it is in view."""
+
+    def __init__(self, cells: Sequence[Cell], widths: Sequence[int], *, wrap: bool) -> None:
+        self._cells, self._widths, self._wrap = cells, widths, wrap
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return super().get_height(rules, width) if self._wrap else 1
+
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        widths = [max(10, width - sum(self._widths) - len(_GAP) * len(self._widths)), *self._widths]
+        cells = [plain(one_line(text), style) for text, style in self._cells]
+        if not self._wrap:
+            cells = [cell.truncate(room, ellipsis=True) for cell, room in zip(cells, widths, strict=True)]
+        return Beside(*map(Row, cells), widths=widths, divider=_GAP).lines(width, ink)
 
 
 class SearchableTable(Vertical):
-    """The first column takes the width that the others leave."""
+    """Built on a list, since Textual's DataTable measures every cell before it draws one."""
 
-    class Changed(Message):
-        """The search or the width is new, so the rows are due again."""
+    class Searched(Message):
+        pass
 
-    def __init__(self, columns: Mapping[str, int], *, wrap: bool) -> None:
+    def __init__(self, first: str, others: Mapping[str, int], *, wrap: bool) -> None:
+        """`others` holds the title and the width of each further column."""
         super().__init__(classes="pane")
-        self._columns, self._wrap = columns, wrap
+        self._widths, self._wrap = list(others.values()), wrap
+        titles = [(title, "$muted") for title in (first, *others)]
+        self._head = Static(_TableRow(titles, self._widths, wrap=False), classes="head")
         self.search = Input(placeholder="Type to search", compact=True)
-        self.table: DataTable[Text] = DataTable(cursor_type="row", cursor_foreground_priority="renderable")
-        self._empty = Static(classes="empty")
         self.search.display = False
+        self._rows = OptionList()
 
     def compose(self) -> ComposeResult:
-        yield from (self.search, self.table, self._empty)
+        yield from (self.search, self._head, self._rows)
 
     @property
     def selected(self) -> str | None:
-        return self.table.ordered_rows[self.table.cursor_row].key.value if self.table.row_count else None
+        return option.id if (option := self._rows.highlighted_option) else None
 
-    def fill(self, rows: Mapping[str, Sequence[Cell]], when_empty: str, select: str | None = None) -> None:
-        select, position = select or self.selected, self.table.cursor_row
-        self.table.clear(columns=True)
-        spare = self.size.width - sum(self._columns.values()) - 2 * len(self._columns) - 1
-        for title, width in self._columns.items():
-            self.table.add_column(title, width=width or max(10, spare))
-        for key, cells in rows.items():
-            self.table.add_row(*map(self._cell, cells), key=key, height=None if self._wrap else 1)
-        self.table.move_cursor(row=list(rows).index(select) if select and select in rows else position)
-        self._empty.update(
-            plain("" if rows else "Nothing matches." if self.search.value else when_empty, "$muted")
-        )
-        self.set_class(not rows, "no-rows")
+    def fill(
+        self, rows: Mapping[str, Sequence[Cell]], when_empty: Content, select: str | None = None
+    ) -> None:
+        select, place = select or self.selected, self._rows.highlighted or 0
+        options = [
+            Option(_TableRow(cells, self._widths, wrap=self._wrap), key) for key, cells in rows.items()
+        ]
+        self._rows.set_options(options or [Option(Content("\n") + when_empty, disabled=True)])
+        if rows:
+            self._rows.highlighted = list(rows).index(select) if select and select in rows else place
 
     def start_search(self) -> None:
         self.search.display = True
@@ -60,26 +80,17 @@ class SearchableTable(Vertical):
         if not self.search.display:
             return False
         self.search.display, self.search.value = False, ""
-        self.table.focus()
+        self._rows.focus()
         return True
-
-    def on_resize(self) -> None:
-        self.post_message(self.Changed())
 
     def key_down(self) -> None:
         if self.search.has_focus:
-            self.table.focus()
+            self._rows.focus()
 
     @on(Input.Changed)
     def _searched(self) -> None:
-        self.post_message(self.Changed())
+        self.post_message(self.Searched())
 
     @on(Input.Submitted)
     def _submitted(self) -> None:
-        self.table.focus()
-
-    def _cell(self, cell: Cell) -> Text:
-        text, colour = (cell, "") if isinstance(cell, str) else (cell[0], self.app.theme_variables[cell[1]])
-        return Text(
-            one_line(text), colour, no_wrap=not self._wrap, overflow="fold" if self._wrap else "ellipsis"
-        )
+        self._rows.focus()
