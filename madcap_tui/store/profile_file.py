@@ -1,8 +1,10 @@
 """The text of profile.toml and of an export: notes read from it, and written into it around its comments."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from madcap_tui.errors import UsageError
 from madcap_tui.profile import Notes, ProfileNote
@@ -11,15 +13,13 @@ from madcap_tui.settings import Section
 from madcap_tui.store.home import read_text
 from madcap_tui.store.toml_file import checked, parsed, refuse_newer
 
-if TYPE_CHECKING:
-    from tomlkit.items import AoT, Table
-
 VERSION = 1
 MAX_NOTES = 2_000
 _HEADER = """\
 # What MADCAP knows of each answering model's weaknesses. Edit it freely.
 # A new [[notes]] table needs only `model` and `text`.
 """
+_HEADING = re.compile(r"""\s*\[\[\s*["']?notes["']?\s*\]\]""")
 
 
 class _ProfileFile(Section):
@@ -59,47 +59,50 @@ def _give_ids(tables: list[Any]) -> None:
 
 def written(notes: Notes, old_text: str = "", old_notes: Notes | None = None) -> str:
     """The notes as TOML, keeping the comments and layout of `old_text`, which holds `old_notes`."""
-    import tomlkit
-    from tomlkit.items import AoT
-
     if len(notes) > MAX_NOTES:
         raise UsageError(f"A profile holds at most {MAX_NOTES:,} notes. Delete some first.")
-    document = tomlkit.parse(old_text or _HEADER)
-    document.setdefault("version", VERSION)
-    if not isinstance(document.get("notes"), AoT):
-        document.pop("notes", None)
-        document["notes"], old_notes = tomlkit.aot(), None
-    tables = document["notes"]
-    assert isinstance(tables, AoT)
-    by_id = {note.id: table for note, table in zip(old_notes or (), tables, strict=False)}
-    kept = {note.id for note in notes}
-    for index, old_id in reversed(list(enumerate(by_id))):
-        if old_id not in kept:
-            _remove(tables, index)
-    for note in notes:
-        if note.id not in by_id:
-            tables.append(tomlkit.table())
-        _fill(by_id.get(note.id, tables[-1]), note)
-    return tomlkit.dumps(document)
+    # A string of several lines can look like a heading or a comment. Then the layout gives way.
+    with suppress(ValueError, LookupError, UsageError):
+        text = _in_place(notes, old_text or _HEADER, old_notes or [])
+        if notes_in(text, Path()) == notes:
+            return text
+    return _in_place(notes, _HEADER, [])
 
 
-def _remove(tables: "AoT", index: int) -> None:
-    """The comments above a table's heading belong, for tomlkit, to the end of the table before."""
-    from tomlkit.items import Comment
-
-    if index + 1 < len(tables):
-        above = ""
-        for _, item in reversed(tables[index].value.body):
-            if not isinstance(item, Comment):
-                break
-            above = item.as_string() + above
-        tables[index + 1].trivia.indent = above + tables[index + 1].trivia.indent
-    del tables[index]
-
-
-def _fill(table: "Table", note: ProfileNote) -> None:
+def _in_place(notes: Notes, old_text: str, old_notes: Notes) -> str:
     import tomlkit
 
+    top, *tables = _sections(old_text)
+    document = tomlkit.parse(top)
+    document.pop("notes", None)
+    document.setdefault("version", VERSION)
+    old = {note.id: (note, table) for note, table in zip(old_notes, tables, strict=False)}
+    sections = [tomlkit.dumps(document)]
+    for note in notes:
+        was, table = old.get(note.id, (None, "[[notes]]"))
+        sections.append(table if was == note and note.id in table else _filled(table, note))
+    return "\n\n".join(section.strip("\n") for section in sections) + "\n"
+
+
+def _sections(text: str) -> list[str]:
+    """What stands before the first note, then each note with the comments right above it. Given the whole
+    file, tomlkit would keep those with the note before, and is slow."""
+    sections: list[list[str]] = [[]]
+    for line in text.split("\n"):
+        if _HEADING.match(line):
+            before, above = sections[-1], []
+            while before and before[-1].lstrip().startswith("#"):
+                above.append(before.pop())
+            sections.append(above[::-1])
+        sections[-1].append(line)
+    return ["\n".join(lines).rstrip() + "\n" for lines in sections]
+
+
+def _filled(section: str, note: ProfileNote) -> str:
+    import tomlkit
+
+    document: Any = tomlkit.parse(section.rstrip() + "\n")
+    table = document["notes"][0]
     for name, value in note.model_dump().items():
         if value in (None, ()):
             table.pop(name, None)
@@ -111,3 +114,4 @@ def _fill(table: "Table", note: ProfileNote) -> None:
             table[name] = tomlkit.array(f"[{', '.join(rows)}]").multiline(True)
         elif table.get(name) != value:
             table[name] = value
+    return tomlkit.dumps(document)

@@ -1,0 +1,16 @@
+"""What MADCAP's files survive: python -m tests.endurance [--seed N] [kills|crowd|disks|damage|limits]...
+
+It needs Linux. Each part stops at the first broken promise.
+"""
+
+import argparse
+import random
+from importlib import import_module
+
+parser = argparse.ArgumentParser(prog="python -m tests.endurance")
+parser.add_argument("parts", nargs="*", default=["kills", "crowd", "disks", "damage", "limits"])
+parser.add_argument("--seed", type=int, default=1)
+given = parser.parse_args()
+for name in given.parts:
+    print(name.title(), flush=True)
+    import_module(f"tests.endurance.{name}").main(random.Random(given.seed))

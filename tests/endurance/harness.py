@@ -1,0 +1,144 @@
+"""A home, scripted models for it, and the real command in a process of its own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from madcap_tui.store.history import History
+from madcap_tui.store.profile import ProfileStore
+from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters, critique, note, verdict
+from tests.loopback import Response
+
+HABIT = "Assumes luck."
+STORES = ("history.db", "profile.toml", "profile-undo.json", "state.toml")
+
+
+def _is_first(call):
+    return all(message["role"] != "assistant" for message in call.body["messages"])
+
+
+_REPLIES = {
+    "Answer": lambda call: "First words." if _is_first(call) else "Later words.",
+    "Restatement": lambda call: {
+        "claims": ["First words." if "First words" in call.text else "Later words."]
+    },
+    "Critique": lambda call: critique("It ignores locking.") if _is_first(call) else critique(),
+    "Verdict": lambda _call: verdict("conceded"),
+    "Note": lambda _call: note(HABIT),
+}
+
+
+class Models(Debaters):
+    """Each reply follows from its request alone, so any number of runs can share these, and be killed."""
+
+    def __init__(self, seconds_a_call=0.0):
+        super().__init__()
+        self.seconds_a_call = seconds_a_call
+        self.on_call = lambda _call: None
+        self._one_at_a_time = threading.Lock()
+        self.respond = self._paced
+
+    def _paced(self, received):
+        if not received.body:
+            # A listing, or a call whose sender was killed in mid-request.
+            return Response({"data": []})
+        kind = received.body.get("response_format", {}).get("json_schema", {}).get("name", "Answer")
+        with self._one_at_a_time:
+            if kind in _REPLIES:
+                self.will(**{kind: _REPLIES[kind]})
+            response = self._respond(received)
+            self.on_call(self.calls[-1])
+        response.body = self._trickle(b"".join(response.chunks()))
+        return response
+
+    def _trickle(self, data):
+        for piece in (data[: len(data) // 2], data[len(data) // 2 :]):
+            time.sleep(self.seconds_a_call / 2)
+            yield piece
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Home:
+    def __init__(self, path, models):
+        self.path, self.models = Path(path), models
+        self.path.mkdir(exist_ok=True)
+        self.config = (
+            f'discover = []\n[providers.work]\nbase_url = "{models.url}/v1"\n'
+            f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
+        )
+        (self.path / "config.toml").write_text(self.config, encoding="utf-8")
+
+    def start(self, *args, under=(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE):
+        """With none of the user's keys or settings."""
+        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        return subprocess.Popen(
+            [*under, sys.executable, "-m", "madcap_tui", *map(str, args)],
+            env=kept | {"MADCAP_HOME": str(self.path), "MADCAP_DISCOVER": ""},
+            stdin=stdin,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def run(self, *args, **how):
+        return ended(self.start(*args, **how))
+
+    def done(self, *args):
+        ran = self.run(*args)
+        assert ran.status == 0, (args, ran)
+        return ran
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.path / "history.db")) as db, db:
+            return db.execute(statement, values).fetchall()
+
+    def notes(self):
+        return ProfileStore(self.path).read()
+
+    def contents(self):
+        return {name: (self.path / name).read_bytes() for name in STORES if (self.path / name).exists()}
+
+    def assert_intact(self):
+        with closing(History(self.path)) as history:
+            history.check()
+            for run in history.search():
+                assert history.load(run.id).status == run.status
+        ProfileStore(self.path).check()
+
+
+def ended(process, seconds=120):
+    try:
+        out, err = process.communicate(timeout=seconds)
+    finally:
+        process.kill()
+        process.wait()
+    assert "Traceback" not in err, (process.args, err)
+    return Ran(process.returncode, out, err)
+
+
+@contextmanager
+def fresh_home(seconds_a_call=0.0, inside=None):
+    with Models(seconds_a_call) as models, tempfile.TemporaryDirectory(dir=inside) as folder:
+        yield Home(folder, models)
+
+
+def report(what, figure):
+    print(f"  {what:<74}{figure}", flush=True)

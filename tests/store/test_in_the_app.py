@@ -1,0 +1,58 @@
+"""The app on files that are damaged, or that cannot be written."""
+
+import random
+import re
+
+import pytest
+
+from madcap_tui.errors import MadcapError
+from madcap_tui.store.database import Database
+from tests.debaters import verdict
+from tests.endurance import damage
+from tests.endurance.harness import Home
+from tests.ui.conftest import app  # noqa: F401
+
+
+@pytest.fixture
+def place(home, models, madcap):
+    damage.furnish(furnished := Home(home, models), madcap)
+    return furnished
+
+
+def said(user):
+    notices = [notice.message for notice in user.app._notifications]
+    return " ".join([re.sub(r"[\s│]", "", user.screen), user.app.driver.problem or "", *notices])
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "ways"),
+    [
+        ("history.db", "garbage", [["f3"], ["f8"], ["Q", "enter"]]),
+        ("history.db", "with a bad event", [["f3", "enter"]]),
+        ("profile.toml", "newer", [["f2"], ["Q", "enter"]]),
+        ("profile-undo.json", "truncated", [["f2", "u"], ["f2", "p"]]),
+        ("state.toml", "garbage", [["f5", "down", "enter"], ["ctrl+n"]]),
+    ],
+)
+async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place, name, how, ways):  # noqa: F811
+    spoil = next(case[2] for case in damage.CASES if case[:2] == (name, how))
+    async with app() as user:
+        spoil(place, name, random.Random(1))
+        damaged = place.contents()
+        models.calls.clear()
+        for keys in ways:
+            user.app.clear_notifications()
+            await user.press(*keys)
+            await user.until(lambda: name in said(user))
+            while len(user.app.screen_stack) > 1:
+                await user.press("escape")
+    assert (place.contents(), models.calls) == (damaged, [])
+
+
+async def test_a_verdict_that_cannot_be_saved_is_shown_and_said_to_be_unsaved(app, models, monkeypatch):  # noqa: F811
+    def full(_self):
+        raise MadcapError("The disk is full.")
+
+    models.will(Verdict=lambda _: monkeypatch.setattr(Database, "transaction", full) or verdict())
+    async with app(question="Q?") as user:
+        await user.sees("Use the database.", "The verdict was not saved. The disk is full.")
