@@ -11,7 +11,6 @@ from madcap_tui.casting import Seating
 from madcap_tui.domain import Attachments, Mode, Usage
 from madcap_tui.errors import MadcapError, OverBudgetError
 from madcap_tui.export.trials import Row, Trial, summarised
-from madcap_tui.export.trials import summary_tables as summary_tables
 from madcap_tui.service import Run, RunOptions, Service
 from madcap_tui.store.questions import Labelled
 
@@ -83,7 +82,8 @@ class Evaluation:
         def share_the_budget(event: events.Event) -> None:
             if isinstance(event, events.TryFailed | events.TurnFinished | events.TurnBroke):
                 self._spent += event.usage.against_budget
-            elif isinstance(event, events.TurnStarted) and self._spent >= budget:
+            # A call that has queued for a slot says so again just before it is sent.
+            elif isinstance(event, events.TurnStarted | events.Waiting) and self._spent >= budget:
                 raise OverBudgetError
 
         run.listeners.append(share_the_budget)

@@ -41,7 +41,7 @@ def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[Earl
     return [
         EarlierDebate(
             Question(state.rephrased.text, evidence(state, exhibits)[1]),
-            exchanges(state),
+            exchanges(state) if state.started.mode == "debate" else exchanges(state)[-1:],
             f"{decision.answer}\n\n{decision.explanation}".strip(),
             [
                 f"O{each.number} ({decision.outcomes[each.number].status}): {each.text}"

@@ -19,7 +19,7 @@ from madcap_tui.rules.exhibits import Exhibits
 from madcap_tui.rules.families import Families, model_identity
 from madcap_tui.rules.pipelines import seat_of
 from madcap_tui.run_state import Clarification, Journal, RunState
-from madcap_tui.seats import Place, Seat
+from madcap_tui.seats import Budget, Place, Seat
 from madcap_tui.store.profile import ProfileStore
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Stage:
     def __init__(self, journal: Journal, given: Surroundings) -> None:
         self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
         self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
-        self.listeners = journal.listeners
+        self.listeners, self._budget = journal.listeners, Budget(journal)
         self.remote = any(offer.remote for offer in given.offers.values())
 
         cast, reviewing = self.state.cast, self.state.started.mode == "review"
@@ -171,7 +171,7 @@ class Stage:
             )
 
     def _seat(self, name: str, role: Role, title: str | None = None) -> Seat:
-        return Seat(name, role, title or role.title(), self._given.gateway, self._journal)
+        return Seat(name, role, title or role.title(), self._given.gateway, self._journal, self._budget)
 
 
 def _paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:

@@ -59,6 +59,19 @@ def test_an_objection_to_no_real_claim_is_kept(models, ask):
     assert (objection["text"], objection["claim"]) == ("It misses the point.", None)
 
 
+@pytest.mark.parametrize("pointer", ["claim 2", [2, 1], "2-3", "C2"])
+def test_a_claim_is_found_however_it_is_pointed_at(models, ask, pointer):
+    models.will(Restatement=claims(CLAIM, "It is fine."), Critique=critique("It locks.", claim=pointer))
+    assert ask()["rounds"][0]["objections"][0]["claim"] == 2
+
+
+@pytest.mark.parametrize("answer", ["它很快。" * 12, "| a | b | c | d |\n" * 3, "มันทำงานได้เร็วมาก " * 12])
+def test_the_bound_on_claims_leaves_room_for_every_statement(models, ask, answer):
+    models.will(Answer=answer)
+    ask()
+    assert models.asked("Restatement")[0].schema["claims"]["maxItems"] >= 12
+
+
 def test_the_judge_asks_at_most_three_times(models, ask, at_a_terminal):
     models.will(Rephrasing=[clarify(), clarify(), clarify()])
     at_a_terminal.extend(["2", "nightly", "1"])

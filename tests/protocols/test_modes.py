@@ -4,10 +4,10 @@ import threading
 
 import pytest
 
+from madcap_tui.choices import MODES
 from tests.debaters import ANSWER, choosing, critique, marking, note, refusal, rephrasing, scoring, verdict
 from tests.loopback import Response, openai_end, openai_text
 
-MODES = ["vote", "roundtable", "audit", "review", "pipeline", "single", "self-refine"]
 DIFF = """\
 diff --git a/app/db.py b/app/db.py
 --- a/app/db.py
@@ -91,6 +91,13 @@ class TestAudit:
     def test_a_missing_mark_is_no_agreement(self, models, ask):
         models.will("qwen3", Marking=[{"marks": []}] * 4)
         assert ask("--mode", "audit")["audit"]["result"] == "AUDIT-HUMAN"
+
+    def test_a_mark_stays_with_the_model_that_gave_it(self, models, ask, madcap):
+        models.will("gemma-3", Marking=refusal())
+        assert ask("--mode", "audit")["status"] == "failed"
+        run = madcap("resume", "last", "--json", "--panel", "work/mistral,work/phi-4,work/llama-3.3").json
+        seats = [mark["seat"] for mark in run["audit"]["points"][0]["marks"]]
+        assert seats == ["work/qwen3", "work/phi-4", "work/llama-3.3"]
 
     def test_retries_touch_only_the_disputed_points(self, models, ask):
         models.will(Marking=[marking(3)] * 3, Revision={"points": [{"point": 3, "text": "Freeze briefly."}]})
@@ -182,7 +189,9 @@ class TestReview:
         models.will(
             Scores=scoring(lambda text, _: 9 if "table" in text else 0), Arbitration=choosing("Use a broker.")
         )
-        assert ask("--mode", "review")["verdict"]["confidence"] == "low"
+        run = ask("--mode", "review")
+        assert run["verdict"]["confidence"] == "low"
+        assert [each["chosen"] for each in run["reviews"][0]["candidates"]] == [False, True]
 
     def test_a_persona_directs_a_critic(self, models, ask):
         ask("--mode", "review", "--persona", "security")

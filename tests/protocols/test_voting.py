@@ -155,6 +155,19 @@ def test_each_part_of_a_compound_question_has_its_own_vote(models, vote):
     assert vote().json["verdict"]["answer"] == "Which port? 443\nWhich protocol? TCP"
 
 
+def test_whoever_compares_or_scores_answers_knows_their_part(models, vote):
+    models.will(Rephrasing={**rephrasing(), "parts": ["Which store?", "Which cache?"]})
+    models.will_vote(qwen=["Shard it"] * 2, gemma=["Memoise it"] * 2, llama=["Index it"] * 2)
+    vote("--rule", "median")
+    for kind, each in (("Grouping", 1), ("Scores", 3)):
+        assert sum("Which store?" in call.text for call in models.asked(kind)) == each
+
+
+def test_a_question_of_too_many_parts_loses_none(models, vote):
+    models.will(Rephrasing={**rephrasing(), "parts": [f"Which {'q' * at}?" for at in range(1, 8)]})
+    assert [poll["question"] for poll in vote().json["polls"]] == [None]
+
+
 def test_opinion_is_marked_never_high_and_trains_nothing(models, vote, madcap):
     models.will(Rephrasing={**rephrasing(), "kind": "opinion"})
     verdict = vote().json["verdict"]
@@ -172,14 +185,19 @@ class TestOpenEnded:
         def pick(call):
             return ballot(call.text.partition("\n\nShard")[0][-1])
 
-        models.will_vote(qwen=["Shard it", pick], gemma=["Cache it", pick], llama=["Index it", pick])
+        design = ballot("Shard it", reasoning="The whole design.")
+        models.will_vote(qwen=[design, pick], gemma=["Cache it", pick], llama=["Index it", pick])
         run = vote().json
-        assert run["verdict"]["answer"] == "Shard it"
+        assert (run["verdict"]["answer"], run["verdict"]["explanation"]) == ("Shard it", "The whole design.")
         assert len({each["shown"][0] for each in run["ballots"]}) == 3
 
     def test_one_member_failing_leaves_the_others_their_choice(self, models, vote):
         models.will_vote(qwen=["Shard it", refusal()], gemma=["Cache it", "1"], llama=["Index it", "2"])
         assert statuses(vote().json) == {"qwen": "failed", "gemma": "voted", "llama": "voted"}
+
+    def test_members_who_saw_one_order_may_agree_on_a_place(self, models, vote):
+        models.will_vote(qwen=["Shard it", "1"], gemma=[None, refusal()], llama=["Index it", "1"])
+        assert vote().status == 0
 
     def test_members_who_always_take_the_first_make_no_winner(self, models, vote):
         models.will_vote(qwen=["Shard it", "1"], gemma=["Cache it", "1"], llama=[None, "1"])
