@@ -98,12 +98,11 @@ class Casting:
         return Seating(cast).for_mode(mode).cast if cast else None
 
     def accept(self, seating: Seating) -> None:
-        configured = self._config.cast.model_dump_json()
         save_picks(
             self._home,
             cast=seating.for_mode("debate").cast,
             echo_accepted=seating.allow_echo,
-            configured=configured,
+            config_cast=self._config.cast,
         )
 
     def passes(self, seating: Seating) -> bool:
@@ -155,9 +154,16 @@ class Casting:
                 return f"{rule} {seat} would pass as {role.title()}."
         return f"{rule} No model of another family was found; the built-in `--local standard` has three."
 
+    def built_in_choices(self) -> dict[str, str]:
+        choices = {}
+        for name, tier in TIERS.items():
+            size = self._gateway.bytes_to_download(tier)
+            choices[name] = f"{tier.summary} ({f'{size / 1e9:.1f} GB to download' if size else 'downloaded'})"
+        return choices
+
     def _picked(self) -> Seating | None:
         picks = read_picks(self._home)
-        current = picks.cast and picks.configured == self._config.cast.model_dump_json()
+        current = picks.cast and picks.config_cast == self._config.cast
         return Seating(picks.cast, picks.echo_accepted) if picks.cast and current else None
 
 
@@ -167,10 +173,8 @@ def built_in(choice: str) -> Seating:
 
 
 def built_in_choices() -> dict[str, str]:
-    return {
-        name: f"{tier.summary} ({tier.download_bytes / 1e9:.1f} GB to download)"
-        for name, tier in TIERS.items()
-    }
+    sizes = {name: sum(MODELS[each].download_bytes for each in tier.models) for name, tier in TIERS.items()}
+    return {name: f"{TIERS[name].summary} ({size / 1e9:.1f} GB to download)" for name, size in sizes.items()}
 
 
 def built_in_offers() -> list[Offer]:

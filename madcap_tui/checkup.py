@@ -31,7 +31,7 @@ async def checkup(
 ) -> AsyncIterator[Check]:
     service = Service(environ)
     async with aclosing(service):
-        for check in _files(service, environ):
+        for check in _files(service):
             yield check
         if tracing := await asyncio.to_thread(_tracing, environ):
             yield tracing
@@ -45,17 +45,26 @@ async def checkup(
             yield await _call(service, seat, report)
 
 
-def _files(service: Service, environ: Mapping[str, str]) -> Iterator[Check]:
+def _files(service: Service) -> Iterator[Check]:
     config = service.home.config / "config.toml"
     yield (
         Check("settings", "ok", str(config))
         if config.exists()
         else Check("settings", "off", f"{config} is optional")
     )
+
+    def profile() -> str:
+        service.profile.check()
+        return f"{counted(len(service.profile.read()), 'note')} in {service.profile.path}"
+
+    def history() -> str:
+        service.history.check()
+        return f"{counted(len(service.history.search()), 'run')} in {service.history.path}"
+
     readers: dict[str, Callable[[], str]] = {
-        "profile": lambda: f"{counted(len(service.profile.read()), 'note')} in {service.profile.path}",
-        "history": lambda: f"{counted(len(service.history.search()), 'run')} in {service.history.path}",
-        "theme": lambda: read_picks(service.home).theme or "the default",
+        "profile": profile,
+        "history": history,
+        "state": lambda: f"the theme is {read_picks(service.home).theme or 'the default'}",
     }
     for subject, read in readers.items():
         try:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from madcap_tui.domain import Offer, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import listing
+from madcap_tui.models.builtin.catalog import MODELS, Tier
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.models.call import Finished, Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.models.directory import Directory
@@ -99,11 +100,7 @@ class Gateway:
 
     async def warm(self, seats: Sequence[str]) -> None:
         """Get the models on this machine ready. Nothing is downloaded, and no text is sent."""
-        here = [
-            known
-            for known in map(self._seat, seats)
-            if not known.remote and (not known.provider.builtin or self._engines.has(known.model))
-        ]
+        here = [known for known in map(self._seat, seats) if not known.remote and not self._lacks(known)]
         await self.prepare([known.name for known in here], lambda _: None)
         # Only the first is loaded, since Ollama might unload it to make room for the next.
         if here and (known := here[0]).provider.api == "ollama" and not known.remote:
@@ -128,6 +125,9 @@ class Gateway:
     async def discover(self) -> list[Found]:
         return await asyncio.gather(*map(self._search, self._directory.to_discover()))
 
+    def bytes_to_download(self, tier: Tier) -> int:
+        return sum(MODELS[name].download_bytes for name in tier.models if not self._engines.has(name))
+
     def secrets(self) -> list[str]:
         return self._directory.secrets()
 
@@ -147,6 +147,9 @@ class Gateway:
         if name not in self._seats:
             self._seats[name] = Seat(name, *self._directory.locate(name), self._prices.get(name))
         return self._seats[name]
+
+    def _lacks(self, seat: Seat) -> bool:
+        return seat.provider.builtin and not self._engines.has(seat.model)
 
     def _slots_for(self, seat: Seat) -> Slots:
         provider = self._directory.row(OLLAMA_CLOUD) if seat.in_ollama_cloud else seat.provider

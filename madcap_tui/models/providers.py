@@ -129,7 +129,12 @@ WELL_KNOWN: dict[str, Provider] = {
     ),
     # Groq counts the output cap against its allowance of tokens a minute.
     "groq": _hosted(
-        "https://api.groq.com/openai/v1", "GROQ_API_KEY", max_tokens=4096, listing="complete", price_id="groq"
+        "https://api.groq.com/openai/v1",
+        "GROQ_API_KEY",
+        max_tokens=4096,
+        asks_for_usage=False,
+        listing="complete",
+        price_id="groq",
     ),
     "deepseek": _hosted(
         "https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False, price_id="deepseek"

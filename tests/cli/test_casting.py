@@ -106,3 +106,9 @@ def test_the_doctor_calls_each_seat_and_says_what_is_wrong(models, madcap):
 def test_a_seat_with_no_provider_is_refused_before_a_cast_is_proposed(madcap):
     assert "provider/model" in madcap("ask", "Q?", "--answerer", "gpt-5").err
     assert "provider/model" in madcap("doctor", "--answerer", "gpt-5").out
+
+
+def test_the_doctor_names_a_damaged_state_file_and_goes_on(models, madcap, home):
+    (home / "state.toml").write_text("[[", encoding="utf-8")
+    checks = {check["subject"]: check["status"] for check in madcap("doctor", "--json").json}
+    assert (checks["state"], checks["built-in engine"] != "broken") == ("broken", True)

@@ -35,7 +35,16 @@ async def fetch_from(target):
 def test_the_tiers_cast_one_weak_model_or_three_others():
     assert [is_weak(seat) for seat in local_cast("tiny").seats] == [True]
     assert [is_weak(seat) for seat in local_cast("standard").seats] == [False] * 3
-    assert [round(tier.download_bytes / 1e9, 1) for tier in TIERS.values()] == [0.7, 7.4]
+
+
+async def test_only_what_is_not_on_disk_counts_as_a_download(open_gateway, target):
+    def gigabytes():
+        return [round(open_gateway().bytes_to_download(tier) / 1e9, 1) for tier in TIERS.values()]
+
+    assert gigabytes() == [0.7, 7.4]
+    target.parent.mkdir()
+    target.with_stem("smollm2-360m").touch()
+    assert gigabytes() == [0, 7.4]
 
 
 def test_a_file_is_seated_by_its_absolute_path(tmp_path, monkeypatch):

@@ -70,3 +70,20 @@ async def test_an_offer_has_the_tables_prices_and_context(connect):
     gateway, _ = connect(Response({"data": [{"id": "gpt-4o"}]}), "openai")
     [offer] = await gateway.prepare(["openai/gpt-4o"], ignore)
     assert (offer.input_price, offer.output_price, offer.context_tokens) == (2.5, 10, 128_000)
+
+
+@pytest.mark.parametrize(
+    ("url", "self_hosted", "remote", "cost", "presumed"),
+    [
+        ("http://other.invalid", None, True, None, 30),
+        ("http://other.invalid", True, True, 0, 0),
+        ("http://localhost", None, False, None, 0),
+        ("http://localhost", False, True, None, 30),
+    ],
+)
+async def test_what_a_server_with_no_prices_counts_for(
+    open_gateway, url, self_hosted, remote, cost, presumed
+):
+    gateway = open_gateway(providers={"work": {"base_url": url, "self_hosted": self_hosted}})
+    usage = gateway.usage("work/model", 10**6, 10**6)
+    assert (gateway.offer("work/model").remote, usage.cost, usage.against_budget) == (remote, cost, presumed)

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 from contextlib import aclosing
+from dataclasses import replace
 
 import pytest
 import pytest_asyncio
@@ -17,6 +18,8 @@ from madcap_tui.models.builtin.engines import Engines
 from madcap_tui.models.call import Request
 from madcap_tui.models.connections import Connections
 from madcap_tui.models.gateway import Gateway
+from madcap_tui.models.listing import list_models, loaded_together
+from madcap_tui.models.providers import PLAIN
 from madcap_tui.settings import Config
 from tests.models.calls import ask, failure, ignore
 
@@ -133,6 +136,15 @@ async def test_a_wrong_key_is_final(open_gateway):
         error = await failure(gateway, SEAT)
     assert not error.heals
     assert "Check the key in KEY" in str(error)
+
+
+@pytest.mark.parametrize("provider", ["ollama"], indirect=True)
+async def test_ollama_says_what_it_holds_under_the_name_that_it_lists(open_gateway, ollama):
+    server = replace(PLAIN["ollama"], base_url=ollama)
+    async with open_gateway() as gateway, aclosing(Connections(None)) as connections:
+        await ask(gateway, SEAT)
+        [listed] = await list_models(connections, server)
+        assert await loaded_together(connections, server) == {listed.model}
 
 
 @pytest.mark.parametrize("provider", ["ollama"], indirect=True)

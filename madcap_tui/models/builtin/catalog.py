@@ -104,8 +104,8 @@ class Tier:
     judge: str
 
     @property
-    def download_bytes(self) -> int:
-        return sum(MODELS[name].download_bytes for name in {self.answerer, self.critic, self.judge})
+    def models(self) -> set[str]:
+        return {self.answerer, self.critic, self.judge}
 
 
 TIERS = {

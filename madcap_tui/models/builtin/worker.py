@@ -15,6 +15,8 @@ _running: list[object] = []
 
 
 def serve(weights: str, key: str, context_tokens: int) -> str:
+    # Threads that spin while they wait for each other crawl when other programs want the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
