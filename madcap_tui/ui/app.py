@@ -1,7 +1,5 @@
 """The app: themes, keys, the palette, and a clean exit."""
 
-import asyncio
-import signal
 import traceback
 from collections.abc import Sequence
 
@@ -17,6 +15,7 @@ from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.themes import ThemeFile, read_themes
 from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.hang_up import on_hang_up
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.screens.debate import DebateScreen
 from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
@@ -24,6 +23,7 @@ from madcap_tui.ui.screens.help import help_sheet
 from madcap_tui.ui.sheet import plain
 
 DEFAULT_THEME = "dark"
+_INTERRUPTED = 130
 _NO_COLOUR = [NoColor()]
 
 
@@ -60,11 +60,8 @@ class MadcapApp(App[None]):
     def on_mount(self) -> None:
         if self._rebound:
             self.set_keymap(self._rebound)
-        if hasattr(signal, "SIGHUP") and not self.is_headless:
-            for closed in (signal.SIGHUP, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(
-                    closed, lambda: self.run_worker(self._hang_up())
-                )
+        if not self.is_headless:
+            on_hang_up(lambda: self.exit(return_code=_INTERRUPTED))
         for problem in self._theme_problems:
             say(self, problem, "warning")
 
@@ -116,11 +113,6 @@ class MadcapApp(App[None]):
             self.run_worker(self.driver.stop())
         else:
             say(self, "Press ctrl+q to quit.")
-
-    async def _hang_up(self) -> None:
-        """The terminal is gone. What had arrived is stored, as at a stop."""
-        await self.driver.stop()
-        self.exit()
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own report prints every local variable, and one of them may be a key.

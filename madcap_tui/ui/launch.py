@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from madcap_tui.domain import Attachments
 from madcap_tui.service import Run, RunOptions, Service
+from madcap_tui.ui.hang_up import outliving_the_terminal
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ def open_app(service: Service, launch: Launch) -> Run | None:
     app = MadcapApp(service, launch)
     # Collections would otherwise walk every imported module while text streams.
     gc.freeze()
-    app.run()
+    with outliving_the_terminal():
+        app.run()
     if app.return_code:
         raise SystemExit(app.return_code)
     return app.driver.run

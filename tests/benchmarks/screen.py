@@ -1,20 +1,14 @@
 """The app in a real terminal device, 160 by 45."""
 
-import fcntl
 import os
-import pty
-import select
 import statistics
-import struct
-import subprocess
 import sys
-import termios
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 from tests.benchmarks.reference import MADCAP, Reference, home_for, panel, peak_megabytes, prose, report
 from tests.benchmarks.stored import converse, multiply
+from tests.ui.terminal import Terminal
 
 EMPTY_APP = """
 from textual.app import App
@@ -26,63 +20,18 @@ Empty().run()
 """
 
 
-class Terminal:
-    def __init__(self, command, environ):
-        self._near, far = pty.openpty()
-        fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
-        environ = environ | {
-            "TERM": "xterm-256color",
-            "COLORTERM": "truecolor",
-            "COLUMNS": "160",
-            "LINES": "45",
-        }
-        self.launched = time.monotonic()
-        self.process = subprocess.Popen(command, env=environ, stdin=far, stdout=far, stderr=far)
-        os.close(far)
-
-    def type(self, text):
-        os.write(self._near, text.encode())
-        return time.monotonic()
-
-    def shows(self, text, seconds=60):
-        seen, deadline = b"", time.monotonic() + seconds
-        while text.encode() not in seen:
-            if not select.select([self._near], [], [], max(0, deadline - time.monotonic()))[0]:
-                raise TimeoutError(text)
-            seen = seen[-100:] + os.read(self._near, 1 << 16)
-        return time.monotonic()
-
-    def idle(self, seconds):
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            if select.select([self._near], [], [], left)[0]:
-                os.read(self._near, 1 << 16)
-
-    def cpu_seconds(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-    def megabytes(self):
-        return peak_megabytes(Path(f"/proc/{self.process.pid}/status").read_text())
-
-    def close(self):
-        self.process.kill()
-        self.process.wait()
-        os.close(self._near)
+def cpu_seconds(screen):
+    fields = Path(f"/proc/{screen.process.pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-@contextmanager
-def terminal(command, environ):
-    opened = Terminal(command, environ)
-    try:
-        yield opened
-    finally:
-        opened.close()
+def megabytes(screen):
+    return peak_megabytes(Path(f"/proc/{screen.process.pid}/status").read_text())
 
 
 def first_frame():
     def launch(command, environ):
-        with terminal(command, environ) as screen:
+        with Terminal(command, environ) as screen:
             return screen.shows("Type a question") - screen.launched
 
     with Reference() as server, home_for(server) as environ:
@@ -96,7 +45,7 @@ def first_frame():
 
 
 def first_words():
-    with Reference() as server, home_for(server) as environ, terminal(MADCAP, environ) as screen:
+    with Reference() as server, home_for(server) as environ, Terminal(MADCAP, environ) as screen:
         screen.shows("Type a question")
         for letter in "Which queue?":
             screen.type(letter)
@@ -122,7 +71,7 @@ def vote():
     with (
         Reference(slower={"gemma": 10}) as server,
         home_for(server) as environ,
-        terminal([*MADCAP, "--panel", panel(5)], environ) as screen,
+        Terminal([*MADCAP, "--panel", panel(5)], environ) as screen,
     ):
         screen.shows("Type a question")
         screen.type("Which queue?")
@@ -136,19 +85,19 @@ def vote():
 
 
 def typing_while(what, environ, args, marker, target):
-    with terminal([*MADCAP, *args], environ) as screen:
+    with Terminal([*MADCAP, *args], environ) as screen:
         screen.shows(marker)
         screen.idle(1)
-        began, used, delays = time.monotonic(), screen.cpu_seconds(), []
+        began, used, delays = time.monotonic(), cpu_seconds(screen), []
         # Letters that nothing else on the screen holds.
         for letter in map(chr, range(0x430, 0x430 + 32)):
             for key in (letter, letter.upper()):
                 sent = screen.type(key)
                 delays.append(screen.shows(key) - sent)
                 screen.idle(0.137)
-        share = (screen.cpu_seconds() - used) / (time.monotonic() - began)
+        share = (cpu_seconds(screen) - used) / (time.monotonic() - began)
         echo = statistics.quantiles(delays, n=20)[-1]
-        report(what, f"{echo * 1000:.0f} ms, {share:.0%} of a core, {screen.megabytes():.0f} MB", target)
+        report(what, f"{echo * 1000:.0f} ms, {share:.0%} of a core, {megabytes(screen):.0f} MB", target)
 
 
 def keys():
@@ -177,7 +126,7 @@ def large_screens():
     with Reference(rate=1e9, first_token=0, ballot_tokens=2000) as server, home_for(server) as environ:
         converse(environ, debates=1)
         multiply(environ, runs=10_000)
-        with terminal(MADCAP, environ) as screen:
+        with Terminal(MADCAP, environ) as screen:
             screen.shows("Type a question")
             screen.idle(1.5)
             pressed = screen.type("\x1bOR")
@@ -188,6 +137,7 @@ def large_screens():
             report(
                 "History of 10,000 runs in the app: open; search",
                 f"{opened:.2f} s; {screen.shows('question 4321') - pressed:.2f} s",
+                "0.1 s each",
             )
         server.rate = 60
         typing_while(

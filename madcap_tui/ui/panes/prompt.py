@@ -122,7 +122,7 @@ class Prompt(Vertical):
     def _typed(self) -> None:
         if (typed := self._mention()) is None:
             return self._offer()
-        from madcap_tui.store.attachments import completions
+        from madcap_tui.store.mentions import completions
 
         return self._offer(*completions(typed))
 

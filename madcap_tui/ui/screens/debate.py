@@ -201,7 +201,7 @@ class DebateScreen(RunActions):
             self._attachments = Attachments()
         if "@" not in (typed := self._prompt.box.typed_text):
             return self._attachments
-        from madcap_tui.store.attachments import mentioned
+        from madcap_tui.store.mentions import mentioned
 
         return self._attachments + self.driver.service.attach(mentioned(typed))
 

@@ -1,0 +1,52 @@
+"""Leaving cleanly when the terminal is closed or the process is told to end.
+
+Windows has neither signal: it ends the process, whose run is then found stopped, as after a kill.
+"""
+
+import asyncio
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+if sys.platform == "win32":
+
+    def on_hang_up(leave: Callable[[], object]) -> None:
+        pass
+
+    @contextmanager
+    def outliving_the_terminal() -> Iterator[None]:
+        yield
+
+else:
+
+    def on_hang_up(leave: Callable[[], object]) -> None:
+        for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, leave)
+
+    class _Terminal(io.FileIO):
+        def write(self, data: "ReadableBuffer", /) -> int:
+            try:
+                return super().write(data)
+            except OSError:
+                # Not every shell passes the terminal's own signal on.
+                os.kill(os.getpid(), signal.SIGHUP)
+                return memoryview(data).nbytes
+
+    @contextmanager
+    def outliving_the_terminal() -> Iterator[None]:
+        """Textual draws on `sys.__stderr__` from a thread, and waits for ever if a failed write ends it."""
+        usual = sys.__stderr__
+        assert usual
+        terminal = io.BufferedWriter(_Terminal(usual.fileno(), "w", closefd=False))
+        sys.__stderr__ = io.TextIOWrapper(terminal, usual.encoding, usual.errors)  # type: ignore[misc]
+        try:
+            yield
+        finally:
+            sys.__stderr__ = usual  # type: ignore[misc]
