@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from madcap_tui.errors import UsageError
 from madcap_tui.limits import MAX_QUESTION_LENGTH
 from madcap_tui.store.home import read_text
-from madcap_tui.text import printable
+from madcap_tui.text import printable, without_escapes
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -39,7 +39,7 @@ def read_labelled(path: Path) -> list[Labelled]:
         if isinstance(fields.get("gold"), list | dict):
             raise UsageError(f"{path}, line {line}: `gold` holds several values. Give the one right answer.")
         question, gold = (
-            "" if fields.get(name) is None else printable(str(fields[name])).strip()
+            "" if fields.get(name) is None else printable(without_escapes(str(fields[name]))).strip()
             for name in ("question", "gold")
         )
         if not (question and gold):

@@ -1,6 +1,5 @@
 """A home, scripted models for it, and the real command in a process of its own."""
 
-import json
 import os
 import sqlite3
 import subprocess
@@ -9,11 +8,11 @@ import tempfile
 import threading
 import time
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from madcap_tui.store.history import History
 from madcap_tui.store.profile import ProfileStore
+from tests.conftest import Result
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters, critique, note, verdict
 from tests.loopback import Response
 
@@ -63,17 +62,6 @@ class Models(Debaters):
         for piece in (data[: len(data) // 2], data[len(data) // 2 :]):
             time.sleep(self.seconds_a_call / 2)
             yield piece
-
-
-@dataclass
-class Ran:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
 
 
 class Home:
@@ -131,7 +119,7 @@ def ended(process, seconds=120):
         process.kill()
         process.wait()
     assert "Traceback" not in err, (process.args, err)
-    return Ran(process.returncode, out, err)
+    return Result(process.returncode, out, err)
 
 
 @contextmanager
