@@ -2,20 +2,40 @@
 
 import asyncio
 import re
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
+from madcap_tui.ui.driver import Driver
 from tests.ui.scenes import SCENES, clarification, demo_app, question_for, stage
 from tests.ui.using import LARGE, SMALL, User
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 FILM_SIZE = (120, 36)
+WORDS_A_FRAME = 36
 FRAME_SECONDS = 1.2
 LAST_FRAME_HOLDS = 5
 
 
 def picture(app):
+    """Rich's picture, less its web fonts, its clip paths, and the rectangle behind every run of text."""
+    svg = app.export_screenshot(simplify=True)
+    background = app.current_theme.background
+    (size,) = re.findall(r'clip-terminal">\s*<rect ([^>]+)/>', svg)
+    for needless in (
+        r"@font-face {.*?}",
+        r"<defs>.*?</defs>",
+        r' clip-path="[^"]+"',
+        rf'<rect fill="{background}"[^>]+/>',
+        r"<text [^>]+>(&#160;|\s)*</text>",
+        r"(?<=\n)\s+",
+    ):
+        svg = re.sub(needless, "", svg, flags=re.DOTALL)
+    svg = re.sub(r'<g transform="translate\(9, 41\)">', rf'\g<0><rect fill="{background}" {size}/>', svg)
     # Without this, some viewers drop the spaces that start a line.
-    return app.export_screenshot(simplify=True).replace("<svg ", '<svg xml:space="preserve" ', 1)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    return svg.replace("terminal-", "t").replace("&#160;", "\N{NO-BREAK SPACE}")
 
 
 async def still(scene, size, theme="dark"):
@@ -27,16 +47,27 @@ async def still(scene, size, theme="dark"):
 
 
 async def film():
-    with demo_app(seconds_a_word=0.025) as app:
+    """The script waits while each frame is taken, so the frames are the same every time."""
+    frames, words = [], count(1)
+
+    async def take_frame():
+        await user.drawn()
+        frames.append(picture(app))
+
+    async def between_words(_seconds):
+        if frames and next(words) % WORDS_A_FRAME == 0:
+            Driver.seconds += FRAME_SECONDS
+            await take_frame()
+
+    with demo_app() as app, patch("madcap_tui.models.scripted.asyncio", SimpleNamespace(sleep=between_words)):
         async with app.run_test(size=FILM_SIZE) as pilot:
             user = User(pilot)
             await clarification(user)
             await user.press("down")
-            frames = [picture(app)]
+            await take_frame()
             await user.press("enter")
-            while app.driver.running:
-                await pilot.pause(FRAME_SECONDS)
-                frames.append(picture(app))
+            await app.driver.finished()
+            await take_frame()
     (FOLDER / "demo.svg").write_text(animated(frames), encoding="utf-8")
 
 

@@ -82,7 +82,9 @@ class MadcapApp(App[None]):
         commands = {
             binding.action: (keys.label(screen, binding.action), binding.tooltip)
             for binding in screen.BINDINGS
-            if isinstance(binding, Binding) and binding.id and screen.check_action(binding.action, ())
+            if isinstance(binding, Binding)
+            and binding.id not in (None, "next_pane", "previous_pane")
+            and screen.check_action(binding.action, ())
         }
         commands |= {"app.change_theme": ("", "Change the theme"), "app.quit": ("^q", "Quit")}
         choices = {
@@ -147,9 +149,6 @@ def _as_theme(name: str, file: ThemeFile) -> Theme:
             "footer-background": file.background,
             "footer-key-foreground": file.accent,
             "footer-description-foreground": file.muted,
-            "block-cursor-background": f"{file.accent} 25%",
             "block-cursor-foreground": file.text,
-            "block-cursor-text-style": "none",
-            "block-cursor-blurred-background": file.surface,
         },
     )

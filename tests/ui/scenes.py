@@ -18,6 +18,8 @@ def stopped_clock():
     with (
         patch.object(Driver, "seconds", 0),
         patch("madcap_tui.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
+        # Rewording a prompt then changes no picture.
+        patch("madcap_tui.models.scripted.estimate_tokens", lambda _: 300),
         patch("textual.widgets.TextArea._restart_blink", lambda self: None),
         patch("textual.widgets.Input._toggle_cursor", lambda self: None),
     ):
@@ -25,8 +27,8 @@ def stopped_clock():
 
 
 @contextmanager
-def demo_app(question=QUESTION, seconds_a_word=0):
-    with scripted_service(seconds_a_word) as service, stopped_clock():
+def demo_app(question=QUESTION):
+    with scripted_service(seconds_a_word=0) as service, stopped_clock():
         yield MadcapApp(service, Launch(question=question, scripted=bool(question)))
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from madcap_tui.service import RunOptions
 from tests.debaters import ANSWER, verdict
 from tests.loopback import Loopback, Response
 from tests.ui.using import SMALL
@@ -30,6 +31,28 @@ async def test_a_deleted_run_leaves_the_screen_and_the_conversation(app, models)
         await user.sees("No runs yet")
         await user.press("escape")
         await user.sees("Type a question below")
+
+
+async def test_a_pipeline_opened_from_the_history_takes_a_follow_up(app, models):
+    async with app(options=RunOptions(mode="pipeline", pipeline="research"), question="Queues?") as user:
+        await user.settled()
+    async with app() as user:
+        await user.press("f3")
+        await user.sees("Verdict Use the database.")
+        await user.press("enter")
+        await user.sees("You asked Queues?")
+        await user.debates()
+        assert user.state.started.pipeline.name == "research"
+
+
+async def test_a_damaged_history_is_named_where_its_runs_would_be(app, home):
+    home.mkdir()
+    (home / "history.db").write_text("not a database " * 100)
+    async with app() as user:
+        for key in ("f3", "f8"):
+            await user.press(key)
+            await user.sees("damaged")
+            await user.press("escape")
 
 
 async def test_with_no_model_the_built_in_engine_is_offered(app):

@@ -222,8 +222,10 @@ class DebateScreen(RunActions):
     def action_zoom(self) -> None:
         if self.maximized:
             self.minimize()
-        elif self.focused in self.board.stops and self.focused:
-            self.maximize(self.focused, container=False)
+        else:
+            stops = self.board.stops
+            self.board.go_to(pane := self.focused if self.focused and self.focused in stops else stops[0])
+            self.maximize(pane, container=False)
         self.refresh_bindings()
         self._changed()
 

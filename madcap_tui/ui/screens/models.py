@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
-from madcap_tui.casting import Seating, built_in, built_in_choices, built_in_offers, offers_of
+from madcap_tui.casting import Seating, built_in, built_in_offers, offers_of
 from madcap_tui.domain import PANEL_MODES, Cast, Offer
 from madcap_tui.export.wording import money
 from madcap_tui.models.call import Found
@@ -183,7 +183,7 @@ class ModelsScreen(Screen[Seating | None]):
                     yield seat_row(role, described[seat] if seat else plain(when_empty, "$muted"), role)
             yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
             yield None
-        for name, summary in built_in_choices().items():
+        for name, summary in self._service.casting.built_in_choices().items():
             yield Option(line(summary, "", f"Built-in {name}".ljust(19), "bold"), f"local:{name}")
         if cast is None:
             yield Option(line("Name a model yourself", "$muted"), "answerer")
@@ -210,11 +210,8 @@ class ModelsScreen(Screen[Seating | None]):
         )
         budget = self._service.config.limits.budget
         cost = typical_cost(cast, offers)
-        if cost is None:
-            yield labelled("Cost", "Unknown. Calls with no price count as nothing towards the budget.")
-        else:
-            stop = f" A run stops at ${budget:g}." if cost else ""
-            yield labelled("Cost", f"A typical run: {money(cost)}.{stop}")
+        typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
+        yield labelled("Cost", typical + f" A run stops at ${budget:g}." * bool(cost or remote))
         if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
             yield labelled("Gate", objection, "$warning")
 
