@@ -36,7 +36,7 @@ def test_min_confidence(models, madcap, label, least, status):
         (["--judge", "llama"], "provider/model"),
         (["--judge", "wrok/llama"], "work"),
         (["--persona", "securty"], "`security`"),
-        (["--persona", "~" + "x" * 300], "persona"),
+        (["--persona", "~" + "x" * 300], "`~xxx"),
         (["--threshold", "2"], "--threshold"),
         (["--mode", "pipeline"], "--pipeline"),
         (["--local", "huge"], "tiny"),
