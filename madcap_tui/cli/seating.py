@@ -1,6 +1,6 @@
 """Settling the cast in the plain terminal: what was found is used only once the user accepts it."""
 
-from madcap_tui.casting import CastFlags, Seating, as_flags, built_in_choices, offers_of
+from madcap_tui.casting import CastFlags, Seating, as_flags, offers_of
 from madcap_tui.cli.printer import describe_cast
 from madcap_tui.cli.stopping import read_line
 from madcap_tui.cli.terminal import (
@@ -20,7 +20,9 @@ async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, 
         return seating
     found = await service.gateway.discover()
     if (cast := casting.proposal(flags, found, mode)) is None:
-        tiers = "\n".join(f"  --local {name:<9} {summary}" for name, summary in built_in_choices().items())
+        tiers = "\n".join(
+            f"  --local {name:<9} {summary}" for name, summary in casting.built_in_choices().items()
+        )
         raise UsageError(
             "No model is set up, and none was found. The built-in engine needs no key and no "
             f"server:\n{tiers}\n"
