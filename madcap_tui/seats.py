@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
 from typing import Any, Generic
 
@@ -104,11 +104,7 @@ class Seat:
     title: str
     gateway: Gateway
     journal: Journal
-    shared_budget: Budget | None = None
-
-    @cached_property
-    def budget(self) -> Budget:
-        return self.shared_budget or Budget(self.journal)
+    budget: Budget
 
     @property
     def is_free(self) -> bool:

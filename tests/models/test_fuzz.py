@@ -13,6 +13,8 @@ import pytest
 
 from madcap_tui.errors import UsageError
 from madcap_tui.models.call import ModelError
+from madcap_tui.models.gateway import Gateway
+from madcap_tui.settings import Config
 from madcap_tui.text import printable
 from tests.loopback import sse
 from tests.models.calls import REPLY_IN, ask, ignore
@@ -20,6 +22,9 @@ from tests.models.calls import REPLY_IN, ask, ignore
 CASES = int(os.environ.get("FUZZ_CASES", "150"))
 KEY = "sk-test-0123456789"
 PROVIDERS = {"openrouter": "openai", "anthropic": "anthropic", "ollama": "ollama"}
+CONFIG = Config(
+    providers={name: {"base_url": "http://other.invalid", "api_key_env": "KEY"} for name in PROVIDERS}
+)
 ODD_VALUES = [
     *(None, True, 0, -1, 1.5, 1e308, 10**400, 10**15, math.nan, math.inf, [], {}, [[]], [{}], [None]),
     *(
@@ -92,7 +97,7 @@ def stream(api, dice):
 
 
 @pytest.fixture
-def outcome(open_gateway):
+def outcome(tmp_path):
     """What a new gateway makes of a response that comes in chunks of this size."""
 
     async def of(use, body, size, status=200, headers=None):
@@ -101,7 +106,7 @@ def outcome(open_gateway):
                 yield body[start : start + size]
 
         transport = httpx.MockTransport(lambda _: httpx.Response(status, headers=headers, content=chunks()))
-        gateway = open_gateway({"OPENROUTER_API_KEY": KEY, "ANTHROPIC_API_KEY": KEY}, transport)
+        gateway = Gateway(CONFIG, {"KEY": KEY}, tmp_path, transport=transport)
         try:
             return await use(gateway)
         except (ModelError, UsageError) as error:
