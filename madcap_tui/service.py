@@ -177,7 +177,7 @@ class Service:
     def open(self, run_id: str) -> Run:
         run_id = self.history.resolve(run_id)
         # Counted first: an event that arrives in between then makes the run stale, and is not overlooked.
-        stored = self.history._lengths[run_id] = self.history.length(run_id)
+        stored = self.history.length(run_id)
         state = self.history.load(run_id)
         earlier = [
             self.history.load(each, prompts=False) for each in state.started.earlier if self.history.has(each)

@@ -10,7 +10,6 @@ from typing import BinaryIO
 from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.errors import UsageError
 from madcap_tui.rules.secrets import is_private_key, masked
-from madcap_tui.store.mentions import completions, mentioned
 from madcap_tui.store.sources import (
     EMPTY,
     KEY_FILE,
@@ -22,8 +21,6 @@ from madcap_tui.store.sources import (
     unreadable,
 )
 from madcap_tui.text import counted, without_escapes
-
-__all__ = ["MAX_BYTES", "completions", "gather", "mentioned"]
 
 MAX_BYTES = 8_000_000
 

@@ -25,7 +25,6 @@ class Picks(Section):
     cast: Cast | None = None
     echo_accepted: bool = False
     """The user accepted that this cast fails the family gate."""
-    configured: str = ""
     config_cast: CastSettings | None = None
     """The cast of config.toml when this one was picked. Whichever changed last holds."""
 

@@ -45,10 +45,6 @@ class History:
         self.path = folder / "history.db"
         self.claims = Claims(folder / "running")
         self._db = Database(self.path)
-        self._lengths: dict[str, int] = {}
-
-    def is_stale(self, run: str) -> bool:
-        return self.length(run) != self._lengths.get(run, 0)
 
     def append(
         self,
@@ -78,7 +74,6 @@ class History:
                 "INSERT OR IGNORE INTO quotations (run, source) VALUES (?, ?)",
                 [(state.id, source) for event in added for source in _quoted_by(event)],
             )
-        self._lengths[state.id] = position + len(added)
 
     def annotations(self, name: Annotation, shape: type[T], most: int) -> list[tuple[str, T]]:
         """The newest, oldest first, each with its run's cast."""
