@@ -55,7 +55,7 @@ def label_summary(label: Label) -> str:
 
 def restatement_summary(restated: Restated, state: RunState) -> str:
     drifted = sum(flag.round == restated.round for flag in state.firm_flags)
-    dropped = sum(drift.kind == "dropped" for passage in restated.passages for drift in passage.drift)
+    dropped = sum(not each.claims and bool(each.drift) for each in restated.passages)
     parts = [
         counted(len(restated.claims), "claim"),
         f"{drifted} drifted" * bool(drifted),

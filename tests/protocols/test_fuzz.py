@@ -3,18 +3,21 @@
 The long run is `FUZZ_SEEDS=200 pytest tests/protocols/test_fuzz.py`.
 """
 
+import asyncio
 import os
 import random
 import re
 import signal
-from contextlib import closing
+from contextlib import aclosing, closing, suppress
 
 import pytest
 from markdown_it import MarkdownIt
 
 from madcap_tui import events
 from madcap_tui.choices import MODES, RULE_NAMES
+from madcap_tui.protocols import steering
 from madcap_tui.run_state import Journal
+from madcap_tui.service import Service
 from madcap_tui.store.history import History
 from tests.export.pages import Page
 from tests.protocols.chaos import PROSE, THINKING, Chaos
@@ -27,6 +30,7 @@ QUESTION = "own-words: which queue?\n```python\nqueue.get()\n```"
 EXIT_STATUS = {"done": {0}, "needs_human": {3}, "failed": {1}, "stopped": {1, 130}}
 # What a run can do without: a failure in any of these leaves the verdict as good as it was.
 EXTRAS = {"mend", "merge", "note", "match"}
+STEERING = (events.UserObjected, events.RoundAdded, events.VerdictCalled)
 NOT_RESULTS = (events.RunStarted, events.Seated, events.RunEnded)
 
 
@@ -83,6 +87,22 @@ def check(madcap, models, stored):
     return check
 
 
+@pytest.fixture
+def countdown(monkeypatch):
+    """Set its one item to press Ctrl+C after that many events, if there is no verdict by then."""
+    emit, left = Journal.emit, [0]
+
+    def emit_then_interrupt(journal, event):
+        emit(journal, event)
+        if not isinstance(event, NOT_RESULTS) and journal.state.decision is None:
+            left[0] -= 1
+            if left[0] == 0:
+                signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Journal, "emit", emit_then_interrupt)
+    return left
+
+
 def assert_nothing_repeats(stream):
     finished, results = set(), []
     for event in stream:
@@ -90,6 +110,8 @@ def assert_nothing_repeats(stream):
             assert event.key not in finished
         elif isinstance(event, events.TurnFinished):
             finished.add(event.key)
+        elif isinstance(event, STEERING):
+            results.clear()
         elif is_result(event):
             assert event not in results
             results.append(event)
@@ -162,7 +184,7 @@ def test_seats_that_misbehave(models, madcap, check, record_property, mode, seed
 @pytest.mark.parametrize("seed", range(max(1, SEEDS // 50)))
 @pytest.mark.parametrize("mode", MODES)
 def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
-    models, madcap, check, stored, monkeypatch, record_property, mode, seed
+    models, madcap, check, stored, countdown, monkeypatch, record_property, mode, seed
 ):
     dice = random.Random(f"{mode} {seed}")
     models.otherwise = Chaos(f"{mode} {seed}", 0, models.closing)
@@ -170,14 +192,6 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
     # Three members are always all heard, so that timing changes nothing. The id seeds the shuffles.
     command = ["ask", QUESTION, "--json", *options(mode, dice, 3)]
     monkeypatch.setattr("secrets.token_hex", lambda length: "ab" * length)
-    emit, countdown = Journal.emit, [0]
-
-    def emit_then_interrupt(journal, event):
-        emit(journal, event)
-        if not isinstance(event, NOT_RESULTS) and journal.state.decision is None:
-            countdown[0] -= 1
-            if countdown[0] == 0:
-                signal.raise_signal(signal.SIGINT)
 
     def ending():
         run = check(madcap("resume", "last", "--json", "--budget", 9))
@@ -189,7 +203,6 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
             sorted(repr(each) for each in stream if is_result(each) and not isinstance(each, events.Noted)),
         )
 
-    monkeypatch.setattr(Journal, "emit", emit_then_interrupt)
     calls, moments = madcap(*command).json["usage"]["calls"], -countdown[0]
     whole = ending()
     stops, budgets = range(1, moments + 1), range(1, calls)
@@ -203,3 +216,29 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
         assert ending() == whole
     record_property("stops", len(stops))
     record_property("budgets", len(budgets))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_a_debate_that_is_steered_at_any_moment(models, madcap, check, countdown, seed):
+    dice = random.Random(seed)
+    models.otherwise = Chaos(f"steered {seed}", 0, models.closing)
+    moves = [steering.add_round, steering.call_verdict, lambda run: steering.object_to(run, "It locks.")]
+
+    async def steer():
+        async with aclosing(Service(os.environ)) as service:
+            run = service.open("last")
+            for move in dice.choices(moves, k=dice.randint(1, 2) * bool(run.state.answered_rounds)):
+                if run.state.decision is None or move is not steering.call_verdict:
+                    move(run)
+            countdown[0] = dice.randint(1, 50)
+            await service.play(run, run.seating, None, None)
+
+    countdown[0] = dice.randint(10, 50)
+    check(madcap("ask", QUESTION, "--json", *options("debate", dice, 3)))
+    for _ in range(4):
+        countdown[0] = 0
+        with suppress(KeyboardInterrupt):
+            asyncio.run(steer())
+    countdown[0] = 0
+    run = check(madcap("resume", "last", "--json"))
+    assert all(each["ruling"] for one in run["rounds"] for each in one["objections"])
