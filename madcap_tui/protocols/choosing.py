@@ -6,7 +6,7 @@ from madcap_tui import events
 from madcap_tui.panels import Position
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.polling import Poll
-from madcap_tui.protocols.together import everyone, or_failure
+from madcap_tui.protocols.together import outcomes
 from madcap_tui.replies import Ballot
 from madcap_tui.seats import SeatError
 
@@ -32,7 +32,7 @@ async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
         prompt = panel_briefs.for_chooser(stage.setting, poll.question, proposals)
         return await stage.members[member].ask(poll.place(member), prompt, forms.choice(len(proposals)))
 
-    picks = dict(zip(shown, await everyone(or_failure(pick(member)) for member in shown), strict=True))
+    picks = dict(zip(shown, await outcomes(map(pick, shown)), strict=True))
     places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}
     # Readers who all take the same place in different orders have judged the place, not the proposal.
     if len(set(places.values())) == 1 < len({shown[member][place - 1] for member, place in places.items()}):

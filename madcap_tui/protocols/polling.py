@@ -11,7 +11,7 @@ from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.comparing import Pairs, clustered, equal_pairs, left_open
 from madcap_tui.protocols.scoring import score
 from madcap_tui.protocols.stage import Stage
-from madcap_tui.protocols.together import or_failure, survivors
+from madcap_tui.protocols.together import outcome, survivors
 from madcap_tui.replies import Ballot
 from madcap_tui.rules.consensus import RULES, Rule, Scores, Vote, tally
 from madcap_tui.seats import Place, SeatError
@@ -144,11 +144,11 @@ async def _collect(ask: Ask, rule: Rule, *, thrifty: bool, hear_all: bool) -> He
     else:
         waves, fewest = [rule.core, order[len(rule.core) :]], FEWEST_HEARD
     for wave in waves:
-        waiting = {asyncio.ensure_future(or_failure(ask(member))): member for member in wave}
+        waiting = {asyncio.ensure_future(ask(member)): member for member in wave}
         try:
             while waiting:
                 done, _ = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
-                heard |= {waiting.pop(task): task.result() for task in done}
+                heard |= {waiting.pop(task): outcome(task) for task in done}
                 answered = sum(isinstance(reply, Ballot) for reply in heard.values())
                 if answered >= fewest and _settled(rule, heard):
                     return heard

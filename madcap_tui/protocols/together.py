@@ -10,22 +10,30 @@ T = TypeVar("T")
 
 
 async def everyone(calls: Iterable[Awaitable[T]]) -> list[T]:
-    tasks = [asyncio.ensure_future(call) for call in calls]
-    await asyncio.gather(*tasks, return_exceptions=True)
-    return [task.result() for task in tasks]
+    return [task.result() for task in await _ended(calls)]
+
+
+async def outcomes(calls: Iterable[Awaitable[T]]) -> list[T | SeatError]:
+    return [outcome(task) for task in await _ended(calls)]
 
 
 async def survivors(calls: Iterable[Awaitable[T]]) -> list[T]:
     """The seats that failed are left out, unless they all did: silence is never taken for assent."""
-    outcomes = await everyone(map(or_failure, calls))
-    results = [outcome for outcome in outcomes if not isinstance(outcome, SeatError)]
-    if not results and isinstance(outcomes[0], SeatError):
-        raise outcomes[0]
+    ends = await outcomes(calls)
+    results = [each for each in ends if not isinstance(each, SeatError)]
+    if not results and isinstance(ends[0], SeatError):
+        raise ends[0]
     return results
 
 
-async def or_failure(call: Awaitable[T]) -> T | SeatError:
+def outcome(task: asyncio.Future[T]) -> T | SeatError:
     try:
-        return await call
+        return task.result()
     except SeatError as error:
         return error
+
+
+async def _ended(calls: Iterable[Awaitable[T]]) -> list[asyncio.Future[T]]:
+    tasks = [asyncio.ensure_future(call) for call in calls]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return tasks

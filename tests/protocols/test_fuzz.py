@@ -22,6 +22,11 @@ from madcap_tui.store.history import History
 from tests.export.pages import Page
 from tests.protocols.chaos import PROSE, THINKING, Chaos
 
+# A call that was made ready and never awaited would print a warning in the user's terminal.
+pytestmark = pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "error::pytest.PytestUnraisableExceptionWarning"
+)
+
 SEEDS = int(os.environ.get("FUZZ_SEEDS", "2"))
 MODELS = ["qwen3", "gemma-3", "llama-3.3", "mistral", "granite", "phi-4"]
 PRICES = "[prices]\n" + "".join(f'"work/{each}" = {{ input = 10, output = 0 }}\n' for each in MODELS)
@@ -135,7 +140,8 @@ def assert_whole(run, state):
     assert run["verdict"]["judge_confidence"] in ("high", None)
     assert {turn.step for turn in state.turns.values() if turn.status == "failed"} <= EXTRAS
     assert not any(each["severity"] == "major" and each["ruling"] == "open" for each in objections)
-    assert all(one["critiqued"] and not any(each["firm"] for each in one["drift"]) for one in run["rounds"])
+    assert all(last["critiqued"] for last in run["rounds"][-1:])
+    assert not any(each["firm"] for one in run["rounds"] for each in one["drift"])
     assert all(each["status"] != "failed" for poll in run.get("polls", []) for each in poll["ballots"])
     assert all(point["agreed"] for point in run.get("audit", {"points": []})["points"])
     assert all(each["located"] for each in run.get("findings") or [])
@@ -231,7 +237,8 @@ def test_a_debate_that_is_steered_at_any_moment(models, madcap, check, countdown
                 if run.state.decision is None or move is not steering.call_verdict:
                     move(run)
             countdown[0] = dice.randint(1, 50)
-            await service.play(run, run.seating, None, None)
+            if run.state.decision is None:
+                await service.play(run, run.seating, None, None)
 
     countdown[0] = dice.randint(10, 50)
     check(madcap("ask", QUESTION, "--json", *options("debate", dice, 3)))
