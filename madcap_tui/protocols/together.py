@@ -34,6 +34,6 @@ def outcome(task: asyncio.Future[T]) -> T | SeatError:
 
 
 async def _ended(calls: Iterable[Awaitable[T]]) -> list[asyncio.Future[T]]:
-    tasks = [asyncio.ensure_future(call) for call in calls]
+    tasks: list[asyncio.Future[T]] = [asyncio.ensure_future(call) for call in calls]
     await asyncio.gather(*tasks, return_exceptions=True)
     return tasks
