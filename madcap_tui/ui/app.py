@@ -80,10 +80,11 @@ class MadcapApp(App[None]):
     async def action_command_palette(self) -> None:
         screen = self.screen
         commands = {
-            binding.action: (keys.label(screen, binding.action), binding.tooltip)
+            binding.action: (keys.label(screen, binding.id), binding.tooltip)
             for binding in screen.BINDINGS
             if isinstance(binding, Binding)
-            and binding.id not in (None, "next_pane", "previous_pane")
+            and binding.id
+            and binding.id not in ("next_pane", "previous_pane")
             and screen.check_action(binding.action, ())
         }
         commands |= {"app.change_theme": ("", "Change the theme"), "app.quit": ("^q", "Quit")}

@@ -1,6 +1,7 @@
 """Every key that can be rebound. The footer, the hints, the help and the palette all read this table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding, BindingType
@@ -108,7 +109,9 @@ GROUPS: dict[str, Sequence[Binding]] = {
 }
 BY_NAME = {binding.action: binding for group in GROUPS.values() for binding in group}
 
-BACK: list[BindingType] = [Binding("escape", "back", "back"), Binding("f1,question_mark", "app.help", "help")]
+BACK: list[BindingType] = [Binding("escape", "back", "back"), replace(BY_NAME["help"], action="app.help")]
+_FIXED = {"ctrl+p": "the commands", "ctrl+q": "quit", "ctrl+c": "stop"}
+_JUMPS = dict.fromkeys("123456789", "an objection")
 
 
 def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
@@ -122,8 +125,13 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
         name: in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
-    for group in ([*PROMPT, *DEBATE], [*DEBATE, *PANES], PROFILE, HISTORY, MODELS, LAB):
-        taken: dict[str, str] = {}
+    screens: list[tuple[list[Binding], dict[str, str]]] = [
+        ([*PROMPT, *DEBATE], {}),
+        ([*DEBATE, *PANES], _JUMPS),
+        *(([*group, BY_NAME["help"]], {"escape": "back"}) for group in (PROFILE, HISTORY, MODELS, LAB)),
+    ]
+    for group, fixed in screens:
+        taken = _FIXED | fixed
         for binding in group:
             for key in chosen.get(binding.action, binding.key).split(","):
                 if (other := taken.setdefault(key, binding.action)) != binding.action:

@@ -24,14 +24,22 @@ def prose(text: str) -> list[Part]:
 
 def bare(text: str) -> str:
     """The words of a little Markdown, without its marks."""
-    tokens = markdown().parse(text)
-    runs = (
-        "".join(child.content or "\n" * child.type.endswith("break") for child in token.children)
-        if token.children
-        else token.content
-        for token in tokens
-    )
-    return printable("\n".join(filter(None, runs)).rstrip()) or text
+    return printable(_words(_tree(text))) or text
+
+
+def _words(node: "Node") -> str:
+    if node.token and not node.children:
+        return "\n" if node.type.endswith("break") else node.content
+    parts = map(_words, node.children)
+    if node.type == "inline" or not (node.is_root or node.block):
+        return "".join(parts)
+    return (" | " if node.type == "tr" else "\n").join(part.rstrip() for part in parts if part)
+
+
+def _tree(text: str) -> "Node":
+    from markdown_it.tree import SyntaxTreeNode
+
+    return SyntaxTreeNode(markdown().parse(text))
 
 
 def code_blocks(text: str) -> list[str]:
@@ -40,9 +48,7 @@ def code_blocks(text: str) -> list[str]:
 
 @lru_cache(maxsize=512)
 def _block_rows(block: str) -> list[Part]:
-    from markdown_it.tree import SyntaxTreeNode
-
-    return spaced(map(_rows, SyntaxTreeNode(markdown().parse(block)).children))
+    return spaced(map(_rows, _tree(block).children))
 
 
 def _rows(node: "Node") -> list[Part]:

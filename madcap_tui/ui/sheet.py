@@ -68,6 +68,11 @@ class Part(Visual):
             self._kept = (width, ink.style), self._lay_out(width, ink)
         return self._kept[1]
 
+    @property
+    def height(self) -> int:
+        """At the width that it last had."""
+        return len(self._kept[1]) if self._kept else 0
+
     def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
         return container_width
 

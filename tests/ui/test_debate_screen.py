@@ -184,7 +184,9 @@ async def test_tab_reaches_every_pane_on_a_small_screen_and_z_maximises(app, mod
         await user.until(lambda: "You asked" not in user.screen)
         await user.sees("Critic saw")
         await user.press("escape")
-        await user.sees("You asked")
+        await user.sees("You asked", "Press esc to type here")
+        await user.press("escape")
+        await user.sees("Ask a follow-up")
 
 
 async def test_the_diff_follows_the_selected_turn(app, models):
@@ -236,7 +238,13 @@ async def test_keys_can_be_rebound_and_letters_work_in_the_korean_layout(app, mo
 
 @pytest.mark.parametrize(
     ("line", "named"),
-    [('stpo = "f6"', "`stop`"), ('stop = "ctl+x"', "not a key"), ('zoom = "o"', "both zoom and object")],
+    [
+        ('stpo = "f6"', "`stop`"),
+        ('stop = "ctl+x"', "not a key"),
+        ('zoom = "o"', "both zoom and object"),
+        ('export = "ctrl+q"', "both quit and export"),
+        ('undo = "escape"', "both back and undo"),
+    ],
 )
 async def test_a_bad_binding_is_named(app, models, line, named):
     models.configure(more=f"[keys]\n{line}")

@@ -29,6 +29,17 @@ async def test_members_stream_side_by_side_and_then_the_tally_shows(app, models)
         await user.sees("Tally", "Passed under calibrated", "survives 1 liar", "The other rules", "HIGH")
 
 
+async def test_a_member_who_is_writing_stays_in_view_beside_one_who_wrote_more(app, models):
+    models.will("qwen3", Ballot=ballot("1", reasoning="Long.\n\n" * 60))
+    models.will("gemma-3", Ballot=(held := Held('{"reasoning": "Slowly')))
+    models.will("llama-3.3", Ballot=ballot("2"))
+    async with app(options=RunOptions(mode="vote"), question="Q?") as user:
+        await user.until(held.reached.is_set)
+        await user.until(lambda: sum(turn.status == "done" for turn in user.state.turns.values()) == 3)
+        await user.drawn()
+        await user.sees("Slowly")
+
+
 @pytest.mark.parametrize(("key", "mode"), [("g", "roundtable"), ("f", "debate")])
 async def test_one_key_takes_no_consensus_further(app, models, key, mode):
     models.will(Ballot=[ballot(answer) for answer in "123"])

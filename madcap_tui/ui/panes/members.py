@@ -28,6 +28,7 @@ class MembersPane(SheetPane):
     def __init__(self) -> None:
         super().__init__()
         self._columns: dict[str, tuple[object, Sheet]] = {}
+        self._followed: list[Sheet] = []
 
     def show(self, state: RunState, picked: Turn | None, *, thinking: bool) -> None:
         """The turns that went with the one picked in the transcript, or else with the latest."""
@@ -49,12 +50,18 @@ class MembersPane(SheetPane):
         )
         columns = [self._column(turn, state, thinking) for turn in shown]
         across = max(1, self.size.width // (NARROWEST_COLUMN + 3))
-        live = any(turn.status == "live" for turn in shown)
-        if self.following and not live:
+        live = [column for turn, column in zip(shown, columns, strict=True) if turn.status == "live"]
+        if self._followed and not live:
             # The answers stand at the top.
             self.scroll_home(animate=False)
-        self.following = live and len(columns) <= across
+        self._followed = live if len(columns) <= across else []
         self.draw((columns, across), lambda: spaced(_rows_of(columns, across)))
+
+    def laid_out(self) -> None:
+        """The view keeps to what is being written, though a finished column may be longer."""
+        if self._followed:
+            end = max(column.height for column in self._followed)
+            self.scroll_to(y=max(0, end - self.size.height), animate=False, immediate=True)
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

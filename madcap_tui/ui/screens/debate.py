@@ -2,7 +2,7 @@
 
 import time
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
@@ -120,7 +120,7 @@ class DebateScreen(RunActions):
 
     def _follow_phase(self, state: RunState | None) -> None:
         phase = (self.driver.running, state and (state.id, state.status, state.decision is None))
-        self._prompt.box.placeholder = self._placeholder()
+        self._show_placeholder()
         if phase != self._phase:
             self._phase = phase
             self._footer.set_class(self.driver.running, "crowded")
@@ -145,7 +145,10 @@ class DebateScreen(RunActions):
     def _placeholder(self) -> str:
         panes = keys.label(self, "next_pane")
         if self._launch.scripted:
-            return f"A scripted demo. {panes} visits the panes, and ^q quits"
+            return f"A scripted demo. Press {panes} for the panes, or ^q to quit"
+        if self.focused and self.driver.run and self.focused in self.board.stops:
+            how = f"Go on with {panes}" if self.driver.running else "Press esc"
+            return f"Letters now act on the run. {how} to type here"
         if self.driver.running and self.check_action("verdict_now", ()):
             objects, calls = keys.label(self, "object"), keys.label(self, "verdict_now")
             return f"To steer, press {panes}. Then {objects} objects, and {calls} calls the verdict"
@@ -159,6 +162,10 @@ class DebateScreen(RunActions):
         if action == "stop":
             return self.driver.running
         return super().check_action(action, parameters)
+
+    @on(events.DescendantFocus)
+    def _show_placeholder(self) -> None:
+        self._prompt.box.placeholder = self._placeholder()
 
     @on(TextArea.Changed)
     def _typing(self) -> None:

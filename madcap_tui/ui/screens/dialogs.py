@@ -8,7 +8,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
@@ -19,6 +19,7 @@ from madcap_tui.errors import MadcapError
 from madcap_tui.store.home import user_path
 from madcap_tui.text import printable
 from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.sheet import Part, Sheet, line, plain
 
 T = TypeVar("T")
@@ -49,10 +50,10 @@ def flow(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concat
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS = [Binding("escape", "dismiss", show=False)]
+    BINDINGS = [Binding("escape", "dismiss", show=False), Binding("ctrl+c", "app.help_quit", show=False)]
 
-    def framed(self, title: str, *hints: tuple[str, str], classes: str = "") -> Vertical:
-        frame = Vertical(classes=f"dialog {classes}")
+    def framed(self, title: str, *hints: tuple[str, str]) -> Vertical:
+        frame = Vertical(classes="dialog")
         frame.border_title = plain(title)
         frame.border_subtitle = keys.hints(self, *hints, ("esc", "close"))
         return frame
@@ -139,17 +140,25 @@ class Choose(Dialog[T], Generic[T]):
         self._list.highlighted = 0 if shown else None
 
 
+class _Page(SheetPane):
+    TITLE = ""
+    HINTS = (("↑↓", "scroll"), ("esc", "close"))
+
+
 class Reader(Dialog[None]):
+    """Only the lines in view are drawn, since a prompt may hold a whole repository."""
+
     BINDINGS = [Binding(keys.in_any_layout("f1,q,enter"), "dismiss", show=False)]
 
     def __init__(self, title: str, rows: Iterable[Part], *, wide: bool = True) -> None:
         super().__init__()
-        self._title, self._sheet, self._wide = title, Sheet(rows), wide
+        self._page = _Page()
+        self._page.entitle(plain(title))
+        self._page.set_classes("reader wide-reader" if wide else "reader")
+        self._page.sheet = Sheet(rows)
 
     def compose(self) -> ComposeResult:
-        classes = "reader wide-reader" if self._wide else "reader"
-        with self.framed(self._title, ("↑↓", "scroll"), classes=classes), VerticalScroll():
-            yield Static(self._sheet)
+        yield self._page
 
 
 class Confirm(Dialog[bool]):

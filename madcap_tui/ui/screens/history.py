@@ -92,6 +92,8 @@ class HistoryScreen(Screen[str | None]):
             return
         if state.decision:
             yield labelled("Verdict", one_line(state.decision.answer), "bold", width=9)
+        elif run.status == "running":
+            yield line("It is still running.", "$muted")
         else:
             resume = f"Open it, and press {keys.label(self, 'resume')} to finish it."
             yield line(f"{state.error or 'No verdict yet.'} {resume}", "$warning")

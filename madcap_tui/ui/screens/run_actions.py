@@ -203,7 +203,9 @@ class RunActions(Screen[None]):
     async def action_details(self) -> None:
         from madcap_tui.ui.screens import views
 
-        self.app.push_screen(Reader("Usage and attachments", views.details_sheet(self._run.state)))
+        self.app.push_screen(
+            Reader("Usage and attachments", views.details_sheet(self._run.state), wide=False)
+        )
 
     def action_rate_right(self) -> None:
         self._rate("right")

@@ -57,6 +57,6 @@ def _seat(seat: str, state: RunState) -> Iterator[Part]:
         "Used",
         f"{counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out",
     )
-    yield labelled("Cost", wording.money(usage.cost))
+    yield labelled("Cost", "unknown" if usage.cost is None else wording.money(usage.cost))
     if reported := state.reported_models(seat):
         yield labelled("Served as", ", ".join(reported))
