@@ -4,26 +4,21 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from madcap_tui import events
 from madcap_tui.casting import CastFlags, Casting, Seating
-from madcap_tui.domain import Attachments, Mode, Persona, ReceiptLine, RunStatus
+from madcap_tui.domain import Attachments, Mode, RunStatus
+from madcap_tui.drafting import Drafting, RunOptions
 from madcap_tui.errors import MadcapError, OverBudgetError, UsageError
-from madcap_tui.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
 from madcap_tui.models.gateway import Gateway
-from madcap_tui.panels import Pipeline, Voting
-from madcap_tui.rules.pipelines import without_attached_steps
 from madcap_tui.run_state import Clarification, Journal, RunState
 from madcap_tui.store.config import read_config
 from madcap_tui.store.history import History
 from madcap_tui.store.home import Home
-from madcap_tui.store.personas import read_persona, read_perspectives
-from madcap_tui.store.pipelines import read_pipeline
-from madcap_tui.text import counted, printable, without_escapes
 
 if TYPE_CHECKING:
     from madcap_tui.curator import Curator
@@ -35,18 +30,7 @@ if TYPE_CHECKING:
     from madcap_tui.store.recorder import Recorder
     from madcap_tui.tracing import Tracing
 
-
-@dataclass(frozen=True)
-class RunOptions:
-    mode: Mode = "debate"
-    cast: CastFlags = field(default_factory=CastFlags)
-    personas: tuple[str, ...] = ()
-    rounds: int | None = None
-    budget: float | None = None
-    use_profile: bool = True
-    keep_history: bool = True
-    voting: Voting = field(default_factory=Voting)
-    pipeline: str | None = None
+__all__ = ["Run", "RunOptions", "Service"]
 
 
 @dataclass
@@ -85,6 +69,7 @@ class Service:
         self.gateway = Gateway(self.config, environ, self.home.models, transport=transport)
         self.casting = Casting(self.home, self.config, self.gateway)
         self.history = History(self.home.data)
+        self._drafting = Drafting(self.home, self.config, self.gateway.secrets)
         self._environ = environ
 
     # These four load on first use, which keeps their rules out of start-up.
@@ -121,11 +106,10 @@ class Service:
         return gather(paths, piped, self.gateway.secrets())
 
     def without_secrets(self, text: str) -> str:
-        return self._masked(text)[0]
+        return self._drafting.without_secrets(text)
 
     def typed(self, text: str) -> str:
-        """What the user wrote for the models, fit to send."""
-        return self.without_secrets(_within_limit(text))
+        return self._drafting.typed(text)
 
     def new_run(
         self,
@@ -135,44 +119,16 @@ class Service:
         earlier: Sequence[RunState] = (),
         **marks: str,
     ) -> Run:
-        if not question.strip():
-            raise UsageError("The question is empty. Say what you want debated.")
-        question, hidden = self._masked(_within_limit(question))
-        if hidden:
-            line = ReceiptLine(
-                name="the question", outcome="masked", detail=f"{counted(hidden, 'secret')} masked"
-            )
-            attachments += Attachments(receipt=(line,))
-        started = events.RunStarted(
-            **_new_identity(),
-            **marks,
-            mode=options.mode,
-            question=question,
-            attachments=attachments,
-            earlier=tuple(state.id for state in earlier),
-            rounds=options.rounds or self.config.limits.rounds,
-            personas=self._personas(options),
-            use_profile=options.use_profile,
-            voting=options.voting,
-            pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
+        ids = tuple(state.id for state in earlier)
+        started = self._drafting.started(
+            question, options, attachments, earlier=ids, **_new_identity(), **marks
         )
         return self._run(RunState(started), earlier, kept=options.keep_history)
 
     def linked(self, run: Run, question: str, mode: Mode | None = None) -> Run:
         """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
-        old, polls = run.state.started, run.state.final_polls
-        link = {
-            "trial": None,
-            "gold": None,
-            "corrects": old.corrects or old.id,
-            "corrected_question": self.typed(question),
-            "opinion": run.state.is_opinion and mode != "debate",
-            "mode": mode or old.mode,
-            "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
-        }
-        return self._run(
-            RunState(old.model_copy(update={**_new_identity(), **link})), run.earlier, kept=run.kept
-        )
+        started = self._drafting.linked(run.state, question, mode, **_new_identity())
+        return self._run(RunState(started), run.earlier, kept=run.kept)
 
     def open(self, run_id: str) -> Run:
         run_id = self.history.resolve(run_id)
@@ -251,27 +207,6 @@ class Service:
         if tracing := vars(self).get("_tracing"):
             tracing.close()
 
-    def _masked(self, text: str) -> tuple[str, int]:
-        from madcap_tui.rules.secrets import masked
-
-        return masked(printable(without_escapes(text)).strip(), self.gateway.secrets())
-
-    def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
-        if len(options.personas) > MAX_CRITICS:
-            raise UsageError(f"A run has at most {MAX_CRITICS} personas. Name fewer.")
-        personas = tuple(read_persona(self.home, name) for name in options.personas)
-        if options.mode == "audit":
-            personas = personas or read_perspectives(self.home, self.config)
-        return tuple(Persona(name=each.name, focus=self.without_secrets(each.focus)) for each in personas)
-
-    def _pipeline(self, options: RunOptions, *, has_code: bool) -> Pipeline | None:
-        if options.mode != "pipeline":
-            return None
-        if options.pipeline is None:
-            raise UsageError("Name the pipeline: --pipeline code-review, research, or the path of your own.")
-        pipeline = read_pipeline(self.home, options.pipeline)
-        return without_attached_steps(pipeline) if has_code else pipeline
-
     def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool, stored: int = 0) -> Run:
         recorder = self.records.recorder(state, stored) if kept else None
         run = Run(state, [recorder] if recorder else [], earlier, recorder)
@@ -317,14 +252,6 @@ class Service:
             ratings=partial(self._ratings, run),
         )
         await perform(Stage(run, surroundings))
-
-
-def _within_limit(text: str) -> str:
-    if len(text) > MAX_QUESTION_LENGTH:
-        raise UsageError(
-            f"What you type may hold at most {MAX_QUESTION_LENGTH:,} characters. Attach the rest as a file."
-        )
-    return text
 
 
 @contextmanager

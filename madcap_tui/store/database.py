@@ -53,7 +53,7 @@ class Database:
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
-            if not self._connection and is_absent(self.path):
+            if self._is_gone():
                 return []
             try:
                 db = self._connect()
@@ -70,7 +70,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._explained(), writing(self.path):
-            if not self._connection and is_absent(self.path):
+            if self._is_gone():
                 self._create()
             with self._connect() as db:
                 yield db
@@ -84,6 +84,12 @@ class Database:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+    def _is_gone(self) -> bool:
+        """What went on being written to a file that the user has deleted would be lost."""
+        if gone := is_absent(self.path):
+            self.close()
+        return gone
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from madcap_tui.store.history import History
 from madcap_tui.store.profile import ProfileStore
+from madcap_tui.text import digest
 from tests.conftest import Result
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters, critique, note, verdict
 from tests.loopback import Response
@@ -24,8 +25,14 @@ def _is_first(call):
     return all(message["role"] != "assistant" for message in call.body["messages"])
 
 
+def _answer(call):
+    """No two alike, so that no two calls of a run have the same prompt."""
+    mark = digest(call.body["model"], call.text).translate(str.maketrans("0123456789", "ghijklmnop"))
+    return f"{'First' if _is_first(call) else 'Later'} words, {mark}."
+
+
 _REPLIES = {
-    "Answer": lambda call: "First words." if _is_first(call) else "Later words.",
+    "Answer": _answer,
     "Restatement": lambda call: {
         "claims": ["First words." if "First words" in call.text else "Later words."]
     },

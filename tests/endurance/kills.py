@@ -70,9 +70,9 @@ def in_a_run(home, chance, mode, whole):
     resumed = home.done("resume", run, "--json").json
     assert (resumed["status"], bool(resumed["verdict"])) == ("done", True)
     assert _events(home, run)[: len(stored)] == stored
-    assert not any(
-        (call.body["model"], call.body["messages"]) in _requests(stored, finished) for call in calls
-    )
+    paid_for = _requests(stored, finished)
+    again = [call.kind for call in calls if (call.body["model"], call.body["messages"]) in paid_for]
+    assert again == [], (mode, finished, again)
     assert resumed["usage"]["calls"] == whole, (mode, resumed["usage"], whole)
     unfinished = [step for key, step in started.items() if key not in finished]
     if "ruled" in dict(stored):

@@ -100,6 +100,24 @@ def test_the_log_of_a_history_that_was_moved_aside_does_not_reach_the_new_one(as
     assert [each["id"] for each in madcap("history", "list", "--json").json] == [run]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be deleted")
+def test_a_history_that_is_deleted_while_open_is_not_written_to(ask, home, service):
+    ask()
+    run = service.open("last")
+    (home / "history.db").unlink()
+    with pytest.raises(MadcapError, match="deleted this run"):
+        service.records.rate(run, "right")
+
+
+def test_a_key_in_a_pipelines_step_reaches_neither_a_model_nor_the_history(models, ask, home, tmp_path):
+    (path := tmp_path / "steps.toml").write_text(
+        '[[steps]]\nname = "a"\nrole = "answerer"\nfocus = "Use postgres://app:hunter2hunter2@db/app."'
+    )
+    assert ask("--pipeline", path)["status"] == "done"
+    assert not any("hunter2" in call.text for call in models.calls)
+    assert b"hunter2" not in (home / "history.db").read_bytes()
+
+
 def test_events_that_had_to_wait_are_stored_once_there_is_room(models, ask, madcap, disk):
     models.will(Answer=lambda _: disk.update(full=True) or "A table.")
     models.will(Verdict=lambda _: disk.update(full=False) or verdict())

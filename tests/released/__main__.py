@@ -1,0 +1,161 @@
+"""Write this version's files, through the real command and the real app: python -m tests.released"""
+
+import asyncio
+import json
+import os
+import shutil
+import sqlite3
+import tempfile
+import tomllib
+from contextlib import chdir, closing
+from pathlib import Path
+from unittest.mock import patch
+
+from madcap_tui.casting import CastFlags
+from madcap_tui.service import Service
+from madcap_tui.ui.app import MadcapApp
+from madcap_tui.ui.launch import Launch
+from tests.debaters import (
+    Debaters,
+    Held,
+    ballot,
+    claims,
+    clarify,
+    cut_off,
+    marking,
+    note,
+    refusal,
+    rephrasing,
+    verdict,
+)
+from tests.released.release import FILES, ROOT, command, configure, readings
+from tests.ui.using import LARGE, User
+
+DORMANT = """
+# Written by hand.
+[[notes]]
+model = "work/qwen3"
+text = "Forgets time zones."  # long ago
+last_seen = 2020-01-01
+quiet_debates = 30
+"""
+DIFF = "--- a/db.py\n+++ b/db.py\n@@ -1,1 +1,1 @@\n-old()\n+password = 'hunter2hunter2'\n"
+
+
+def ask(question, *options, status=0):
+    return json.loads(command("ask", question, "--json", *options, status=status))["id"]
+
+
+def debates(models):
+    command("profile", "pin", command("profile", "add", "Trusts benchmarks.").strip())
+    command("profile", "mute", command("profile", "add", "상관관계를 인과관계로 단정한다.").strip())
+    command("profile", "add", "Ignores running costs.")
+    models.will_concede("Assumes luck.")
+    models.will(Answer=[cut_off("Use"), "Use a table.\n\n```sql\nSELECT 1\n```"])
+    run = ask("데이터베이스를 큐로 써도 될까요?", "-f", "change.diff", "--persona", "cost")
+    command("history", "rate", run, "right")
+    ask("And at ten times the load?", "--continue", "--restater", "work/phi-4")
+
+
+def panels(models):
+    models.will_vote(gemma_3="41")
+    run = ask("How many posts?", "--mode", "vote", "--verifier", "work/mistral")
+    command("history", "rate", run, "wrong", "--answer", "41")
+    models.will_vote(gemma_3=["41", ballot("42", new_reason="Ends count.")])
+    models.will(Verdict={**verdict(answer="43"), "departs": True})
+    ask("How many rails?", "--mode", "roundtable")
+
+    models.will(Marking=[marking(1)] * 6, Note=note("Omits a rollback plan."))
+    run = ask("Migrate now?", "--mode", "audit", "--rounds", "1", status=3)
+    command("decide", run, "Wait for the spring.")
+    command(
+        "profile", "pin", command("profile", "add", "Skips the backups.", "--model", "audit/lessons").strip()
+    )
+    command("profile", "add", "Underrates downtime.", "--model", "audit/lessons", "--count", "3")
+    ask("Migrate later?", "--mode", "audit")
+
+    ask("Which design?", "--mode", "review")
+    models.will(Findings={**verdict(), "findings": [{"file": "db.py", "line": 1, "text": "A secret."}]})
+    ask("Safe to merge?", "--pipeline", "code-review", "-f", "change.diff")
+    ask("Which draft?", "--mode", "self-refine")
+    Path("questions.csv").write_text("question,gold\nWhich store?,Use the database.\n", encoding="utf-8")
+    command("eval", "questions.csv", "--mode", "single")
+    models.will(Answer=refusal())
+    ask("Which failed?", "--mode", "single", status=1)
+
+
+async def in_the_app(models):
+    service = Service(os.environ)
+    async with MadcapApp(service, Launch()).run_test(size=LARGE) as pilot:
+        user, driver = User(pilot), pilot.app.driver
+        pilot.app.theme = "ember"
+        driver.seat(service.casting.chosen(CastFlags(judge="work/mistral")))
+
+        models.will(
+            Rephrasing=[clarify(), rephrasing()],
+            Answer="It expires after 90 days.",
+            Restatement=[claims("It expires after 9 days.")] * 2,
+        )
+        await user.type("When?")
+        await user.until(lambda: driver.asking)
+        driver.reply("Millions")
+        await user.settled()
+        await user.press("tab", "d")
+        await user.until(lambda: user.state.dismissed)
+        models.will(Verdict=verdict("rebutted"))
+        await user.press("o")
+        await user.type("It locks")
+        await user.settled(lambda: user.state.objections)
+        models.will(Critique=(held := Held()), Verdict=verdict("rebutted"))
+        await user.press("a")
+        await user.until(held.reached.is_set)
+        await user.press("v")
+        await user.settled(lambda: user.state.verdict_called)
+
+        # An answer that is cut into parts while it streams, in a corrected question that is then stopped.
+        first = "The database is a fine queue for a small team. " * 12
+        answer, held = Held(f"{first}\n\n" * 3 + "So", " keep it."), Held()
+        models.will(Answer=answer, Critique=held)
+        restated = len(models.asked("Restatement"))
+        await user.press("e")
+        await user.type(" In Seoul.")
+        await user.until(lambda: len(models.asked("Restatement")) > restated)
+        answer.release.set()
+        await user.until(held.reached.is_set)
+        await driver.stop()
+
+        await user.press("f5")
+        await user.type("vote")
+        await user.until(lambda: driver.options.mode == "vote")
+
+
+def main():
+    project = tomllib.loads((ROOT.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    folder = ROOT / project["version"]
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), Debaters() as models:
+        home = Path(scratch, "home")
+        with patch.dict(os.environ, {"MADCAP_HOME": str(home), "MADCAP_DISCOVER": ""}, clear=True):
+            home.mkdir()
+            shutil.copy(ROOT / "config.toml", home)
+            configure(home, models)
+            Path("change.diff").write_text(DIFF, encoding="utf-8")
+            debates(models)
+            panels(models)
+            asyncio.run(in_the_app(models))
+            with (home / "profile.toml").open("a", encoding="utf-8") as file:
+                file.write(DORMANT)
+            command("profile", "export", home / "notes.toml")
+            expected = readings()
+        with closing(sqlite3.connect(home / "history.db")) as db:
+            db.execute("VACUUM")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        shutil.copy(ROOT / "config.toml", folder)
+        for name in FILES:
+            shutil.copyfile(home / name, folder / name)
+    text = json.dumps(expected, indent=1, ensure_ascii=False)
+    (folder / "expected.json").write_text(text + "\n", encoding="utf-8")
+    print(f"Wrote {folder}")
+
+
+main()
