@@ -149,7 +149,7 @@ def _reviews(state: RunState) -> Iterator[Table]:
 def _opening(text: str) -> str:
     """The first paragraph that says something."""
     first = next((each for each in blocks(text) if not leads_on(each)), text).strip()
-    return first[:160].replace("**", "") + "…" * (first[:160] != text)
+    return first[:160].replace("**", "") + " …" * (first[:160] != text)
 
 
 def _pipeline(state: RunState) -> Iterator[Table]:

@@ -15,6 +15,7 @@ MEMORY_TOKENS = 32_000
 # Kept free for the instructions, the debate itself and the reply; at most half of a small context.
 DEBATE_TOKENS = 8_000
 _UNKNOWN_CONTEXT = 10**9
+_WRAPPING_TOKENS = 12
 
 
 def evidence(state: RunState, exhibits: Exhibits) -> tuple[str, list[Exhibit]]:
@@ -93,5 +94,5 @@ def _room(offer: Offer) -> int:
 
 def _tokens(question: Question) -> int:
     return estimate_tokens(question.text) + sum(
-        estimate_tokens(each.content) + 10 for each in question.exhibits
+        estimate_tokens(each.label + each.content) + _WRAPPING_TOKENS for each in question.exhibits
     )
