@@ -88,8 +88,11 @@ async def in_the_app(models):
     service = Service(os.environ)
     async with MadcapApp(service, Launch()).run_test(size=LARGE) as pilot:
         user, driver = User(pilot), pilot.app.driver
-        pilot.app.theme = "ember"
-        driver.seat(service.casting.chosen(CastFlags(judge="work/mistral")))
+        await pilot.app.run_action("change_theme")
+        await user.sees("ember")
+        await user.type("ember")
+        await user.until(lambda: pilot.app.theme == "ember")
+        driver.seat(service.casting.chosen(CastFlags(judge="work/mistral", allow_echo=True)))
 
         models.will(
             Rephrasing=[clarify(), rephrasing()],

@@ -84,8 +84,9 @@ def test_the_newest_files_hold_every_event_record_field_mode_and_status(tmp_path
     assert within([decoded(*row) for row in rows]) == set().union(*map(records_in, KINDS.values()))
     assert all(decoded(*row).model_dump(mode="json") == json.loads(row[2]) for row in rows)
     assert {mode for (mode,) in sql(folder, "SELECT mode FROM runs")} == set(get_args(Mode))
-    notes = json.loads((folder / "expected.json").read_text(encoding="utf-8"))["notes"]
-    assert {note["status"] for note in notes} == set(get_args(NoteStatus))
+    stored = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    assert {note["status"] for note in stored["notes"]} == set(get_args(NoteStatus))
+    assert all(stored["picks"][name] for name in ("theme", "cast", "echo_accepted", "config_cast"))
 
 
 @pytest.mark.usefixtures("server")
