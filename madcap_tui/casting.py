@@ -172,11 +172,6 @@ def built_in(choice: str) -> Seating:
     return Seating(cast, allow_echo=len(cast.seats) == 1)
 
 
-def built_in_choices() -> dict[str, str]:
-    sizes = {name: sum(MODELS[each].download_bytes for each in tier.models) for name, tier in TIERS.items()}
-    return {name: f"{TIERS[name].summary} ({size / 1e9:.1f} GB to download)" for name, size in sizes.items()}
-
-
 def built_in_offers() -> list[Offer]:
     return [Offer(seat=f"{BUILTIN}/{name}", remote=False, input_price=0, output_price=0) for name in MODELS]
 
