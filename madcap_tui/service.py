@@ -71,6 +71,7 @@ class Service:
         self.history = History(self.home.data)
         self._drafting = Drafting(self.home, self.config, self.gateway.secrets)
         self._environ = environ
+        self._behind: list[Recorder] = []
 
     # These four load on first use, which keeps their rules out of start-up.
 
@@ -183,10 +184,12 @@ class Service:
         if state.started.use_profile and state.started.mode in ("debate", "audit"):
             with _unless(run, "--no-profile"):
                 self.profile.read()
+        self._catch_up()
         with ExitStack() as stack:
             if run.recorder:
                 with _unless(run, "--no-history"):
                     stack.enter_context(run.recorder.playing(seated))
+                stack.callback(self._behind.append, run.recorder)
             run.emit(seated)
             began, run.failure = time.monotonic(), None
             try:
@@ -203,9 +206,14 @@ class Service:
 
     async def aclose(self) -> None:
         await self.gateway.aclose()
+        self._catch_up()
         self.history.close()
         if tracing := vars(self).get("_tracing"):
             tracing.close()
+
+    def _catch_up(self) -> None:
+        """A run that ended on a full disk is stored after all, if there is room by now."""
+        self._behind[:] = [recorder for recorder in self._behind if not recorder.catch_up()]
 
     def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool, stored: int = 0) -> Run:
         recorder = self.records.recorder(state, stored) if kept else None

@@ -49,6 +49,14 @@ class Recorder:
             with self._history.claims.on(self._state.id):
                 self._store(self._state)
 
+    def catch_up(self) -> bool:
+        """Try again to store what waits, and say whether all is stored now."""
+        with suppress(MadcapError):
+            if self._waiting:
+                with self._history.claims.on(self._state.id, wait_seconds=0):
+                    self._store(self._state)
+        return not self._waiting
+
     @property
     def is_stale(self) -> bool:
         """Whether another process has added to the run since it was opened here."""

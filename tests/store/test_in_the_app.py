@@ -49,10 +49,15 @@ async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place,
     assert (place.contents(), models.calls) == (damaged, [])
 
 
-async def test_a_verdict_that_cannot_be_saved_is_shown_and_said_to_be_unsaved(app, models, monkeypatch):  # noqa: F811
+async def test_a_verdict_that_cannot_be_saved_is_shown_and_saved_once_there_is_room(
+    app, models, madcap, monkeypatch
+):  # noqa: F811
     def full(_self):
         raise MadcapError("The disk is full.")
 
+    transaction = Database.transaction
     models.will(Verdict=lambda _: monkeypatch.setattr(Database, "transaction", full) or verdict())
     async with app(question="Q?") as user:
         await user.sees("Use the database.", "The verdict was not saved. The disk is full.")
+        monkeypatch.setattr(Database, "transaction", transaction)
+    assert madcap("history", "list", "--json").json[0]["status"] == "done"
