@@ -27,7 +27,10 @@ def welcome(screen: Widget, mode: Mode, attachments: Attachments, *, seated: boo
         [
             [line("Ask something that you are about to act on.", "bold")],
             steps if mode == "debate" else [line(MODE_SUMMARIES[mode], "", f"{mode}  ", "bold $accent")],
-            [line(text, "$accent", "Attached: ") for text in receipt(attachments.receipt)],
+            [
+                line(text.removeprefix("sent "), "$accent", "Attached: ")
+                for text in receipt(attachments.receipt)
+            ],
             [line("Type a question below, and press Enter.")],
             [] if seated else unseated,
             [Row(keys.hints(screen, ("^p", "commands"), ("^q", "quit")))],

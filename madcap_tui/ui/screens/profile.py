@@ -38,7 +38,7 @@ _STATUSES: dict[NoteStatus, tuple[str, str]] = {
 }
 _ORDERS: dict[str, Callable[[ProfileNote], Any]] = {
     "count": lambda note: -note.count,
-    "status": lambda note: list(_STATUSES).index(status(note, date.today())),
+    "status": lambda note: list(_STATUSES).index(_status(note)),
     "last sighting": lambda note: date.max - (note.last_seen or date.min),
     "text": lambda note: note.text.casefold(),
 }
@@ -101,36 +101,32 @@ class ProfileScreen(Screen[None]):
         self._fill()
 
     def _fill(self, select: str | None = None) -> None:
-        today, wanted = date.today(), self._notes.search.value.casefold()
-        rows: dict[str, list[Cell]] = {
-            note.id: [
-                (note.text, ""),
-                (str(note.count), ""),
-                (stands, _STATUSES[stands][0]),
-                (str(note.last_seen or ""), "$muted"),
-            ]
+        wanted = self._notes.search.value.casefold()
+        rows = {
+            note.id: _cells(note)
             for note in sorted(about(self._all, self._model or ""), key=_ORDERS[self._order])
-            if wanted in f"{note.text.casefold()} {(stands := status(note, today))}"
+            if wanted in f"{note.text.casefold()} {_status(note)}"
         }
         empty = (
-            "No notes yet. When the Answerer concedes a major objection or leaves one open, the "
-            "Judge notes the "
-            f"habit behind it. Press {keys.label(self, 'add_note')} to add your own."
+            "No notes yet. When the Answerer concedes a major objection or leaves one open, the Judge "
+            f"notes the habit behind it. Press {keys.label(self, 'add_note')} to add your own."
         )
-        self._notes.border_title = plain(
-            f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
-        )
+        title = f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
+        self._notes.border_title = plain(title)
         self._notes.fill(
             rows, plain(self._problem, "$error") or plain("Nothing matches." if wanted else empty), select
         )
-        sent = for_the_critic(self._all, self._model or "", today)
+        self._show_what_is_told()
+        self._show_evidence()
+
+    def _show_what_is_told(self) -> None:
+        sent = for_the_critic(self._all, self._model or "", date.today())
         for_audits = {LESSONS: bulleted(sent), PRECEDENTS: "Those that bear on the question being audited."}
         told = for_audits.get(self._model or "", weaknesses(sent))
         self._told.border_title = f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
         self._preview.draw(
             told, lambda: [line(told) if told else line("Nothing: no note has surfaced.", "$muted")]
         )
-        self._show_evidence()
 
     @on(OptionList.OptionHighlighted)
     def _show_evidence(self) -> None:
@@ -140,7 +136,7 @@ class ProfileScreen(Screen[None]):
 
     def _evidence_for(self, note: ProfileNote) -> Iterator[list[Part]]:
         author = "Yours." if note.author == "user" else "The Judge's."
-        yield [line(f"{author} {_STATUSES[status(note, date.today())][1]}", "$muted")]
+        yield [line(f"{author} {_STATUSES[_status(note)][1]}", "$muted")]
         for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):
             try:
                 state = self._service.history.load(evidence.run, prompts=False)
@@ -273,3 +269,17 @@ class ProfileScreen(Screen[None]):
     def action_back(self) -> None:
         if not self._notes.end_search():
             self.dismiss()
+
+
+def _status(note: ProfileNote) -> NoteStatus:
+    return status(note, date.today())
+
+
+def _cells(note: ProfileNote) -> list[Cell]:
+    stands = _status(note)
+    return [
+        (note.text, ""),
+        (str(note.count), ""),
+        (stands, _STATUSES[stands][0]),
+        (str(note.last_seen or ""), "$muted"),
+    ]
