@@ -12,7 +12,8 @@ from madcap_tui.lab.question import Question, ratings_of
 from madcap_tui.lab.replay import decide, measure
 from madcap_tui.lab.report import Cell, DecisionRow, Report, Table
 from madcap_tui.lab.votes_file import read_labelled, read_questions
-from madcap_tui.rules.consensus import DEFAULT_RULE, DEFAULT_THRESHOLD, RULES, Panel, Rule, learn
+from madcap_tui.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
+from madcap_tui.rules.consensus import RULES, Panel, Rule, learn
 from madcap_tui.rules.consensus.learning import MEMORY
 from madcap_tui.rules.families import Families
 from madcap_tui.text import counted

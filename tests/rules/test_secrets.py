@@ -150,6 +150,7 @@ ORDINARY = [
     "Is a password manager safe?",
     "The password is base64-encoded, and the secret is simple: use --password to set it.",
     "password: required",
+    'SESSION_AUTH = "AWS::S3::DisableS3ExpressSessionAuth"',
     'print("Enter password:", end="")',
     'log("password=" + hidden + "!")',
     'spec["api_key"] = Py27Dict()',

@@ -8,7 +8,6 @@ tally(rule, votes, scores)
 
 from collections.abc import Mapping
 
-from madcap_tui.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
 from madcap_tui.rules.consensus.learning import learn
 from madcap_tui.rules.consensus.panel import Panel
 from madcap_tui.rules.consensus.record import Rating, TrackRecord
@@ -23,8 +22,6 @@ RULES: Mapping[str, type[Rule]] = {
 }
 
 __all__ = [
-    "DEFAULT_RULE",
-    "DEFAULT_THRESHOLD",
     "RULES",
     "Panel",
     "Rating",

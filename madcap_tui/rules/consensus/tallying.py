@@ -31,8 +31,6 @@ def tally(rule: Rule, votes: Votes, scores: Scores | None = None) -> Tally:
         confidence=confidence,
         reasons=reasons,
         weights=dict(count.weights),
-        silent=tuple(sorted(votes.keys() - answers.keys())),
-        not_waited_for=tuple(member for member in rule.panel.members if member not in votes),
         survives_liars=_liars_survived(rule, votes, scores or {}, count, clusters[0]) if count.passed else 0,
     )
 

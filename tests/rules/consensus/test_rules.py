@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from madcap_tui.choices import RULE_NAMES
 from madcap_tui.panels import Tally
 from madcap_tui.rules.consensus import RULES, Panel, Vote, learn, tally
 from madcap_tui.rules.consensus.geometric_median import geometric_median
@@ -45,7 +46,7 @@ def test_what_passes(rule, answers, passed):
 def test_silence_decides_nothing(rule):
     result = vote(rule, "--.")
     assert (result.leader, result.spokesman, result.passed, result.probability) == (None, None, False, None)
-    assert (result.confidence, result.silent, result.not_waited_for) == ("low", ("a", "b"), ("c",))
+    assert result.confidence == "low"
 
 
 def test_a_tally_keeps_minorities_and_can_be_stored():
@@ -169,3 +170,12 @@ def test_a_vote_with_no_record_does_not_import_numpy():
         "vote('calibrated', 'AAB'); sys.exit('numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_rule_that_can_be_named_exists():
+    assert tuple(RULES) == RULE_NAMES
+
+
+def test_the_median_reads_thousands_separators():
+    answers = ["900", "950", "980", "1,200", "1,300"]
+    assert tally(rule_for("median", 5), dict(zip("abcde", map(Vote, answers), strict=True))).leader == "980"
