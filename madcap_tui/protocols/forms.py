@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from madcap_tui.profile import MAX_NOTE_LENGTH
+from madcap_tui.protocols.prompting import instructions, rephrasing_examples
 from madcap_tui.replies import (
     VOTE_FIELDS,
     Arbitration,
@@ -39,7 +40,9 @@ MOST_FINDINGS = 30
 CANDIDATES = 3
 
 Schema = dict[str, Any]
+V = TypeVar("V", bound=Verdict)
 
+_TELLING_LENGTH = 40
 _TOKENS_A_CLAIM = 12
 # Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
 _LONGEST_BOUND = 200
@@ -47,8 +50,12 @@ _TEXT_OR_NULL = {"type": ["string", "null"]}
 _NUMBER = {"type": "number"}
 
 
-def rephrasing(*, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
+def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
+    """`subject` is what the user has said."""
+
     def check(reply: Rephrasing) -> None:
+        if _copies_an_example(reply.text, subject):
+            raise MalformedError("it copies an example, so rewrite the last question instead")
         if reply.action == "clarify" and not may_clarify:
             raise MalformedError("the user cannot be asked, so state an assumption and rephrase")
 
@@ -77,13 +84,11 @@ def duplicates(objections: int) -> Form[Duplicates]:
 
 
 def verdict(objections: int) -> Form[Verdict]:
-    return _form(
-        Verdict, departs=None, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1))
-    )
+    return _verdict_form(Verdict, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1)))
 
 
 def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
-    return _form(Verdict, rulings=None, departs={} if of_a_panel else None)
+    return _verdict_form(Verdict, departs={} if of_a_panel else None)
 
 
 def feedback() -> Form[Critique]:
@@ -148,11 +153,11 @@ def candidates() -> Form[Candidates]:
 
 
 def arbitration(candidates: int) -> Form[Arbitration]:
-    return _form(Arbitration, rulings=None, departs=None, candidate=_one_of(range(1, candidates + 1)))
+    return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)))
 
 
 def findings() -> Form[Findings]:
-    return _form(Findings, departs=None, rulings=None, findings={"maxItems": MOST_FINDINGS})
+    return _verdict_form(Findings, findings={"maxItems": MOST_FINDINGS})
 
 
 def note(debate: str) -> Form[Note]:
@@ -169,6 +174,28 @@ def note(debate: str) -> Form[Note]:
 
 def note_match(notes: int) -> Form[NoteMatch]:
     return _form(NoteMatch, same_as=_one_of(range(notes + 1)))
+
+
+def _copies_an_example(rewrite: str, subject: str) -> bool:
+    """Weak models do, and a whole debate would then be about something that nobody asked."""
+    from madcap_tui.rules.wording.words import content_words
+
+    for example in rephrasing_examples().values():
+        words = content_words(example["text"])
+        if words <= content_words(rewrite) and not words & content_words(subject):
+            return True
+    return False
+
+
+def _check_answered(reply: Verdict) -> None:
+    opening = reply.answer[:_TELLING_LENGTH].casefold()
+    if len(opening) == _TELLING_LENGTH and opening in instructions("verdict_fields").casefold():
+        raise MalformedError("`answer` repeats its description, and must answer the question")
+
+
+def _verdict_form(shape: type[V], **limits: Schema | None) -> Form[V]:
+    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None}
+    return _form(shape, _check_answered, **(left_out | limits))
 
 
 def _exactly(count: int) -> Schema:

@@ -32,6 +32,10 @@ def _for_a_vote(stage: Stage) -> bool:
     return stage.state.started.mode in (*PANEL_MODES, "review")
 
 
+def _own_words(stage: Stage) -> str:
+    return "\n".join([stage.asked, *(each.reply for each in stage.state.clarifications if each.reply)])
+
+
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
     """If the parts are too many, or drift from the question, it is voted on whole."""
     from madcap_tui.rules.drift.check import check_rephrasing
@@ -44,7 +48,7 @@ def _parts(reply: Rephrasing) -> tuple[str, ...]:
 async def _checked(stage: Stage, reply: Rephrasing) -> tuple[Rephrasing, list[Drift]]:
     from madcap_tui.rules.drift.check import check_rephrasing
 
-    own_words = "\n".join([stage.asked, *(each.reply for each in stage.state.clarifications if each.reply)])
+    own_words = _own_words(stage)
     if drift := check_rephrasing(own_words, reply.text):
         with suppress(SeatError):
             second = await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, lost=drift)
@@ -84,6 +88,6 @@ async def _ask(stage: Stage, place: Place, *, may_clarify: bool, lost: Sequence[
         for_a_vote=_for_a_vote(stage),
         lost=lost,
     )
-    return await stage.judge.ask(
-        place, prompt, forms.rephrasing(may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
-    )
+    subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
+    form = forms.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
+    return await stage.judge.ask(place, prompt, form)

@@ -92,6 +92,19 @@ def test_with_no_terminal_a_judge_that_asks_anyway_is_asked_again(models, ask):
     assert models.asked("Rephrasing")[0].schema["action"]["enum"] == ["rephrase"]
 
 
+@pytest.mark.parametrize(
+    ("question", "debated"), [("Is this safe?", REPHRASED), ("why does my cat purr", "Why do cats purr?")]
+)
+def test_an_example_from_the_prompt_is_not_debated_unless_it_was_asked(models, ask, question, debated):
+    models.will(Rephrasing=rephrasing("Why do cats purr?"))
+    assert ask(question=question)["rephrased"] == debated
+
+
+def test_the_description_of_an_answer_is_no_answer(models, ask):
+    models.will(Verdict=verdict(answer="The answer to the question in one or two sentences, with care."))
+    assert ask()["verdict"]["answer"] == "Use the database."
+
+
 def test_a_debate_in_korean(models, ask):
     models.will(
         Rephrasing=rephrasing("서버 한 대로 초당 5000건을 처리할 수 있는가?"),

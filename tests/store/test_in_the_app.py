@@ -51,7 +51,7 @@ async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place,
 
 async def test_a_verdict_that_cannot_be_saved_is_shown_and_saved_once_there_is_room(
     app, models, madcap, monkeypatch
-):  # noqa: F811
+):
     def full(_self):
         raise MadcapError("The disk is full.")
 
