@@ -65,7 +65,7 @@ def _full_in_a_run(home, disk, nth, *, freed):
     calls, filler = home.models.calls, disk / "filler"
     calls.clear()
     home.models.on_call = lambda call: (
-        _fill(disk) if len(calls) == nth else freed and call.kind == "Note" and filler.unlink()
+        _fill(disk) if len(calls) == nth else freed and call.kind == "Verdict" and filler.unlink()
     )
     ran = home.run(*ASK, "--json")
     home.models.on_call = lambda _call: None
@@ -102,7 +102,7 @@ def main(_chance):
                 ran = home.run("history", "export", "last", stdout=output)
             assert (ran.status, "No space" in ran.err) == (1, True), ran
             (disk / "filler").unlink()
-            for freed, last in ((False, DEBATE_CALLS), (True, DEBATE_CALLS - 1)):
+            for freed, last in ((False, DEBATE_CALLS), (True, DEBATE_CALLS - 2)):
                 for nth in range(1, last + 1):
                     _full_in_a_run(home, disk, nth, freed=freed)
                 what = (

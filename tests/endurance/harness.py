@@ -136,4 +136,4 @@ def fresh_home(seconds_a_call=0.0, inside=None):
 
 
 def report(what, figure):
-    print(f"  {what:<74}{figure}", flush=True)
+    print(f"  {what:<78} {figure}", flush=True)

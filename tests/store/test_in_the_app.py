@@ -10,7 +10,9 @@ from madcap_tui.store.database import Database
 from tests.debaters import verdict
 from tests.endurance import damage
 from tests.endurance.harness import Home
-from tests.ui.conftest import app  # noqa: F401
+from tests.ui import conftest
+
+app = conftest.app
 
 
 @pytest.fixture
@@ -34,7 +36,7 @@ def said(user):
         ("state.toml", "garbage", [["f5", "down", "enter"], ["ctrl+n"]]),
     ],
 )
-async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place, name, how, ways):  # noqa: F811
+async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place, name, how, ways):
     spoil = next(case[2] for case in damage.CASES if case[:2] == (name, how))
     async with app() as user:
         spoil(place, name, random.Random(1))
