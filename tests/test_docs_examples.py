@@ -22,7 +22,7 @@ from tests.manual import PAGES, cases, tokens
 
 # At the start of a line, or after a prompt, a pipe, `&&`, `;`, `$(` or a variable's value.
 COMMAND = re.compile(r"(?:^|[$|&;(])[ \t]*(?:\w+=\S*[ \t]+)*madcap(?: (.*))?$", re.MULTILINE)
-ID = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{4,10}")
+ID = re.compile(r"ID|(?=.*\d)(?=.*[a-f])[0-9a-f]{4,10}")
 DIFF = "diff --git a/q.py b/q.py\n-    lock.acquire()\n+    pass\n"
 
 

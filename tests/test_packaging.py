@@ -32,11 +32,12 @@ def test_every_import_is_a_declared_dependency():
     nodes = [node for path in SOURCE.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
     modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     modules |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    # pydantic pins its own core.
+    # pydantic pins its own core, and only type checkers import _typeshed.
     outside = {name.split(".")[0] for name in modules} - {
         *sys.stdlib_module_names,
         "madcap_tui",
         "pydantic_core",
+        "_typeshed",
     }
     providers = packages_distributions()
     assert {
