@@ -83,6 +83,8 @@ class StatusBar(Widget):
         stage = STATUS_WORDS.get(state.status, state.status)
         if self._driver.asking:
             stage = "your turn"
+        elif not (self._driver.running or state.seatings):
+            stage = "not started"
         elif self._driver.running and state.rounds and state.started.mode == "debate":
             stage = f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
         parts, usage = [stage, f"{minutes}:{seconds:02}"], state.usage
