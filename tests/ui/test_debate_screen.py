@@ -1,5 +1,8 @@
 import os
 import sys
+import time
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from rich.cells import cell_len
@@ -162,6 +165,18 @@ async def test_a_long_reply_in_tiny_pieces_is_drawn_in_batches(app, models, monk
     async with app(question="Q?") as user:
         await user.settled()
         assert (len(user.state.rounds[0].answer), len(draws) < 1000) == (19_998, True)
+
+
+async def test_no_draw_is_lost_on_a_machine_too_busy_to_start_a_timer_in_time(app, models, monkeypatch):
+    lost = count(0, 0.002)
+    monkeypatch.setattr(
+        "textual.timer._time", SimpleNamespace(get_time=lambda: time.monotonic() + next(lost))
+    )
+    models.will(Answer=(held := Held("Half")))
+    async with app(question="Q?") as user:
+        await user.sees("Half")
+        held.release.set()
+        await user.sees("HIGH")
 
 
 async def test_thinking_is_folded_until_asked_for(app, models):

@@ -1,6 +1,8 @@
 """The main screen: it lays out a run, keeps it drawn, and moves between panes and screens."""
 
+import asyncio
 import time
+from collections.abc import Callable
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -68,14 +70,18 @@ class DebateScreen(RunActions):
         self.driver.on_change = self._changed
         self.set_interval(1, self._tick)
         await self._draw()
-        self.set_timer(0.05, lambda: preload("madcap_tui.ui.screens.board", "madcap_tui.ui.screens.history"))
-        self.set_timer(0.6, self._mount_board)
+        self._after(0.05, lambda: preload("madcap_tui.ui.screens.board", "madcap_tui.ui.screens.history"))
+        self._after(0.6, self._mount_board)
         if self._launch.question:
             self._prompt.box.insert(self._launch.question)
             self._ask()
 
     def on_unmount(self) -> None:
         self.driver.on_change = lambda: None
+
+    def _after(self, seconds: float, step: Callable[[], object]) -> None:
+        """Textual drops a timer that is late as it starts, and one lost draw would freeze the screen."""
+        asyncio.get_running_loop().call_later(seconds, self.call_next, step)
 
     def _tick(self) -> None:
         if self.driver.running:
@@ -85,7 +91,7 @@ class DebateScreen(RunActions):
         """However fast tokens come, they are drawn ten times a second; the first at once."""
         if not self._draw_due:
             self._draw_due = True
-            self.set_timer(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
+            self._after(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
 
     @property
     def _closing_down(self) -> bool:
