@@ -60,9 +60,6 @@ class Tally(Record):
     confidence: Confidence
     reasons: tuple[str, ...]
     weights: dict[str, float]
-    silent: tuple[str, ...] = ()
-    """The members who abstained or failed."""
-    not_waited_for: tuple[str, ...] = ()
     survives_liars: int
     """How many of the leader's weightiest backers could change sides with it still passing."""
 

@@ -119,9 +119,9 @@ class Home:
         ProfileStore(self.path).check()
 
 
-def ended(process, seconds=120):
+def ended(process):
     try:
-        out, err = process.communicate(timeout=seconds)
+        out, err = process.communicate(timeout=120)
     finally:
         process.kill()
         process.wait()

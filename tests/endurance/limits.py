@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 from tests.endurance.harness import ended, fresh_home, report
 
-MEGABYTES, SECONDS = 600, 20
-CAPPED = ("prlimit", f"--as={MEGABYTES * 10**6}")
+MEGABYTES, CPU_SECONDS = 600, 20
+CAPPED = ("prlimit", f"--as={MEGABYTES * 10**6}", f"--cpu={CPU_SECONDS}")
 ASK = ("ask", "Which queue?")
 STEP = '[[steps]]\nname = "{}"\nrole = "answerer"\nfocus = "Work."\n'
 NOTE = '[[notes]]\nmodel = "a/b"\ntext = "{}"\n'
@@ -130,7 +130,7 @@ def refused(home, command, part):
             endless = stack.enter_context(subprocess.Popen(["yes"], stdout=subprocess.PIPE))
             stdin = endless.stdout
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        ran = ended(home.start(*args, under=CAPPED, stdin=stdin), SECONDS)
+        ran = ended(home.start(*args, under=CAPPED, stdin=stdin))
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     assert (ran.status, part in ran.err, home.models.calls) == (2, True, []), (
         args[:4],
