@@ -12,7 +12,7 @@ from tests.ui.scenes import SCENES, clarification, demo_app, question_for, stage
 from tests.ui.using import LARGE, SMALL, User
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
-FILM_SIZE = (120, 36)
+FILM_SIZE = (126, 40)
 WORDS_A_FRAME = 36
 FRAME_SECONDS = 1.2
 LAST_FRAME_HOLDS = 5

@@ -73,6 +73,13 @@ async def test_an_audit_takes_the_users_decision_and_shows_it_beside_the_profile
         await user.sees("Wait 1 precedent")
 
 
+async def test_an_audits_drafts_have_the_screen_until_there_is_a_report(app, models):
+    models.will(Answer=Held("Drafting"))
+    async with app(options=RunOptions(mode="audit"), question="Q?") as user:
+        await user.sees("Drafting")
+        assert "Report" not in user.screen
+
+
 async def test_each_step_of_a_pipeline_shows_its_state(app, models):
     models.will("gemma-3", Answer=Held("Hmm"))
     async with app(options=RunOptions(mode="pipeline", pipeline="research"), question="Q?") as user:

@@ -1,6 +1,6 @@
 """What a panel mode found: its tally, grid, scores or steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from madcap_tui.export.reports import TITLES, report
 from madcap_tui.export.tables import Table
@@ -16,10 +16,17 @@ class ReportPane(SheetPane):
     TITLE = "Report"
     HINTS = ("decide", "to_roundtable", "to_debate", "rate_right", "rate_wrong", "zoom")
 
+    _found: tuple[object, Sequence[Table]] = (None, ())
+
+    def tables(self, state: RunState) -> Sequence[Table]:
+        source = (state.id, len(state.results), [turn.status for turn in state.turns.values()])
+        if source != self._found[0]:
+            self._found = source, list(report(state))
+        return self._found[1]
+
     def show(self, state: RunState) -> None:
         self.entitle(TITLES[state.started.mode])
-        source = (state.id, len(state.results), [turn.status for turn in state.turns.values()])
-        self.draw(source, lambda: table_rows(report(state)) or [line("Nothing yet.", "$muted")])
+        self.draw(tables := self.tables(state), lambda: table_rows(tables))
 
 
 def table_rows(tables: Iterable[Table]) -> list[Part]:

@@ -67,7 +67,7 @@ class Board(Vertical):
         shown: dict[Widget, bool] = {
             self.verdict: concluding,
             self.ledger: concluding and bool(state.objections),
-            self.report: mode in TITLES and bool(state.results or state.started.pipeline),
+            self.report: mode in TITLES and bool(self.report.tables(state)),
             self.transcript: True,
             self.restatement: mode == "debate",
             self.members: mode in TITLES,
