@@ -62,8 +62,8 @@ class MadcapApp(App[None]):
             self.set_keymap(self._rebound)
         if not self.is_headless:
             on_hang_up(lambda: self.exit(return_code=_INTERRUPTED))
-        for problem in self._theme_problems:
-            say(self, problem, "warning")
+        if self._theme_problems:
+            say(self, "\n".join(self._theme_problems), "warning")
 
     async def on_unmount(self) -> None:
         await self.driver.stop()

@@ -25,6 +25,7 @@ Line = Callable[[], list[Segment]]
 
 
 _EMPTY: Line = list
+_NARROWEST_COLUMN = 9
 _DIVIDER = Content.styled(" │ ", "$line")
 
 
@@ -149,7 +150,10 @@ class Beside(Part):
 
 
 class Grid(Part):
-    """A table whose columns are as wide as their cells. With too little room, the widest give way."""
+    """A table whose columns are as wide as their cells. With too little room, the widest give way.
+
+    Where that would break most words, each row becomes a list instead. The first row holds the titles.
+    """
 
     def __init__(self, cells: Sequence[Sequence[Content]]) -> None:
         self._cells = cells
@@ -160,6 +164,13 @@ class Grid(Part):
         widest = next(
             (most for most in range(width, 1, -1) if sum(min(most, each) for each in wanted) <= room), 2
         )
+        titles, *rows = self._cells
+        if rows and widest < min(_NARROWEST_COLUMN, max(wanted)):
+            records = (
+                [Row(title + ": " + cell) for title, cell in zip(titles, row, strict=True) if cell]
+                for row in rows
+            )
+            return Sheet(spaced(records)).lines(width, ink)
         widths = [min(widest, each) for each in wanted]
         return Sheet(Beside(*map(Row, row), widths=widths) for row in self._cells).lines(width, ink)
 

@@ -28,6 +28,8 @@ P = ParamSpec("P")
 
 
 def say(node: DOMNode, text: str, severity: SeverityLevel = "information") -> None:
+    """One notice at a time, since a stack of them would cover a small screen."""
+    node.app.clear_notifications()
     node.app.notify(
         printable(text), severity=severity, markup=False, timeout=4 if severity == "information" else 12
     )
