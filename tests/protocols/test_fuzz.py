@@ -47,14 +47,18 @@ def options(mode, dice, most_members):
     voting = ["--panel", members, "--rule", dice.choice(RULE_NAMES)]
     critics = maybe("--critic", "work/gemma-3", "--critic", "work/mistral", "--critic", "work/granite")
     rounds = ["--rounds", dice.randint(1, 3)]
-    return ["--mode", mode] + {
-        "debate": critics + rounds + maybe("--restater", "work/phi-4"),
-        "vote": voting + maybe("--thrifty") + maybe("--verifier", "work/phi-4"),
-        "roundtable": voting + rounds,
-        "audit": ["--panel", members, *rounds],
-        "review": critics + rounds,
-        "pipeline": [*critics, "--pipeline", dice.choice(["code-review", "research"])],
-    }.get(mode, [])
+    return [
+        "--mode",
+        mode,
+        *{
+            "debate": critics + rounds + maybe("--restater", "work/phi-4"),
+            "vote": voting + maybe("--thrifty") + maybe("--verifier", "work/phi-4"),
+            "roundtable": voting + rounds,
+            "audit": ["--panel", members, *rounds],
+            "review": critics + rounds,
+            "pipeline": [*critics, "--pipeline", dice.choice(["code-review", "research"])],
+        }.get(mode, []),
+    ]
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ TOKENS = [
     *(head + RANDOM for head in ("sk-", "sk-ant-api03-", "sk-proj-", "sk_live_", "ghp_", "github_pat_")),
     *(head + RANDOM for head in ("glpat-", "xoxb-", "AIza", "hf_", "gsk_", "xai-", "npm_")),
     "AKIA" + RANDOM[:16].upper(),
+    "squ_" + RANDOM.encode().hex()[:40],
     ".".join(["eyJ" + RANDOM, "eyJ" + RANDOM, RANDOM]),
 ]
 
@@ -199,6 +200,10 @@ def test_passwords_of_plain_words_or_odd_signs(place, secret):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_code_and_prose_are_left_alone(text):
     assert masked(text) == (text, 0)
+
+
+def test_an_older_sonar_token_is_known_by_its_place():
+    assert masked(f"mvn -Dsonar.login={RANDOM.encode().hex()[:40]}") == (f"mvn -Dsonar.login={MASK}", 1)
 
 
 def test_known_values_are_masked_but_stand_ins_are_not():

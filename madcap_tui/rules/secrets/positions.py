@@ -22,6 +22,7 @@ _POSITIONS = (
     r"""cookie["']?: [^\n]{0,400}?(?:sess\w{0,8}|sid|auth|jwt)=([\w%.+/=:-]{16,})""",
     r"key-data: ([\w+/=]{32,})",
     r"api\.telegram\.org/bot\d{6,12}:([\w-]{30,})",
+    r"sonar\.login ?[=:] ?[\"']?([0-9a-f]{40})",
     r"sshpass -p ?" + _ARGUMENT,
     r"identified (?:with \w+ )?by '([^'\r\n]{5,})'",
     r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:bearer|basic|token|apikey|bot) ([\w.~+/=-]{8,})""",

@@ -32,6 +32,7 @@ _TOKEN_SHAPES = {
     "dckr_pat_": r"[\w-]{20,}",
     "dop_v1_": r"[a-f0-9]{64}",
     "shp": r"(?:at|ss|ca)_[a-f0-9]{32}",
+    "sq": r"[apu]_[a-f0-9]{40}",
     "hvs.": r"[\w-]{24,}",
     "SG.": r"[\w-]{16,32}\.[\w-]{32,}",
     "AGE-SECRET-KEY-": r"\w{32,}",
