@@ -269,6 +269,12 @@ class JudgeDeparted(Result):
     """A round table's synthesis gives another answer than its members did."""
 
 
+class KinServed(Result):
+    """Seats that should be of different families were answered for by related models, as a router may."""
+
+    models: tuple[str, str]
+
+
 class FindingsChecked(Result):
     findings: tuple[CheckedFinding, ...]
 

@@ -172,6 +172,7 @@ class Debaters(Loopback):
         self.listed = []
         self.embeddings = {}
         self.reported_model = None
+        self.routed = {}
         self.otherwise = None
         self._queues = defaultdict(deque)
 
@@ -216,4 +217,5 @@ class Debaters(Loopback):
         if isinstance(reply, Response | Held):
             return reply if isinstance(reply, Response) else Response(reply.chunks())
         text = reply if isinstance(reply, str) else json.dumps(reply)
-        return Response(openai_text(text) + openai_end(model=self.reported_model or model))
+        served = self.reported_model or self.routed.get(model, model)
+        return Response(openai_text(text) + openai_end(model=served))

@@ -164,8 +164,11 @@ class Stage:
 
     def conclude(self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False) -> None:
         from madcap_tui.rules.confidence import decide
+        from madcap_tui.rules.echoes import kin_served
 
         if self.state.decision is None:
+            if kin := kin_served(self.state, self._given.families):
+                self.record(kin)
             self.emit(
                 events.Ruled(decision=decide(verdict, self.state, judged=judged, needs_human=needs_human))
             )

@@ -1,9 +1,11 @@
 """Whether the seats of a run were as independent as they looked."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from madcap_tui.domain import BASELINES, Role, Step
-from madcap_tui.rules.families import model_identity
+from madcap_tui.events import KinServed
+from madcap_tui.rules.families import Families, model_identity
 from madcap_tui.run_state import RunState, Turn
 
 _CHECKING_STEPS: tuple[Step, ...] = ("answer", "propose", "restate", "critique", "score", "work", "verdict")
@@ -22,8 +24,25 @@ def echoes(state: RunState) -> Iterator[str]:
         yield "The family gate was waived: related models share their blind spots."
     elif _one_model_behind_several_names(done):
         yield "A server answered for several seats with one model."
+    elif kin := state.last(KinServed):
+        yield f"The servers answered with related models: {' and '.join(kin.models)}."
     if critics & judge:
         yield "The Judge is also a Critic's model."
+
+
+def kin_served(state: RunState, families: Families) -> KinServed | None:
+    """The gate goes by the seats' names, and only their replies say which models stood behind them."""
+    served = {
+        (turn.role, turn.seat, turn.reported_model or turn.seat): None
+        for turn in state.turns.values()
+        if turn.status == "done"
+    }
+    for (role, seat, model), (other_role, other_seat, other_model) in combinations(served, 2):
+        must_differ = {role, other_role} in ({"answerer", "critic"}, {"member"})
+        already_known = families.related(seat, other_seat) or {seat, other_seat} <= families.overrides.keys()
+        if must_differ and not already_known and families.of(model) & families.of(other_model):
+            return KinServed(models=(model, other_model))
+    return None
 
 
 def _served_by(turn: Turn) -> str:

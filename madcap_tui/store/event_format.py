@@ -38,6 +38,7 @@ KINDS: dict[str, type[Event]] = {
     "scored": events.Scored,
     "arbitrated": events.Arbitrated,
     "judge_departed": events.JudgeDeparted,
+    "kin_served": events.KinServed,
     "findings_checked": events.FindingsChecked,
     "rated": events.Rated,
     "graded": events.Graded,

@@ -228,6 +228,14 @@ class TestTheEarnedLabel:
         assert self.label(run)[0] == "medium"
         assert run["seats"][0]["reported_models"] == ["the-only-one.gguf"]
 
+    @pytest.mark.parametrize("mode", ["debate", "review", "vote", "audit"])
+    @pytest.mark.parametrize(("served", "capped"), [("qwen/qwen2.5-72b", True), ("mistral-large", False)])
+    def test_a_router_that_picks_a_relative(self, models, ask, mode, served, capped):
+        models.routed["auto"] = served
+        confidence, reasons = self.label(ask("--critic", "work/auto", "--mode", mode))
+        assert ("related models" in reasons and served in reasons) == capped
+        assert confidence == "medium" or not capped
+
     def test_a_critic_that_dropped_out(self, models, ask):
         models.will("mistral", Critique=refusal())
         assert self.label(ask(*TWO_CRITICS)) == ("medium", "Critic 2 dropped out of round 1.")

@@ -74,7 +74,8 @@ def panels(models):
     command("profile", "add", "Underrates downtime.", "--model", "audit/lessons", "--count", "3")
     ask("Migrate later?", "--mode", "audit")
 
-    ask("Which design?", "--mode", "review")
+    models.routed["auto"] = "qwen2.5"
+    ask("Which design?", "--mode", "review", "--critic", "work/auto")
     models.will(Findings={**verdict(), "findings": [{"file": "db.py", "line": 1, "text": "A secret."}]})
     ask("Safe to merge?", "--pipeline", "code-review", "-f", "change.diff")
     ask("Which draft?", "--mode", "self-refine")
