@@ -58,8 +58,9 @@ class Directory:
                     f"api_key_env under [providers.{name}] must be the name of a variable, such as WORK_KEY. "
                     "Put the key in that variable."
                 )
+            self._refuse_a_key_for_either_host(row, settings)
             row = replace(row, key_envs=(settings.api_key_env,))
-        elif settings.base_url and row.base_url and host_of(base_url) != host_of(row.base_url):
+        elif row.key_envs and host_of(base_url) != host_of(self._usual_url(row) or base_url):
             # A key follows an address that is set beside it in the environment, and any other only if named.
             row = replace(row, key_envs=())
         return replace(row, base_url=base_url, key=self._key(row))
@@ -98,20 +99,34 @@ class Directory:
         return {name: value for name in variables if (value := self.environ.get(name, "").strip())}
 
     def _base_url(self, row: Provider) -> str:
-        url, source = self._settings(row.name).base_url, f"base_url under [providers.{row.name}]"
-        if not url and row.address_env:
-            variable, read = row.address_env
-            if value := self.environ.get(variable, "").strip():
-                url, source = read(value), variable
-        if not (url := url or row.base_url):
+        configured, source = self._settings(row.name).base_url, f"base_url under [providers.{row.name}]"
+        if not (url := checked_url(configured, source) if configured else self._usual_url(row)):
             otherwise = f", or set {row.address_env[0]}" if row.address_env else ""
             raise UsageError(
                 f"The provider {row.name} has no address. Add {source} in config.toml{otherwise}."
             )
-        url = checked_url(url, source)
         for ending in _REDUNDANT_ENDINGS[row.api]:
             url = url.removesuffix(ending)
         return url
+
+    def _usual_url(self, row: Provider) -> str:
+        """The provider's address without config.toml, which is where its usual key belongs."""
+        if row.address_env:
+            variable, read = row.address_env
+            if value := self.environ.get(variable, "").strip():
+                return checked_url(read(value), variable)
+        return row.base_url
+
+    def _refuse_a_key_for_either_host(self, row: Provider, settings: ProviderSettings) -> None:
+        """The address in the environment may be another tool's, and config.toml's key not meant for it."""
+        if settings.base_url or settings.api_key_env in row.key_envs or not (row.key_envs and row.base_url):
+            return
+        own, moved = host_of(row.base_url), host_of(self._usual_url(row))
+        if row.address_env and moved != own:
+            raise UsageError(
+                f"{row.address_env[0]} moves {row.name} to {moved}, but the key that api_key_env names may "
+                f"be meant for {own}. Say where it goes with base_url under [providers.{row.name}]."
+            )
 
     def _key(self, row: Provider) -> str:
         for variable, key in self._values(row.key_envs).items():

@@ -100,6 +100,19 @@ async def test_a_key_that_is_set_beside_an_address_goes_only_there(sent, name, p
     assert (request.url, request.headers["authorization"]) == (f"https://other.invalid/v1/{path}", BEARER[1])
 
 
+@pytest.mark.parametrize(("host", "header"), [("other.invalid", BEARER[1]), ("api.openai.com", None)])
+async def test_a_key_that_is_set_beside_an_address_does_not_follow_base_url_elsewhere(sent, host, header):
+    environ = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "https://other.invalid/v1"}
+    request = await sent("openai/model", environ, providers={"openai": {"base_url": f"https://{host}/v1"}})
+    assert request.headers.get("authorization") == header
+
+
+async def test_a_key_from_the_settings_does_not_follow_an_address_from_the_environment(sent):
+    environ = {"MY_KEY": KEY, "OPENAI_BASE_URL": "https://other.invalid/v1"}
+    with pytest.raises(UsageError, match=r"OPENAI_BASE_URL moves openai to other\.invalid"):
+        await sent("openai/model", environ, providers={"openai": {"api_key_env": "MY_KEY"}})
+
+
 async def test_a_hosted_provider_is_remote_behind_a_gateway_on_this_machine(open_gateway):
     gateway = open_gateway({"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "http://localhost:4000"})
     assert gateway.offer("openai/model").remote
