@@ -132,6 +132,7 @@ class Service:
         return self._run(RunState(started), run.earlier, kept=run.kept)
 
     def open(self, run_id: str) -> Run:
+        self._catch_up()
         run_id = self.history.resolve(run_id)
         # Counted first: an event that arrives in between then makes the run stale, and is not overlooked.
         stored = self.history.length(run_id)

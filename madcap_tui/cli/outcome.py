@@ -30,13 +30,16 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
 
 
 def report_on_leaving(run: Run | None, least: Confidence | None) -> int:
-    """Leave the result in the scrollback. Only --min-confidence makes it count towards the status."""
+    """Leave the result in the scrollback. Only --min-confidence makes the label count for the status."""
     if run and (decision := run.state.decision):
         say(decision.answer, bold=True)
         for line in (*wording.standing(run.state), *wording.caveats(run.state)):
             say(line, fg="yellow")
         say(f"Confidence: {wording.badge(decision.label.confidence)}")
-        if run.kept:
+    if run and run.recorder:
+        if run.recorder.not_saved:
+            raise run.recorder.not_saved
+        if run.state.decision:
             tell(f"The whole run: madcap history show {run.state.id}", dim=True)
     if least:
         return report_outcome(run, least) if run else INTERRUPTED

@@ -37,6 +37,8 @@ MIGRATIONS = [
 ]
 
 _SMALLEST_PAGE = 512
+# A live run tries again with each event, and a full wait for each would freeze it.
+_SECONDS_ONCE_LOCKED = 0.05
 _NO_ROOM_TO_WRITE = (
     sqlite3.SQLITE_READONLY,
     sqlite3.SQLITE_CANTOPEN,
@@ -50,6 +52,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        self._found_locked = False
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -74,6 +77,9 @@ class Database:
                 self._create()
             with self._connect() as db:
                 yield db
+            if self._found_locked:
+                self._found_locked = False
+                self.close()
 
     def check(self) -> None:
         """Read the whole file. Other work meets damage only on the pages that it needs."""
@@ -101,7 +107,8 @@ class Database:
         if self.path.stat().st_size < _SMALLEST_PAGE:
             raise self._damaged("it is empty or cut short")
         address = f"file:{quote(os.fsencode(self.path), safe='')}?{how}"
-        db = sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level="IMMEDIATE", uri=True)
+        seconds = _SECONDS_ONCE_LOCKED if self._found_locked else WAIT_SECONDS
+        db = sqlite3.connect(address, timeout=seconds, isolation_level="IMMEDIATE", uri=True)
         db.text_factory = lambda text: text.decode(errors="replace")
         try:
             if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
@@ -156,6 +163,7 @@ class Database:
             # The remedy may be another file in its place.
             self.close()
             if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                self._found_locked = True
                 raise MadcapError(f"Another process keeps {self.path} locked. Try again.") from None
             if _code(error) in _NO_ROOM_TO_WRITE:
                 raise MadcapError(

@@ -37,6 +37,8 @@ class Recorder:
         self._stored = stored
         self._waiting: list[Event] = [] if stored else [state.started]
         self._playing = False
+        self.not_saved: NotSavedError | None = None
+        """Set while the history lacks part of a run that has ended."""
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, events.Transient | events.Seated):
@@ -60,7 +62,10 @@ class Recorder:
     @property
     def is_stale(self) -> bool:
         """Whether another process has added to the run since it was opened here."""
-        return self._history.length(self._state.id) != self._stored
+        # When the history is gone or damaged, the copy here is the only one.
+        with suppress(MadcapError):
+            return self._history.length(self._state.id) > self._stored
+        return False
 
     @contextmanager
     def playing(self, seated: events.Seated) -> Iterator[None]:
@@ -80,11 +85,13 @@ class Recorder:
             if self._waiting:
                 self._store(self._state)
         except MadcapError as error:
-            what = "The verdict" if self._state.decision else "The end of the run"
-            raise NotSavedError(
+            ruled = any(isinstance(event, events.Ruled) for event in self._waiting)
+            what = "The verdict" if ruled else "The end of the run"
+            self.not_saved = NotSavedError(
                 f"{what} was not saved. {error} `madcap resume {self._state.id}` would repeat the calls "
                 "that the history lacks."
-            ) from None
+            )
+            raise self.not_saved from None
 
     def _store(self, state: RunState, *more: Event) -> None:
         added = [*self._waiting, *more]
@@ -92,3 +99,4 @@ class Recorder:
         self._history.append(state, self._stored, added, self._annotate(state) if changed else None)
         self._stored += len(added)
         self._waiting.clear()
+        self.not_saved = None

@@ -164,3 +164,21 @@ def test_a_live_run_cannot_be_rated_or_deleted_from_elsewhere(models, ask, home)
 def test_odd_arguments_are_no_trouble(ask, madcap, args):
     ask()
     assert madcap("history", *args).status == 0
+
+
+def test_a_lock_that_stays_is_waited_for_only_once(ask, home, monkeypatch):
+    ask()
+    monkeypatch.setattr("madcap_tui.store.database.WAIT_SECONDS", 0.1)
+    with closing(Database(home / "history.db")) as db, closing(sqlite3.connect(db.path)) as other:
+
+        def write():
+            with db.transaction() as connection:
+                connection.execute("DELETE FROM quotations")
+
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(MadcapError, match="locked"):
+            write()
+        assert db.rows("PRAGMA busy_timeout") == [(50,)]
+        other.rollback()
+        write()
+        assert db.rows("PRAGMA busy_timeout") == [(100,)]

@@ -1,5 +1,6 @@
 """The app on files that are damaged, or that cannot be written."""
 
+import os
 import random
 import re
 
@@ -19,6 +20,10 @@ app = conftest.app
 def place(home, models, madcap):
     damage.furnish(furnished := Home(home, models), madcap)
     return furnished
+
+
+def full(_database):
+    raise MadcapError("The disk is full.")
 
 
 def said(user):
@@ -54,12 +59,34 @@ async def test_a_file_that_is_damaged_while_it_runs_is_named(app, models, place,
 async def test_a_verdict_that_cannot_be_saved_is_shown_and_saved_once_there_is_room(
     app, models, madcap, monkeypatch
 ):
-    def full(_self):
-        raise MadcapError("The disk is full.")
-
     transaction = Database.transaction
     models.will(Verdict=lambda _: monkeypatch.setattr(Database, "transaction", full) or verdict())
     async with app(question="Q?") as user:
         await user.sees("Use the database.", "The verdict was not saved. The disk is full.")
         monkeypatch.setattr(Database, "transaction", transaction)
     assert madcap("history", "list", "--json").json[0]["status"] == "done"
+
+
+@pytest.mark.usefixtures("headless")
+def test_a_verdict_that_is_still_unsaved_on_leaving_is_printed_and_said_to_be(models, madcap, monkeypatch):
+    models.will(Verdict=lambda _: monkeypatch.setattr(Database, "transaction", full) or verdict())
+    result = madcap("Which queue?")
+    assert (result.status, result.out.splitlines()[0]) == (1, "Use the database.")
+    assert ("The verdict was not saved" in result.err, "history show" in result.err) == (True, False)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be deleted")
+@pytest.mark.parametrize("garbage", [None, b"?" * 4096], ids=["deleted", "damaged"])
+async def test_a_verdict_can_be_taken_away_when_the_history_is_lost(app, models, home, garbage):
+    def lose_it(_call):
+        for path in home.glob("history.db*"):
+            path.unlink()
+        return verdict()
+
+    models.will(Verdict=lose_it)
+    async with app(question="Q?") as user:
+        await user.sees("The verdict was not saved.")
+        if garbage:
+            (home / "history.db").write_bytes(garbage)
+        await user.app.run_action("copy_verdict", user.app.screen)
+        await user.until(lambda: "Use the database." in user.app.clipboard)
