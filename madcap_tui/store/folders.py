@@ -2,6 +2,8 @@
 
 import os
 import re
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,7 +67,7 @@ def walk(folder: Path) -> Iterator[Entry]:
         path, is_folder = Path(child.path), child.is_dir(follow_symlinks=False)
         if rules.ignore(child.name, is_folder=is_folder):
             yield Entry(path, "ignored")
-        elif child.is_symlink():
+        elif child.is_symlink() or (is_folder and _is_junction(child)):
             yield Entry(path, "link")
         elif not is_folder:
             yield Entry(path, "file" if child.is_file() else "special")
@@ -74,6 +76,14 @@ def walk(folder: Path) -> Iterator[Entry]:
                 pending += _children(path, rules.inside(path))
             except OSError:
                 yield Entry(path, "unreadable")
+
+
+def _is_junction(child: os.DirEntry[str]) -> bool:
+    """Windows's own link to a folder, which Python takes for a folder and no symlink."""
+    return (
+        sys.platform == "win32"
+        and child.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    )
 
 
 def _children(folder: Path, rules: IgnoreRules) -> list[tuple[os.DirEntry[str], IgnoreRules]]:
