@@ -76,8 +76,9 @@ class Budget:
     @asynccontextmanager
     async def holding(self, key: str, most: float) -> AsyncIterator[None]:
         """Wait while the tries under way might use up what is left."""
-        while most and 0 < self._left() <= sum(self._held):
+        if most and self._all_held():
             self._emit(events.Waiting(key=key, on="queued"))
+        while most and self._all_held():
             self._try_ended.clear()
             await self._try_ended.wait()
         self.check()
@@ -88,6 +89,9 @@ class Budget:
             # Its cost reaches the state before a waiter runs, since no await comes between.
             self._held.remove(most)
             self._try_ended.set()
+
+    def _all_held(self) -> bool:
+        return 0 < self._left() <= sum(self._held)
 
     def _left(self) -> float:
         state = self._state

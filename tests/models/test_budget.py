@@ -29,3 +29,10 @@ def test_calls_made_at_once_pass_the_budget_by_one_call_at_most(models, ask):
     models.configure(more=f"[prices]\n{prices}")
     run = ask("--mode", "vote", "--panel", ",".join(PANEL))
     assert (run["status"], len(models.asked("Ballot"))) == ("stopped", 3)
+
+
+def test_a_call_that_the_budget_holds_back_says_so_once(models, madcap):
+    prices = "".join(f'"{seat}" = {{ input = 0, output = 300 }}\n' for seat in PANEL)
+    models.configure(more=f"[prices]\n{prices}")
+    result = madcap("ask", "Q?", "--mode", "vote", "--panel", ",".join(PANEL))
+    assert (result.status, result.err.count("is queued")) == (0, len(PANEL) - 1)
