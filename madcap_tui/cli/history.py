@@ -40,9 +40,8 @@ def list_runs(limit: int | None, as_json: bool) -> None:
 
 @history.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True)
-@click.option(
-    "--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N"
-)  # -n is a word here.
+# It has no -n, which may be a word to search for.
+@click.option("--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N")
 @json_option
 def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     """List the runs whose question or verdict holds all of WORDS."""

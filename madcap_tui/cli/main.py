@@ -103,9 +103,13 @@ def _dispatch(args: list[str]) -> int | None:
     """Whatever is not a command goes to the full-screen app, bar a lone word that was meant as one."""
     first = args[0] if args else ""
     command: click.Command = runs.app
-    if first == "help":
+    if _COMPLETING in os.environ:
+        # The words typed so far come in a variable.
+        first = "".join(os.environ.get("COMP_WORDS", "").split()[1:2])
+        command = madcap if any(name.startswith(first) for name in madcap.commands) else runs.app
+    elif first == "help":
         command, args = madcap, [*args[1:], "--help"]
-    elif first in (*madcap.commands, "-h", "--help", "--version") or _COMPLETING in os.environ:
+    elif first in (*madcap.commands, "-h", "--help", "--version"):
         command = madcap
     elif re.fullmatch("[A-Za-z][A-Za-z-]*", first):
         meant = get_close_matches(first.lower(), madcap.commands, n=1, cutoff=0.7)

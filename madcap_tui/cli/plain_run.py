@@ -9,12 +9,7 @@ from madcap_tui.cli.outcome import report_outcome
 from madcap_tui.cli.printer import Printer
 from madcap_tui.cli.seating import settle_cast
 from madcap_tui.cli.stopping import read_line, run_until_stopped
-from madcap_tui.cli.terminal import (
-    can_ask,
-    complain,
-    print_json,
-    tell,
-)
+from madcap_tui.cli.terminal import can_ask, complain, print_json, tell
 from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.errors import NotSavedError
 from madcap_tui.export.as_json import as_json

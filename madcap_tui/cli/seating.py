@@ -3,10 +3,7 @@
 from madcap_tui.casting import CastFlags, Seating, as_flags, offers_of
 from madcap_tui.cli.printer import describe_cast
 from madcap_tui.cli.stopping import read_line
-from madcap_tui.cli.terminal import (
-    can_ask,
-    tell,
-)
+from madcap_tui.cli.terminal import can_ask, tell
 from madcap_tui.domain import Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.export.wording import money

@@ -6,7 +6,7 @@ import stat
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 import click
@@ -86,9 +86,13 @@ def show_tables(tables: Iterable["Table"]) -> None:
             say(one_line(note))
 
 
-def width_of(stream: TextIO) -> int | None:
+def width_of(stream: TextIO | None) -> int | None:
     """None for a file or a pipe, whose lines are never broken."""
-    return os.get_terminal_size(stream.fileno()).columns or None if stream.isatty() else None
+    # `isatty` cannot tell: on Windows it is true of NUL, which has no size.
+    with suppress(OSError):
+        if stream:
+            return os.get_terminal_size(stream.fileno()).columns or None
+    return None
 
 
 def can_ask() -> bool:
@@ -115,7 +119,7 @@ def reclaim_keyboard() -> bool:
     """After a pipe has been read, put the terminal back on standard input."""
     if not os.isatty(0):
         try:
-            os.dup2(os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR), 0)
+            os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR), 0)
         except OSError:
             return False
     return sys.stderr.isatty()

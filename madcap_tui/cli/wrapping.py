@@ -7,7 +7,8 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 _PIECE = re.compile(r"\n|[^\S\n]*\S+|[^\S\n]+")
-_UNFINISHED_WORD = re.compile(r"[^\S\n]*\S{0,40}\Z")
+# Bounded, or the search would take minutes on a model's endless run of spaces.
+_UNFINISHED_WORD = re.compile(r"[^\S\n]{0,40}\S{0,40}\Z")
 _LIST_MARKER = re.compile(r"\s*(?:[-*⚠]|\d+\.)")
 _WIDEST_COLUMN = 70
 _GAP = "  "

@@ -158,19 +158,16 @@ def test_a_secret_in_a_persona_or_a_note_is_masked(models, madcap, tmp_path):
     assert models.asked("Critique")[0].text.count("[masked]") == 2
 
 
-def test_shell_completion(madcap):
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("his", "history"), ("ask --mode v", "vote"), ("--mode v", "vote"), ("Why? --jud", "--judge")],
+)
+def test_shell_completion(madcap, monkeypatch, typed, offered):
     assert "_MADCAP_COMPLETE" in madcap("completion", "zsh").out
-    environ = os.environ | {
-        "_MADCAP_COMPLETE": "bash_complete",
-        "COMP_WORDS": "madcap his",
-        "COMP_CWORD": "1",
-    }
-    assert (
-        "history"
-        in subprocess.run(
-            [sys.executable, "-m", "madcap_tui"], env=environ, capture_output=True, text=True
-        ).stdout
-    )
+    monkeypatch.setenv("_MADCAP_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"madcap {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert madcap().out.split() == [f"plain,{offered}"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")

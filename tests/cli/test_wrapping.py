@@ -1,7 +1,11 @@
+import os
+from pathlib import Path
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from madcap_tui.cli.terminal import width_of
 from madcap_tui.cli.wrapping import Wrapper, table_lines
 
 WORDS = st.sampled_from(["a", "queue", "데이터베이스", "-", "1.", "\n", "\n\n", "  ", "10,000"])
@@ -27,3 +31,14 @@ def test_a_table_folds_its_widest_column_to_fit():
     assert lines == ["id    question", "3f9a  큐 는", "      데이터베이스", "      로 충분한가"]
     assert max(map(cell_len, lines)) <= 20
     assert table_lines(rows, None)[1] == "3f9a  큐 는 데이터베이스 로 충분한가"
+
+
+def test_an_endless_run_of_spaces_is_not_held_back():
+    assert len(Wrapper(80).feed(" " * 1000, more_to_come=True)) > 900
+
+
+def test_a_device_that_claims_to_be_a_terminal_has_no_width(monkeypatch):
+    """As NUL does on Windows."""
+    with Path(os.devnull).open("w") as null:
+        monkeypatch.setattr(null, "isatty", lambda: True)
+        assert (width_of(null), width_of(None)) == (None, None)
