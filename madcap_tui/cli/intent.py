@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from madcap_tui.casting import CastFlags
-from madcap_tui.choices import Mode
+from madcap_tui.choices import MODES, Mode
 from madcap_tui.cli.terminal import tell
-from madcap_tui.domain import PANEL_MODES
+from madcap_tui.domain import BASELINES, PANEL_MODES
 from madcap_tui.errors import UsageError
 from madcap_tui.panels import Voting
 from madcap_tui.service import RunOptions
@@ -21,7 +21,12 @@ _USED_IN: dict[str, tuple[Mode, ...]] = {
     "thrifty": ("vote",),
     "personas": ("debate", "audit", "review"),
     "pipeline": ("pipeline",),
+    "critics": tuple(mode for mode in MODES if mode not in BASELINES),
+    "restater": ("debate",),
+    "embedder": ("vote", "roundtable"),
+    "rounds": ("debate", "roundtable", "audit", "review", "self-refine"),
 }
+_IMPLY_NO_MODE = ("critics", "restater", "embedder", "rounds")
 # To go on without one of these would let the user believe in a check that never ran.
 _CHECKS = ("verifier", "rule", "threshold", "personas")
 
@@ -32,8 +37,9 @@ def cast_flags(given: Given) -> CastFlags:
 
 def chosen_mode(given: Given, usual: Mode = "debate") -> Mode:
     """With no --mode, the options imply one if the usual mode has no use for them."""
-    usable = (mode for mode in (usual, "debate", "vote", "pipeline") if not _unused(given, [mode]))
-    mode: Mode = given["mode"] or next(usable, None) or _cannot_tell(given)
+    hints = {name: value for name, value in given.items() if name not in _IMPLY_NO_MODE}
+    usable = (mode for mode in (usual, "debate", "vote", "pipeline") if not _unused(hints, [mode]))
+    mode: Mode = given["mode"] or next(usable, None) or _cannot_tell(hints)
     report_unused(given, [mode])
     return mode
 

@@ -71,9 +71,18 @@ def test_help_is_a_command_too(madcap):
     assert madcap("help", "history", "rate").out == madcap("history", "rate", "--help").out
 
 
-def test_a_seat_that_the_mode_leaves_empty_is_mentioned(models, madcap):
-    result = madcap("ask", "Which queue?", "--mode", "Review", "--panel", "work/qwen3,work/gemma-3")
-    assert (result.status, "--panel does nothing in --mode review" in result.err) == (0, True)
+@pytest.mark.parametrize(
+    ("given", "notice"),
+    [
+        ("--mode Review --panel work/qwen3,work/gemma-3", "--panel does nothing in --mode review"),
+        ("--mode single --critic work/phi-4", "--critic does nothing in --mode single"),
+        ("--embedder work/e5", "--embedder does nothing in --mode debate"),
+        ("--thrifty --rounds 2", "--rounds does nothing in --mode vote"),
+    ],
+)
+def test_an_option_that_the_mode_can_do_without_is_mentioned(models, madcap, given, notice):
+    result = madcap("ask", "Which queue?", *given.split())
+    assert (result.status, notice in result.err) == (0, True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
