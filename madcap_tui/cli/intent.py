@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
+import click
+
 from madcap_tui.casting import CastFlags
 from madcap_tui.choices import MODES, Mode
 from madcap_tui.cli.terminal import tell
@@ -57,7 +59,7 @@ def _cannot_tell(given: Given) -> NoReturn:
 
 
 def _flag(name: str) -> str:
-    return f"--{name.removesuffix('s')}"
+    return next(each.opts[-1] for each in click.get_current_context().command.params if each.name == name)
 
 
 def _unused(given: Given, modes: Sequence[Mode]) -> list[str]:
