@@ -1,10 +1,11 @@
 """Whether the seats of a run were as independent as they looked."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import permutations
 
 from madcap_tui.domain import BASELINES, Role, Step
 from madcap_tui.events import KinServed
+from madcap_tui.rules import pipelines
 from madcap_tui.rules.families import Families, model_identity
 from madcap_tui.run_state import RunState, Turn
 
@@ -25,29 +26,45 @@ def echoes(state: RunState) -> Iterator[str]:
     elif _one_model_behind_several_names(done):
         yield "A server answered for several seats with one model."
     elif kin := state.last(KinServed):
-        yield f"The servers answered with related models: {' and '.join(kin.models)}."
+        yield f"Seats that should differ had related models: {' and '.join(kin.models)}."
     if critics & judge:
         yield "The Judge is also a Critic's model."
 
 
 def kin_served(state: RunState, families: Families) -> KinServed | None:
-    """The gate goes by the seats' names, and only their replies say which models stood behind them."""
-    served = {
-        (turn.role, turn.seat, turn.reported_model or turn.seat): None
+    """The gate goes by one cast's names, so a router or a change of seats can get relatives past it."""
+
+    def lineage(turn: Turn) -> frozenset[str]:
+        declared = turn.seat in families.overrides
+        return families.of(turn.seat if declared else _model(turn)) or families.of(turn.seat)
+
+    def must_differ(one: Turn, other: Turn) -> bool:
+        if pipeline:
+            return (one.title, other.title) in steps
+        if one.role == other.role == "member":  # The count already allows for relatives that it knows of.
+            return not families.related(one.seat, other.seat)
+        return (one.role, other.role) == ("answerer", "critic")
+
+    pipeline = state.started.pipeline
+    steps = {*pipelines.reviews(pipeline), *pipelines.twins(pipeline)} if pipeline else set()
+    done = {
+        (turn.title, turn.seat, turn.reported_model): turn
         for turn in state.turns.values()
         if turn.status == "done"
     }
-    for (role, seat, model), (other_role, other_seat, other_model) in combinations(served, 2):
-        must_differ = {role, other_role} in ({"answerer", "critic"}, {"member"})
-        already_known = families.related(seat, other_seat) or {seat, other_seat} <= families.overrides.keys()
-        if must_differ and not already_known and families.of(model) & families.of(other_model):
-            return KinServed(models=(model, other_model))
+    for one, other in permutations(done.values(), 2):
+        if must_differ(one, other) and lineage(one) & lineage(other):
+            return KinServed(models=(_model(one), _model(other)))
     return None
 
 
-def _served_by(turn: Turn) -> str:
+def _model(turn: Turn) -> str:
     """Some servers answer to any name with the one model that they have."""
-    return model_identity(turn.reported_model or turn.seat)
+    return turn.reported_model or turn.seat
+
+
+def _served_by(turn: Turn) -> str:
+    return model_identity(_model(turn))
 
 
 def _models(turns: list[Turn], role: Role) -> set[str]:

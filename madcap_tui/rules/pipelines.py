@@ -78,22 +78,31 @@ def seat_of(step: PipelineStep, cast: Cast) -> str:
     return step.seat or seats[step.role or "judge"]
 
 
-def breaches(pipeline: Pipeline, cast: Cast, families: Families) -> list[Breach]:
-    seats = {step.name: seat_of(step, cast) for step in pipeline.steps}
-    reviews = [
-        f"Step `{step.name}` ({seats[step.name]}) reviews step `{author}` ({seats[author]}), so it must be "
-        "of another family. If it only builds on that step, give it `reviews = []`."
-        for step in pipeline.steps
-        for author in step.reviewed
-        if families.related(seats[step.name], seats[author])
-    ]
+def reviews(pipeline: Pipeline) -> list[tuple[str, str]]:
+    """Each reviewing step, with the step that it reviews."""
+    return [(step.name, author) for step in pipeline.steps for author in step.reviewed]
+
+
+def twins(pipeline: Pipeline) -> list[tuple[str, str]]:
+    """Each step of the first Critic, with each of the second."""
     first, second = (
         [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")
     )
-    twins = [
+    return list(product(first, second))
+
+
+def breaches(pipeline: Pipeline, cast: Cast, families: Families) -> list[Breach]:
+    seats = {step.name: seat_of(step, cast) for step in pipeline.steps}
+    rules = [
+        f"Step `{step}` ({seats[step]}) reviews step `{author}` ({seats[author]}), so it must be "
+        "of another family. If it only builds on that step, give it `reviews = []`."
+        for step, author in reviews(pipeline)
+        if families.related(seats[step], seats[author])
+    ]
+    rules += [
         f"Steps `{one}` ({seats[one]}) and `{other}` ({seats[other]}) must be of two families. Name a "
         "second --critic."
-        for one, other in product(first, second)
+        for one, other in twins(pipeline)
         if families.related(seats[one], seats[other])
     ]
-    return [Breach(rule, None) for rule in (*reviews, *twins)]
+    return [Breach(rule, None) for rule in rules]

@@ -236,6 +236,42 @@ class TestTheEarnedLabel:
         assert ("related models" in reasons and served in reasons) == capped
         assert confidence == "medium" or not capped
 
+    @pytest.mark.parametrize(
+        ("answerer", "family", "capped"), [("house", "qwen", True), ("qwen2", "own", False)]
+    )
+    def test_a_declared_family_holds_against_a_router(self, models, ask, answerer, family, capped):
+        models.configure(more=f'[families]\n"work/{answerer}" = "{family}"')
+        models.routed["auto"] = "qwen2.5-72b"
+        _, reasons = self.label(ask("--answerer", f"work/{answerer}", "--critic", "work/auto"))
+        assert ("related models" in reasons) == capped
+
+    def test_a_resume_that_seats_a_relative_of_the_first_answerer(self, models, ask, madcap):
+        models.will(Critique=refusal())
+        assert ask()["status"] == "failed"
+        run = madcap(
+            "resume", "last", "--json", "--answerer", "work/mistral", "--critic", "work/qwen2.5"
+        ).json
+        confidence, reasons = self.label(run)
+        assert (confidence, "qwen3 and qwen2.5" in reasons) == ("medium", True)
+
+    @pytest.mark.parametrize(
+        ("first", "second", "capped"),
+        [
+            ('seat = "work/qwen3"', 'role = "judge"\ninputs = ["a"]\nreviews = ["a"]', True),
+            ('role = "critic2"', 'role = "critic"\ninputs = ["a"]\nreviews = []', True),
+            ('role = "answerer"', 'role = "critic"\ninputs = ["a"]\nreviews = []', False),
+        ],
+    )
+    def test_a_router_in_a_pipeline(self, models, ask, tmp_path, first, second, capped):
+        steps = (
+            f'[[steps]]\nname = "{name}"\nfocus = "Do."\n{rest}\n'
+            for name, rest in zip("ab", (first, second), strict=True)
+        )
+        (file := tmp_path / "two.toml").write_text("".join(steps))
+        models.routed |= {"auto": "qwen2.5-72b", "best": "qwen-max"}
+        _, reasons = self.label(ask("--pipeline", str(file), "--critic", "work/auto", "--judge", "work/best"))
+        assert ("related models" in reasons) == capped
+
     def test_a_critic_that_dropped_out(self, models, ask):
         models.will("mistral", Critique=refusal())
         assert self.label(ask(*TWO_CRITICS)) == ("medium", "Critic 2 dropped out of round 1.")
