@@ -66,6 +66,10 @@ PASSWORD_PLACES = [
     'const password = process.env.DB_PASSWORD || "§";',
     'os.getenv("DB_PASSWORD") or "§"',
     'requests.get(url, auth=("admin", "§"))',
+    'HTTPBasicAuth("admin", "§")',
+    'request.get(url).auth("admin", "§")',
+    "items:\n- apiVersion: v1\n  data:\n    db: §\n  kind: Secret\n  metadata:\n    name: shop\nkind: List",
+    "+- data:\n+    db: §\n+  kind: Secret\n+  type: Opaque",
     "requirepass §",
     "+requirepass §",
     'psk="§"',
@@ -162,6 +166,12 @@ ORDINARY = [
     "비밀번호는 bcrypt로 해시한다.",
     "비밀번호는 SHA-256으로 해시한다.",
     "비밀번호는 argon2id로 해시한다.",
+    "비밀번호는 bcrypt(12)로, 또는 비밀번호는 HMAC-SHA256으로 해시한다.",
+    "비밀번호는 12~128자, 비밀번호는 UTF-16으로 받는다.",
+    'requireAuth("admin", "editor")',
+    'oauth("github", "read:user")',
+    "abfss://raw-landing-zone-for-customer-data-2024@lake.example.com/orders",
+    "spec:\n  refs:\n  - kind: Secret\n    name: tls\n  data:\n    key: db/url",
 ]
 
 

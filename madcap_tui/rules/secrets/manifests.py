@@ -8,8 +8,7 @@ from madcap_tui.rules.secrets.values import Span, stands_in
 
 # Each line may open with the margin of a diff.
 _DOCUMENT = re.compile(r"^[ +-]?---", re.MULTILINE)
-_KIND = re.compile(r"^[ +-]?kind: Secret\r?$", re.MULTILINE)
-_DATA = re.compile(r"^[ +-]?(?:data|stringData):\r?\n((?:[+-]?  .*+\n?)++)", re.MULTILINE)
+_KIND = re.compile(r"^([+-]? {0,12}+)kind: Secret\r?$", re.MULTILINE)
 _VALUE = re.compile(r"^[+-]? ++(?:[\w.-]++: ++)?+(?![#|>])([^\r\n]++)", re.MULTILINE)
 
 
@@ -17,7 +16,13 @@ def manifest_values(text: str) -> Iterator[Span]:
     if "kind: Secret" not in text:
         return
     for document in pairwise([0, *(found.start() for found in _DOCUMENT.finditer(text)), len(text)]):
-        if _KIND.search(text, *document):
-            for data in _DATA.finditer(text, *document):
+        for depth in {len(kind[1]) for kind in _KIND.finditer(text, *document)}:
+            for data in _data_at(depth).finditer(text, *document):
                 values = _VALUE.finditer(text, *data.span(1))
                 yield from (value.span(1) for value in values if not stands_in(value[1].strip("\"'")))
+
+
+def _data_at(depth: int) -> re.Pattern[str]:
+    """In a list, as `kubectl get secrets` prints one, a Secret is indented."""
+    deeper = rf"[ +-] {{{max(depth, 1)}}}.*+\n?"
+    return re.compile(rf"^[ +-]{{{depth}}}(?:data|stringData):\r?\n((?:{deeper})++)", re.MULTILINE)

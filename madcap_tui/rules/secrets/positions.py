@@ -15,10 +15,12 @@ _POSITIONS = (
     r"mysql\w{0,5} [^\n|;]{0,200}?(?<= )-p" + _ARGUMENT,
     r"docker login [^\n|;]{0,200}?(?<= )-p " + _ARGUMENT,
     r"redis-cli [^\n|;]{0,200}?(?<= )-a " + _ARGUMENT,
-    r"://([\w-]{32,256}+)@\w",
+    r"://(?!(?:[a-z]{1,15}+[-_])++[a-z]{0,15}+\d{0,4}+@)([\w-]{32,256}+)@\w",
     r"""oracle:\w{3,4}:\w{1,64}+/([^\s@"']{3,128}+)@""",
     r"login \S{1,64}+ password (?=[^\s\d]{0,64}+\d)" + _ARGUMENT,
-    r"""auth ?=? ?\( ?["'][^"'\n]{1,64}+["'], ?["']([^\s"']{3,128}+)["'] ?\)""",
+    # `requireAuth("admin", "editor")` names roles.
+    r"auth(?:(?<=basicauth)|(?<=basic_auth)|(?<=digestauth)|(?<=ntlmauth)|(?<=\.auth)| ?= ?)"
+    r"""\( ?["'][^"'\n]{1,64}+["'], ?["']([^\s"']{3,128}+)["'] ?\)""",
     r"""cookie["']?: [^\n]{0,400}?(?:sess\w{0,8}|sid|auth|jwt)=([\w%.+/=:-]{16,})""",
     r"key-data: ([\w+/=]{32,})",
     r"api\.telegram\.org/bot\d{6,12}:([\w-]{30,})",
@@ -31,7 +33,8 @@ _POSITIONS = (
     r"sig(?<=[?&-]sig)(?:nature)?=([\w%+/=-]{32,})",
 )
 _KOREAN = re.compile(
-    r"""(?:비밀번호|비번|패스워드)(?: ?[:=] ?|[은는] )["']?(?!(?i:sha|argon|pbkdf|base|aes)-?\d)"""
+    r"""(?:비밀번호|비번|패스워드)(?: ?[:=] ?|[은는] )["']?"""
+    r"(?!(?i:(?:sha|argon|pbkdf|base|aes|utf|iso)-?\d|(?:[bs]crypt|hmac)[(-])|\d+[-~]\d+자)"
     r"(?=[!-~]{0,40}\d)([!#-&(-+\--~]{6,})(?<!\.)"
 )
 
