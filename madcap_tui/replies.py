@@ -23,7 +23,7 @@ def _without_prefix(value: Any) -> Any:
 
 def _first_number(value: Any) -> int:
     """Models point at "12-15", "claim 2" and [2, 3]. What holds no number points nowhere."""
-    found = re.search(r"-?\d{1,9}", str(value))
+    found = re.search(r"(?:^-)?\d{1,9}", str(value))
     return int(found[0]) if found else 0
 
 

@@ -9,7 +9,8 @@ from madcap_tui.text import one_line, printable
 # footnote, which would vanish from its place and hold for the whole document.
 _LIVE = r"<(?=[A-Za-z/!?])|!\[|\](?=:)"
 # Arithmetic that would pass for emphasis or a strike: 2*5*3 must not read as 253.
-_SIGNS = r"(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|(?<=\d)\*\*(?=\d)|(?<!~)~(?=[\d$])"
+_POWER = r"(?<=[A-Za-z\d)])\*\*(?=\d|[a-z](?![A-Za-z]))"
+_SIGNS = rf"(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|{_POWER}|(?<!~)~(?=[\d$])"
 _TAMED = {"<": "&lt;", "![": "!\\[", "]": "\\]", "*": "\\*", "**": "\\*\\*", "~": "\\~"}
 _CODE_SPAN = r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)"
 _LIVE_TOKENS = {"html_block", "html_inline", "image"}

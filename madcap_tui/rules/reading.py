@@ -16,7 +16,7 @@ R = TypeVar("R", bound="Reply")
 
 _OBJECT_START = re.compile(r"""\{\s*["']?(\w+)["']?\s*:""")
 # JSON would read the LaTeX of `\frac`, `\boxed` and `\times` as control characters.
-_LATEX = r"[bf][a-z]|t(?:imes|heta)\b|text\w{0,2}\{|right(?:arrow|\b)(?![\w .,])|neq "
+_LATEX = r"[bf]|r[a-z]|t(?:imes|heta)\b|text\w{0,2}\{|neq (?![:+-]?=)"
 _STRAY_BACKSLASH = re.compile(rf'(\\(?!{_LATEX})["\\/bfnrt]|\\u[0-9a-fA-F]{{4}})|\\')
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _CLOSING_LINE = re.compile(r"\}[ \t]*+(?:```)?[ \t\r]*+$", re.MULTILINE)

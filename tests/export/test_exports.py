@@ -73,7 +73,9 @@ def test_backticks_in_plain_text_expose_nothing():
         assert not Page(RENDERER.render(f"- **O1** {inline(text)} {inline(text)}")).live, text
 
 
-@pytest.mark.parametrize("text", ["2*5*3 or a*b*c", "2**10 to 2**20", "~5 to ~10", "[1]: Smith"])
+@pytest.mark.parametrize(
+    "text", ["2*5*3 or a*b*c", "2**10 to 2**20", "x**2 + (y)**2", "2**n or k**n", "~5 to ~10", "[1]: Smith"]
+)
 def test_a_models_markdown_loses_no_sign_or_line(text):
     assert Page(RENDERER.render(quoted(text))).text.strip() == text
 

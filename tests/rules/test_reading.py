@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.replies import Critique, Verdict
+from madcap_tui.replies import Critique, Finding, Verdict
 from madcap_tui.rules.reading import MalformedError, read_partial, read_reply
 
 seeded = settings(derandomize=True, deadline=None)
@@ -55,9 +55,22 @@ def test_no_answer_or_two_yield_none(text):
         read_reply(text, Verdict)
 
 
-@pytest.mark.parametrize("answer", [r"\frac{1}{2}", r"\boxed{7}", r"6 \times 7", r"\left(\text{a}\right)"])
-def test_latex_that_looks_like_an_escape_is_kept(answer):
+@pytest.mark.parametrize(
+    "answer",
+    [r"\frac{1}{2}", r"\boxed{7}", r"6 \times 7", r"\left(\text{a}\right)", r"\rho \neq 1", r"\bword\b"],
+)
+def test_latex_and_patterns_that_look_like_escapes_are_kept(answer):
     assert read_reply(f'{{"answer": "{answer}"}}', Verdict).answer == answer
+
+
+@pytest.mark.parametrize("code", ["x = 1\neq = Eq(x, 2)", "x := 1\neq := x == 2"])
+def test_a_line_of_code_is_not_taken_for_latex(code):
+    assert read_reply(json.dumps({"answer": code}), Verdict).answer == code
+
+
+@pytest.mark.parametrize(("written", "line"), [("L-12", 12), ("12-15", 12), (-1, -1), ("none", 0)])
+def test_a_pointer_is_its_first_number(written, line):
+    assert Finding(line=written, text="It leaks.").line == line
 
 
 def test_a_number_of_any_length_is_read():

@@ -7,9 +7,10 @@ from madcap_tui.rules.wording.quantities import quantities_in
 _SIDES = {
     "sign": (r"(?<=[a-z])\+(?:\d|$)", r"(?<=[a-z])-(?:\d|$)"),
     "direction": (
-        r"\b(?:up(?! to)|increase[sd]?|rise|rose|gain|profit|higher|faster)\b|증가|상승",
-        r"\b(?:down|decrease[sd]?|reduc\w+|drop|fall|fell|loss|lower|slower)\b|감소|하락",
+        r"\b(?:up(?! to)|increase[sd]?|rise|rose|gain|profit|higher)\b|증가|상승",
+        r"\b(?:down|decrease[sd]?|reduc\w+|drop|fall|fell|loss|lower)\b|감소|하락",
     ),
+    "speed": (r"\bfaster\b", r"\bslower\b"),
     "order": (r"\b(?:before|earlier)\b|이전", r"\b(?:after|later)\b|이후"),
     "era": (r"\bbce?\b|기원전", r"\b(?:ad|ce)\b"),
     "time of day": (r"\d ?a\.?m\b|오전", r"\d ?p\.?m\b|오후"),
