@@ -40,7 +40,8 @@ def from_wheel(folder):
 
 
 def from_git(_folder):
-    return f"madcap-tui[local] @ git+{CHECKOUT.as_uri()}"
+    """The pip that comes with Python 3.11 refuses an address with no host."""
+    return f"madcap-tui[local] @ git+{CHECKOUT.as_uri().replace('///', '//localhost/', 1)}"
 
 
 def from_folder(folder):
