@@ -105,3 +105,11 @@ def test_a_translation_is_paired_by_position_and_checked_for_digits() -> None:
 def test_a_lost_option_is_named() -> None:
     drift = check_rephrasing("should we rent or buy?", "Is renting advisable?")
     assert [(each.kind, each.text) for each in drift] == [("name", 'lost the option "buy"')]
+
+
+@pytest.mark.parametrize("marker", ["provided that", "assuming that", "on condition that", "as long as"])
+def test_a_condition_on_the_reader_is_followed(marker):
+    answer = f"A single table is ample, {marker} you vacuum it aggressively."
+    (lost,) = align(answer, ["A single table is ample."])
+    (kept,) = align(answer, ["A single table is ample if it is vacuumed aggressively."])
+    assert ([each.kind for each in lost.drift], kept.drift) == (["condition"], ())

@@ -123,7 +123,7 @@ def _without_main_clause(match: re.Match[str]) -> str:
     """No comma ends the condition in "if it breaks you can roll back"."""
     if is_hangul(match["marker"]):
         return match["body"]
-    return re.split(r"(?<=\w)(?<!and) (?:then|you|but|so|because|since|which)\b", match["body"])[0]
+    return re.split(r"(?<=\w)(?<!and)(?<!^that) (?:then|you|but|so|because|since|which)\b", match["body"])[0]
 
 
 def _is_lost(condition: _Condition, statement: Statement, claims: Side, passage: Comparison) -> bool:
