@@ -31,6 +31,8 @@ from madcap_tui.ui.sheet import plain
 
 FRAME_SECONDS = 0.1
 LONG_RUN_SECONDS = 15
+_FIRST_WORDS = 20
+"""In characters."""
 _CHANGES_THE_SCRIPT = {
     "correct",
     "object",
@@ -302,7 +304,8 @@ class DebateScreen(RunActions):
 
 def _frame_seconds(state: RunState | None, took: float) -> float:
     """Short while the first words are awaited, and longer when there is more streaming than one can read."""
-    turns = [turn for turn in state.turns.values() if turn.round and turn.text] if state else []
+    every = state.turns.values() if state else ()
+    turns = [turn for turn in every if turn.round and len(turn.text) > _FIRST_WORDS]
     live = sum(turn.status == "live" for turn in turns)
     frame = FRAME_SECONDS * (2 if live > 3 else 1 if turns else 1 / 3)
     # However large a reply is, the keys get most of the time.

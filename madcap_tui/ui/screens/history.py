@@ -48,8 +48,11 @@ class HistoryScreen(Screen[str | None]):
         return action != "delete_run" or self._selected is not None
 
     @on(SearchableTable.Searched)
+    def _typed(self) -> None:
+        """The letters are drawn first, so keys that arrive together make one search."""
+        self.call_after_refresh(self._search)
+
     def _search(self) -> None:
-        """Keys that arrive together make one search."""
         if self._runs.search.value != self._searched:
             self._load()
 
