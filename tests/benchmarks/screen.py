@@ -122,22 +122,28 @@ def keys():
         )
 
 
+def open_and_search_the_history(environ):
+    with Terminal(MADCAP, environ) as screen:
+        screen.shows("Type a question")
+        screen.idle(1.5)
+        pressed = screen.type("\x1bOR")
+        opened = screen.shows("9999") - pressed
+        screen.type("/")
+        screen.idle(0.5)
+        pressed = screen.type("4321")
+        return opened, screen.shows("question 4321") - pressed
+
+
 def large_screens():
     with Reference(rate=1e9, first_token=0, ballot_tokens=2000) as server, home_for(server) as environ:
         converse(environ, debates=1)
         multiply(environ, runs=10_000)
-        with Terminal(MADCAP, environ) as screen:
-            screen.shows("Type a question")
-            screen.idle(1.5)
-            pressed = screen.type("\x1bOR")
-            opened = screen.shows("9999") - pressed
-            screen.type("/")
-            screen.idle(0.5)
-            pressed = screen.type("4321")
+        trials = [open_and_search_the_history(environ) for _ in range(9)]
+        for what, times in zip(("open", "search"), zip(*trials, strict=True), strict=True):
             report(
-                "History of 10,000 runs in the app: open; search",
-                f"{opened:.2f} s; {screen.shows('question 4321') - pressed:.2f} s",
-                "0.1 s each",
+                f"History of 10,000 runs in the app: {what}, median of nine",
+                f"{statistics.median(times):.2f} s, slowest {max(times):.2f}",
+                "0.1 s",
             )
         server.rate = 60
         typing_while(
