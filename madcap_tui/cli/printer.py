@@ -103,7 +103,7 @@ class Printer:
                 pass  # One heading does for all the parts of a restatement, and none breaks into the answer.
             case events.TurnStarted():
                 self._restating = turn.step == "restate"
-                where = f"Round {turn.round} · " if turn.step == "answer" else ""
+                where = f"{wording.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
                 self._line(
                     "\n" * (not self._after_heading) + f"{where}{who} {wording.activity(turn)}",
                     fg=_ROLE_COLOURS.get(turn.role, "yellow"),

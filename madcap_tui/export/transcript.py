@@ -29,7 +29,7 @@ def transcript(state: RunState) -> str:
 
 def _round(state: RunState, each: Round) -> str:
     return joined(
-        f"### Round {each.number}",
+        f"### {wording.round_title(each.number, state)}",
         quoted(each.answer or ""),
         *(_claims(each.restated) if each.restated else ()),
         _flags(state, each.number),

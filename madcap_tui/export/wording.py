@@ -65,6 +65,12 @@ def restatement_summary(restated: Restated, state: RunState) -> str:
     return ", ".join(filter(None, parts))
 
 
+def round_title(number: int, state: RunState) -> str:
+    """The last objections of a debate get their reply, which is no further round."""
+    past_the_limit = state.started.mode == "debate" and number > state.round_limit
+    return "Last reply" if past_the_limit else f"Round {number}"
+
+
 def activity(turn: Turn) -> str:
     if turn.step == "answer":
         return "answers" if turn.round == 1 else "replies"

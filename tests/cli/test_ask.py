@@ -67,6 +67,12 @@ def test_a_lone_word_is_taken_for_a_command_and_not_debated(madcap, word, hint):
     assert (result.status, hint in result.err) == (2, True)
 
 
+def test_the_reply_to_the_last_critique_is_not_counted_as_a_round(models, madcap):
+    models.will_concede()
+    for text in (madcap("ask", "Which queue?", "--rounds", "1").err, madcap("history", "export", "last").out):
+        assert ("Round 1" in text, "Last reply" in text, "Round 2" in text) == (True, True, False)
+
+
 def test_help_is_a_command_too(madcap):
     assert madcap("help", "history", "rate").out == madcap("history", "rate", "--help").out
 

@@ -144,7 +144,8 @@ class TranscriptPane(SheetPane):
                 yield _own_objection(own.pop(0), state)
             if turn.round > opened and state.started.mode not in ("pipeline", "single"):
                 opened = turn.round
-                yield _Block(f"round{opened}", "", partial(_heading, f"Round {opened}"))
+                title = wording.round_title(opened, state)
+                yield _Block(f"round{opened}", title, partial(_heading, title))
             stands, colour = standing(turn, state).plain, f"${turn.role}"
             if side_by_side(turn, state):
                 yield _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
