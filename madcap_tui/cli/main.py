@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import re
 import sys
 from difflib import get_close_matches
 from itertools import pairwise
@@ -111,7 +110,7 @@ def _dispatch(args: list[str]) -> int | None:
         command, args = madcap, [*args[1:], "--help"]
     elif first in (*madcap.commands, "-h", "--help", "--version"):
         command = madcap
-    elif re.fullmatch("[A-Za-z][A-Za-z-]*", first):
+    elif runs.LIKE_A_COMMAND.fullmatch(first):
         meant = get_close_matches(first.lower(), madcap.commands, n=1, cutoff=0.7)
         hint = f"Did you mean `{meant[0]}`?" if meant else 'Try madcap --help, or madcap "A question?"'
         raise UsageError(f"There is no command `{first}`. {hint}")

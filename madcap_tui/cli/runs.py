@@ -1,5 +1,6 @@
 """The commands that run a debate."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,8 @@ from madcap_tui.cli.terminal import json_option, open_service, piped_input, recl
 from madcap_tui.errors import UsageError
 from madcap_tui.text import one_line
 
+LIKE_A_COMMAND = re.compile("[A-Za-z][A-Za-z-]*")
+
 
 @click.command(cls=Command)
 @options.run_options
@@ -20,6 +23,8 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     from madcap_tui.store.config import read_picks
     from madcap_tui.ui.launch import Launch, open_app
 
+    if LIKE_A_COMMAND.fullmatch(question or ""):
+        raise UsageError(f"`{question}` is no question. If it is a command, put it before the options.")
     service = open_service()
     with piped_input() as piped:
         attachments = service.attach(files, piped)

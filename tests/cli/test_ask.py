@@ -61,9 +61,16 @@ def test_an_empty_or_endless_question_is_refused(models, madcap, question):
     assert (madcap("ask", question).status, models.calls) == (2, [])
 
 
-@pytest.mark.parametrize(("word", "hint"), [("histroy", "Did you mean `history`?"), ("config", "--help")])
-def test_a_lone_word_is_taken_for_a_command_and_not_debated(madcap, word, hint):
-    result = madcap(word)
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("histroy", "Did you mean `history`?"),
+        ("config", "--help"),
+        ("--allow-echo doctor", "before the options"),
+    ],
+)
+def test_a_lone_word_is_taken_for_a_command_and_not_debated(madcap, words, hint):
+    result = madcap(*words.split())
     assert (result.status, hint in result.err) == (2, True)
 
 
