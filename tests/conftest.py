@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,9 @@ from madcap_tui.cli.main import main
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
 
 CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
+
+# A shell's background jobs ignore Ctrl+C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
