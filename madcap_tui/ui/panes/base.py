@@ -20,6 +20,11 @@ RULING_STYLES: dict[RulingStatus, str] = {"open": "$error", "conceded": "$warnin
 STATUS_WORDS: dict[RunStatus, str] = {"needs_human": "needs you"}
 
 
+def _measure_again(widget: Widget) -> None:
+    """With a layout already pending, Textual would keep the height that it last worked out."""
+    widget._box_model_cache.clear()
+
+
 class Drawing(Static):
     """Rows that are built again only when what they show has changed."""
 
@@ -29,6 +34,7 @@ class Drawing(Static):
         if source != self._source:
             self._source = source
             self.update(Sheet(rows()))
+            _measure_again(self)
 
 
 class Pane(Widget):
@@ -130,6 +136,7 @@ class SheetPane(ScrollView, Pane, can_focus=True):
         size = Size(0, len(self._lines))
         if self.styles.height and self.styles.height.is_auto:
             self.virtual_size = size
+            _measure_again(self)
         elif size != self.virtual_size:
             self.set_reactive(Widget.virtual_size, size)
             self._scroll_update(size)
