@@ -1,7 +1,9 @@
 """Outside text made safe to show, store and send on."""
 
 import hashlib
+import math
 import re
+from contextlib import suppress
 
 # Terminal controls, and the marks that reorder a line. Matching single characters also defuses
 # a sequence that arrives split over two chunks.
@@ -30,6 +32,14 @@ def one_line(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def as_budget(typed: str) -> float | None:
+    """A sum of dollars above 0, or None for anything else."""
+    with suppress(ValueError):
+        if 0 < (dollars := float(typed.removeprefix("$"))) < math.inf:
+            return dollars
+    return None
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,11 +1,11 @@
 """Reading the values of options as people write them."""
 
-import math
 from contextlib import suppress
 
 import click
 
 from madcap_tui.choices import MODES, Mode
+from madcap_tui.text import as_budget
 
 MODE = click.Choice(MODES, case_sensitive=False)
 
@@ -33,9 +33,8 @@ def share(_ctx: click.Context, _option: click.Parameter, value: str | None) -> f
 def dollars(_ctx: click.Context, _option: click.Parameter, value: str | None) -> float | None:
     if value is None:
         return None
-    with suppress(ValueError):
-        if 0 < (amount := float(value.removeprefix("$"))) < math.inf:
-            return amount
+    if amount := as_budget(value):
+        return amount
     raise click.BadParameter("give a sum of US dollars above 0, such as 2.50")
 
 

@@ -1,6 +1,5 @@
 """What the user can do with the run on show: steer it, look into it, rate it, take it away."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from madcap_tui.errors import UsageError
 from madcap_tui.export import wording
 from madcap_tui.run_state import Flag, RunState
 from madcap_tui.service import Run
-from madcap_tui.text import counted, one_line
+from madcap_tui.text import as_budget, counted, one_line
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
@@ -273,9 +272,6 @@ def _described(flag: Flag, state: RunState) -> str:
 
 
 def _dollars(typed: str) -> float:
-    try:
-        if 0 < (dollars := float(typed.lstrip("$"))) < math.inf:
-            return dollars
-    except ValueError:
-        pass
+    if dollars := as_budget(typed):
+        return dollars
     raise UsageError("Give a sum above 0, such as 2.50.")
