@@ -28,6 +28,7 @@ class CastFlags:
     critics: tuple[str, ...] = ()
     judge: str | None = None
     restater: str | None = None
+    reader: str | None = None
     panel: tuple[str, ...] = ()
     verifier: str | None = None
     embedder: str | None = None
@@ -36,7 +37,7 @@ class CastFlags:
 
     @property
     def seats(self) -> list[str]:
-        singles = (self.answerer, self.judge, self.restater, self.verifier, self.embedder)
+        singles = (self.answerer, self.judge, self.restater, self.reader, self.verifier, self.embedder)
         return [*filter(None, singles), *self.critics, *self.panel]
 
 

@@ -8,15 +8,21 @@ from pydantic import BaseModel, ConfigDict
 from madcap_tui.choices import Mode as Mode
 from madcap_tui.text import one_line
 
-Role = Literal["answerer", "critic", "judge", "restater", "member", "verifier", "embedder"]
+Role = Literal["answerer", "critic", "judge", "restater", "reader", "member", "verifier", "embedder"]
 Confidence = Literal["low", "medium", "high"]
 Severity = Literal["minor", "major"]
-RulingStatus = Literal["conceded", "rebutted", "open"]
-DriftKind = Literal["dropped", "added", "number", "name", "negation", "condition"]
+RulingStatus = Literal["conceded", "rebutted", "accepted", "open"]
+Stance = Literal["upholds", "amends", "overrules"]
+DriftKind = Literal[
+    "dropped", "added", "number", "name", "negation", "condition", "reversed", "swapped", "certainty", "other"
+]
+LinkName = Literal[
+    "input", "question", "claims", "objections", "panel", "independence", "verdict", "evidence"
+]
 Step = Literal[
     "rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match",
     "ballot", "cluster", "score", "verify", "feedback", "draft", "cross", "report", "mark", "revise",
-    "propose", "work", "grade",
+    "propose", "work", "grade", "read",
 ]  # fmt: skip
 NoteStatus = Literal[
     "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
@@ -73,6 +79,8 @@ class Cast(Record):
     judge: str
     restater: str | None = None
     """Restates in the Judge's place, when that should be cheaper."""
+    reader: str | None = None
+    """The second reader, where the user named one."""
     panel: tuple[str, ...] = ()
     verifier: str | None = None
     embedder: str | None = None
@@ -104,7 +112,8 @@ class Cast(Record):
         seats |= {
             "judge": [self.judge],
             "restater": [self.restater] * (self.mode == "debate"),
-            "verifier": [self.verifier] * (self.mode == "vote"),
+            "reader": [self.reader],
+            "verifier": [self.verifier] * (self.mode in ("vote", "roundtable")),
             "embedder": [self.embedder] * (self.mode in ("vote", "roundtable")),
         }
         return [(role, seat) for role, named in seats.items() for seat in named if seat]
@@ -136,11 +145,16 @@ class Offer(Record):
 
 
 class Exhibit(Record):
-    """Evidence that passes every barrier unchanged: a fenced block of code, or an attachment."""
+    """Evidence that passes every barrier unchanged: code, a table, pasted output or an attachment."""
 
     label: str
     content: str
     language: str = ""
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a Markdown table, which is shown without a fence."""
+        return self.language == "table"
 
     @property
     def legend(self) -> str:
@@ -154,6 +168,10 @@ class ReceiptLine(Record):
     name: str
     outcome: Literal["sent", "masked", "left out"]
     detail: str
+    unread: bool = False
+    """The user meant it to be read, and it was not sent. The seats are told, and the label is capped."""
+    tell_seats: bool = False
+    """It caps nothing, but a seat that did not know of it could be misled."""
 
 
 class Attachments(Record):
@@ -173,11 +191,17 @@ class Drift(Record):
     kind: DriftKind
     text: str
     """What changed, in plain words."""
+    quote: str = ""
+    """The words affected, from the original or from its rewrite."""
+    firm: bool = True
+    """False for a guess from shared words, which is shown and caps nothing."""
 
-    @property
-    def firm(self) -> bool:
-        """A faithful paraphrase can look dropped or added; the other kinds change the meaning."""
-        return self.kind not in ("dropped", "added")
+
+class SecondReading(Record):
+    """The record that a model compared a rewrite with its original, or why none did."""
+
+    outcome: Literal["read", "failed", "no reader"]
+    reader: str | None = None
 
 
 class Passage(Record):
@@ -194,7 +218,9 @@ class Objection(Record):
     """From 1, across the whole debate."""
     round: int
     claim: int | None
-    """None for the user's own, which may attack anything."""
+    """None for one that attacks an exhibit, and for the user's own, which may attack anything."""
+    exhibit: str | None = None
+    """The label of the exhibit that it attacks."""
     text: str
     severity: Severity
     critics: tuple[int, ...] = ()
@@ -210,11 +236,26 @@ class Outcome(Record):
     reason: str = ""
 
 
+class Link(Record):
+    """One line of the chain behind a label: what was checked and by whom, or what was not."""
+
+    name: LinkName
+    ceiling: Confidence
+    """The highest label that it allows."""
+    text: str
+
+    @property
+    def holds(self) -> bool:
+        return self.ceiling == "high"
+
+
 class Label(Record):
     confidence: Confidence
     judged: Confidence | None
     """The Judge's own label, which is only a ceiling. None where no Judge gave one."""
     reasons: tuple[str, ...]
+    chain: tuple[Link, ...] = ()
+    """Empty in a verdict of 1.0.0, which has only its reasons."""
 
 
 class Decision(Record):
@@ -227,3 +268,10 @@ class Decision(Record):
     label: Label
     opinion: bool = False
     needs_human: bool = False
+    stance: Stance | None = None
+    position: str = ""
+    """The Answerer's final answer, whole. Empty in a mode that has none, and in a verdict of 1.0.0."""
+    unchecked: tuple[str, ...] = ()
+    """Deciding facts that a seat doubted and nobody checked."""
+    exhibits: tuple[Exhibit, ...] = ()
+    """What the user pasted into the conversation's questions, so that a label can come with its block."""

@@ -30,6 +30,7 @@ class RunOptions:
     keep_history: bool = True
     voting: Voting = field(default_factory=Voting)
     pipeline: str | None = None
+    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ from madcap_tui.domain import (
     Record,
     Role,
     RunStatus,
+    SecondReading,
+    Stance,
     Step,
     Usage,
 )
@@ -37,6 +39,22 @@ class Result(Event):
     """Something that a mode found, which the state need only collect."""
 
 
+class Rephrased(Event):
+    """Comes again once it is `checked`. If the debaters then get something else, their work is discarded."""
+
+    text: str
+    drift: tuple[Drift, ...] = ()
+    opinion: bool = False
+    open_ended: bool = False
+    parts: tuple[str, ...] = ()
+    checked: bool = False
+    reading: SecondReading | None = None
+    """None once it is checked means that the words are the user's."""
+    mended: tuple[Drift, ...] = ()
+    own_words: str = ""
+    """What the user said, for the debaters, when the rephrasing lost substance even after its mend."""
+
+
 class RunStarted(Event):
     id: str
     at: datetime
@@ -48,6 +66,8 @@ class RunStarted(Event):
     corrects: str | None = None
     """The run whose rephrasing the user replaced by `corrected_question`."""
     corrected_question: str | None = None
+    inherited: Rephrased | None = None
+    """The linked run's rephrasing, when only the mode changed, with the record of its check."""
     opinion: bool = False
     """Whether the linked run found the question a matter of opinion."""
     carried: tuple[Position, ...] = ()
@@ -152,29 +172,26 @@ class Recalled(Event):
     shrunk: int
 
 
-class Rephrased(Event):
-    text: str
-    drift: tuple[Drift, ...] = ()
-    opinion: bool = False
-    open_ended: bool = False
-    parts: tuple[str, ...] = ()
-
-
 class NotesSent(Event):
     notes: tuple[str, ...]
 
 
 class Restated(Event):
+    """Comes again with its `reading`. If the claims then differ, the critique of the first is discarded."""
+
     round: int
     claims: tuple[str, ...]
     exhibits: tuple[Exhibit, ...]
     passages: tuple[Passage, ...]
     mended: tuple[Drift, ...]
+    reading: SecondReading | None = None
 
 
 class Critiqued(Event):
     round: int
     objections: tuple[Objection, ...]
+    only_copied: tuple[int, ...] = ()
+    """The Critics, from 1, whose every objection merely copied a claim."""
 
 
 class Ruled(Event):
@@ -273,6 +290,29 @@ class KinServed(Result):
     """Seats that should be of different families were answered for by related models, as a router may."""
 
     models: tuple[str, str]
+
+
+class LineagesChecked(Result):
+    """The families of the seats that had to be independent. One that is unknown has none."""
+
+    families: dict[str, tuple[str, ...]]
+    judge_related: bool = False
+    """Whether the Judge is of the Answerer's family."""
+
+
+class VerdictChecked(Result):
+    """How the ruling compares with what the Critics or the members had before them."""
+
+    key: str
+    """The verdict's, since a debate may be sent on to another."""
+    stance: Stance | None
+    wants_stance: bool
+    unchecked: tuple[str, ...]
+    novelties: tuple[str, ...]
+    """Code and figures that are nowhere in the record, in plain words."""
+    reading: SecondReading | None = None
+    """None when the label was not going to be high anyway."""
+    changes: tuple[Drift, ...] = ()
 
 
 class FindingsChecked(Result):

@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from madcap_tui.domain import Confidence, Record, RulingStatus, Severity
+from madcap_tui.domain import Confidence, Record, RulingStatus, Severity, Stance
 from madcap_tui.panels import Standing
-from madcap_tui.settings import AnyCase
-from madcap_tui.text import printable
+from madcap_tui.settings import AnyCase, OneOrMany
+from madcap_tui.text import one_line, printable
 
 
 def _without_prefix(value: Any) -> Any:
@@ -41,6 +41,7 @@ def _not_blank(text: str) -> str:
 Words = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
 SomeWords = Annotated[Words, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
 Prose = Annotated[Words, BeforeValidator(_joined)]
+Facts = Annotated[OneOrMany, AfterValidator(lambda texts: tuple(filter(None, map(one_line, texts))))]
 Number = Annotated[int, BeforeValidator(_without_prefix)]
 Pointer = Annotated[int, BeforeValidator(_first_number)]
 
@@ -78,8 +79,22 @@ class Restatement(Reply):
     claims: list[SomeWords] = Field(min_length=1)
 
 
+class Change(Reply):
+    quote: SomeWords
+    kind: Annotated[Words, AnyCase] = "other"
+    problem: Prose = ""
+
+
+class Fidelity(Reply):
+    changes: list[Change]
+    """Must be there: only an empty list means the same meaning."""
+    slant_figures: list[Words] = Field(default_factory=list)
+    """Of the figures that a rephrased question lacks, those that were rightly left out."""
+
+
 class RaisedObjection(Reply):
     claim: Pointer = 0
+    exhibit: Words = ""
     text: SomeWords
     severity: Annotated[Severity, AnyCase] = "major"
 
@@ -105,15 +120,18 @@ class Ruling(Reply):
 
 class Verdict(Reply):
     rulings: list[Ruling] = Field(default_factory=list)
+    stance: Annotated[Stance | None, AnyCase] = None
     answer: SomeWords
     explanation: Prose = ""
     uncertainty: Prose = ""
+    unchecked: Facts = ()
     confidence: Annotated[Confidence, AnyCase] = "low"
     departs: bool = False
     """At a round table: this is not the answer that most members gave."""
 
     def gist(self) -> object:
-        return self.answer, self.confidence, [(ruling.objection, ruling.status) for ruling in self.rulings]
+        rulings = [(ruling.objection, ruling.status) for ruling in self.rulings]
+        return self.answer, self.stance, self.confidence, rulings
 
 
 class Note(Reply):
@@ -127,12 +145,12 @@ class NoteMatch(Reply):
 
 
 def _share(value: Any) -> Any:
-    """Models write 0.9, 90 and "90%" for the same confidence. What is none of these is no confidence."""
+    """Models write 0.9, 90 and "90%" for one confidence. A bare 8 may be of ten or of a hundred: unknown."""
     try:
         number = float(str(value).rstrip("% "))
     except ValueError:
         return None
-    number = number / 100 if number > 1 or "%" in str(value) else number
+    number = number / 100 if number > 10 or "%" in str(value) else number
     return number if 0 <= number <= 1 else None
 
 
@@ -182,6 +200,7 @@ class Report(Reply):
     points: list[Point] = Field(min_length=1)
     conclusion: SomeWords
     uncertainty: Prose = ""
+    unchecked: Facts = ()
     confidence: Annotated[Confidence, AnyCase] = "low"
 
 

@@ -48,6 +48,8 @@ class Price(Section):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached: float | None = Field(default=None, ge=0)
+    """For input that the provider read from its cache."""
 
 
 class CastSettings(Section):
@@ -55,6 +57,7 @@ class CastSettings(Section):
     critic: OneOrMany = ()
     judge: str | None = None
     restater: str | None = None
+    reader: str | None = None
     panel: OneOrMany = ()
     verifier: str | None = None
     embedder: str | None = None

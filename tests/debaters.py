@@ -32,12 +32,19 @@ def critique(*texts, severity="major", claim=1):
 
 def verdict(*statuses, answer="Use the database.", confidence="high", explanation="It is already there."):
     return {
+        "stance": "upholds",
         "answer": answer,
         "explanation": explanation,
         "rulings": [{"objection": number, "status": status} for number, status in enumerate(statuses, 1)],
         "uncertainty": "The peak load.",
+        "unchecked": [],
         "confidence": confidence,
     }
+
+
+def changes(*quotes, kind="reversed", problem="It says the opposite."):
+    """What a second reader replies."""
+    return {"changes": [{"quote": quote, "kind": kind, "problem": problem} for quote in quotes]}
 
 
 def note(text, kind="substance"):
@@ -116,6 +123,7 @@ DEFAULTS = {
     "Rephrasing": rephrasing(),
     "Answer": ANSWER,
     "Restatement": claims(CLAIM),
+    "Fidelity": changes(),
     "Critique": critique(),
     "Duplicates": {"repeats": []},
     "Verdict": verdict(),

@@ -17,7 +17,7 @@ Given = Mapping[str, Any]
 
 _USED_IN: dict[str, tuple[Mode, ...]] = {
     "panel": PANEL_MODES,
-    "verifier": ("vote",),
+    "verifier": ("vote", "roundtable"),
     "rule": ("vote", "roundtable"),
     "threshold": ("vote",),
     "thrifty": ("vote",),
@@ -77,4 +77,5 @@ def run_options(given: Given, mode: Mode) -> RunOptions:
         keep_history=not given.get("no_history"),
         voting=Voting(**{name: given[name] for name in Voting.model_fields if given[name]}),
         pipeline=given["pipeline"],
+        exclude=given.get("exclude", ()),
     )

@@ -33,19 +33,20 @@ cast_options = _together(
     _seat("--critic", "critics", metavar="SEAT", multiple=True, help="Attacks the answer. Repeatable."),
     _seat("--judge", metavar="SEAT", help="Rephrases, restates and rules."),
     _seat("--restater", metavar="SEAT", help="Restates in the Judge's place, for less."),
+    _seat("--reader", metavar="SEAT", help="Checks that rewrites keep their meaning."),
     _seat(
         "--panel",
         metavar="SEAT,SEAT,...",
         callback=option_values.comma_list,
         help="The members of a vote, round table or audit.",
     ),
-    _seat("--verifier", metavar="SEAT", help="Checks a vote's winner, from outside the panel."),
+    _seat("--verifier", metavar="SEAT", help="Checks a panel's answer, from another family."),
     _seat("--embedder", metavar="SEAT", help="An embedding model that compares ballots."),
     _seat("--local", metavar="tiny|standard|FILE", help="Seat built-in models, or a GGUF file."),
     _seat("--allow-echo", is_flag=True, help="Let related models meet. Never labelled high."),
 )
 budget_option = click.option(
-    "--budget", callback=option_values.dollars, metavar="USD", help="Stop at this cost. [default: 1]"
+    "--budget", callback=option_values.dollars, metavar="USD", help="Spend no more than this. [default: 3]"
 )
 min_confidence_option = click.option(
     "--min-confidence",
@@ -93,6 +94,7 @@ run_options = _together(
         multiple=True,
         help="Attach a file or folder; - is stdin. Repeatable.",
     ),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these out of folders. Repeatable."),
     cast_options,
     _mode("--mode", type=option_values.MODE, metavar="MODE", help=f"{', '.join(MODES)}. [default: debate]"),
     mode_options,

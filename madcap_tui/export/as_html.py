@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from madcap_tui.export.as_markdown import summary
 from madcap_tui.export.transcript import caption, transcript
-from madcap_tui.rules.exhibits import markdown
+from madcap_tui.rules.markdown import markdown
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line, printable
 

@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.rules.exhibits import markdown
+from madcap_tui.rules.markdown import markdown
 from madcap_tui.text import one_line, printable
 
 # The start of an HTML tag, of an image that would load by itself, or of a definition of a link or

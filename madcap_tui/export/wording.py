@@ -16,6 +16,7 @@ _DOING = {
     "rephrase": "rephrases",
     "restate": "restates",
     "mend": "mends the drift",
+    "read": "compares the meaning",
     "merge": "merges repeated objections",
     "verdict": "rules",
     "note": "looks for a habit",

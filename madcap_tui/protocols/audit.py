@@ -63,7 +63,7 @@ async def audit(stage: Stage) -> None:
         uncertainty=report.uncertainty,
         confidence=report.confidence,
     )
-    stage.conclude(verdict, needs_human=not passed)
+    await stage.conclude(verdict, needs_human=not passed)
     await take_lesson(stage, [text for texts in critiques.values() for text in texts])
 
 

@@ -14,7 +14,7 @@ _NO_PROSE = re.compile(r"```|~~~|\A\|")
 
 async def single(stage: Stage) -> None:
     prompt = briefs.for_answerer(stage.question, (), stage.earlier)
-    _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
+    await _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
 
 
 async def self_refine(stage: Stage) -> None:
@@ -30,13 +30,13 @@ async def self_refine(stage: Stage) -> None:
         if all(fault.severity == "minor" for fault in faults):
             break
         prompt = briefs.for_refining(prompt, answer, [fault.text for fault in faults])
-    _conclude(stage, answer)
+    await _conclude(stage, answer)
 
 
-def _conclude(stage: Stage, answer: str) -> None:
+async def _conclude(stage: Stage, answer: str) -> None:
     """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
     paragraphs = list(blocks(answer))
     lead = next((each for each in paragraphs if not leads_on(each) and not _NO_PROSE.search(each)), None)
     rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer
     lead = lead or "The answer is in what follows."
-    stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)
+    await stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)

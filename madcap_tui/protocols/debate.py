@@ -38,6 +38,6 @@ async def answer(stage: Stage, number: int) -> None:
 
 async def rule(stage: Stage) -> None:
     prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
-    stage.conclude(
+    await stage.conclude(
         await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
     )

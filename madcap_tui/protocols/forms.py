@@ -194,7 +194,7 @@ def _check_answered(reply: Verdict) -> None:
 
 
 def _verdict_form(shape: type[V], **limits: Schema | None) -> Form[V]:
-    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None}
+    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
     return _form(shape, _check_answered, **(left_out | limits))
 
 

@@ -41,7 +41,7 @@ async def pipeline(stage: Stage) -> None:
         exhibits += lifted
     seat, prompt = stage.seat_for(last), panel_briefs.for_step(stage.setting, last, inputs, last=True)
     if not last.findings:
-        return stage.conclude(await seat.ask(stage.verdict_place, prompt, forms.conclusion()))
+        return await stage.conclude(await seat.ask(stage.verdict_place, prompt, forms.conclusion()))
     verdict = await seat.ask(stage.verdict_place, prompt, forms.findings())
     stage.record(events.FindingsChecked(findings=tuple(checked(verdict.findings, exhibits))))
-    return stage.conclude(verdict)
+    return await stage.conclude(verdict)

@@ -32,7 +32,7 @@ async def review(stage: Stage) -> None:
         shown, key=lambda each: min(each.combined)
     )
     stage.record(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
-    stage.conclude(ruling)
+    await stage.conclude(ruling)
 
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:

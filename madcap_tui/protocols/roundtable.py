@@ -30,7 +30,8 @@ async def roundtable(stage: Stage) -> None:
         verdict.departs or _at_odds(verdict.answer, stage.state.final_polls[0].tally.leader or "")
     ):
         stage.record(events.JudgeDeparted())
-    stage.conclude(verdict, needs_human=not agreed)
+    basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
+    await stage.conclude(verdict, needs_human=not agreed, basis=basis)
 
 
 async def _open(poll: Poll) -> events.Tallied:

@@ -162,7 +162,10 @@ class Stage:
         if result not in self.state.results:
             self.emit(result)
 
-    def conclude(self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False) -> None:
+    async def conclude(
+        self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False, basis: str = ""
+    ) -> None:
+        """`basis` is the text that a Judge's verdict sums up, and is checked against."""
         from madcap_tui.rules.confidence import decide
         from madcap_tui.rules.echoes import kin_served
 

@@ -16,7 +16,7 @@ async def vote(stage: Stage) -> None:
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
     doubted = any(not check.agrees for check in stage.state.all(events.Verified))
-    stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted or not passed)
+    await stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted or not passed)
 
 
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:

@@ -18,6 +18,7 @@ _TYPICAL_TOKENS = {
     "critic": (2500, 500),
     "judge": (6700, 1400),
     "restater": (2200, 800),
+    "reader": (2800, 60),
     "member": (1500, 700),
     "verifier": (600, 300),
     "embedder": (100, 0),

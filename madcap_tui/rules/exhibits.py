@@ -2,25 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from typing import TYPE_CHECKING
 
 from madcap_tui.domain import Exhibit
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from madcap_tui.rules.markdown import markdown
 
 _PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "none"}
 _LANGUAGE = re.compile(r"^[\w+#.-]{1,24}")
 _CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|(?:^|\s)--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
-
-
-@cache
-def markdown() -> "MarkdownIt":
-    """The one Markdown parser. Raw HTML stays text, so `List<int>` is neither lost nor run."""
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 def fenced(content: str, language: str = "") -> str:

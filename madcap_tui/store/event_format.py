@@ -39,6 +39,8 @@ KINDS: dict[str, type[Event]] = {
     "arbitrated": events.Arbitrated,
     "judge_departed": events.JudgeDeparted,
     "kin_served": events.KinServed,
+    "lineages_checked": events.LineagesChecked,
+    "verdict_checked": events.VerdictChecked,
     "findings_checked": events.FindingsChecked,
     "rated": events.Rated,
     "graded": events.Graded,
@@ -46,9 +48,26 @@ KINDS: dict[str, type[Event]] = {
 }
 _NAMES = {shape: kind for kind, shape in KINDS.items()}
 
+
+def _with_firmness(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """In version 1, a flag's kind said whether it was firm."""
+    match kind:
+        case "rephrased":
+            flags = fields["drift"]
+        case "restated":
+            flags = [*fields["mended"], *(flag for each in fields["passages"] for flag in each["drift"])]
+        case "flag_toggled":
+            flags = [fields["drift"]]
+        case _:
+            flags = []
+    for flag in flags:
+        flag["firm"] = flag["kind"] not in ("dropped", "added")
+    return fields
+
+
 # Append only. Each takes the fields of an event from one version to the next. A new kind, and a field that is
 # added, renamed or given a new value, needs one, if only so that an older MADCAP knows not to read it.
-UPGRADES: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = []
+UPGRADES: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [_with_firmness]
 
 
 class NewerEventError(Exception):

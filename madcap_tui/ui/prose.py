@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from madcap_tui.rules.cutting import blocks
-from madcap_tui.rules.exhibits import markdown
+from madcap_tui.rules.markdown import markdown
 from madcap_tui.text import printable
 from madcap_tui.ui.sheet import BLANK, Grid, Indented, Part, Row, Sheet, line, plain, spaced
 

@@ -17,8 +17,8 @@ from madcap_tui.rules.drift.slant import without_slant
 from madcap_tui.rules.drift.statement import Comparison, Side, Statement
 from madcap_tui.rules.wording.language import Language, language_of
 
-_DROPPED = Drift(kind="dropped", text="no claim restates this")
-_ADDED = Drift(kind="added", text="the answer has no sentence for this")
+_DROPPED = Drift(kind="dropped", text="no claim restates this", firm=False)
+_ADDED = Drift(kind="added", text="the answer has no sentence for this", firm=False)
 
 
 def align(answer: str, claims: Sequence[str]) -> list[Passage]:

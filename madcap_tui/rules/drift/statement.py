@@ -98,9 +98,8 @@ class Comparison:
             3 * len(rest & self.claims.ideas) > len(rest) or (kind == "name" and len(rest) <= 1)
             for rest in rests
         )
-        return Drift(
-            kind=kind if left_a_gap or self.is_question else "dropped", text=f"lost the {kind} {text}"
-        )
+        firm = left_a_gap or self.is_question
+        return Drift(kind=kind if firm else "dropped", text=f"lost the {kind} {text}", firm=firm)
 
     def _is_for_effect(self, clause: str, text: str) -> bool:
         """In an image, or named only to be denied: "you don't have a million users, you have 800"."""
