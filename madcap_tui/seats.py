@@ -18,7 +18,7 @@ from madcap_tui.models import call
 from madcap_tui.models.call import ModelError, Request
 from madcap_tui.models.gateway import Gateway
 from madcap_tui.models.prices import PRESUMED_PRICE
-from madcap_tui.rules.reading import MalformedError, R, anonymous, read_reply
+from madcap_tui.rules.reading import MalformedError, R, read_reply
 from madcap_tui.run_state import Journal
 from madcap_tui.text import estimate_tokens, printable
 
@@ -119,11 +119,11 @@ class Seat:
         return self.gateway.may_think_unmarked(self.name)
 
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
-        return await self._turn(place, partial(self._until_usable, place.key, Request(messages), anonymous))
+        return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
 
     async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
         def tidy(text: str) -> str:
-            reply = read_reply(anonymous(text), form.shape)
+            reply = read_reply(text, form.shape)
             if form.check:
                 form.check(reply)
             return reply.model_dump_json()

@@ -65,7 +65,7 @@ def final_position(state: RunState, decision: Decision) -> str:
 
 
 def readable(text: str, state: RunState) -> str:
-    """An objection, a claim or a reason, with the first words of the Answerer's code in place of its labels."""
+    """An objection, claim or reason, with the first words of the Answerer's code in place of its labels."""
     return without_labels(
         text, (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
     )

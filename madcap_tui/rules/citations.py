@@ -30,7 +30,7 @@ def block(exhibit: Exhibit) -> str:
 def without_labels(
     text: str, exhibits: Iterable[Exhibit], superseded: Collection[Exhibit] = (), *, blocks: bool = False
 ) -> str:
-    """Each label gives way to its exhibit's first words, or with `blocks`, if alone on its line, to all of it."""
+    """Replace each label by its exhibit's first words; with `blocks`, one alone on its line by all of it."""
     by_label = {each.label: each for each in exhibits}
 
     def shown(match: re.Match[str]) -> str:
