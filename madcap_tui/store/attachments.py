@@ -63,11 +63,13 @@ class _OverLimitError(Exception):
     pass
 
 
-def gather(paths: Sequence[str], piped: BinaryIO | None, known_secrets: Sequence[str]) -> Attachments:
+def gather(
+    paths: Sequence[str], piped: BinaryIO | None, known_secrets: Sequence[str], exclude: Sequence[str] = ()
+) -> Attachments:
     """Read what the user attached. `piped` is standard input, unless that is a terminal."""
     if "-" in paths and piped is None:
         raise UsageError("`-f -` reads a pipe, and there is none. Pipe the text in, or drop `-f -`.")
-    items = _read_all(find_sources([*paths, "-"], piped))
+    items = _read_all(find_sources([*paths, "-"], piped, exclude))
     empty_pipe = left_out("stdin", EMPTY)
     if "-" in paths and empty_pipe in items:
         raise UsageError("`-f -` reads the pipe, which was empty. Check the command before the `|`.")

@@ -30,7 +30,9 @@ class Source:
     """By the user, who then hears of a fault at once; otherwise found in a folder."""
 
 
-def find_sources(paths: Sequence[str], piped: BinaryIO | None) -> list[Source | ReceiptLine]:
+def find_sources(
+    paths: Sequence[str], piped: BinaryIO | None, exclude: Sequence[str]
+) -> list[Source | ReceiptLine]:
     found: dict[object, Source | ReceiptLine] = {}
     for typed in dict.fromkeys(paths):
         if typed == "-":
