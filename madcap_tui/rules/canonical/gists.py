@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from madcap_tui.rules.canonical.negation import NEGATION
 from madcap_tui.rules.canonical.tokens import UNIT, in_figures
-from madcap_tui.rules.wording.negative_words import NEGATION, NEGATIVE_SENSE
 
 # With one of these, a sentence may mention an answer without giving it.
 QUALIFIER = re.compile(
@@ -70,7 +70,7 @@ def gists_of(text: str) -> Iterator[str]:
 
 
 def _counts(before: str, number: str, unit: str, noun: str, rate: str) -> list[str]:
-    if _MODIFIER.search(before + noun) or NEGATIVE_SENSE.search(before):
+    if _MODIFIER.search(before + noun):
         return []
     # 5 km per hour is not 5 km.
     return [number + unit + noun + rate, number if rate and unit != "%" else number + unit]

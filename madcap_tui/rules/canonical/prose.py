@@ -7,10 +7,9 @@ from itertools import pairwise
 from madcap_tui.rules.canonical.form import Amount, Form
 from madcap_tui.rules.canonical.gists import QUALIFIER
 from madcap_tui.rules.canonical.leanings import leanings_of
+from madcap_tui.rules.canonical.negation import NEGATION
 from madcap_tui.rules.canonical.tokens import folded, in_figures, tokens_in
-from madcap_tui.rules.wording.negative_words import FOREIGN_NEGATION, NEGATION
 from madcap_tui.rules.wording.quantities import one_of
-from madcap_tui.rules.wording.vocabulary import idea_of
 from madcap_tui.rules.wording.words import NOT, stems, word_set
 
 _POLAR = dict.fromkeys(word_set("yes true 예 네 참 맞습니다 그렇습니다"), "yes") | dict.fromkeys(
@@ -45,14 +44,14 @@ def prose_form(text: str) -> Form:
     figures = _ARTICLE.sub("", in_figures(text)).replace("&", " and ")
     tokens = tokens_in(_MARKS.sub("", figures))
     is_formula = not _OPERATORS.isdisjoint(tokens)
-    words, cues = stems(text), NEGATION.findall(text) + FOREIGN_NEGATION.findall(text)
+    words, cues = stems(text), NEGATION.findall(text)
     denied = frozenset(word for previous, word in pairwise(words) if previous == NOT)
     return Form(
         text=text,
         tokens=tuple(t if is_formula else folded(t) for t in tokens if is_formula or t not in ("(", ")")),
         amounts=tuple(token for token in tokens if isinstance(token, Amount)),
         leanings=leanings_of(text),
-        negations=len(cues) + words.count(_FALSE) + sum(not idea_of(word)[1] for word in words),
+        negations=len(cues) + words.count(_FALSE),
         denied=denied,
         affirmed=frozenset(words) - denied,
     )
