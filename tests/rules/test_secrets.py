@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.rules.secrets import MASK, is_key_file, masked
+from madcap_tui.rules.secrets import MASK, is_key_file, masked, masked_file
 
 # Built from pieces, so that secret scanners do not trip over this file.
 RANDOM = "q7Zr" + "4Kd9XbT2" + "mW8pLc5V" + "n3HsY6fJ" + "a1GuE0xR"
@@ -250,6 +250,21 @@ def test_every_value_in_the_hunks_of_a_key_file_is_masked():
         "+SMTP=localhost\n"
     )
     assert masked(diff.replace("§", "wombat")) == (diff.replace("§", MASK), 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Rotate\n--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n §\n-§\n+§\n+x = 1\n", (6, 7)),
+        ("--- a/a\n+++ b/a\n@@ -1 +1 @@\n+x\n--- a/b\n+++ b/b\n@@ -1 +1 @@\n+§", (8,)),
+        ("Is this right?\n@@ -1 +1 @@\n+§\nAnd this?\n- §", (3,)),
+        ("--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n §\n+x = 1\n", ()),
+        ("A list:\n- §\n+ §\n", ()),
+    ],
+)
+def test_masked_lines_that_a_diff_changes_are_reported(text, lines):
+    result = masked_file(text.replace("§", f'password = "{PASSWORD}"'))
+    assert (result.changed_lines, result.count) == (lines, text.count("§"))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ consumes what it reads or reads a bounded stretch, which keeps the time linear.
 """
 
 from madcap_tui.rules.secrets.key_files import is_key_file
-from madcap_tui.rules.secrets.masking import masked
+from madcap_tui.rules.secrets.masking import MaskedFile, masked, masked_file
 from madcap_tui.rules.secrets.private_keys import is_private_key
 from madcap_tui.rules.secrets.values import MASK
 
-__all__ = ["MASK", "is_key_file", "is_private_key", "masked"]
+__all__ = ["MASK", "MaskedFile", "is_key_file", "is_private_key", "masked", "masked_file"]

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
 from madcap_tui.rules.secrets.assignments import assigned_secrets
+from madcap_tui.rules.secrets.diffs import changed_lines_that_differ
 from madcap_tui.rules.secrets.key_files import key_file_hunks
 from madcap_tui.rules.secrets.manifests import manifest_values
 from madcap_tui.rules.secrets.positions import positional_passwords
@@ -19,8 +21,25 @@ _SHORTEST_KNOWN = 8
 _LINE = re.compile(r"[^\r\n]+")
 
 
-def masked(text: str, known: Sequence[str] = ()) -> tuple[str, int]:
-    """The text with each secret replaced and every line kept, and the number of secrets."""
+@dataclass(frozen=True)
+class MaskedFile:
+    text: str
+    count: int
+    changed_lines: tuple[int, ...]
+    """The lines that a diff adds or removes and that masking touched, numbered from 1 in `text`."""
+
+
+def masked_file(text: str, known: Sequence[str] = (), name: str = "") -> MaskedFile:
+    """Mask an attachment, and note where that hides a part of what a diff changes."""
+    result, count = masked(text, known, name)
+    return MaskedFile(result, count, changed_lines_that_differ(text, result) if count else ())
+
+
+def masked(text: str, known: Sequence[str] = (), name: str = "") -> tuple[str, int]:
+    """The text with each secret replaced and every line kept, and the number of secrets.
+
+    `name` is the file's name or path, if it has one, which tells settings from code.
+    """
     secrets = sorted(_secrets_among_colours(text, known))
     count, reach = 0, 0
     for secret in secrets:
