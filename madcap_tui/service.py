@@ -99,12 +99,14 @@ class Service:
 
         return Tracing.from_environment(self._environ)
 
-    def attach(self, paths: Sequence[str], piped: BinaryIO | None = None) -> Attachments:
+    def attach(
+        self, paths: Sequence[str], piped: BinaryIO | None = None, exclude: Sequence[str] = ()
+    ) -> Attachments:
         if not paths and piped is None:
             return Attachments()
         from madcap_tui.store.attachments import gather
 
-        return gather(paths, piped, self.gateway.secrets())
+        return gather(paths, piped, self.gateway.secrets(), exclude)
 
     def without_secrets(self, text: str) -> str:
         return self._drafting.without_secrets(text)
