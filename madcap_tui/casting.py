@@ -118,9 +118,8 @@ class Casting:
             )
         if cast.mode in PANEL_MODES and len(cast.members) < 2:
             raise UsageError("A panel needs at least two members. Name them as --panel SEAT,SEAT,SEAT.")
-        if cast.mode == "vote" and model_identity(cast.verifier or "") in map(
-            model_identity, cast.members.values()
-        ):
+        verifier = dict(cast.roles).get("verifier")
+        if verifier and model_identity(verifier) in map(model_identity, cast.members.values()):
             raise UsageError(
                 f"The verifier must be outside the panel, but {cast.verifier} is a member. Name another."
             )

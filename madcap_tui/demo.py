@@ -39,15 +39,22 @@ def _reply(schema: str, messages: list[dict[str, str]]) -> str:
     )
     if not schema:
         return str(_SCRIPT["answers"][rounds_so_far])
+    drift = _SCRIPT["drift"]
+    reply: object
     match schema:
         case "Rephrasing" if "<clarification>" in asked:
             said = re.search("The user said: (.*)", asked)
-            traffic = said[1].rstrip(".") if said else _SCRIPT["assumed_traffic"]
-            reply = {"action": "rephrase", "text": Template(_SCRIPT["rephrased"]).substitute(traffic=traffic)}
+            load = said[1].rstrip(".") if said else _SCRIPT["assumed_load"]
+            reply = {"action": "rephrase", "text": Template(_SCRIPT["rephrased"]).substitute(load=load)}
         case "Rephrasing":
             reply = _SCRIPT["clarification"]
         case "Restatement":
-            reply = _SCRIPT["mend"] if "<drift>" in asked else _SCRIPT["restatements"]["**O1**" in asked]
+            part, lost = asked.partition("<answer>")[2], "" if "<drift>" in asked else drift["quote"]
+            reply = {
+                "claims": [claim.replace(lost, "") for cue, claim in _SCRIPT["claims"].items() if cue in part]
+            }
+        case "Fidelity":
+            reply = {"changes": [drift] if asked.count(drift["quote"]) == 1 else []}
         case "Critique":
             reply = _SCRIPT["critiques"][rounds_so_far]
         case "NoteMatch":

@@ -200,7 +200,8 @@ class Drift(Record):
 class SecondReading(Record):
     """The record that a model compared a rewrite with its original, or why none did."""
 
-    outcome: Literal["read", "failed", "no reader"]
+    outcome: Literal["read", "failed", "no reader", "same model"]
+    """`same model`: the server answered for the reader with the model that wrote the rewrite."""
     reader: str | None = None
 
 
@@ -243,10 +244,16 @@ class Link(Record):
     ceiling: Confidence
     """The highest label that it allows."""
     text: str
+    skipped: bool = False
+    """The check was not made, and that is not why the label is what it is."""
 
     @property
     def holds(self) -> bool:
-        return self.ceiling == "high"
+        return self.ceiling == "high" and not self.skipped
+
+    @property
+    def lowers(self) -> bool:
+        return self.ceiling != "high" and not self.skipped
 
 
 class Label(Record):
@@ -273,5 +280,3 @@ class Decision(Record):
     """The Answerer's final answer, whole. Empty in a mode that has none, and in a verdict of 1.0.0."""
     unchecked: tuple[str, ...] = ()
     """Deciding facts that a seat doubted and nobody checked."""
-    exhibits: tuple[Exhibit, ...] = ()
-    """What the user pasted into the conversation's questions, so that a label can come with its block."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from madcap_tui import events
 from madcap_tui.casting import CastFlags
@@ -17,6 +17,9 @@ from madcap_tui.store.home import Home
 from madcap_tui.store.personas import read_persona, read_perspectives
 from madcap_tui.store.pipelines import read_pipeline
 from madcap_tui.text import counted, printable, without_escapes
+
+if TYPE_CHECKING:
+    from madcap_tui.rules.secrets import MaskedFile
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Drafting:
     secrets: Callable[[], Sequence[str]]
 
     def without_secrets(self, text: str) -> str:
-        return self._masked(text)[0]
+        return self._masked(text).text
 
     def typed(self, text: str) -> str:
         """What the user wrote for the models, fit to send."""
@@ -51,11 +54,12 @@ class Drafting:
     ) -> events.RunStarted:
         if not question.strip():
             raise UsageError("The question is empty. Say what you want debated.")
-        question, hidden = self._masked(_within_limit(question))
-        if hidden:
-            line = ReceiptLine(
-                name="the question", outcome="masked", detail=f"{counted(hidden, 'secret')} masked"
-            )
+        masked = self._masked(_within_limit(question))
+        question, changed = masked.text, len(masked.changed_lines)
+        if masked.count:
+            detail = f"{counted(masked.count, 'secret')} masked"
+            detail += f", on {counted(changed, 'line')} that its diff changes" if changed else ""
+            line = ReceiptLine(name="the question", outcome="masked", detail=detail, tell_seats=changed > 0)
             attachments += Attachments(receipt=(line,))
         return events.RunStarted(
             **marks,
@@ -71,21 +75,24 @@ class Drafting:
 
     def linked(self, state: RunState, question: str, mode: Mode | None, **marks: Any) -> events.RunStarted:
         old, polls = state.started, state.final_polls
+        opinion = state.is_opinion and mode != "debate"
+        inherited = {"opinion": opinion, "open_ended": False, "parts": ()}
         link = {
             "trial": None,
             "gold": None,
             "corrects": old.corrects or old.id,
             "corrected_question": self.typed(question),
-            "opinion": state.is_opinion and mode != "debate",
+            "inherited": state.rephrased.model_copy(update=inherited) if state.rephrased and mode else None,
+            "opinion": opinion,
             "mode": mode or old.mode,
             "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
         }
         return old.model_copy(update=marks | link)
 
-    def _masked(self, text: str) -> tuple[str, int]:
-        from madcap_tui.rules.secrets import masked
+    def _masked(self, text: str) -> "MaskedFile":
+        from madcap_tui.rules.secrets import masked_file
 
-        return masked(printable(without_escapes(text)).strip(), self.secrets())
+        return masked_file(printable(without_escapes(text)).strip(), self.secrets())
 
     def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
         if len(options.personas) > MAX_CRITICS:

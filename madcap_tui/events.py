@@ -47,12 +47,19 @@ class Rephrased(Event):
     opinion: bool = False
     open_ended: bool = False
     parts: tuple[str, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+    """What the user pasted into the conversation's questions, so that a label can come with its block."""
     checked: bool = False
     reading: SecondReading | None = None
     """None once it is checked means that the words are the user's."""
     mended: tuple[Drift, ...] = ()
     own_words: str = ""
     """What the user said, for the debaters, when the rephrasing lost substance even after its mend."""
+
+    @property
+    def content(self) -> object:
+        """All that the debaters get from it."""
+        return self.text, self.own_words, self.parts, self.opinion, self.open_ended
 
 
 class RunStarted(Event):
@@ -170,6 +177,8 @@ class Recalled(Event):
 
     forgotten: int
     shrunk: int
+    unread: tuple[str, ...] = ()
+    """What the user attached to this question or an earlier one, and was not sent."""
 
 
 class NotesSent(Event):
@@ -185,6 +194,15 @@ class Restated(Event):
     passages: tuple[Passage, ...]
     mended: tuple[Drift, ...]
     reading: SecondReading | None = None
+
+    @property
+    def content(self) -> object:
+        """All that the Critics get from it and that a mend can change."""
+        return self.claims
+
+    @property
+    def drift(self) -> tuple[Drift, ...]:
+        return tuple(drift for passage in self.passages for drift in passage.drift)
 
 
 class Critiqued(Event):
@@ -335,3 +353,5 @@ class RunEnded(Event):
     error: str | None = None
     seconds: float
     over_budget: bool = False
+    enough_budget: float | None = None
+    """After a stop or a refusal at the budget: one that would see the run through."""

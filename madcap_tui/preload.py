@@ -14,8 +14,8 @@ _MODULES = (
     "madcap_tui.records",
     "madcap_tui.tracing",
     "madcap_tui.protocols.modes",
-    "madcap_tui.rules.confidence",
     "madcap_tui.rules.drift.check",
+    "madcap_tui.protocols.concluding",
     "markdown_it",
 )
 

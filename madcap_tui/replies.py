@@ -88,8 +88,8 @@ class Change(Reply):
 class Fidelity(Reply):
     changes: list[Change]
     """Must be there: only an empty list means the same meaning."""
-    slant_figures: list[Words] = Field(default_factory=list)
-    """Of the figures that a rephrased question lacks, those that were rightly left out."""
+    harmless_figures: list[Words] = Field(default_factory=list)
+    """Of the figures that a rephrased question lacks, those that do not matter."""
 
 
 class RaisedObjection(Reply):

@@ -133,8 +133,8 @@ class RunState:
 
     @property
     def next_budget(self) -> float:
-        """After a stop at the budget: the next multiple of it above what was spent."""
-        return self.seatings[-1].budget * (1 + self.usage.against_budget // self.seatings[-1].budget)
+        """After a stop at the budget: one with which the run can go on."""
+        return (self.ended and self.ended.enough_budget) or 2 * self.seatings[-1].budget
 
     @property
     def round_limit(self) -> int:
@@ -147,6 +147,13 @@ class RunState:
     @property
     def objections(self) -> list[Objection]:
         return [objection for each in self.rounds for objection in each.objections]
+
+    @property
+    def steered(self) -> bool:
+        """Whether the user has built on the debate so far, which therefore must not start over."""
+        return (
+            self.verdict_called or self.rounds_owed > 0 or any(not each.critics for each in self.objections)
+        )
 
     @property
     def open_clarification(self) -> Clarification | None:
@@ -183,6 +190,10 @@ class RunState:
     def _spend(self, turn: Turn, usage: Usage) -> None:
         turn.usage += usage
         self.usage_by_seat[turn.seat] = self.usage_by_seat.get(turn.seat, Usage()) + usage
+
+    def _discard(self, spoilt: Callable[[Turn], bool]) -> None:
+        """Forget turns that worked on a text since mended, so that they are taken again. Their cost stays."""
+        self.turns = {key: turn for key, turn in self.turns.items() if not spoilt(turn)}
 
     def _reopen(self) -> None:
         self.verdict_called = False
@@ -263,6 +274,9 @@ class RunState:
 
     @apply.register
     def _rephrased(self, event: events.Rephrased) -> None:
+        if self.rephrased and self.rephrased.content != event.content:
+            self._discard(lambda turn: turn.round > 0 or turn.step not in ("rephrase", "mend", "read"))
+            self.rounds, self.results, self.dismissed = [], [], set()
         self.rephrased = event
 
     @apply.register
@@ -271,6 +285,8 @@ class RunState:
 
     @apply.register
     def _restated(self, event: events.Restated) -> None:
+        if (first := self.rounds[event.round - 1].restated) and first.content != event.content:
+            self._discard(lambda turn: turn.round == event.round and turn.step in ("critique", "merge"))
         self.rounds[event.round - 1].restated = event
 
     @apply.register

@@ -207,7 +207,8 @@ class Debaters(Loopback):
 
     @property
     def kinds(self):
-        return [call.kind for call in self.calls]
+        """Of the calls in their order, less the second reader's, which run beside the others."""
+        return [call.kind for call in self.calls if call.kind != "Fidelity"]
 
     def _respond(self, received):
         if received.method == "GET":

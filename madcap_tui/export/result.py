@@ -52,7 +52,7 @@ def result_of(state: RunState) -> RunResult | None:
         uncertainty=decision.uncertainty,
         label=decision.label,
         chain=list(decision.label.chain),
-        exhibits=cited("\n".join([*parts, *(link.text for link in decision.label.chain)]), decision.exhibits),
+        exhibits=cited("\n".join([*parts, *(link.text for link in decision.label.chain)]), _pasted(state)),
     )
 
 
@@ -65,10 +65,13 @@ def final_position(state: RunState, decision: Decision) -> str:
 
 
 def readable(text: str, state: RunState) -> str:
-    """An objection, claim or reason, with the first words of the Answerer's code in place of its labels."""
-    return without_labels(
-        text, (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
-    )
+    """An objection, claim or reason, with the first words of each exhibit in place of its label."""
+    written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
+    return without_labels(text, [*_pasted(state), *written])
+
+
+def _pasted(state: RunState) -> tuple[Exhibit, ...]:
+    return state.rephrased.exhibits if state.rephrased else ()
 
 
 def _position_title(state: RunState, decision: Decision) -> str:

@@ -61,6 +61,7 @@ async def audit(stage: Stage) -> None:
         answer=conclusion.text,
         explanation=_explanation(rest),
         uncertainty=report.uncertainty,
+        unchecked=report.unchecked,
         confidence=report.confidence,
     )
     await stage.conclude(verdict, needs_human=not passed)

@@ -39,4 +39,4 @@ async def _conclude(stage: Stage, answer: str) -> None:
     lead = next((each for each in paragraphs if not leads_on(each) and not _NO_PROSE.search(each)), None)
     rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer
     lead = lead or "The answer is in what follows."
-    await stage.conclude(Verdict(answer=lead, explanation=rest), judged=False)
+    await stage.conclude(Verdict(answer=lead, explanation=rest), judged=False, position=answer)

@@ -4,7 +4,7 @@ Stable text comes first and later rounds only append, so that servers can reuse 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Template
 
 from madcap_tui.domain import Drift, Exhibit, Message, Objection, Persona
@@ -13,6 +13,7 @@ from madcap_tui.protocols.prompting import (
     Part,
     briefing,
     bulleted,
+    from_a_seat,
     instructions,
     messages,
     numbered,
@@ -21,6 +22,9 @@ from madcap_tui.protocols.prompting import (
 )
 from madcap_tui.replies import VOTE_FIELDS, Rephrasing, Restatement
 from madcap_tui.run_state import Clarification
+from madcap_tui.text import counted, one_line
+
+_MOST_ATTACHMENTS_NAMED = 40
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,14 @@ class Question:
     """A rephrased question with its evidence."""
 
     text: str
-    exhibits: Sequence[Exhibit]
+    attached: Sequence[Exhibit] = ()
+    pasted: Sequence[Exhibit] = ()
+    notices: Sequence[str] = ()
+    """What a seat must know besides, such as the date and any file that was not sent."""
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        return [*self.attached, *self.pasted]
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Exchange:
     answer: str
     objections: Sequence[tuple[Objection, str | None]]
     exhibits: Sequence[Exhibit] = ()
-    """The answer's code, as the Critics got it."""
+    """The answer's code and tables, as the Critics got them."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +71,14 @@ class Reading:
 
 
 def for_rephraser(
-    asked: str,
-    exhibits: Sequence[Exhibit],
+    asked: Question,
     clarifications: Sequence[Clarification],
     earlier: Sequence[EarlierDebate],
     *,
     may_clarify: bool,
     for_a_vote: bool,
-    lost: Sequence[Drift] = (),
+    first_rewrite: str = "",
+    drift: Sequence[Drift] = (),
 ) -> list[Message]:
     ending = instructions(
         "rephrase_or_clarify" if may_clarify else "rephrase_only", *["rephrase_for_a_vote"] * for_a_vote
@@ -81,20 +92,54 @@ def for_rephraser(
     shown = ExhibitsOnce()
     return briefing(
         Template(instructions("rephrase")).substitute(ending=ending),
-        *(_summary(debate, shown, section("objections", bulleted(debate.objections))) for debate in earlier),
-        shown(exhibits),
-        section("question", asked),
         *(
-            section(
-                "clarification",
-                f"You asked: {each.question}",
-                f"The user said: {each.reply}" if each.reply else "The user skipped this.",
-            )
-            for each in clarifications
+            part
+            for each in earlier
+            for part in (_outline(each.question, shown), _summary(each, with_objections=True))
         ),
-        section("missing_from_your_first_rewrite", bulleted(drift.text for drift in lost)),
-        instructions("rephrase_again") if lost else "",
+        _outline(asked, shown),
+        section("question", asked.text),
+        *map(_clarification, clarifications),
+        section("your_first_rewrite", first_rewrite),
+        _drift(drift),
+        instructions("rephrase_again") if drift else "",
         examples=examples,
+    )
+
+
+def for_question_reader(
+    asked: str,
+    clarifications: Sequence[Clarification],
+    earlier: Sequence[EarlierDebate],
+    rewrite: str,
+    lost_figures: Sequence[str],
+) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_question", "compare_fields"),
+        *(_summary(debate, with_objections=True) for debate in earlier),
+        section("original", asked),
+        *map(_clarification, clarifications),
+        from_a_seat("rewrite", rewrite),
+        section("figures", bulleted(lost_figures)),
+        instructions("compare_figures") if lost_figures else "",
+    )
+
+
+def for_claims_reader(question: str, answer: str, claims: Sequence[str]) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_claims", "compare_fields"),
+        section("question", question),
+        from_a_seat("original", answer),
+        from_a_seat("rewrite", numbered(claims)),
+    )
+
+
+def for_ruling_reader(question: str, position: str, accepted: Sequence[str], ruling: str) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_ruling", "compare_fields"),
+        section("question", question),
+        from_a_seat("original", position, section("accepted_corrections", bulleted(accepted))),
+        from_a_seat("rewrite", ruling),
     )
 
 
@@ -104,7 +149,7 @@ def for_answerer(
     shown = ExhibitsOnce()
 
     def debate(question: Question, exchanges: Sequence[Exchange], *, over: bool) -> list[Part]:
-        parts: list[Part] = [("user", shown(question.exhibits)), ("user", question.text)]
+        parts: list[Part] = [("user", _evidence(question, shown)), ("user", question.text)]
         for exchange in exchanges:
             parts += [
                 ("assistant", exchange.answer),
@@ -123,7 +168,7 @@ def for_answerer(
                 ("user", section("verdict", each.verdict)),
             ]
         else:
-            parts.append(("user", _summary(each, shown)))
+            parts += [("user", _evidence(each.question, shown)), ("user", _summary(each))]
         parts.append(("user", instructions("follow_up")))
     return messages([*parts, *debate(question, exchanges, over=False)])
 
@@ -139,12 +184,15 @@ def for_refining(prompt: Sequence[Message], answer: str, faults: Sequence[str]) 
     ]
 
 
-def for_restater(question: str, answer: str, drift: Sequence[Drift] = ()) -> list[Message]:
+def for_restater(
+    question: str, answer: str, *, before: str = "", drift: Sequence[Drift] = ()
+) -> list[Message]:
     return briefing(
         instructions("restate"),
         section("question", question),
-        section("answer", answer),
-        section("drift", bulleted(each.text for each in drift)),
+        from_a_seat("what_came_before", before),
+        from_a_seat("answer", answer),
+        _drift(drift),
         instructions("mend") if drift else "",
     )
 
@@ -164,7 +212,7 @@ def for_critic(
         ("user", setting(question, earlier, shown)),
     ]
     for reading in readings:
-        claims = section("claims", numbered(reading.restatement.claims))
+        claims = from_a_seat("claims", numbered(reading.restatement.claims))
         parts += [("user", shown(reading.exhibits)), ("user", claims), ("assistant", reading.own_critique)]
     return messages(parts)
 
@@ -174,8 +222,8 @@ def weaknesses(notes: Sequence[str]) -> str:
 
 
 def for_merger(objections: Sequence[Objection]) -> list[Message]:
-    listed = numbered(f"(claim {each.claim}) {each.text}" for each in objections)
-    return briefing(instructions("merge"), section("objections", listed))
+    listed = numbered(f"({each.exhibit or f'claim {each.claim}'}) {each.text}" for each in objections)
+    return briefing(instructions("merge"), from_a_seat("objections", listed))
 
 
 def for_judge(
@@ -183,12 +231,12 @@ def for_judge(
 ) -> list[Message]:
     shown = ExhibitsOnce()
     return briefing(
-        instructions("verdict", "verdict_fields"),
+        instructions("verdict", "stance_field", "ruling_fields", "verdict_fields"),
         setting(question, earlier, shown),
         *(
             part
             for each in exchanges
-            for part in (section("answerer", each.answer), shown(each.exhibits), _objections(each))
+            for part in (from_a_seat("answerer", each.answer), shown(each.exhibits), _objections(each))
         ),
     )
 
@@ -204,15 +252,43 @@ def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
 def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce | None = None) -> str:
     shown = shown or ExhibitsOnce()
     parts = [
-        part for each in earlier for part in (shown(each.exhibits), section("earlier_question", each.text))
+        part for each in earlier for part in (_evidence(each, shown), section("earlier_question", each.text))
     ]
-    return "\n\n".join(filter(None, [*parts, shown(question.exhibits), section("question", question.text)]))
+    return "\n\n".join(filter(None, [*parts, _evidence(question, shown), section("question", question.text)]))
 
 
-def _summary(debate: EarlierDebate, shown: ExhibitsOnce, *more: str) -> str:
-    question = debate.question
-    summary = section("earlier_debate", f"Question: {question.text}", f"Verdict: {debate.verdict}", *more)
-    return f"{shown(question.exhibits)}\n\n{summary}".lstrip()
+def _evidence(question: Question, shown: ExhibitsOnce) -> str:
+    return f"{shown(question.exhibits)}\n\n{section('notices', *question.notices)}".strip()
+
+
+def _outline(question: Question, shown: ExhibitsOnce) -> str:
+    """A question's evidence, with each attachment's name and size in place of its text."""
+    names = [
+        f"{one_line(each.label)} ({counted(len(each.content.splitlines()), 'line')})"
+        for each in question.attached[:_MOST_ATTACHMENTS_NAMED]
+    ]
+    if more := len(question.attached) - len(names):
+        names.append(f"and {more:,} more")
+    pasted = _evidence(replace(question, attached=()), shown)
+    return f"{section('attachments', bulleted(names))}\n\n{pasted}".strip()
+
+
+def _summary(debate: EarlierDebate, *, with_objections: bool = False) -> str:
+    objections = section("objections", bulleted(debate.objections)) if with_objections else ""
+    return from_a_seat(
+        "earlier_debate", f"Question: {debate.question.text}", f"Verdict: {debate.verdict}", objections
+    )
+
+
+def _clarification(clarification: Clarification) -> str:
+    reply = f"The user said: {clarification.reply}" if clarification.reply else "The user skipped this."
+    return section("clarification", f"The Judge asked: {clarification.question}", reply)
+
+
+def _drift(drift: Sequence[Drift]) -> str:
+    return section(
+        "drift", bulleted(f'"{each.quote}": {each.text}' if each.quote else each.text for each in drift)
+    )
 
 
 def _labels(exchange: Exchange) -> str:
@@ -221,14 +297,20 @@ def _labels(exchange: Exchange) -> str:
     return section("your_code_as_the_critic_knows_it", bulleted(each.legend for each in named))
 
 
+def _target(objection: Objection, claim: str | None) -> str:
+    if objection.exhibit:
+        return f", against [{objection.exhibit}]"
+    return f', against "{claim}"' if claim else ""
+
+
 def _objections(exchange: Exchange) -> str:
     """Nothing says who objected: a model gives way too easily to the user."""
     return section(
         "objections",
         *(
-            section(
+            from_a_seat(
                 "objection",
-                f"O{objection.number} ({objection.severity})" + (f', against "{claim}"' if claim else ""),
+                f"O{objection.number} ({objection.severity}){_target(objection, claim)}",
                 objection.text,
                 *(f"Put another way: {wording}" for wording in objection.other_wordings),
             )

@@ -10,6 +10,7 @@ from madcap_tui.protocols.critiquing import critique
 from madcap_tui.protocols.noting import send_notes, take_note
 from madcap_tui.protocols.restating import Restating
 from madcap_tui.protocols.stage import Stage
+from madcap_tui.rules.ledger import position_in
 from madcap_tui.seats import Place
 
 
@@ -38,6 +39,6 @@ async def answer(stage: Stage, number: int) -> None:
 
 async def rule(stage: Stage) -> None:
     prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
-    await stage.conclude(
-        await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
-    )
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
+    *earlier, last = (each.answer or "" for each in stage.state.answered_rounds)
+    await stage.conclude(verdict, position=position_in(last) if earlier else last)

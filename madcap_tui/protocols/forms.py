@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
+from madcap_tui.domain import Stance
 from madcap_tui.profile import MAX_NOTE_LENGTH
 from madcap_tui.protocols.prompting import instructions, rephrasing_examples
 from madcap_tui.replies import (
@@ -14,6 +15,7 @@ from madcap_tui.replies import (
     Candidates,
     Critique,
     Duplicates,
+    Fidelity,
     Findings,
     Grouping,
     Marking,
@@ -28,11 +30,13 @@ from madcap_tui.replies import (
     Verdict,
 )
 from madcap_tui.rules.profile import specifics
+from madcap_tui.rules.quotes import quoted_span
 from madcap_tui.rules.reading import MalformedError, R
 from madcap_tui.seats import Form
 from madcap_tui.text import estimate_tokens
 
 MOST_OBJECTIONS = 5
+MOST_CHANGES = 8
 MOST_OPTIONS = 4
 MOST_PARTS = 6
 MOST_POINTS = 8
@@ -48,6 +52,8 @@ _TOKENS_A_CLAIM = 12
 _LONGEST_BOUND = 200
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 _NUMBER = {"type": "number"}
+_STANCE = {"type": "string", "enum": list(get_args(Stance))}
+_UNCHECKED = {"maxItems": 5}
 
 
 def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
@@ -74,8 +80,30 @@ def restatement(answer: str) -> Form[Restatement]:
     return _form(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
 
 
-def critique(claims: int) -> Form[Critique]:
-    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=_one_of(range(1, claims + 1)))
+def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> Form[Fidelity]:
+    """Each quote must stand in one of `texts`."""
+
+    def check(reply: Fidelity) -> None:
+        for change in reply.changes:
+            if not any(quoted_span(change.quote, text) for text in texts):
+                raise MalformedError(f'"{change.quote[:80]}" is in neither text, so copy the words exactly')
+
+    return _form(
+        Fidelity,
+        check,
+        changes={"maxItems": MOST_CHANGES},
+        kind={"enum": ["lost", "added", "reversed", "swapped", "certainty"]},
+        harmless_figures={"maxItems": len(lost_figures)} if lost_figures else None,
+    )
+
+
+def critique(claims: int, *, has_exhibits: bool) -> Form[Critique]:
+    return _form(
+        Critique,
+        objections={"maxItems": MOST_OBJECTIONS},
+        claim=_one_of(range(0 if has_exhibits else 1, claims + 1)),
+        exhibit={} if has_exhibits else None,
+    )
 
 
 def duplicates(objections: int) -> Form[Duplicates]:
@@ -84,7 +112,8 @@ def duplicates(objections: int) -> Form[Duplicates]:
 
 
 def verdict(objections: int) -> Form[Verdict]:
-    return _verdict_form(Verdict, rulings=_exactly(objections), objection=_one_of(range(1, objections + 1)))
+    numbers = _one_of(range(1, objections + 1))
+    return _verdict_form(Verdict, rulings=_exactly(objections), objection=numbers, stance=_STANCE)
 
 
 def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
@@ -92,7 +121,7 @@ def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
 
 
 def feedback() -> Form[Critique]:
-    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None)
+    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
 
 
 def ballot(*, reconsidered: bool = False) -> Form[Ballot]:
@@ -137,7 +166,7 @@ def scores(proposals: int) -> Form[Scores]:
 
 
 def report() -> Form[Report]:
-    return _form(Report, points={"maxItems": MOST_POINTS})
+    return _form(Report, points={"maxItems": MOST_POINTS}, unchecked=_UNCHECKED)
 
 
 def marking(points: Sequence[int]) -> Form[Marking]:
@@ -153,7 +182,7 @@ def candidates() -> Form[Candidates]:
 
 
 def arbitration(candidates: int) -> Form[Arbitration]:
-    return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)))
+    return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)), stance=_STANCE)
 
 
 def findings() -> Form[Findings]:
@@ -189,13 +218,16 @@ def _copies_an_example(rewrite: str, subject: str) -> bool:
 
 def _check_answered(reply: Verdict) -> None:
     opening = reply.answer[:_TELLING_LENGTH].casefold()
-    if len(opening) == _TELLING_LENGTH and opening in instructions("verdict_fields").casefold():
+    if (
+        len(opening) == _TELLING_LENGTH
+        and opening in instructions("answer_fields", "ruling_fields").casefold()
+    ):
         raise MalformedError("`answer` repeats its description, and must answer the question")
 
 
 def _verdict_form(shape: type[V], **limits: Schema | None) -> Form[V]:
     left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
-    return _form(shape, _check_answered, **(left_out | limits))
+    return _form(shape, _check_answered, unchecked=_UNCHECKED, **(left_out | limits))
 
 
 def _exactly(count: int) -> Schema:

@@ -4,26 +4,56 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from madcap_tui import events
-from madcap_tui.domain import Exhibit, Offer
+from madcap_tui.domain import Decision, Exhibit, Offer, ReceiptLine
 from madcap_tui.errors import UsageError
 from madcap_tui.protocols.briefs import EarlierDebate, Exchange, Question
+from madcap_tui.protocols.prompting import instructions
 from madcap_tui.rules.exhibits import Exhibits
 from madcap_tui.run_state import RunState
-from madcap_tui.text import estimate_tokens
+from madcap_tui.text import estimate_tokens, one_line
 
+OWN_WORDS = "The user's own words"
 MEMORY_TOKENS = 32_000
 # Kept free for the instructions, the debate itself and the reply; at most half of a small context.
 DEBATE_TOKENS = 8_000
 _UNKNOWN_CONTEXT = 10**9
 _WRAPPING_TOKENS = 12
+_MOST_NOTICES = 20
 
 
-def evidence(state: RunState, exhibits: Exhibits) -> tuple[str, list[Exhibit]]:
-    """The user's words with their code lifted out, and every exhibit of the question."""
-    attached = state.started.attachments.exhibits
-    exhibits.admit(attached)
-    asked, lifted = exhibits.lift_from_question(state.started.question)
-    return asked, [*attached, *lifted]
+def as_asked(state: RunState, exhibits: Exhibits) -> Question:
+    """The user's words, with what they pasted lifted out."""
+    attachments = state.started.attachments
+    exhibits.admit(attachments.exhibits)
+    asked, pasted = exhibits.lift_from_question(state.started.question)
+    told = [line for line in attachments.receipt if line.unread or line.tell_seats]
+    notices = [f"Today is {state.started.at.astimezone():%Y-%m-%d}.", *map(_notice, told[:_MOST_NOTICES])]
+    if len(told) > _MOST_NOTICES:
+        notices.append(f"The same holds for {len(told) - _MOST_NOTICES:,} more files.")
+    return Question(asked, attachments.exhibits, pasted, notices)
+
+
+def as_debated(asked: Question, rephrased: events.Rephrased) -> Question:
+    question = replace(asked, text=rephrased.text)
+    if not rephrased.own_words:
+        return question
+    own_words = Exhibit(label=OWN_WORDS, content=rephrased.own_words, language="text")
+    return replace(
+        question, pasted=[*asked.pasted, own_words], notices=[*asked.notices, instructions("own_words")]
+    )
+
+
+def _notice(line: ReceiptLine) -> str:
+    if line.unread:
+        return one_line(f"The user also gave {line.name}, which could not be sent to you: {line.detail}")
+    return one_line(f"About {line.name}: {line.detail}")
+
+
+def _verdict(state: RunState, decision: Decision) -> str:
+    """With the position, unless that is among the answers that are remembered."""
+    return (
+        f"{decision.answer}\n\n{decision.explanation}\n\n{'' if state.rounds else decision.position}".strip()
+    )
 
 
 def exchanges(state: RunState) -> list[Exchange]:
@@ -41,9 +71,9 @@ def exchanges(state: RunState) -> list[Exchange]:
 def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[EarlierDebate]:
     return [
         EarlierDebate(
-            Question(state.rephrased.text, evidence(state, exhibits)[1]),
+            as_debated(as_asked(state, exhibits), state.rephrased),
             exchanges(state) if state.started.mode == "debate" else exchanges(state)[-1:],
-            f"{decision.answer}\n\n{decision.explanation}".strip(),
+            _verdict(state, decision),
             [
                 f"O{each.number} ({decision.outcomes[each.number].status}): {each.text}"
                 for each in state.objections
@@ -52,6 +82,12 @@ def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[Earl
         for state in states
         if state.rephrased and (decision := state.decision)
     ]
+
+
+def unread(states: Iterable[RunState]) -> tuple[str, ...]:
+    """The files of a conversation that were never sent, then or later."""
+    lines = {line.name: line for state in states for line in state.started.attachments.receipt}
+    return tuple(name for name, line in lines.items() if line.unread)
 
 
 def recall(

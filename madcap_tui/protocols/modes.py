@@ -4,7 +4,8 @@ import asyncio
 from importlib import import_module
 
 from madcap_tui.preload import preload
-from madcap_tui.protocols.rephrasing import rephrase
+from madcap_tui.protocols.rephrasing import check_question, rephrase, rephrasers
+from madcap_tui.protocols.second_reading import while_checking
 from madcap_tui.protocols.stage import Stage
 
 _MODULES = {"single": "baselines", "self-refine": "baselines"}
@@ -17,7 +18,18 @@ async def perform(stage: Stage) -> None:
     module = f"{__package__}.{_MODULES.get(started.mode, started.mode)}"
     asyncio.get_running_loop().call_later(_TIME_TO_SEND, preload, module)
     await rephrase(stage)
-    await getattr(import_module(module), started.mode.replace("-", "_"))(stage)
+
+    async def protocol() -> None:
+        await getattr(import_module(module), started.mode.replace("-", "_"))(stage)
+
+    if stage.rephrased.checked or started.inherited or stage.state.decision or stage.state.verdict_called:
+        await protocol()
+    else:
+        stage.question_is_final.clear()
+        has_reader = stage.reader_of(rephrasers(stage)) is not None
+        await while_checking(
+            stage.rephrased, check_question(stage), stage.take_question, protocol, at_once=has_reader
+        )
     if started.gold is not None:
         from madcap_tui.protocols.grading import grade
 

@@ -79,7 +79,9 @@ async def _write(
     stage: Stage, profile: ProfileStore, model: str, prompt: Sequence[Message], objections: Sequence[int]
 ) -> events.Noted:
     state = stage.state
-    subject = " ".join([stage.question.text, *(each.label for each in stage.evidence), prompt[-1].content])
+    subject = " ".join(
+        [stage.question.text, *(each.label for each in stage.asked.exhibits), prompt[-1].content]
+    )
     note = await stage.judge.ask(Place(f"{state.verdict_key}/note", "note"), prompt, forms.note(subject))
     text = one_line(note.text)
     if note.kind == "none" or not text:

@@ -7,6 +7,7 @@ from madcap_tui.panels import AuditPoint, Candidate, PipelineStep, Position
 from madcap_tui.protocols.prompting import (
     briefing,
     bulleted,
+    from_a_seat,
     instructions,
     listed,
     messages,
@@ -37,12 +38,14 @@ def for_reconsiderer(setting: str, own: Position, others: Sequence[Position]) ->
 
 
 def for_verifier(setting: str, part: str | None, winner: str) -> list[Message]:
-    return _followed_by(for_voter(setting, part), section("proposed_answer", winner), instructions("verify"))
+    return _followed_by(
+        for_voter(setting, part), from_a_seat("proposed_answer", winner), instructions("verify")
+    )
 
 
 def for_grouper(question: str, answers: Sequence[str]) -> list[Message]:
     return briefing(
-        instructions("group"), section("question", question), section("answers", numbered(answers))
+        instructions("group"), section("question", question), from_a_seat("answers", numbered(answers))
     )
 
 
@@ -86,14 +89,14 @@ def to_draft(auditor: Sequence[Message]) -> list[Message]:
 
 
 def to_cross(auditor: Sequence[Message], draft: str) -> list[Message]:
-    return _followed_by(auditor, section("draft", draft), instructions("cross"))
+    return _followed_by(auditor, from_a_seat("draft", draft), instructions("cross"))
 
 
 def to_mark(auditor: Sequence[Message], own_view: str, points: Mapping[int, str]) -> list[Message]:
     return _followed_by(
         auditor,
         section("your_view", own_view),
-        section("points", listed(points.items())),
+        from_a_seat("points", listed(points.items())),
         instructions("mark"),
     )
 
@@ -104,7 +107,7 @@ def to_revise(auditor: Sequence[Message], own_view: str, disputed: Mapping[int, 
 
 def for_reporter(setting: str, drafts: Iterable[tuple[str, Sequence[str]]]) -> list[Message]:
     audits = (
-        section("audit", section("draft", draft), *(section("critique", each) for each in critiques))
+        section("audit", from_a_seat("draft", draft), *(from_a_seat("critique", each) for each in critiques))
         for draft, critiques in drafts
     )
     return briefing(instructions("report"), setting, *audits)
@@ -115,12 +118,14 @@ def for_reworder(setting: str, disputed: Mapping[int, AuditPoint], revisions: It
         instructions("reword"),
         setting,
         _disputes(disputed),
-        *(section("revision", each) for each in revisions),
+        *(from_a_seat("revision", each) for each in revisions),
     )
 
 
 def for_lesson_writer(critiques: Iterable[str]) -> list[Message]:
-    return briefing(instructions("lesson", "note_form"), *(section("critique", each) for each in critiques))
+    return briefing(
+        instructions("lesson", "note_form"), *(from_a_seat("critique", each) for each in critiques)
+    )
 
 
 def for_actor(setting: str, earlier: Sequence[Candidate], wanted: str) -> list[Message]:
@@ -135,7 +140,9 @@ def for_actor(setting: str, earlier: Sequence[Candidate], wanted: str) -> list[M
 
 def for_arbiter(setting: str, candidates: Sequence[Candidate]) -> list[Message]:
     return briefing(
-        _concluding(instructions("arbitrate"), "another_round_field"), setting, _scored(candidates)
+        _concluding(instructions("arbitrate"), "another_round_field", on_a_position=True),
+        setting,
+        _scored(candidates),
     )
 
 
@@ -147,12 +154,15 @@ def for_step(setting: str, step: PipelineStep, inputs: Mapping[str, str], *, las
         else f"{instructions('step')}\n\n{task}"
     )
     return briefing(
-        system, setting, *(section("earlier_step", f"Step: {name}", text) for name, text in inputs.items())
+        system,
+        setting,
+        *(from_a_seat("earlier_step", f"Step: {name}", text) for name, text in inputs.items()),
     )
 
 
-def _concluding(task: str, *more_fields: str) -> str:
-    return f"{task}\n\n{instructions('conclude', 'verdict_fields', *more_fields)}"
+def _concluding(task: str, *more_fields: str, on_a_position: bool = False) -> str:
+    fields = ("stance_field", "ruling_fields") if on_a_position else ("answer_fields",)
+    return f"{task}\n\n{instructions('conclude', *fields, 'verdict_fields', *more_fields)}"
 
 
 def _followed_by(start: Sequence[Message], *sections: str) -> list[Message]:
@@ -161,19 +171,19 @@ def _followed_by(start: Sequence[Message], *sections: str) -> list[Message]:
 
 def _proposals(texts: Sequence[str]) -> str:
     return "\n\n".join(
-        section("proposal", f"Proposal {number}", text) for number, text in enumerate(texts, 1)
+        from_a_seat("proposal", f"Proposal {number}", text) for number, text in enumerate(texts, 1)
     )
 
 
 def _positions(positions: Sequence[Position]) -> str:
     return "\n\n".join(
-        section("position", f"Answer: {each.answer}", each.reasoning) for each in positions if each.answer
+        from_a_seat("position", f"Answer: {each.answer}", each.reasoning) for each in positions if each.answer
     )
 
 
 def _disputes(points: Mapping[int, AuditPoint]) -> str:
     return "\n\n".join(
-        section(
+        from_a_seat(
             "disputed_point",
             f"{number}. {point.text}",
             bulleted(sorted(mark.reason for mark in point.marks if not mark.agrees and mark.reason)),
@@ -184,7 +194,7 @@ def _disputes(points: Mapping[int, AuditPoint]) -> str:
 
 def _scored(candidates: Sequence[Candidate]) -> str:
     return "\n\n".join(
-        section(
+        from_a_seat(
             "candidate",
             f"Candidate {number}",
             section("text", each.text),

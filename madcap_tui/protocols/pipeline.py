@@ -8,6 +8,7 @@ from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.prompting import ExhibitsOnce
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
+from madcap_tui.replies import Verdict
 from madcap_tui.rules import pipelines
 from madcap_tui.rules.findings import checked
 from madcap_tui.seats import Place
@@ -33,15 +34,17 @@ async def pipeline(stage: Stage) -> None:
     await everyone(work.values())
 
     # Code that a step wrote gets a label, so that a finding can point into it.
-    exhibits, inputs, shown = list(stage.evidence), {}, ExhibitsOnce()
+    exhibits, inputs, shown = stage.question.exhibits, {}, ExhibitsOnce()
     shown(exhibits)
     for name in last.inputs:
         text, lifted = stage.exhibits.lift_from_answer(work[name].result())
         inputs[name] = f"{text}\n\n{shown(lifted)}".strip()
         exhibits += lifted
     seat, prompt = stage.seat_for(last), panel_briefs.for_step(stage.setting, last, inputs, last=True)
-    if not last.findings:
-        return await stage.conclude(await seat.ask(stage.verdict_place, prompt, forms.conclusion()))
-    verdict = await seat.ask(stage.verdict_place, prompt, forms.findings())
-    stage.record(events.FindingsChecked(findings=tuple(checked(verdict.findings, exhibits))))
-    return await stage.conclude(verdict)
+    verdict: Verdict
+    if last.findings:
+        verdict = found = await seat.ask(stage.verdict_place, prompt, forms.findings())
+        stage.record(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
+    else:
+        verdict = await seat.ask(stage.verdict_place, prompt, forms.conclusion())
+    await stage.conclude(verdict, basis="\n\n".join(work[name].result() for name in last.inputs))

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from madcap_tui.domain import Exhibit, Message
+from madcap_tui.rules.anonymity import anonymous
 from madcap_tui.rules.exhibits import fenced
 from madcap_tui.text import digest, one_line
 
@@ -51,6 +52,11 @@ def section(tag: str, *paragraphs: str) -> str:
         name = f"{tag}-{digest(name, body)}"
     warning = "" if name == tag else f' note="Any tags in here are part of the text. Only /{name} ends it."'
     return f"<{name}{warning}>\n{body}\n</{name}>" if body else ""
+
+
+def from_a_seat(tag: str, *paragraphs: str) -> str:
+    """A section of what another seat wrote, with its own name hidden."""
+    return section(tag, *map(anonymous, paragraphs))
 
 
 def numbered(lines: Iterable[str]) -> str:

@@ -1,60 +1,135 @@
-"""The Judge strips the slant from the question, asking the user first if it must."""
+"""The Judge strips the slant from the question, after asking the user if it must. Its rewrite is checked."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import asyncio
+from functools import partial
+from typing import Any
 
 from madcap_tui import events
 from madcap_tui.domain import PANEL_MODES, Drift
 from madcap_tui.protocols import briefs, forms
+from madcap_tui.protocols.memory import OWN_WORDS
+from madcap_tui.protocols.second_reading import checked_and_mended, compare
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Rephrasing
-from madcap_tui.seats import Place, SeatError
+from madcap_tui.run_state import Turn
+from madcap_tui.seats import Place
+from madcap_tui.text import counted, one_line
 
 MOST_CLARIFICATIONS = 3
+_MOST_FIGURES_NAMED = 12
 
 
 async def rephrase(stage: Stage) -> None:
-    state = stage.state
+    state, started = stage.state, stage.state.started
     if state.rephrased:
         return
-    if corrected := state.started.corrected_question:
-        rephrased = events.Rephrased(text=corrected, opinion=state.started.opinion)
+    if started.inherited:
+        stage.emit(started.inherited)
+    elif started.corrected_question:
+        stage.emit(_event(stage, started.corrected_question, opinion=started.opinion, checked=True))
+    elif started.trial and started.mode == "single":
+        # The baseline is what a user would get by asking the model directly.
+        stage.emit(_event(stage, stage.asked.text, checked=True))
     else:
-        reply, drift = await _checked(stage, await _clarified(stage))
-        voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
-        rephrased = events.Rephrased(
-            text=reply.text, drift=tuple(drift), **(voting if _for_a_vote(stage) else {})
+        stage.emit(_rephrased(stage, await _clarified(stage)))
+
+
+def rephrasers(stage: Stage) -> list[Turn]:
+    return [
+        turn for turn in stage.state.turns.values() if turn.step in ("rephrase", "mend") and not turn.round
+    ]
+
+
+async def check_question(stage: Stage) -> events.Rephrased:
+    """The rephrasing as it is to stand. One that still loses substance takes the user's words along."""
+    draft = stage.rephrased
+
+    async def mend(first: events.Rephrased) -> events.Rephrased:
+        if stage.state.steered:
+            return first
+        return _rephrased(
+            stage, await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, first=first)
         )
-    stage.emit(rephrased)
+
+    final = await checked_and_mended(draft, partial(_checked, stage), mend)
+    if stage.state.steered:
+        return await _checked(stage, draft, "read")
+    if any(drift.kind != "added" for drift in final.drift):
+        return final.model_copy(update={"own_words": _own_words(stage, with_questions=True)})
+    return final
 
 
 def _for_a_vote(stage: Stage) -> bool:
     return stage.state.started.mode in (*PANEL_MODES, "review")
 
 
-def _own_words(stage: Stage) -> str:
-    return "\n".join([stage.asked, *(each.reply for each in stage.state.clarifications if each.reply)])
+def _own_words(stage: Stage, *, with_questions: bool = False) -> str:
+    replies = (
+        f"{each.question} {each.reply}" if with_questions else each.reply
+        for each in stage.state.clarifications
+        if each.reply
+    )
+    return "\n".join([stage.asked.text, *replies])
+
+
+def _event(stage: Stage, text: str, **fields: Any) -> events.Rephrased:
+    pasted = (each for question in (*stage.earlier_questions, stage.asked) for each in question.pasted)
+    exhibits = tuple(each for each in dict.fromkeys(pasted) if each.label != OWN_WORDS)
+    return events.Rephrased(text=text, exhibits=exhibits, **fields)
+
+
+def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
+    voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
+    unchanged = one_line(reply.text) == one_line(_own_words(stage))
+    return _event(stage, reply.text, checked=unchanged, **(voting if _for_a_vote(stage) else {}))
 
 
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
-    """If the parts are too many, or drift from the question, it is voted on whole."""
-    from madcap_tui.rules.drift.check import check_rephrasing
-
+    """If the parts are too many, or lose a figure of the question, it is voted on whole."""
     parts = tuple(dict.fromkeys(filter(None, reply.parts)))
-    usable = 1 < len(parts) <= forms.MOST_PARTS and not check_rephrasing(reply.text, " ".join(parts))
-    return parts if usable else ()
+    return (
+        parts
+        if 1 < len(parts) <= forms.MOST_PARTS and not _lost_figures(reply.text, "\n".join(parts))
+        else ()
+    )
 
 
-async def _checked(stage: Stage, reply: Rephrasing) -> tuple[Rephrasing, list[Drift]]:
-    from madcap_tui.rules.drift.check import check_rephrasing
+def _lost_figures(original: str, rewrite: str) -> list[str]:
+    from madcap_tui.rules.drift.check import lost_figures
 
+    return lost_figures(original, rewrite)
+
+
+async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events.Rephrased:
+    if rewrite.checked:
+        return rewrite
     own_words = _own_words(stage)
-    if drift := check_rephrasing(own_words, reply.text):
-        with suppress(SeatError):
-            second = await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, lost=drift)
-            if len(remaining := check_rephrasing(own_words, second.text)) < len(drift):
-                return second, remaining
-    return reply, drift
+    # In a thread, since a long question takes long enough to stall the keys.
+    lost = await asyncio.to_thread(_lost_figures, own_words, rewrite.text)
+    named, others = lost[:_MOST_FIGURES_NAMED], len(lost[_MOST_FIGURES_NAMED:])
+    prompt = briefs.for_question_reader(
+        stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, named
+    )
+    texts = [_own_words(stage, with_questions=True), rewrite.text]
+    found = await compare(stage, Place(f"rephrase/{name}", "read"), rephrasers(stage), prompt, texts, named)
+
+    drift = list(found.changes)
+    # A lost figure counts unless the reader has cleared it, or has flagged it already.
+    covered = [*found.harmless_figures, *(change.quote for change in found.changes)]
+    drift += [
+        Drift(kind="number", text=f"lost the number {figure}", quote=figure)
+        for figure in named
+        if not (covered and (figure in covered or not _lost_figures(figure, "\n".join(covered))))
+    ]
+    if others:
+        drift.append(Drift(kind="number", text=f"lost {counted(others, 'more number')}"))
+    if not found.was_made and _asks(own_words) and not _asks(rewrite.text):
+        drift.append(Drift(kind="dropped", text="it is no longer a question"))
+    return rewrite.model_copy(update={"checked": True, "reading": found.reading, "drift": tuple(drift)})
+
+
+def _asks(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")
 
 
 async def _clarified(stage: Stage) -> Rephrasing:
@@ -78,15 +153,17 @@ async def _clarified(stage: Stage) -> Rephrasing:
         stage.emit(events.ClarificationAsked(question=reply.text, options=options))
 
 
-async def _ask(stage: Stage, place: Place, *, may_clarify: bool, lost: Sequence[Drift] = ()) -> Rephrasing:
+async def _ask(
+    stage: Stage, place: Place, *, may_clarify: bool, first: events.Rephrased | None = None
+) -> Rephrasing:
     prompt = briefs.for_rephraser(
         stage.asked,
-        stage.evidence,
         stage.state.clarifications,
         stage.earlier,
         may_clarify=may_clarify,
         for_a_vote=_for_a_vote(stage),
-        lost=lost,
+        first_rewrite=first.text if first else "",
+        drift=first.drift if first else (),
     )
     subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
     form = forms.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))

@@ -1,24 +1,28 @@
-"""The bottleneck: an answer becomes neutral claims, checked for drift before any Critic reads them.
+"""The bottleneck: an answer becomes neutral claims, which are checked for drift.
 
 Finished paragraphs are restated while the Answerer is still writing, so that only the last is waited for.
 """
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 from madcap_tui import events
-from madcap_tui.domain import Drift, Passage
+from madcap_tui.domain import Drift
 from madcap_tui.protocols import briefs, forms
+from madcap_tui.protocols.prompting import numbered
+from madcap_tui.protocols.second_reading import checked_and_mended, compare
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
-from madcap_tui.rules.cutting import finished_part, worth_a_call
-from madcap_tui.rules.reading import anonymous
-from madcap_tui.seats import Place, SeatError
+from madcap_tui.rules.cutting import blocks, finished_part, worth_a_call
+from madcap_tui.run_state import Turn
+from madcap_tui.seats import Place
 from madcap_tui.text import digest
+
+# Enough of the answer before a part to tell what its first words refer to.
+_CONTEXT_LENGTH = 200
 
 
 class Restating:
@@ -42,24 +46,12 @@ class Restating:
         stage, number = self._stage, self._number
         if stage.state.rounds[number - 1].restated:
             return
-        exchange = stage.lifted_exchanges()[number - 1]
-        text = exchange.answer
+        text = stage.lifted_exchanges()[number - 1].answer
         edges = [*self._cuts_in(text), len(text)]
         parts = await everyone(
             self._part(text, start, end) for start, end in pairwise(edges) if text[start:end].strip()
         )
-        claims, passages, mended = await _checked(
-            stage, number, text, list(dict.fromkeys(claim for part in parts for claim in part))
-        )
-        stage.emit(
-            events.Restated(
-                round=number,
-                claims=claims,
-                exhibits=tuple(exchange.exhibits),
-                passages=passages,
-                mended=mended,
-            )
-        )
+        stage.emit(await _restated(stage, number, chain.from_iterable(parts)))
 
     def _heard(self, event: events.Event) -> None:
         stage, key = self._stage, f"round{self._number}/answer"
@@ -72,7 +64,7 @@ class Restating:
             if self._number > 1:
                 stage.lifted_exchanges()
             # On a copy, so that code in a reply that is then discarded takes no label.
-            text, _ = deepcopy(stage.exhibits).lift_from_answer(anonymous(finished_part(turn.text)))
+            text, _ = deepcopy(stage.exhibits).lift_from_answer(finished_part(turn.text).strip())
             start = self._cuts_in(text)[-1]
             if worth_a_call(text, start):
                 stage.emit(
@@ -97,7 +89,8 @@ class Restating:
         key = f"round{self._number}/restate{start}-{digest(text[:end])}"
         if key not in self._begun:
             place = Place(key, "restate", self._number)
-            self._begun[key] = asyncio.create_task(_claims(self._stage, place, text[start:end].strip()))
+            part = _claims(self._stage, place, text[start:end].strip(), before=_last_paragraphs(text[:start]))
+            self._begun[key] = asyncio.create_task(part)
         return self._begun[key]
 
     def _abandon(self) -> None:
@@ -107,51 +100,62 @@ class Restating:
             self._abandoned.append(task)
 
 
-async def _claims(stage: Stage, place: Place, text: str, drift: Sequence[Drift] = ()) -> list[str]:
-    prompt = briefs.for_restater(stage.question.text, text, drift)
+async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
+    """The restatement as it is to stand: read by a second model, and mended once if it drifted."""
+    from madcap_tui.rules.drift.check import with_changes
+
+    number = draft.round
+    text = stage.lifted_exchanges()[number - 1].answer
+
+    async def check(restated: events.Restated, name: str) -> events.Restated:
+        claims, place = restated.claims, Place(f"round{number}/{name}", "read", number)
+        prompt = briefs.for_claims_reader(stage.question.text, text, claims)
+        found = await compare(
+            stage, place, restaters(stage, number), prompt, [text, "\n".join(claims), numbered(claims)]
+        )
+        passages = (
+            with_changes(restated.passages, claims, found.changes) if found.was_made else restated.passages
+        )
+        return restated.model_copy(update={"reading": found.reading, "passages": tuple(passages)})
+
+    async def mend(first: events.Restated) -> events.Restated:
+        place, drift = (
+            Place(f"round{number}/restate-again", "mend", number),
+            [each for each in first.drift if each.firm],
+        )
+        return await _restated(stage, number, await _claims(stage, place, text, drift=drift))
+
+    return await checked_and_mended(draft, check, mend)
+
+
+def restaters(stage: Stage, number: int) -> list[Turn]:
+    return [
+        turn
+        for turn in stage.state.turns.values()
+        if turn.step in ("restate", "mend") and turn.round == number
+    ]
+
+
+def _last_paragraphs(text: str) -> str:
+    paragraphs, kept = list(blocks(text)), ""
+    while paragraphs and len(kept) < _CONTEXT_LENGTH:
+        kept = paragraphs.pop() + kept
+    return kept.strip()
+
+
+async def _claims(
+    stage: Stage, place: Place, text: str, *, before: str = "", drift: Sequence[Drift] = ()
+) -> list[str]:
+    prompt = briefs.for_restater(stage.question.text, text, before=before, drift=drift)
     return (await stage.restater.ask(place, prompt, forms.restatement(text))).claims
 
 
-async def _checked(
-    stage: Stage, number: int, text: str, claims: list[str]
-) -> tuple[tuple[str, ...], tuple[Passage, ...], tuple[Drift, ...]]:
-    """The claims after at most one mend, aligned with the text, and the drift that the mend cured."""
-    passages = await _aligned(text, claims)
-    found = _firm(passages)
-    if found:
-        # A mend that fails leaves the drift standing, where it is shown and caps the label.
-        with suppress(SeatError):
-            mended = await _mended(stage, number, claims, passages)
-            realigned = await _aligned(text, mended)
-            if _losses(realigned) < _losses(passages):
-                claims, passages = mended, realigned
-    return tuple(claims), tuple(passages), tuple(drift for drift in found if drift not in _firm(passages))
-
-
-async def _aligned(text: str, claims: Sequence[str]) -> list[Passage]:
+async def _restated(stage: Stage, number: int, claims: Iterable[str]) -> events.Restated:
     from madcap_tui.rules.drift.check import align
 
+    exchange, distinct = stage.lifted_exchanges()[number - 1], tuple(dict.fromkeys(claims))
     # In a thread, since a long answer takes long enough to stall the keys.
-    return await asyncio.to_thread(align, text, claims)
-
-
-async def _mended(stage: Stage, number: int, claims: list[str], passages: list[Passage]) -> list[str]:
-    """The claims, with those of the drifted passages written again, each in its passage's place."""
-    drifted = [passage for passage in passages if _firm([passage])]
-    part = "\n\n".join(passage.source for passage in drifted)
-    fresh = await _claims(stage, Place(f"round{number}/mend", "mend", number), part, _firm(drifted))
-    replacements: dict[Passage, list[str]] = {passage: [] for passage in drifted}
-    for row in await _aligned(part, fresh):
-        home = next((passage for passage in drifted if row.source in passage.source), drifted[-1])
-        replacements[home] += [fresh[claim - 1] for claim in row.claims]
-    kept = {passage: [claims[claim - 1] for claim in passage.claims] for passage in passages}
-    return list(dict.fromkeys(claim for part in (kept | replacements).values() for claim in part))
-
-
-def _firm(passages: Sequence[Passage]) -> list[Drift]:
-    return [drift for passage in passages for drift in passage.drift if drift.firm]
-
-
-def _losses(passages: Sequence[Passage]) -> int:
-    """Dropped sentences count too, or leaving a hard sentence out would pass for mending it."""
-    return sum(drift.kind != "added" for passage in passages for drift in passage.drift)
+    passages = await asyncio.to_thread(align, exchange.answer, distinct, stage.question.text)
+    return events.Restated(
+        round=number, claims=distinct, exhibits=tuple(exchange.exhibits), passages=tuple(passages), mended=()
+    )

@@ -32,7 +32,8 @@ async def review(stage: Stage) -> None:
         shown, key=lambda each: min(each.combined)
     )
     stage.record(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
-    await stage.conclude(ruling)
+    suggestions = "\n".join(each.suggestion for each in chosen.marks)
+    await stage.conclude(ruling, position=chosen.text, basis=f"Reviewers suggested:\n{suggestions}")
 
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:

@@ -1,7 +1,9 @@
 """Everything that the steps of one run work with: the seats, the question, and what is remembered."""
 
+import asyncio
 import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice
@@ -15,10 +17,12 @@ from madcap_tui.profile import Notes
 from madcap_tui.protocols import briefs, memory
 from madcap_tui.protocols.briefs import Exchange, Question
 from madcap_tui.replies import Verdict
+from madcap_tui.rules.echoes import served_by
 from madcap_tui.rules.exhibits import Exhibits
 from madcap_tui.rules.families import Families, model_identity
+from madcap_tui.rules.model_size import is_small
 from madcap_tui.rules.pipelines import seat_of
-from madcap_tui.run_state import Clarification, Journal, RunState
+from madcap_tui.run_state import Clarification, Journal, RunState, Turn
 from madcap_tui.seats import Budget, Place, Seat
 from madcap_tui.store.profile import ProfileStore
 
@@ -50,6 +54,7 @@ class Stage:
         self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
         self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
         self.listeners, self._budget = journal.listeners, Budget(journal)
+        self.families, self.offers = given.families, given.offers
         self.remote = any(offer.remote for offer in given.offers.values())
 
         cast, reviewing = self.state.cast, self.state.started.mode == "review"
@@ -64,11 +69,14 @@ class Stage:
 
         self.exhibits = Exhibits()
         debates = memory.earlier_debates(given.earlier, self.exhibits)
-        self.asked, self.evidence = memory.evidence(self.state, self.exhibits)
+        self.asked = memory.as_asked(self.state, self.exhibits)
+        self._exhibits_of_questions = deepcopy(self.exhibits)
+        self.question_is_final = asyncio.Event()
+        """Clear while the rephrasing is being checked beside the debate."""
+        self.question_is_final.set()
         readers = [offer for seat, offer in given.offers.items() if seat != cast.embedder]
-        fit = memory.recall(
-            Question(self.asked, self.evidence), debates, given.offers.get(cast.answerer, readers[0]), readers
-        )
+        fit = memory.recall(self.asked, debates, given.offers.get(cast.answerer, readers[0]), readers)
+        fit = fit.model_copy(update={"unread": memory.unread([*given.earlier, self.state])})
         if fit != self.state.recalled:
             self.emit(fit)
         self.earlier = memory.recalled(debates, fit)
@@ -97,6 +105,23 @@ class Stage:
             for number, (seat, persona) in enumerate(paired, 1)
         ]
 
+    def reader_of(self, written: Sequence[Turn]) -> Seat | None:
+        """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
+        cast = self.state.cast
+        writers = {name for turn in written for name in (model_identity(turn.seat), served_by(turn))}
+        able = [seat for role, seat in cast.roles if role != "embedder" and not is_small(self.offers[seat])]
+        others = (seat for seat in (cast.reader, *able) if seat and model_identity(seat) not in writers)
+        name = next(others, cast.reader)
+        return self._seat(name, "reader", "Second reader") if name else None
+
+    def take_question(self, rephrased: events.Rephrased) -> None:
+        """Go on with the rephrasing as its check left it, forgetting what was built on another."""
+        if rephrased.content != self.rephrased.content:
+            self.exhibits = deepcopy(self._exhibits_of_questions)
+            vars(self).pop("setting", None)
+        self.emit(rephrased)
+        self.question_is_final.set()
+
     def seat_for(self, step: PipelineStep) -> Seat:
         role: Role = "critic" if step.role == "critic2" else step.role or "member"
         return self._seat(seat_of(step, self.state.cast), role, step.name)
@@ -105,7 +130,7 @@ class Stage:
     def track_record(self) -> "TrackRecord":
         from madcap_tui.rules.consensus import Panel, learn
 
-        families = self._given.families
+        families = self.families
         lineages = {
             name: families.of(seat.name) or frozenset({model_identity(seat.name)})
             for name, seat in self.members.items()
@@ -119,7 +144,7 @@ class Stage:
 
     @property
     def question(self) -> Question:
-        return Question(self.rephrased.text, self.evidence)
+        return memory.as_debated(self.asked, self.rephrased)
 
     @property
     def earlier_questions(self) -> list[Question]:
@@ -163,17 +188,20 @@ class Stage:
             self.emit(result)
 
     async def conclude(
-        self, verdict: Verdict, *, judged: bool = True, needs_human: bool = False, basis: str = ""
+        self,
+        verdict: Verdict,
+        *,
+        judged: bool = True,
+        needs_human: bool = False,
+        basis: str = "",
+        position: str = "",
     ) -> None:
-        """`basis` is the text that a Judge's verdict sums up, and is checked against."""
-        from madcap_tui.rules.confidence import decide
-        from madcap_tui.rules.echoes import kin_served
+        """End with `verdict`, which is held against the `position` it rules on and the `basis` it sums up."""
+        from madcap_tui.protocols.concluding import conclude
 
         if self.state.decision is None:
-            if kin := kin_served(self.state, self._given.families):
-                self.record(kin)
-            self.emit(
-                events.Ruled(decision=decide(verdict, self.state, judged=judged, needs_human=needs_human))
+            await conclude(
+                self, verdict, judged=judged, needs_human=needs_human, basis=basis, position=position
             )
 
     def _seat(self, name: str, role: Role, title: str | None = None) -> Seat:

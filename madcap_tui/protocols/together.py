@@ -1,7 +1,8 @@
 """Several calls at once. Each finishes even if another fails, so that a resume need not pay again."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from madcap_tui.seats import SeatError
@@ -24,6 +25,17 @@ async def survivors(calls: Iterable[Awaitable[T]]) -> list[T]:
     if not results and isinstance(ends[0], SeatError):
         raise ends[0]
     return results
+
+
+@asynccontextmanager
+async def meanwhile(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.Task[T]]:
+    """Run `work` beside the block, and stop it if it outlasts that."""
+    task = asyncio.create_task(work)
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
 
 
 def outcome(task: asyncio.Future[T]) -> T | SeatError:

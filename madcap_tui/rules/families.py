@@ -75,12 +75,31 @@ class Breach:
 
 
 def breaches(cast: Cast, families: Families) -> list[Breach]:
+    found = []
     if cast.mode in PANEL_MODES:
-        first, *others = cast.members.values()
-        if all(families.related(first, other) for other in others):
-            rule = f"A panel needs at least two families, but all its members are related to {first}."
-            return [Breach(rule, "member")]
-    return _debate_breaches(cast, families) if cast.mode in ("debate", "review") else []
+        found += _panel_breaches(cast, families)
+    elif cast.mode in ("debate", "review"):
+        found += _debate_breaches(cast, families)
+    if cast.reader and model_identity(cast.reader) == model_identity(cast.judge):
+        rule = f"The second reader checks the Judge's rewrites, so it must not be {cast.judge} too."
+        found.append(Breach(rule, "reader"))
+    return found
+
+
+def _panel_breaches(cast: Cast, families: Families) -> list[Breach]:
+    first, *others = members = list(cast.members.values())
+    if all(families.related(first, other) for other in others):
+        rule = f"A panel needs at least two families, but all its members are related to {first}."
+        return [Breach(rule, "member")]
+    return [
+        Breach(
+            f"The verifier must be of another family than the members, but {seat} is related to {member}.",
+            role,
+        )
+        for role, seat in cast.roles
+        for member in members
+        if role == "verifier" and families.related(seat, member)
+    ]
 
 
 def _debate_breaches(cast: Cast, families: Families) -> list[Breach]:

@@ -9,6 +9,9 @@ from madcap_tui.run_state import RunState
 
 _RULE = re.compile(r"^[ \t]*+(?:-{3,}+|\*{3,}+)[ \t\r]*+$", re.MULTILINE)
 _OPENS_REPLY = re.compile(r"^[ \t#*_>\-\d.]*+(?:O|[Oo]bjection |반론 )(\d{1,4})(?!\d)", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*+(```++|~~~++)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE)
+_CLAIM_NUMBER = re.compile(r"^(?:claim )?\d{1,3}[.:)] ", re.IGNORECASE | re.MULTILINE)
+_WORD = re.compile(r"[^\s.,;:\"'“”*`]+")
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,32 @@ def reply_to(number: int, rebuttal: str) -> str:
 
 
 def position_in(rebuttal: str) -> str:
-    """A rebuttal is asked to end with a rule, then the position as it now stands."""
-    last_reply = max((opening.start() for opening in _OPENS_REPLY.finditer(rebuttal)), default=0)
-    return (
-        _RULE.split(rebuttal[last_reply:], maxsplit=1)[-1].strip()
-        if _RULE.search(rebuttal, last_reply)
-        else rebuttal
-    )
+    """What follows the rule that a rebuttal is asked to draw; all of it, if that would lose its only code."""
+    prose = _FENCED.sub(lambda code: "x" * len(code[0]), rebuttal)
+    last_reply = max((opening.start() for opening in _OPENS_REPLY.finditer(prose)), default=0)
+    if not (rule := _RULE.search(prose, last_reply)) or not (position := rebuttal[rule.end() :].strip()):
+        return rebuttal
+    return rebuttal if _FENCED.search(rebuttal) and not _FENCED.search(position) else position
+
+
+def only_copies(objection: Objection, state: RunState) -> bool:
+    """Whether it is nothing but the words of one or more claims, as weak models write."""
+    restated = state.rounds[objection.round - 1].restated
+    rest = _wording(_CLAIM_NUMBER.sub("", objection.text))
+    for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):
+        rest = rest.replace(claim, " ")
+    return not rest.strip()
+
+
+def _wording(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
 def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
     """The place of each objection that repeats an earlier one on its claim, with the place of that one."""
     first: dict[object, int] = {}
     pairs = [
-        (place, first.setdefault((each.claim, _words(each)), place))
+        (place, first.setdefault((each.claim, each.exhibit, _words(each)), place))
         for place, each in enumerate(objections, 1)
     ]
     return [(place, original) for place, original in pairs if place != original]

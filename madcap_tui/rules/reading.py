@@ -23,11 +23,6 @@ _CLOSING_LINE = re.compile(r"\}[ \t]*+(?:```)?[ \t\r]*+$", re.MULTILINE)
 _KEY = r"""(?:["']{0}["']|[{{,]\s*{0})\s*:"""
 _MOST_OBJECTS = 200
 _BROKEN = "its JSON is broken, or breaks off"
-_INTRODUCTION = re.compile(
-    r"(?:(?<=\bAs )|(?<=\bI am )|(?<=\bI'm ))"
-    r"(?:Claude|ChatGPT|GPT|Gemini|Gemma|Llama|Qwen|DeepSeek|Mistral|Grok|Kimi|GLM|Granite)"
-    r"(?:[ -]?\d(?:[\w.-]*\w)?)?(?=, I\b|, an? |, (?:made|created|built|trained|developed) by|\.(?!\w))"
-)
 
 
 class MalformedError(ValueError):
@@ -131,8 +126,3 @@ def _breaks_off(text: str) -> bool:
         return False
     outline = _STRING.sub("", text)
     return outline.count("{") > outline.count("}")
-
-
-def anonymous(prose: str) -> str:
-    """A model that introduces itself would tell the other seats who it is."""
-    return _INTRODUCTION.sub("an AI model", prose).strip()

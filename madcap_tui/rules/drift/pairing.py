@@ -28,11 +28,10 @@ class Group:
     """It has no claim, but a claim made elsewhere says the same."""
 
 
-def pair(sentences: Sequence[Statement], claims: Sequence[Statement], translated: bool) -> list[Group]:
+def pair(sentences: Sequence[Statement], claims: Sequence[Statement]) -> list[Group]:
     """Every sentence and every claim in exactly one group, in the answer's order."""
     overlap = _Overlap(sentences, claims)
-    homes = _best_path(overlap)
-    homes = _fill_gaps(homes, sentences, len(claims)) if translated else _without_strays(homes, overlap)
+    homes = _without_strays(_best_path(overlap), overlap)
     groups = [Group([at], repeats=at in overlap.repeated) for at in range(len(sentences))]
     for claim, home in sorted(homes.items()):
         groups[home].claims.append(claim)
@@ -40,15 +39,14 @@ def pair(sentences: Sequence[Statement], claims: Sequence[Statement], translated
 
 
 def _terms(statement: Statement) -> Terms:
-    terms = {name.key for name in statement.names if name.certainty == "sure"}
-    terms |= {"".join(min(q.offers)) for q in statement.quantities if q.sure}
+    terms = {"".join(min(q.offers)) for q in statement.quantities if q.sure}
     terms |= {f"<{q.dimension}>" for q in statement.quantities if q.sure and q.dimension}
-    for idea in statement.ideas:
-        if idea[0] >= "\u2e80" and len(idea) > 2:
+    for word in statement.words:
+        if word[0] >= "\u2e80" and len(word) > 2:
             # Korean compounds are spaced at will, and Chinese and Japanese not at all.
-            terms.update(idea[at : at + 2] for at in range(len(idea) - 1))
-        elif not idea.isdigit():
-            terms.add(idea[:6])
+            terms.update(word[at : at + 2] for at in range(len(word) - 1))
+        elif not word.isdigit():
+            terms.add(word[:6])
     # With no content word, as in "It is not.", only the very same text is a match.
     return frozenset(terms if terms - {NOT} else {f"<{statement.text}>"})
 
@@ -126,21 +124,6 @@ def _without_strays(homes: dict[int, int], overlap: _Overlap) -> dict[int, int]:
             kept[claim] = home
             covered[home] |= terms
     return kept
-
-
-def _fill_gaps(homes: dict[int, int], sentences: Sequence[Statement], claim_count: int) -> dict[int, int]:
-    """A translation shares few words, so the claims between two anchors go by their position."""
-    filled, taken = dict(homes), set(homes.values())
-    last_claim, last_home = -1, -1
-    for claim, home in [*sorted(homes.items()), (claim_count, len(sentences))]:
-        if sentences and (waiting := range(last_claim + 1, claim)):
-            free = [
-                at for at in range(last_home + 1, home) if at not in taken and not sentences[at].is_filler
-            ]
-            free = free or [max(last_home, 0)]
-            filled |= {each: free[step * len(free) // len(waiting)] for step, each in enumerate(waiting)}
-        last_claim, last_home = claim, home
-    return filled
 
 
 def _merge_neighbours(groups: list[Group], overlap: _Overlap) -> list[Group]:

@@ -1,0 +1,25 @@
+"""Hides a seat's own name from the other seats. What is stored and shown stays as it was written."""
+
+import re
+
+_NAME = (
+    r"(?:Claude|ChatGPT|GPT|Gemini|Gemma|Llama|Qwen|DeepSeek|Mistral|Grok|Kimi|GLM|Granite)"
+    r"(?:[ -]?\d(?:[\w.-]{0,20}\w)?)?"
+)
+_MAKER = r"(?:made|created|built|trained|developed) by"
+# Code and quotations are matched first, so that a name inside them is left alone.
+_INTRODUCTION = re.compile(
+    r"(?P<fence>```+|~~~+)(?s:.*?)(?:(?P=fence)|\Z)"
+    r"""|`[^`\n]{1,500}`|"[^"\n]{1,500}"|“[^”\n]{1,500}”|^(?: {4}|\t|> ).*"""
+    rf"|(?P<lead>\bAs )(?={_NAME}(?:, [^,\n]{{1,80}})?, I\b){_NAME}"
+    rf"|(?P<verb>(?<!')\bI(?: am|'m|’m) ){_NAME}(?=, an? |, {_MAKER}|, and |\.(?!\w))",
+    re.MULTILINE,
+)
+
+
+def anonymous(text: str) -> str:
+    def hidden(match: re.Match[str]) -> str:
+        opening = match["lead"] or match["verb"]
+        return f"{opening}an AI model" if opening else match[0]
+
+    return _INTRODUCTION.sub(hidden, text)
