@@ -18,4 +18,15 @@ class NotSavedError(MadcapError):
 
 
 class OverBudgetError(MadcapError):
-    pass
+    """What is left of the budget cannot pay for the next call."""
+
+    def __init__(self, message: str, enough: float | None = None) -> None:
+        super().__init__(message)
+        self.enough = enough
+        """A budget that would see the run through, in US dollars."""
+
+
+class TooDearError(OverBudgetError):
+    """The budget could not pay for a verdict, so no call was made."""
+
+    exit_status = 2

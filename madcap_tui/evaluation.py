@@ -5,17 +5,21 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from madcap_tui import events
 from madcap_tui.casting import Seating
 from madcap_tui.domain import Attachments, Mode, Usage
-from madcap_tui.errors import MadcapError, OverBudgetError
+from madcap_tui.errors import MadcapError, OverBudgetError, TooDearError, UsageError
 from madcap_tui.export.trials import Row, Trial, summarised
+from madcap_tui.models.funds import Funds
 from madcap_tui.service import Run, RunOptions, Service
 from madcap_tui.store.questions import Labelled
 
 # Past this many failures in a row, the cause is the provider and not the questions.
 MOST_FAILURES = 10
+# A budget of nothing would be taken for none given.
+_NEXT_TO_NOTHING = 1e-9
 
 Wanted = tuple[Mode, Labelled, str]
 """A trial to make, with the key under which it is stored."""
@@ -28,7 +32,6 @@ class Evaluation:
     seatings: Mapping[Mode, Seating]
     options: RunOptions
     trials: dict[tuple[Mode, Labelled], Trial] = field(default_factory=dict)
-    _spent: float = 0.0
     _failures: int = 0
     _stopped_by: MadcapError | None = None
 
@@ -41,6 +44,7 @@ class Evaluation:
         if fresh:
             stored = (self.service.history.trial(key) for _, _, key in wanted)
             self.service.records.delete([*filter(None, stored)])
+        self.service.gateway.shared_funds = self._funds
         waiting = iter(wanted)
         async with asyncio.TaskGroup() as group:
             for _ in range(jobs):
@@ -77,22 +81,28 @@ class Evaluation:
         run = self.service.open(stored) if stored else self._new_run(mode, question, key)
         if run.state.last(events.Graded):
             return run
-        budget = self.options.budget or self.service.config.limits.budget
+        # The shared funds pay. The run's own budget only decides whether it is worth starting.
+        budget = run.state.usage.against_budget + max(self._funds.left, _NEXT_TO_NOTHING)
+        await self.service.play(run, self.seatings[mode], budget, None)
+        if isinstance(run.failure, OverBudgetError):
+            raise self._out_of_funds(run.failure)
+        return run
 
-        def share_the_budget(event: events.Event) -> None:
-            if isinstance(event, events.TryFailed | events.TurnFinished | events.TurnBroke):
-                self._spent += event.usage.against_budget
-            # A call that has queued for a slot says so again just before it is sent.
-            elif isinstance(event, events.TurnStarted | events.Waiting) and self._spent >= budget:
-                raise OverBudgetError
+    @property
+    def _budget(self) -> float:
+        return self.options.budget or self.service.config.limits.budget
 
-        run.listeners.append(share_the_budget)
-        if self._spent < budget:
-            await self.service.play(run, self.seatings[mode], run.state.usage.against_budget + budget, None)
-            if not isinstance(run.failure, OverBudgetError):
-                return run
-        raise MadcapError(
-            f"This has used its budget of ${budget:g}. Run it again, with --budget if you like, to go on."
+    @cached_property
+    def _funds(self) -> Funds:
+        return Funds(self._budget)
+
+    def _out_of_funds(self, failure: OverBudgetError) -> MadcapError:
+        if isinstance(failure, TooDearError) and self._funds.left == self._budget and not self._funds.holding:
+            runs = len(self.questions) * len(self.seatings) - len(self.trials)
+            return UsageError(f"{failure} That is for one run, and the eval has {runs:,} to make.")
+        return MadcapError(
+            f"This has used all that it can of its budget of ${self._budget:g}. "
+            "Run it again, with --budget if you like, to go on."
         )
 
     def _new_run(self, mode: Mode, question: Labelled, key: str) -> Run:
@@ -122,7 +132,8 @@ def _key(setup: list[object], question: Labelled) -> str:
 def _trial(run: Run, question: Labelled) -> Trial:
     """Grading is not the mode's own work, so its cost and time are left out."""
     state = run.state
-    usage = sum((turn.usage for turn in state.turns.values() if not turn.key.startswith("grade")), Usage())
+    grading = sum((turn.usage for turn in state.turns.values() if turn.key.startswith("grade")), Usage())
+    usage = Usage(**{name: max(0, value - getattr(grading, name)) for name, value in state.usage})
     trial = Trial(state.id, question.question, question.gold, usage, state.seconds)
     if not ((graded := state.last(events.Graded)) and state.decision):
         return replace(trial, error=str(run.failure))

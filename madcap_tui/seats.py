@@ -4,23 +4,24 @@ import asyncio
 import json
 import math
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from typing import Any, Generic
 
 from madcap_tui import events
-from madcap_tui.domain import Message, Role, Step, Usage
-from madcap_tui.errors import MadcapError, OverBudgetError
+from madcap_tui.budget import Budget as Budget
+from madcap_tui.domain import Message, Role, Step
+from madcap_tui.errors import MadcapError
 from madcap_tui.models import call
 from madcap_tui.models.call import ModelError, Request
+from madcap_tui.models.funds import Meter
 from madcap_tui.models.gateway import Gateway
-from madcap_tui.models.prices import PRESUMED_PRICE
 from madcap_tui.rules.reading import MalformedError, R, read_reply
 from madcap_tui.run_state import Journal
-from madcap_tui.text import estimate_tokens, printable
+from madcap_tui.text import printable
 
 ALIKE = 0.92
 RETRY_DELAYS = (1.0, 3.0, 8.0)
@@ -48,57 +49,6 @@ class Form(Generic[R]):
     schema: dict[str, Any]
     check: Callable[[R], None] | None = None
     """Raises MalformedError for a reply that fits the type and still cannot be used."""
-
-
-class Budget:
-    """One for all the seats of a run, so that calls made at once pass it by no more than one call would."""
-
-    def __init__(self, journal: Journal) -> None:
-        self._state, self._emit = journal.state, journal.emit
-        self._held: list[float] = []
-        """The most that each try under way can cost."""
-        self._try_ended = asyncio.Event()
-
-    def check(self) -> None:
-        if self._left() > 0:
-            return
-        usage, budget = self._state.usage, self._state.seatings[-1].budget
-        if not usage.presumed_cost:
-            raise OverBudgetError(
-                f"The run has cost ${usage.known_cost:.2f}, which reaches its budget of ${budget:g}."
-            )
-        raise OverBudgetError(
-            f"The run may have cost ${usage.against_budget:.2f}, which reaches its budget of ${budget:g}. "
-            f"A remote model with no known price counts at ${PRESUMED_PRICE.input:g} in and "
-            f"${PRESUMED_PRICE.output:g} out for a million tokens. Set its own under [prices]."
-        )
-
-    @asynccontextmanager
-    async def holding(self, key: str, most: float) -> AsyncIterator[None]:
-        """Wait while the tries under way might use up what is left."""
-        if most and self._all_held():
-            self._emit(events.Waiting(key=key, on="queued"))
-        while most and self._all_held():
-            self._try_ended.clear()
-            await self._try_ended.wait()
-        self.check()
-        self._held.append(most)
-        try:
-            yield
-        finally:
-            # Its cost reaches the state before a waiter runs, since no await comes between.
-            self._held.remove(most)
-            self._try_ended.set()
-
-    def _all_held(self) -> bool:
-        return 0 < self._left() <= sum(self._held)
-
-    def _left(self) -> float:
-        state = self._state
-        # A verdict that the user has called for is given whatever it costs.
-        if state.verdict_called and state.decision is None:
-            return math.inf
-        return state.seatings[-1].budget - state.usage.against_budget
 
 
 @dataclass(frozen=True)
@@ -134,15 +84,12 @@ class Seat:
     async def alike(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
         """The pairs of texts that this embedding model finds nearly the same."""
 
-        async def compare() -> str:
-            vectors = dict(zip(texts, await self.gateway.embed(self.name, texts), strict=True))
+        async def compare(meter: Meter) -> str:
+            vectors = dict(zip(texts, await self.gateway.embed(self.name, texts, meter), strict=True))
             pairs = [
                 pair for pair in combinations(texts, 2) if _cosine(*map(vectors.__getitem__, pair)) >= ALIKE
             ]
-            usage, text = (
-                self.gateway.usage(self.name, estimate_tokens(" ".join(texts)), 0),
-                json.dumps(pairs),
-            )
+            usage, text = meter.take_usage(), json.dumps(pairs)
             self.journal.emit(
                 events.TurnFinished(key=place.key, text=text, thinking="", usage=usage, reported_model=None)
             )
@@ -150,17 +97,17 @@ class Seat:
 
         return [(one, other) for one, other in json.loads(await self._turn(place, compare))]
 
-    async def _turn(self, place: Place, work: Callable[[], Awaitable[str]]) -> str:
+    async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[str]]) -> str:
         state, emit = self.journal.state, self.journal.emit
         if (earlier := state.turns.get(place.key)) and earlier.status == "done":
             return earlier.text
-        self.budget.check()
         emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
+        meter = self.budget.meter(state.turns[place.key], self.gateway)
         try:
-            return await work()
+            return await work(meter)
         except (MadcapError, asyncio.CancelledError) as error:
             failed = isinstance(error, ModelError | SeatError)
-            text, usage = state.turns[place.key].text, self._broken_usage(place.key)
+            text, usage = state.turns[place.key].text, meter.take_usage()
             emit(
                 events.TurnBroke(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
             )
@@ -168,14 +115,22 @@ class Seat:
                 raise SeatError(f"The {self.role.title()} ({self.name}) failed. {error}") from None
             raise
 
-    async def _until_usable(self, key: str, request: Request, tidy: Callable[[str], str]) -> str:
-        """A reply that is cut off, empty or malformed is asked for once more, and no oftener."""
+    async def _until_usable(
+        self, key: str, request: Request, tidy: Callable[[str], str], meter: Meter
+    ) -> str:
+        """A reply that is cut off, empty or malformed is asked for once more, and no oftener. One that the
+        budget cut off is no fault of the model's: it gets more room, or the run stops."""
         turn, emit = self.journal.state.turns[key], self.journal.emit
         faults: list[str] = []
         while len(faults) < 2:
             emit(events.Prompted(key=key, messages=tuple(request.messages)))
-            end = await self._until_finished(key, request)
-            if end.cut_off or not turn.text.strip():
+            end = await self._until_finished(key, request, meter)
+            usage, incomplete = meter.take_usage(), end.cut_off or not turn.text.strip()
+            if incomplete and meter.insist_on_more_room(end.cap):
+                reason = "The reply needs more room than its share of the budget."
+                emit(events.TryFailed(key=key, reason=reason, usage=usage))
+                continue
+            if incomplete:
                 faults.append("was cut off at the output limit" if end.cut_off else "was empty")
                 request = replace(request, more_room=True)
             else:
@@ -185,38 +140,35 @@ class Seat:
                     faults.append(f"could not be used ({error})")
                     request = _with_correction(request, error)
                 else:
-                    thinking, usage, model = turn.thinking, end.usage, end.reported_model
+                    thinking, model = turn.thinking, end.reported_model
                     emit(
                         events.TurnFinished(
                             key=key, text=text, thinking=thinking, usage=usage, reported_model=model
                         )
                     )
                     return text
-            emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=end.usage))
+            emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=usage))
         remedy = "raise its provider's max_tokens in config.toml" if end.cut_off else "try again"
         raise SeatError(
             f"Its reply {faults[0]}, and the second {faults[1]}. Seat another model, or {remedy}."
         )
 
-    async def _until_finished(self, key: str, request: Request) -> call.Finished:
+    async def _until_finished(self, key: str, request: Request, meter: Meter) -> call.Finished:
         for delay in RETRY_DELAYS:
             try:
-                return await self._stream(key, request)
+                return await self._stream(key, request, meter)
             except ModelError as error:
                 wait = delay if error.retry_after is None else error.retry_after
                 if not error.heals:
                     raise
-                self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=self._broken_usage(key)))
+                self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=meter.take_usage()))
                 self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))
                 await asyncio.sleep(wait)
-        return await self._stream(key, request)
+        return await self._stream(key, request, meter)
 
-    async def _stream(self, key: str, request: Request) -> call.Finished:
+    async def _stream(self, key: str, request: Request, meter: Meter) -> call.Finished:
         emit = self.journal.emit
-        async with (
-            self.budget.holding(key, self.gateway.most_cost(self.name, request)),
-            aclosing(self.gateway.stream(self.name, request)) as pieces,
-        ):
+        async with aclosing(self.gateway.stream(self.name, request, meter)) as pieces:
             async for piece in pieces:
                 match piece:
                     case call.Queued():
@@ -236,14 +188,6 @@ class Seat:
                     case call.Finished():
                         end = piece
         return end
-
-    def _broken_usage(self, key: str) -> Usage:
-        """A stream that broke reports no usage, but what it sent is billed all the same."""
-        turn = self.journal.state.turns[key]
-        if not (turn.text or turn.thinking):
-            return Usage()
-        sent = estimate_tokens("".join(message.content for message in turn.prompt))
-        return self.gateway.usage(self.name, sent, estimate_tokens(turn.text + turn.thinking))
 
 
 def _with_correction(request: Request, error: MalformedError) -> Request:

@@ -1,5 +1,6 @@
 """What the command line and the app both call: make a run, open one, and play it."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ from madcap_tui.store.home import Home
 
 if TYPE_CHECKING:
     from madcap_tui.curator import Curator
+    from madcap_tui.estimate import Estimate
     from madcap_tui.models.scripted import Transport
     from madcap_tui.protocols.stage import AskUser
     from madcap_tui.records import Records
@@ -127,6 +129,29 @@ class Service:
             question, options, attachments, earlier=ids, **_new_identity(), **marks
         )
         return self._run(RunState(started), earlier, kept=options.keep_history)
+
+    async def estimate(
+        self,
+        options: RunOptions,
+        seating: Seating,
+        attachments: Attachments,
+        question: str = "",
+        earlier: Sequence[RunState] = (),
+    ) -> "Estimate | None":
+        """Of a run that has not begun, with no network. None if it is free, or could not start as it is."""
+
+        def work() -> "Estimate":
+            from madcap_tui.estimate import estimate
+
+            started = self._drafting.started(question.strip() or "?", options, attachments, **_new_identity())
+            cast = seating.for_mode(started.mode, started.pipeline).cast
+            budget = options.budget or self.config.limits.budget
+            return estimate(RunState(started), cast, earlier, self.gateway, budget)
+
+        with suppress(MadcapError):
+            if (found := await asyncio.to_thread(work)).cost:
+                return found
+        return None
 
     def linked(self, run: Run, question: str, mode: Mode | None = None) -> Run:
         """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
@@ -262,7 +287,19 @@ class Service:
             without_secrets=self.without_secrets,
             ratings=partial(self._ratings, run),
         )
-        await perform(Stage(run, surroundings))
+        stage = Stage(run, surroundings)
+        if not (before := self._estimate_of(run)).fits:
+            raise before.refusal()
+        try:
+            await perform(stage)
+        except OverBudgetError:
+            raise self._estimate_of(run).stop() from None
+
+    def _estimate_of(self, run: Run) -> "Estimate":
+        from madcap_tui.estimate import estimate
+
+        state = run.state
+        return estimate(state, state.cast, run.earlier, self.gateway, state.seatings[-1].budget)
 
 
 @contextmanager

@@ -65,7 +65,7 @@ class CastSettings(Section):
 
 class Limits(Section):
     rounds: int = Field(default=3, ge=1, le=MAX_ROUNDS)
-    budget: PositiveFloat = 1.0
+    budget: PositiveFloat = 3.0
 
 
 class Config(Section):

@@ -1,12 +1,18 @@
 """One call to a model, whatever the wire format: what goes in, and what streams back."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from madcap_tui.domain import Message, Offer, Usage
 from madcap_tui.errors import MadcapError
+from madcap_tui.models.tokens import most_tokens
 from madcap_tui.text import estimate_tokens
+
+# What a server adds: its chat template, and its own words about the schema.
+_TOKENS_A_CALL = 300
+_TOKENS_A_MESSAGE = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,11 @@ class Request:
     @property
     def tokens(self) -> int:
         return sum(estimate_tokens(message.content) for message in self.messages)
+
+    @property
+    def most_tokens(self) -> int:
+        texts = [json.dumps(self.schema), *(message.content for message in self.messages)]
+        return _TOKENS_A_CALL + sum(most_tokens(text) + _TOKENS_A_MESSAGE for text in texts)
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,8 @@ class Finished:
     usage: Usage
     reported_model: str | None
     cut_off: bool
+    cap: int
+    """The output cap that was asked for."""
 
 
 Piece = Queued | Sent | Text | Thinking | TextWasThinking | Finished

@@ -2,8 +2,8 @@
 
 import os
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager, suppress
 
 import httpx
 
@@ -12,6 +12,7 @@ from madcap_tui.models.addresses import is_loopback
 from madcap_tui.models.call import ModelError
 from madcap_tui.models.failures import (
     LONGEST_ERROR,
+    DroppedError,
     RejectedError,
     UnreachableError,
     address_advice,
@@ -27,6 +28,7 @@ from madcap_tui.models.wire.frames import FrameReader, GarbledError, parse
 _TIMEOUT = httpx.Timeout(None, connect=10)
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=60)
 _LONGEST_DOCUMENT = 32_000_000
+_SENDING = "http11.send_request_headers.started"
 
 
 class Connections:
@@ -63,16 +65,26 @@ class Connections:
             ) from None
 
     async def document(self, provider: Provider, path: str, body: Json | None = None) -> Json:
-        async with self._response(provider, path, body) as response:
+        """For a request that costs nothing, so that it can be sent again unseen."""
+        while True:
+            with suppress(DroppedError):
+                return await self.billed_document(provider, path, body, lambda: None)
+
+    async def billed_document(
+        self, provider: Provider, path: str, body: Json | None, on_sent: Callable[[], None]
+    ) -> Json:
+        async with self._response(provider, path, body, on_sent) as response:
             content = await _start_of(response, _LONGEST_DOCUMENT)
             if (document := parse(content)) is None:
                 raise GarbledError(content)
         raise_if_error(document)
         return document
 
-    async def frames(self, provider: Provider, path: str, body: Json) -> AsyncGenerator[Json, None]:
+    async def frames(
+        self, provider: Provider, path: str, body: Json, on_sent: Callable[[], None]
+    ) -> AsyncGenerator[Json, None]:
         reader = FrameReader()
-        async with self._response(provider, path, body) as response:
+        async with self._response(provider, path, body, on_sent) as response:
             async for chunk in response.aiter_bytes():
                 for frame in reader.feed(chunk):
                     yield frame
@@ -85,7 +97,7 @@ class Connections:
 
     @asynccontextmanager
     async def _response(
-        self, provider: Provider, path: str, body: Json | None
+        self, provider: Provider, path: str, body: Json | None, on_sent: Callable[[], None]
     ) -> AsyncIterator[httpx.Response]:
         client = self.client_for(provider.base_url)
         method = "GET" if body is None else "POST"
@@ -93,7 +105,9 @@ class Connections:
             request = client.build_request(
                 method, provider.base_url + path, json=body, headers=_headers(provider)
             )
-            async with aclosing(await _send(client, request)) as response:
+            if self._transport:
+                on_sent()
+            async with aclosing(await _send(client, request, on_sent)) as response:
                 if not response.is_success:
                     said = await _start_of(response, LONGEST_ERROR)
                     raise RejectedError(response.status_code, said, response.headers)
@@ -115,21 +129,23 @@ def _trust() -> ssl.SSLContext:
     return context
 
 
-async def _send(client: httpx.AsyncClient, request: httpx.Request) -> httpx.Response:
-    """Send again if a kept connection proves closed: llama.cpp drops it, unannounced, after each stream."""
+async def _send(
+    client: httpx.AsyncClient, request: httpx.Request, on_sent: Callable[[], None]
+) -> httpx.Response:
     steps: list[str] = []
 
     async def trace(step: str, _details: object) -> None:
         steps.append(step)
+        if step == _SENDING:
+            on_sent()
 
     request.extensions["trace"] = trace
-    while True:
-        steps.clear()
-        try:
-            return await client.send(request, stream=True)
-        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
-            if steps[:1] != ["http11.send_request_headers.started"]:
-                raise
+    try:
+        return await client.send(request, stream=True)
+    except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+        if steps[:1] == [_SENDING]:
+            raise DroppedError("The server closed the connection.", heals=True) from None
+        raise
 
 
 def _headers(provider: Provider) -> dict[str, str]:

@@ -143,4 +143,5 @@ class Directory:
 
 
 def _limited(row: Provider, settings: ProviderSettings) -> Provider:
-    return replace(row, **settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True))
+    limits = settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True)
+    return replace(row, **limits, declared_self_hosted=bool(settings.self_hosted))

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from madcap_tui.models.bill import Bill
 from madcap_tui.models.call import ModelError
 from madcap_tui.models.failures import RejectedError, explain
-from madcap_tui.models.seat import Seat
+from madcap_tui.models.wire.fields import count
 
 if TYPE_CHECKING:
     from madcap_tui.models.connections import Connections
@@ -14,17 +15,23 @@ if TYPE_CHECKING:
 _SECONDS = 120
 
 
-async def embed(connections: "Connections", seat: Seat, texts: Sequence[str]) -> list[list[float]]:
+async def embed(connections: "Connections", texts: Sequence[str], bill: Bill) -> list[list[float]]:
+    seat = bill.seat
     ollama = seat.provider.api == "ollama"
     try:
         async with asyncio.timeout(_SECONDS):
             body = {"model": seat.model, "input": list(texts)}
-            reply: Any = await connections.document(
-                seat.provider, "/api/embed" if ollama else "/embeddings", body
+            reply: Any = await connections.billed_document(
+                seat.provider, "/api/embed" if ollama else "/embeddings", body, bill.note_sent
             )
+        bill.tally.ended = True
+        bill.tally.input_tokens = count(reply, "usage", "prompt_tokens") or count(reply, "prompt_eval_count")
         rows = reply["embeddings"] if ollama else [each["embedding"] for each in reply["data"]]
         return [list(map(float, row)) for row, _ in zip(rows, texts, strict=True)]
-    except RejectedError as rejected:
-        raise explain(rejected, seat.provider, seat.name) from None
+    except (RejectedError, ModelError) as error:
+        bill.note_failure(error)
+        raise (
+            explain(error, seat.provider, seat.name) if isinstance(error, RejectedError) else error
+        ) from None
     except (TimeoutError, KeyError, TypeError, ValueError, OverflowError):
         raise ModelError(f"{seat.name} sent no embeddings. Check that it is an embedding model.") from None

@@ -4,19 +4,19 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from io import StringIO
 from typing import TYPE_CHECKING
 
+from madcap_tui.domain import Usage
+from madcap_tui.models.bill import Bill
 from madcap_tui.models.call import Finished, ModelError, Piece, Request, Text, TextWasThinking, Thinking
 from madcap_tui.models.failures import RejectedError, explain, quote, raise_if_error
-from madcap_tui.models.prices import priced_usage
+from madcap_tui.models.funds import Meter
 from madcap_tui.models.seat import Seat
 from madcap_tui.models.splitter import Splitter
 from madcap_tui.models.wire import FORMATS
 from madcap_tui.models.wire.fields import Json
-from madcap_tui.models.wire.format import Call, Tally
+from madcap_tui.models.wire.format import Call
 from madcap_tui.models.wire.schemas import fitted
-from madcap_tui.text import estimate_tokens
 
 if TYPE_CHECKING:
     from madcap_tui.models.connections import Connections
@@ -30,21 +30,25 @@ _COMPLETE = re.compile("stop|end|eos|complete|normal")
 # Some servers ignore the cap, or leave thinking out of it. These bound a reply that never ends.
 _MOST_CHARACTERS = 400_000
 _MOST_CHARACTERS_A_TOKEN = 16
+# What may be on its way, and billed, when the client hangs up.
+_TOKENS_IN_FLIGHT = 64
 _WAIT_FOR_USAGE = 5
 # Reading a response to its very end lets the connection be used again.
 _WAIT_FOR_END = 0.25
 
 
 class Exchange:
-    def __init__(self, connections: "Connections", seat: Seat, request: Request) -> None:
+    def __init__(self, connections: "Connections", seat: Seat, request: Request, meter: Meter) -> None:
         self._connections = connections
         self._seat = seat
         self._provider = provider = seat.provider
         self._wire = FORMATS[provider.api]
-        self._tally = Tally()
-        self._output = StringIO()
-        self._prompt_tokens = request.tokens
-        self._cap = seat.output_cap(request)
+        self._meter = meter
+        self._cap = min(meter.quote.cap, meter.tokens)
+        self._bill = Bill(seat, request, self._cap)
+        self._tally = self._bill.tally
+        self._characters = 0
+        self._hung_up = False
         schema = request.schema and fitted(request.schema, provider)
         call = Call(provider, seat.model, request.messages, schema, self._cap)
         self._body = seat.lessons.applied({**self._wire.body(call), **provider.extra_body})
@@ -54,34 +58,45 @@ class Exchange:
         try:
             async with aclosing(self._deltas()) as deltas:
                 async for delta in deltas:
-                    self._output.write(delta.text)
+                    self._bill.note_written(delta.text)
+                    self._characters += len(delta.text)
                     for piece in splitter.feed(delta):
                         if isinstance(piece, TextWasThinking):
                             self._seat.thought_unmarked = True
                         yield piece
-                    if self._output.tell() > max(_MOST_CHARACTERS, self._cap * _MOST_CHARACTERS_A_TOKEN):
-                        self._tally.finish_reason = "length"
-                        break
-        except RejectedError as rejected:
-            raise self._explained(rejected) from None
+        except (RejectedError, ModelError) as error:
+            self._bill.note_failure(error)
+            raise self._explained(error) if isinstance(error, RejectedError) else error from None
+        finally:
+            self._meter.charge(usage := self._bill.usage())
         for piece in splitter.finish():
             yield piece
-        finished = self._finished()
+        finished = self._finished(usage)
         if not finished.cut_off and self._seat.thought_unmarked is None:
             self._seat.thought_unmarked = False
         yield finished
+
+    def _has_run_over(self) -> bool:
+        most = self._meter.quote.cap * _MOST_CHARACTERS_A_TOKEN
+        if self._characters > (most if self._meter.quote.per_token else max(most, _MOST_CHARACTERS)):
+            return True
+        return not self._meter.stretch(self._bill.most_written + _TOKENS_IN_FLIGHT)
 
     async def _deltas(self) -> AsyncGenerator[Text | Thinking, None]:
         now = asyncio.get_running_loop().time
         deadline = now() + self._provider.first_token_seconds
         async with aclosing(
-            self._connections.frames(self._provider, self._wire.CHAT_PATH, self._body)
+            self._connections.frames(self._provider, self._wire.CHAT_PATH, self._body, self._bill.note_sent)
         ) as frames:
             while (frame := await self._next_frame(frames, deadline)) is not None:
                 raise_if_error(frame)
-                for delta in self._wire.read(frame, self._tally):
+                deltas = list(self._wire.read(frame, self._tally))
+                for delta in deltas:
                     yield delta
                     deadline = now() + self._provider.stall_seconds
+                if deltas and self._has_run_over():
+                    self._hung_up = not self._tally.finish_reason
+                    return
                 if self._tally.ended or self._tally.finish_reason:
                     deadline = min(
                         deadline, now() + (_WAIT_FOR_END if self._tally.ended else _WAIT_FOR_USAGE)
@@ -97,7 +112,7 @@ class Exchange:
             raise error if isinstance(error, ModelError) else self._timed_out() from None
 
     def _timed_out(self) -> ModelError:
-        if self._output.tell():
+        if self._characters:
             what, setting = f"fell silent for {self._provider.stall_seconds:g}", "stall_seconds"
         else:
             what, setting = f"wrote nothing in {self._provider.first_token_seconds:g}", "first_token_seconds"
@@ -115,9 +130,9 @@ class Exchange:
             )
         return explain(rejected, self._provider, self._seat.name)
 
-    def _finished(self) -> Finished:
+    def _finished(self, usage: Usage) -> Finished:
         name, tally = self._seat.name, self._tally
-        reason = (tally.finish_reason or "").lower()
+        reason = "length" if self._hung_up else (tally.finish_reason or "").lower()
         if tally.refusal or _REFUSED.match(reason):
             why = quote(tally.refusal or reason, self._provider)
             raise ModelError(
@@ -126,7 +141,5 @@ class Exchange:
         if reason not in _CUT_OFF and not _COMPLETE.match(reason):
             why = quote(reason, self._provider) or "the stream ended early"
             raise ModelError(f"{name} did not finish its reply: {why}. Try again.", heals=True)
-        tally.input_tokens = tally.input_tokens or self._prompt_tokens
-        tally.output_tokens = tally.output_tokens or estimate_tokens(self._output.getvalue())
         reported_model = tally.model and quote(tally.model, self._provider)
-        return Finished(priced_usage(self._seat, tally), reported_model, cut_off=reason in _CUT_OFF)
+        return Finished(usage, reported_model, cut_off=reason in _CUT_OFF, cap=self._cap)

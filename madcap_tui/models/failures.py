@@ -55,6 +55,10 @@ class UnreachableError(ModelError):
     """No connection could be made."""
 
 
+class DroppedError(ModelError):
+    """A kept connection proved closed, as llama.cpp's does after each stream. Sending again costs no try."""
+
+
 class RejectedError(Exception):
     """An error from the provider, by status or in the stream. It may quote the key, so is never shown."""
 

@@ -9,15 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from madcap_tui.domain import Offer, Usage
+from madcap_tui.domain import Message, Offer, Usage
 from madcap_tui.errors import MadcapError
 from madcap_tui.models import listing
+from madcap_tui.models.bill import Bill
 from madcap_tui.models.builtin.catalog import MODELS, Tier
 from madcap_tui.models.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.models.call import Finished, Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.models.directory import Directory
-from madcap_tui.models.failures import RejectedError
-from madcap_tui.models.prices import priced_offer, priced_usage
+from madcap_tui.models.failures import DroppedError, RejectedError
+from madcap_tui.models.funds import Funds, Meter, Quote
+from madcap_tui.models.prices import priced_offer, priced_usage, quoted
 from madcap_tui.models.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.models.seat import Seat
 from madcap_tui.models.slots import Slots
@@ -46,6 +48,8 @@ class Gateway:
         self._transport = transport
         self._seats: dict[str, Seat] = {}
         self._slots: dict[str, Slots] = {}
+        self.shared_funds: Funds | None = None
+        """If set, it pays for every run, in place of each one's own budget."""
 
     def offer(self, seat: str) -> Offer:
         """Check a seat's name, settings and key, with no I/O."""
@@ -68,25 +72,37 @@ class Gateway:
                 await self._start_engine(seat, report)
         return await _offers(wanted)
 
-    async def stream(self, seat: str, request: Request) -> AsyncGenerator[Piece, None]:
+    async def stream(
+        self, seat: str, request: Request, meter: Meter | None = None
+    ) -> AsyncGenerator[Piece, None]:
         """One try. It ends with `Finished`, or raises `ModelError`."""
-        from madcap_tui.models.exchange import Exchange
-
-        known = self._seat(seat)
+        known, meter = self._seat(seat), meter or Meter()
         slots = self._slots_for(known)
         with slots.claim(known.swapped_weights) as granted:
             if not granted.is_set():
                 yield Queued()
                 await granted.wait()
+            while True:
+                with suppress(DroppedError):
+                    async with aclosing(self._sent_once(known, request, meter)) as pieces:
+                        async for piece in pieces:
+                            yield piece
+                    return
+
+    async def _sent_once(self, known: Seat, request: Request, meter: Meter) -> AsyncGenerator[Piece, None]:
+        from madcap_tui.models.exchange import Exchange
+
+        async with meter.holding(quoted(known, request.most_tokens, known.output_cap(request))):
             yield Sent()
             if known.provider.builtin:
                 await self._start_engine(known, lambda _: None)
-            async with aclosing(Exchange(self._connections, known, request).pieces()) as pieces:
+            async with aclosing(Exchange(self._connections, known, request, meter).pieces()) as pieces:
                 first = await anext(pieces)
                 yield first
                 if known.swapped_weights and not isinstance(first, Finished):
                     # This model is in memory now, beside whatever else fits.
-                    slots.note_loaded(await listing.loaded_together(self._connections, known.provider))
+                    loaded = await listing.loaded_together(self._connections, known.provider)
+                    self._slots_for(known).note_loaded(loaded)
                 async for piece in pieces:
                     yield piece
 
@@ -109,18 +125,27 @@ class Gateway:
             with suppress(RejectedError):
                 await self._connections.document(known.provider, ollama.CHAT_PATH, loading)
 
-    async def embed(self, seat: str, texts: Sequence[str]) -> list[list[float]]:
+    async def embed(self, seat: str, texts: Sequence[str], meter: Meter | None = None) -> list[list[float]]:
         from madcap_tui.models.embedding import embed
 
-        return await embed(self._connections, self._seat(seat), texts)
+        known, meter = self._seat(seat), meter or Meter()
+        request = Request([Message(role="user", content=text) for text in texts])
+        while True:
+            with suppress(DroppedError):
+                async with meter.holding(quoted(known, request.most_tokens, 0)):
+                    bill = Bill(known, request, 0)
+                    try:
+                        return await embed(self._connections, texts, bill)
+                    finally:
+                        meter.charge(bill.usage())
 
     def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:
         """What a call of this size costs."""
         return priced_usage(self._seat(seat), Tally(input_tokens=input_tokens, output_tokens=output_tokens))
 
-    def most_cost(self, seat: str, request: Request) -> float:
-        """What one try takes from a budget if it writes up to its cap."""
-        return self.usage(seat, request.tokens, self._seat(seat).output_cap(request)).against_budget
+    def quote(self, seat: str, most_input_tokens: int) -> Quote:
+        known = self._seat(seat)
+        return quoted(known, most_input_tokens, known.output_cap(Request(())))
 
     async def discover(self) -> list[Found]:
         return await asyncio.gather(*map(self._search, self._directory.to_discover()))

@@ -50,6 +50,8 @@ class Provider:
     """Its name in genai-prices."""
     self_hosted: bool | None = None
     """True is free, wherever it runs. False is remote, even behind a gateway on this machine."""
+    declared_self_hosted: bool = False
+    """The user said so, whatever its models are called."""
     builtin: bool = False
 
     @property

@@ -17,6 +17,10 @@ _OPENS_NO_TAG = re.compile(
 )
 # The rest of these lineages mark their thinking, or have none.
 _MARKS_THINKING = re.compile("(?i)gpt|claude|gem(ini|ma)|grok|llama|mistral|qwen|granite|smollm")
+# Models whose weights only their makers have, as a gateway names them: `us.anthropic.claude-…-v1:0`.
+_HOSTED_ONLY = re.compile(
+    r"(?:^|[/.])((?:claude-|(?:chat)?gpt-(?:3\.5|[4-9])|o[1-9]\b|gemini-|grok-[3-9])[^/]*?)(?:-v\d+:\d+|@.*)?$"
+)
 
 
 @dataclass
@@ -31,6 +35,8 @@ class Seat:
     lessons: Lessons = field(default_factory=Lessons)
     thought_unmarked: bool | None = None
     """Whether it has closed a thinking tag that it never opened. None until it has shown either way."""
+    markup: float = 1.0
+    """The most that a call has cost, against what its price foretold."""
 
     @property
     def may_think_unmarked(self) -> bool:
@@ -57,11 +63,34 @@ class Seat:
 
     @property
     def remote(self) -> bool:
-        return self.provider.remote or self.in_ollama_cloud
+        return self.provider.remote or self.in_ollama_cloud or self._behind_a_gateway
 
     @property
     def free(self) -> bool:
-        return bool(self.provider.self_hosted) and not self.in_ollama_cloud
+        if self.provider.self_hosted is None:
+            return self._holds_weights and not self.remote
+        return self.provider.self_hosted and not (self.in_ollama_cloud or self._behind_a_gateway)
+
+    @property
+    def hosted_model(self) -> str | None:
+        """Its maker's name for it, if nobody else can run it."""
+        named = _HOSTED_ONLY.search(self.model.lower())
+        return named[1] if named else None
+
+    @property
+    def may_hide_thinking(self) -> bool:
+        """Whether it may bill for more than it sent. An open model on this machine shows all it writes."""
+        return self.remote or self.own_price is not None
+
+    @property
+    def _behind_a_gateway(self) -> bool:
+        """A gateway may listen on the port of a well-known local server."""
+        own = self.provider.declared_self_hosted or self.provider.builtin or self.provider.api == "ollama"
+        return self.hosted_model is not None and not own and not self._holds_weights
+
+    @property
+    def _holds_weights(self) -> bool:
+        return self.listed is not None and self.listed.own_weights
 
     @property
     def context_tokens(self) -> int | None:

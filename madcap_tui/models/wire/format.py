@@ -62,6 +62,8 @@ class Listed:
     model: str
     chats: bool = True
     remote: bool = False
+    own_weights: bool = False
+    """The server says that it runs the model itself, as no gateway does."""
     context_tokens: int | None = None
     size_bytes: int | None = None
     released: float | None = None

@@ -23,6 +23,8 @@ _CONTEXT_FIELDS = (
     ("meta", "n_ctx"),
 )
 _LONGEST_REFUSAL = 2000
+# Whom these name as a model's owner: llama.cpp, vLLM, SGLang and LM Studio.
+_INFERENCE_SERVERS = ("llamacpp", "vllm", "sglang", "organization_owner")
 
 
 def body(call: Call) -> Json:
@@ -87,6 +89,7 @@ def listed(entry: Any) -> Listed:
     return Listed(
         model=pick(str, entry, "id") or "",
         chats=outputs == ["text"] and not retired and not closed,
+        own_weights=pick(str, entry, "owned_by") in _INFERENCE_SERVERS,
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         size_bytes=count(entry, "meta", "size") or None,
         released=moment(entry, "released_at") or moment(entry, "created"),
