@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from madcap_tui import events
 from madcap_tui.casting import CastFlags, Casting, Seating
-from madcap_tui.domain import Attachments, Mode, RunStatus
+from madcap_tui.domain import Attachments, Mode
 from madcap_tui.drafting import Drafting, RunOptions
 from madcap_tui.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.models.gateway import Gateway
@@ -322,7 +322,15 @@ def _ending(run: Run, seconds: float) -> events.RunEnded:
     if decision := run.state.decision:
         waits = decision.needs_human and not run.state.last(events.UserDecided)
         return events.RunEnded(status="needs_human" if waits else "done", seconds=seconds)
-    over_budget = isinstance(run.failure, OverBudgetError)
-    status: RunStatus = "failed" if run.failure and not over_budget else "stopped"
-    error = str(run.failure) if run.failure else None
-    return events.RunEnded(status=status, error=error, seconds=seconds, over_budget=over_budget)
+    failure = run.failure
+    if isinstance(failure, OverBudgetError):
+        return events.RunEnded(
+            status="stopped",
+            error=str(failure),
+            seconds=seconds,
+            over_budget=True,
+            enough_budget=failure.enough,
+        )
+    if failure:
+        return events.RunEnded(status="failed", error=str(failure), seconds=seconds)
+    return events.RunEnded(status="stopped", seconds=seconds)
