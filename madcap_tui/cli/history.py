@@ -95,19 +95,24 @@ def show_one(run_id: str, as_json: bool) -> None:
     help="[default: by the suffix of --output, or markdown]",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--full", is_flag=True, help="Add the transcript, and your own words.")
 @json_option
-def export(run_id: str, form: str | None, output: Path | None, as_json: bool) -> None:
-    """Export a run as Markdown, one HTML page, or JSON."""
-    from madcap_tui.export.formats import FORMATS, save
+def export(run_id: str, form: str | None, output: Path | None, full: bool, as_json: bool) -> None:
+    """Export a run as Markdown, one HTML page, or JSON.
+
+    Markdown and HTML are a short note: the debated question and the result. JSON holds the whole run,
+    with your own words.
+    """
+    from madcap_tui.export.formats import exported, save
 
     stored = open_service().history
     state = stored.load(stored.resolve(run_id))
-    form = "json" if as_json else "markdown" if form == "md" else form
+    form = "json" if as_json else form
     if output:
-        save(state, output, form)
+        save(state, output, form, full=full)
         tell(f"Wrote {output}.")
     else:
-        show(FORMATS[form or "markdown"](state), end="")
+        show(exported(state, form, full=full), end="")
 
 
 @history.command()

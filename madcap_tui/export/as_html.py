@@ -3,11 +3,13 @@
 from html import escape
 from importlib.resources import files
 
-from madcap_tui.export.as_markdown import summary
+from markdown_it import MarkdownIt
+
+from madcap_tui.export.as_markdown import note
+from madcap_tui.export.result import readable
 from madcap_tui.export.transcript import caption, transcript
-from madcap_tui.rules.markdown import markdown
 from madcap_tui.run_state import RunState
-from madcap_tui.text import one_line, printable
+from madcap_tui.text import one_line
 
 _PAGE = """\
 <!doctype html>
@@ -21,22 +23,23 @@ _PAGE = """\
 {style}</style>
 </head>
 <body class="{confidence}">
-{summary}<details>
-<summary>{caption}</summary>
-{transcript}</details>
-</body>
+{body}</body>
 </html>
 """
 
 
-def as_html(state: RunState) -> str:
-    page = _PAGE.format(
-        title=escape(one_line(state.started.question)[:120]),
+def as_html(state: RunState, *, full: bool = False) -> str:
+    # What the exports write is standard Markdown, with escapes that a model's own does not have.
+    render = (
+        MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"]).render
+    )
+    body = render(note(state, full=full))
+    if full:
+        body += f"<details>\n<summary>{caption(state)}</summary>\n{render(transcript(state))}</details>\n"
+    title = readable(state.rephrased.text, state) if state.rephrased else f"MADCAP {state.id}"
+    return _PAGE.format(
+        title=escape(one_line(title)[:120]),
         style=(files(__package__) / "page.css").read_text(encoding="utf-8"),
         confidence=state.decision.label.confidence if state.decision else "unfinished",
-        summary=markdown().render(summary(state)),
-        caption=caption(state),
-        transcript=markdown().render(transcript(state)),
+        body=body,
     )
-    # Rendering decodes entities, and one can spell a control character.
-    return printable(page)

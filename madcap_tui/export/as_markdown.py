@@ -1,56 +1,122 @@
-"""A run as Markdown fit for a pull request: the verdict first, the debate folded below."""
+"""A run as Markdown: a short note for a pull request or, in full, with the debate folded below."""
 
-from collections.abc import Iterable, Sequence
-from textwrap import indent
+from collections.abc import Iterable
 
+from madcap_tui.domain import Exhibit
 from madcap_tui.export import wording
-from madcap_tui.export.inert import after, inline, joined, quoted
-from madcap_tui.export.reports import report
+from madcap_tui.export.inert import after, code_block, grid, inline, item, joined, plain, quoted
+from madcap_tui.export.prose import prose
+from madcap_tui.export.reports import found, report
+from madcap_tui.export.result import RunResult, readable, result_of
 from madcap_tui.export.tables import Table
 from madcap_tui.export.transcript import caption, transcript
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import RunState
 
+_QUESTION_DRIFTED = "The debated question differs in meaning from the one that was asked."
 
-def as_markdown(state: RunState) -> str:
+
+def as_markdown(state: RunState, *, full: bool = False) -> str:
+    if not full:
+        return note(state) + "\n"
     fold = f"<details>\n<summary>{caption(state)}</summary>"
-    return joined(summary(state), fold, transcript(state), "</details>\n")
+    return joined(note(state, full=True), fold, transcript(state), "</details>\n")
 
 
-def summary(state: RunState) -> str:
-    entries, receipt = ledger(state), wording.receipt(state.started.attachments.receipt)
-    return joined(
-        "## Question",
-        quoted(state.rephrased.text if state.rephrased else state.started.question),
-        joined("Attachments:", _bullets(receipt)) if receipt else "",
-        verdict(state),
-        "## Objections" if entries else "",
-        *map(_entry, entries),
-        *map(_table, report(state)),
-        _footer(state),
-    )
+def note(state: RunState, *, full: bool = False) -> str:
+    return joined(result_markdown(state, full=full), _footer(state))
 
 
-def verdict(state: RunState) -> str:
-    if (decision := state.decision) is None:
-        earlier = state.superseded
-        return joined(
-            "## No verdict",
-            f"The run is unfinished ({state.status}).",
-            inline(state.error or ""),
-            after("Before the debate was reopened, the verdict was:", earlier.answer) if earlier else "",
-        )
+def result_markdown(state: RunState, *, full: bool = False) -> str:
+    """The debated question and the result. Unless it is `full`, it holds none of the user's own words."""
+    if (result := result_of(state)) is None:
+        return _unfinished(state, full=full)
     notices = [wording.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
     return joined(
-        f"## Verdict: {decision.label.confidence} confidence",
+        _question(result.question, state, full=full),
+        f"## Verdict: {result.label.confidence} confidence",
         *(f"**{inline(line)}**" for line in (*wording.caveats(state), *wording.standing(state))),
-        quoted(decision.answer),
-        quoted(decision.explanation),
-        after("**Still uncertain:**", decision.uncertainty) if decision.uncertainty else "",
-        wording.label_summary(decision.label),
-        _bullets(decision.label.reasons),
+        plain(result.answer) if state.started.mode == "vote" else prose(result.answer),
+        prose(result.explanation),
+        _section(
+            "Objections that the Judge accepted",
+            "\n".join(item("-", plain(each)) for each in result.accepted),
+        ),
+        _section(result.position_title, prose(result.position)),
+        *map(_table, report(state) if full else found(state)),
+        _section("Still uncertain", prose(result.uncertainty)),
+        _objections(state, full=full),
+        _section("What was checked", _chain(result, state, full=full)),
         *filter(None, notices),
+        *map(_exhibit, result.exhibits),
     )
+
+
+def _unfinished(state: RunState, *, full: bool) -> str:
+    question = _question(readable(state.rephrased.text, state) if state.rephrased else "", state, full=full)
+    ending = joined("## No verdict", f"The run is unfinished ({state.status}).")
+    if not full:
+        # A server's error may quote the request.
+        return joined(question, ending)
+    earlier = prose(readable(state.superseded.answer, state)) if state.superseded else ""
+    return joined(
+        question,
+        ending,
+        inline(state.error or ""),
+        _section("The verdict before the debate was reopened", earlier),
+        *map(_table, report(state)),
+        _objections(state, full=True),
+    )
+
+
+def _question(question: str, state: RunState, *, full: bool) -> str:
+    attached = state.started.attachments.receipt
+    receipt = wording.receipt(tuple(line for line in attached if full or line.unread or line.tell_seats))
+    body = joined(quoted(plain(question)), joined("Attachments:", _bullets(receipt)) if receipt else "")
+    return joined("## Question", body) if body else ""
+
+
+def _chain(result: RunResult, state: RunState, *, full: bool) -> str:
+    """What a reader said of the rephrasing quotes the user, or describes what the user wrote."""
+    private = [] if full else [readable(flag.drift.text, state) for flag in state.flags if flag.round == 0]
+
+    def public(line: str) -> str:
+        if any(words.rstrip(".") in line for words in private if words.rstrip(".")):
+            return f"✗ {_QUESTION_DRIFTED}" if result.chain else _QUESTION_DRIFTED
+        return line
+
+    lines = dict.fromkeys(public(line) for _, line in wording.chain(state))
+    return joined(wording.label_summary(result.label), _bullets(lines))
+
+
+def _objections(state: RunState, *, full: bool) -> str:
+    """A short note has only those that still stand against the result."""
+    entries = [each for each in ledger(state) if full or (each.outcome and each.outcome.status == "open")]
+    listed = joined(*(_entry(each, state, full=full) for each in entries))
+    return _section("Objections" if full else "Open objections", listed)
+
+
+def _entry(entry: Entry, state: RunState, *, full: bool) -> str:
+    objection, outcome = entry.objection, entry.outcome
+    lead = f"**O{objection.number}, {objection.severity}, {outcome.status if outcome else 'not ruled on'}.**"
+    if not full:
+        return item(
+            "-", after(lead, readable(objection.text, state) if objection.critics else "Raised by the user.")
+        )
+    details = {"Against": entry.claim or objection.exhibit, "Ruling": outcome.reason if outcome else None}
+    bullets = _bullets(f"{name}: {readable(text, state)}" for name, text in details.items() if text)
+    return item("-", joined(after(lead, readable(objection.text, state)), bullets))
+
+
+def _exhibit(exhibit: Exhibit) -> str:
+    content = exhibit.content
+    return _section(
+        exhibit.label, prose(content) if exhibit.is_table else code_block(content, exhibit.language)
+    )
+
+
+def _section(title: str, body: str) -> str:
+    return joined(f"### {inline(title)}", body) if body else ""
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -58,21 +124,10 @@ def _bullets(lines: Iterable[str]) -> str:
 
 
 def _table(table: Table) -> str:
-    def row(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(inline(cell).replace("|", "\\|") for cell in cells) + " |"
-
-    grid = [row(table.head), "|" + " --- |" * len(table.head), *map(row, table.rows)] if table.rows else []
-    return joined(f"### {inline(table.title)}", "\n".join(grid), _bullets(table.notes))
-
-
-def _entry(entry: Entry) -> str:
-    objection, outcome = entry.objection, entry.outcome
-    lead = f"**O{objection.number}, {objection.severity}, {outcome.status if outcome else 'not ruled on'}.**"
-    details = {"Against": entry.claim, "Ruling": outcome.reason if outcome else None}
-    body = joined(
-        after(lead, objection.text), _bullets(f"{name}: {text}" for name, text in details.items() if text)
+    rows = [list(map(inline, row)) for row in table.rows]
+    return _section(
+        table.title, joined(grid(list(map(inline, table.head)), rows) if rows else "", _bullets(table.notes))
     )
-    return "- " + indent(body, "  ").lstrip()
 
 
 def _footer(state: RunState) -> str:

@@ -1,7 +1,6 @@
 """The export formats, by name and by file suffix."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 
 from madcap_tui.export.as_html import as_html
@@ -10,13 +9,15 @@ from madcap_tui.export.as_markdown import as_markdown
 from madcap_tui.run_state import RunState
 from madcap_tui.store.home import replace_text
 
-FORMATS: dict[str, Callable[[RunState], str]] = {
-    "markdown": as_markdown,
-    "html": as_html,
-    "json": lambda state: json.dumps(as_json(state), indent=2, ensure_ascii=False) + "\n",
-}
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
 
 
-def save(state: RunState, path: Path, form: str | None = None) -> None:
-    replace_text(path, FORMATS[form or _BY_SUFFIX.get(path.suffix.lower(), "markdown")](state))
+def exported(state: RunState, form: str | None = None, *, full: bool = False) -> str:
+    """`full` adds the transcript and the user's own words. JSON always holds them."""
+    if form == "json":
+        return json.dumps(as_json(state), indent=2, ensure_ascii=False) + "\n"
+    return as_html(state, full=full) if form == "html" else as_markdown(state, full=full)
+
+
+def save(state: RunState, path: Path, form: str | None = None, *, full: bool = False) -> None:
+    replace_text(path, exported(state, form or _BY_SUFFIX.get(path.suffix.lower()), full=full))

@@ -1,10 +1,12 @@
 """What a panel mode found, as tables: the tally, the audit's grid, the scores, the steps."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from madcap_tui import events
 from madcap_tui.domain import Mode, short_name
+from madcap_tui.export.result import readable
 from madcap_tui.export.tables import Table, bar
 from madcap_tui.export.wording import chosen_in, step_turns
 from madcap_tui.panels import AuditPoint, Pipeline
@@ -24,7 +26,35 @@ _STANDINGS = {"shared": "shared", "disputed": "disputed", "single": "raised by o
 
 
 def report(state: RunState) -> list[Table]:
-    return [*_votes(state), *_audit(state), *_reviews(state), *_pipeline(state)]
+    return _readable([*_found(state), *_workings(state)], state)
+
+
+def found(state: RunState) -> list[Table]:
+    """The tables that are part of the result."""
+    return _readable(_found(state), state)
+
+
+def _readable(tables: list[Table], state: RunState) -> list[Table]:
+    def texts(cells: Sequence[str]) -> list[str]:
+        return [readable(cell, state) for cell in cells]
+
+    return [
+        Table(readable(each.title, state), each.head, list(map(texts, each.rows)), texts(each.notes))
+        for each in tables
+    ]
+
+
+def _found(state: RunState) -> list[Table]:
+    return [*_votes(state), *_audit(state), *_findings(state)]
+
+
+def _workings(state: RunState) -> Iterator[Table]:
+    yield from _other_rules(state)
+    yield from _moves(state)
+    yield from _memory(state)
+    yield from _reviews(state)
+    if state.started.pipeline and state.seatings:
+        yield _steps(state.started.pipeline, state)
 
 
 def _votes(state: RunState) -> Iterator[Table]:
@@ -36,14 +66,22 @@ def _votes(state: RunState) -> Iterator[Table]:
         ]
         if state.started.mode == "vote":
             yield _clusters(poll, poll.question or "Votes", [*_outcome(poll), *verified])
-            others: dict[str, list[str]] = {}
-            for rule, answer in poll.other_rules.items():
-                others.setdefault(answer or "no decision", []).append(rule)
-            rows = [(answer, ", ".join(rules)) for answer, rules in others.items()]
-            yield Table("The other rules", ("Would decide", "Rule"), rows)
         else:
             agreed = f"{agreement.of_positions(poll.positions):.0%} agree; {agreement.ENOUGH:.0%} are needed."
-            yield _clusters(poll, f"Positions after round {poll.round}", [agreed])
+            yield _clusters(poll, f"Positions after round {poll.round}", [agreed, *verified])
+
+
+def _other_rules(state: RunState) -> Iterator[Table]:
+    for poll in state.final_polls if state.started.mode == "vote" else ():
+        others: dict[str, list[str]] = {}
+        for rule, answer in poll.other_rules.items():
+            others.setdefault(answer or "no decision", []).append(rule)
+        rows = [(answer, ", ".join(rules)) for answer, rules in others.items()]
+        title = f"The other rules, on part {poll.part}" if poll.question else "The other rules"
+        yield Table(title, ("Would decide", "Rule"), rows)
+
+
+def _moves(state: RunState) -> Iterator[Table]:
     polls = state.all(events.Tallied) if state.started.mode == "roundtable" else []
     moves = [
         (
@@ -57,7 +95,7 @@ def _votes(state: RunState) -> Iterator[Table]:
     ]
     if len(polls) > 1:
         yield Table(
-            "Who changed position", ("Round", "Member", "Change", "Why"), moves, ["Nobody."] * (not moves)
+            "Who changed position", ("Round", "Member", "Change", "Why"), moves, [] if moves else ["Nobody."]
         )
 
 
@@ -114,6 +152,9 @@ def _audit(state: RunState) -> Iterator[Table]:
         yield Table(
             title, ("Point", "In the drafts", *(mark.member for mark in points[0].marks)), rows, dissent
         )
+
+
+def _memory(state: RunState) -> Iterator[Table]:
     if (memory := state.last(events.MemorySent)) and (memory.lessons or memory.precedents):
         told = [
             *(f"Precedent: {each}" for each in memory.precedents),
@@ -149,18 +190,16 @@ def _reviews(state: RunState) -> Iterator[Table]:
 def _opening(text: str) -> str:
     """The first paragraph that says something."""
     first = next((each for each in blocks(text) if not leads_on(each)), text).strip()
-    return first[:160].replace("**", "") + " …" * (first[:160] != text)
+    return re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*(?!\w)", r"\1", first[:160]) + " …" * (first[:160] != text)
 
 
-def _pipeline(state: RunState) -> Iterator[Table]:
+def _findings(state: RunState) -> Iterator[Table]:
     if checked := state.last(events.FindingsChecked):
         rows = [
             (f"{each.file}:{each.line}" + " ⚠ no such line" * (not each.located), each.severity, each.text)
             for each in checked.findings
         ]
-        yield Table("Findings", ("Where", "Severity", "Problem"), rows, ["None."] * (not rows))
-    if state.started.pipeline and state.seatings:
-        yield _steps(state.started.pipeline, state)
+        yield Table("Findings", ("Where", "Severity", "Problem"), rows, [] if rows else ["None."])
 
 
 def _steps(pipeline: Pipeline, state: RunState) -> Table:

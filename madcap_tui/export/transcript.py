@@ -1,11 +1,14 @@
-"""What was said in a run, as Markdown: the part of an export that is folded away."""
+"""What was said in a run, as Markdown: the part that only a full export has."""
 
 from collections.abc import Iterator
 
 from madcap_tui import events
 from madcap_tui.domain import short_name
 from madcap_tui.export import wording
-from madcap_tui.export.inert import after, inline, joined, quoted
+from madcap_tui.export.inert import after, inline, joined, plain, quoted
+from madcap_tui.export.prose import prose
+from madcap_tui.export.result import readable
+from madcap_tui.export.superseded import with_superseded_marked
 from madcap_tui.run_state import Flag, Round, RunState, Turn
 
 
@@ -17,27 +20,27 @@ def transcript(state: RunState) -> str:
     done = [turn for turn in state.turns.values() if turn.status == "done"]
     return joined(
         "### As it was asked",
-        quoted(state.started.question),
+        quoted(plain(state.started.question)),
         *(after(f"**{inline(each.question)}**", each.reply or "(skipped)") for each in state.clarifications),
         _flags(state, 0),
         *(_round(state, each) for each in state.answered_rounds),
-        *(block for poll in state.all(events.Tallied) for block in _ballots(poll)),
-        *(block for scored in state.all(events.Scored) for block in _candidates(scored)),
-        *(_spoken(turn, done) for turn in done),
+        *(block for poll in state.all(events.Tallied) for block in _ballots(poll, state)),
+        *(block for scored in state.all(events.Scored) for block in _candidates(scored, state)),
+        *(_spoken(turn, done, state) for turn in done),
     )
 
 
 def _round(state: RunState, each: Round) -> str:
     return joined(
         f"### {wording.round_title(each.number, state)}",
-        quoted(each.answer or ""),
-        *(_claims(each.restated) if each.restated else ()),
+        _said(with_superseded_marked(each, state), state),
+        *(_claims(each.restated, state) if each.restated else ()),
         _flags(state, each.number),
         *(
             after(
-                f"**O{objection.number}** ({wording.aim(objection)}; raised by "
+                f"**O{objection.number}** ({inline(wording.aim(objection, state))}; raised by "
                 f"{inline(wording.raised_by(objection, state))})",
-                objection.text,
+                readable(objection.text, state),
             )
             for objection in each.objections
         ),
@@ -47,18 +50,22 @@ def _round(state: RunState, each: Round) -> str:
     )
 
 
-def _claims(restated: events.Restated) -> Iterator[str]:
+def _said(text: str, state: RunState) -> str:
+    return quoted(prose(readable(text, state)))
+
+
+def _claims(restated: events.Restated, state: RunState) -> Iterator[str]:
     yield "Restated for the Critic as:"
-    yield "\n".join(f"{number}. {inline(claim)}" for number, claim in enumerate(restated.claims, 1))
-    yield from (inline(each.legend) for each in restated.exhibits)
+    claims = (inline(readable(claim, state)) for claim in restated.claims)
+    yield "\n".join(f"{number}. {claim}" for number, claim in enumerate(claims, 1))
 
 
 def _flags(state: RunState, number: int) -> str:
-    return "\n".join(
-        f"- Drift{' (dismissed)' * (flag in state.dismissed)}: {inline(flag.drift.text)}{_where(state, flag)}"
-        for flag in state.flags
-        if flag.round == number
-    )
+    def line(flag: Flag) -> str:
+        lead = "Drift (dismissed)" if flag in state.dismissed else "Drift"
+        return f"- {lead}: {inline(readable(wording.flag(flag.drift) + _where(state, flag), state))}"
+
+    return "\n".join(line(flag) for flag in state.flags if flag.round == number)
 
 
 def _where(state: RunState, flag: Flag) -> str:
@@ -66,34 +73,37 @@ def _where(state: RunState, flag: Flag) -> str:
         return ""
     passage = restated.passages[flag.passage]
     claims = ", ".join(map(str, passage.claims))
-    return f" (claim {claims})" if claims else f": “{inline(passage.source)}”"
+    if claims:
+        return f" (claim {claims})"
+    return "" if flag.drift.quote else f": “{passage.source}”"
 
 
 def _own_faults(state: RunState, number: int) -> Iterator[str]:
     for turn in state.turns.values():
         if (turn.step, turn.round, turn.status) == ("feedback", number, "done"):
             for fault in wording.arriving_list(turn, "objections"):
-                yield after(f"**It found a {fault['severity']} fault:**", fault["text"])
+                yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
 
 
-def _ballots(poll: events.Tallied) -> Iterator[str]:
+def _ballots(poll: events.Tallied, state: RunState) -> Iterator[str]:
     yield f"### Ballots, round {poll.round}" + (f": {inline(poll.question)}" if poll.question else "")
     for each in poll.positions:
         stated = f" (it says {each.confidence:.0%} sure)" if each.answer and each.confidence else ""
         yield after(f"**{inline(short_name(each.member))}**{stated}:", each.answer or each.status)
-        yield quoted(each.reasoning)
+        yield _said(each.reasoning, state)
 
 
-def _candidates(scored: events.Scored) -> Iterator[str]:
+def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
     for number, each in enumerate(scored.candidates, 1):
         yield f"### Round {scored.round}, candidate {number}"
-        yield quoted(each.text)
+        yield _said(each.text, state)
 
 
-def _spoken(turn: Turn, done: list[Turn]) -> str:
-    doing, text = wording.activity(turn), turn.text
+def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
+    doing, text, answer = wording.activity(turn), turn.text, ""
     if turn.step == "verify":
-        text = joined(wording.arriving(turn, "answer"), wording.arriving(turn, "reasoning"))
+        answer = quoted(plain(wording.arriving(turn, "answer")))
+        text = wording.arriving(turn, "explanation") or wording.arriving(turn, "reasoning")
     elif turn.step == "cross":
         # A critique's key ends with the number of the draft's author.
         drafts = (each for each in done if each.step == "draft" and turn.key.endswith(f"cross{each.member}"))
@@ -101,4 +111,4 @@ def _spoken(turn: Turn, done: list[Turn]) -> str:
     elif turn.step == "answer" or turn.step not in wording.PROSE_STEPS:
         return ""
     heading = inline(turn.title) if turn.step == "work" else f"{inline(turn.title)} {doing}"
-    return joined(f"### {heading} ({inline(short_name(turn.seat))})", quoted(text))
+    return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _said(text, state))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from madcap_tui.domain import Confidence, Label, Objection, ReceiptLine, Usage, short_name
+from madcap_tui.domain import Confidence, Drift, Label, Objection, ReceiptLine, Usage, short_name
 from madcap_tui.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
+from madcap_tui.export.result import readable
 from madcap_tui.models.builtin.catalog import is_weak
 from madcap_tui.panels import Candidate, PipelineStep
 from madcap_tui.rules.reading import read_partial
@@ -45,6 +46,7 @@ def badge(confidence: Confidence) -> str:
 
 
 def label_summary(label: Label) -> str:
+    """Leads into the `chain`."""
     if label.judged is None:
         return f"{label.confidence.title()}, on these grounds:"
     if label.confidence != label.judged:
@@ -54,16 +56,30 @@ def label_summary(label: Label) -> str:
     return f"The Judge said {label.judged}, and nothing lowered it."
 
 
+def chain(state: RunState) -> list[tuple[bool, str]]:
+    """For each link of the label, whether it holds, and its line. A verdict of 1.0.0 has only reasons."""
+    assert state.decision
+    label = state.decision.label
+    if not label.chain:
+        return [(False, readable(reason, state)) for reason in label.reasons]
+    links = sorted(label.chain, key=lambda link: link.holds)
+    return [(link.holds, f"{'✓' if link.holds else '✗'} {readable(link.text, state)}") for link in links]
+
+
+def flag(drift: Drift) -> str:
+    """What changed, and in which words."""
+    quote = one_line(drift.quote)
+    return f"{drift.text} (“{quote}”)" if quote and quote not in drift.text else drift.text
+
+
 def restatement_summary(restated: Restated, state: RunState) -> str:
-    drifted = sum(flag.round == restated.round for flag in state.firm_flags)
-    dropped = sum(not each.claims and bool(each.drift) for each in restated.passages)
-    parts = [
-        counted(len(restated.claims), "claim"),
-        f"{drifted} drifted" * bool(drifted),
-        f"{counted(dropped, 'sentence')} dropped" * bool(dropped),
-        f"{len(restated.mended)} mended" * bool(restated.mended),
-    ]
-    return ", ".join(filter(None, parts))
+    flags = sum(each.round == restated.round for each in state.firm_flags)
+    parts = [counted(len(restated.claims), "claim")]
+    if flags:
+        parts.append(f"{counted(flags, 'change')} of meaning")
+    if restated.mended:
+        parts.append(f"{len(restated.mended)} mended")
+    return ", ".join(parts)
 
 
 def round_title(number: int, state: RunState) -> str:
@@ -83,8 +99,18 @@ def raised_by(objection: Objection, state: RunState) -> str:
     return ", ".join(titles[critic] for critic in objection.critics) or "you"
 
 
-def aim(objection: Objection) -> str:
-    return f"{objection.severity}, on claim {objection.claim}" if objection.claim else objection.severity
+def aim(objection: Objection, state: RunState | None = None) -> str:
+    """Its severity and what it attacks. With the state, code is named by its first words."""
+    if objection.claim:
+        return f"{objection.severity}, on claim {objection.claim}"
+    if objection.exhibit:
+        return f"{objection.severity}, on {(state and attacked_exhibit(objection, state)) or 'an exhibit'}"
+    return objection.severity
+
+
+def attacked_exhibit(objection: Objection, state: RunState) -> str | None:
+    """By its first words, or an attachment by its name."""
+    return readable(objection.exhibit, state) if objection.exhibit else None
 
 
 def arriving(turn: Turn, field: str) -> str:
@@ -150,7 +176,7 @@ def audit_result(state: RunState) -> str | None:
 def standing(state: RunState) -> list[str]:
     """What kind of result this is, where it is not a plain verdict."""
     decided, decision = state.last(UserDecided), state.decision
-    found = ["This is opinion, not a checkable answer."] * bool(decision and decision.opinion)
+    found = ["This is opinion, not a checkable answer."] if decision and decision.opinion else []
     if decision and (result := audit_result(state)):
         why = "could not agree, so the decision is yours" if decision.needs_human else "agree"
         found.append(f"{result}: the auditors {why}.")
@@ -177,17 +203,22 @@ def memory_notice(recalled: Recalled | None) -> str | None:
 def caveats(state: RunState) -> list[str]:
     """What a reader should know about the models before trusting anything they said."""
     seats = {seat for seating in state.seatings for seat in seating.cast.seats}
-    found = ["The tiny model shows how a debate runs. Its answers are weak: do not act on them."] * any(
-        map(is_weak, seats)
-    )
+    found = []
+    if any(map(is_weak, seats)):
+        found.append("The tiny model shows how a debate runs. Its answers are weak: do not act on them.")
     if any(seat.startswith("scripted/") for seat in seats):
         found.append("This debate is scripted. No model took part.")
     return found
 
 
 def receipt(lines: tuple[ReceiptLine, ...]) -> list[str]:
-    """Whatever was masked or left out is always named. A long list of files sent whole becomes a count."""
-    whole = [line for line in lines if line.outcome == "sent"]
-    shown = [line for line in lines if line.outcome != "sent"] if len(whole) > _RECEIPT_LINES else lines
-    summary = [f"sent {counted(len(whole), 'file')} unchanged"] if len(whole) > _RECEIPT_LINES else []
-    return [*summary, *(one_line(f"{line.outcome} {line.name}: {line.detail}") for line in shown)]
+    """A long list of files sent whole becomes a count. Every other line is always shown."""
+    whole = [line for line in lines if _is_routine(line)]
+    if len(whole) <= _RECEIPT_LINES:
+        return [one_line(f"{line.outcome} {line.name}: {line.detail}") for line in lines]
+    others = tuple(line for line in lines if not _is_routine(line))
+    return [f"sent {counted(len(whole), 'file')} unchanged", *receipt(others)]
+
+
+def _is_routine(line: ReceiptLine) -> bool:
+    return line.outcome == "sent" and not (line.unread or line.tell_seats)

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from madcap_tui.choices import MODES
-from madcap_tui.export.inert import inline, quoted
+from madcap_tui.export.inert import inline
 from tests.debaters import claims, critique, refusal, rephrasing, verdict
 from tests.export.pages import Page
 
@@ -29,7 +29,7 @@ def export(models, ask, madcap):
         Verdict=verdict("open", answer=HOSTILE, explanation=HOSTILE),
     )
     ask(question=f"</title>{HOSTILE}")
-    return lambda *options: madcap("history", "export", "last", *options).out
+    return lambda *options: madcap("history", "export", "last", "--full", *options).out
 
 
 def test_text_stays_text_in_html(export):
@@ -43,13 +43,13 @@ def test_text_stays_text_in_html(export):
 def test_text_stays_text_where_markdown_is_rendered_with_html_on(export):
     page = Page(MarkdownIt("commonmark").render(export()))
     assert not set(page.tags) & {"script", "img", "iframe", "b"}
-    assert (page.tags.count("details"), page.tags.count("h2")) == (1, 3)
+    assert (page.tags.count("details"), page.tags.count("h2")) == (1, 2)
 
 
-def test_markdown_leads_with_the_verdict_and_folds_the_debate(models, ask, madcap):
+def test_full_markdown_leads_with_the_verdict_and_folds_the_debate(models, ask, madcap):
     models.will_concede()
     ask()
-    visible, _, folded = madcap("history", "export", "last").out.partition("<details>")
+    visible, _, folded = madcap("history", "export", "last", "--full").out.partition("<details>")
     assert all(
         text in visible for text in ("## Verdict: high confidence", "O1, major, conceded", "Answerer qwen3")
     )
@@ -73,17 +73,10 @@ def test_backticks_in_plain_text_expose_nothing():
         assert not Page(RENDERER.render(f"- **O1** {inline(text)} {inline(text)}")).live, text
 
 
-@pytest.mark.parametrize(
-    "text", ["2*5*3 or a*b*c", "2**10 to 2**20", "x**2 + (y)**2", "2**n or k**n", "~5 to ~10", "[1]: Smith"]
-)
-def test_a_models_markdown_loses_no_sign_or_line(text):
-    assert Page(RENDERER.render(quoted(text))).text.strip() == text
-
-
 def test_code_in_an_objection_keeps_its_lines(models, ask, madcap):
     models.will(Critique=critique("Try:\n\n```sh\nls\npwd\n```", severity="minor"))
     ask()
-    visible = madcap("history", "export", "last", "--format", "html").out.partition("<details>")[0]
+    visible = madcap("history", "export", "last", "--full", "--format", "html").out.partition("<details>")[0]
     assert "ls\npwd" in visible
 
 
