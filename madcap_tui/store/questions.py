@@ -1,17 +1,18 @@
-"""A file of questions with their right answers, as JSON lines or as a spreadsheet saves them."""
+"""A file of questions with their right answers, as JSON or as a spreadsheet saves them."""
 
 import csv
 import io
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from madcap_tui.errors import UsageError
 from madcap_tui.limits import MAX_QUESTION_LENGTH
-from madcap_tui.store.home import read_text
+from madcap_tui.store.decoding import read_decoded
 from madcap_tui.text import printable, without_escapes
 
 if TYPE_CHECKING:
@@ -20,7 +21,15 @@ if TYPE_CHECKING:
 MAX_QUESTIONS = 10_000
 _MAX_BYTES = 50_000_000
 _ROWS_ABOVE_THE_HEADING = 1000
-_COLUMNS = {"question", "gold"}
+# Where a file has several of a kind, the first one here counts.
+_QUESTION_COLUMNS = ("question", "questions", "prompt", "problem", "query", "input")
+_GOLD_COLUMNS = (
+    *("gold", "gold answer", "correct answer", "right answer", "expected answer", "ground truth"),
+    *("expected", "target", "answer", "answers"),
+)
+_SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)\s*:?", re.IGNORECASE)
+_PAST_SEPARATORS = re.compile(r"[^\s,]")
+_LIST_OPENING = re.compile(r'\s*(?:\{\s*"\w+"\s*:\s*(?=\[\s*\{))?\[')
 
 Rows = Iterator[tuple[int, Mapping[str, object]]]
 
@@ -32,26 +41,11 @@ class Labelled:
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    text = read_text(path, _MAX_BYTES)
-    found, is_json = [], path.suffix.lower() in (".json", ".jsonl") or text.lstrip().startswith("{")
-    for line, row in (_json_rows if is_json else _sheet_rows)(text, path):
-        fields = {name.strip().lower(): value for name, value in row.items()}
-        if isinstance(fields.get("gold"), list | dict):
-            raise UsageError(f"{path}, line {line}: `gold` holds several values. Give the one right answer.")
-        question, gold = (
-            "" if fields.get(name) is None else printable(without_escapes(str(fields[name]))).strip()
-            for name in ("question", "gold")
-        )
-        if not (question and gold):
-            raise UsageError(
-                f"{path}, line {line}: there is no `{'gold' if question else 'question'}`. Fill it "
-                "in, or delete the row."
-            )
-        if max(len(question), len(gold)) > MAX_QUESTION_LENGTH:
-            raise UsageError(
-                f"{path}, line {line}: a cell holds at most {MAX_QUESTION_LENGTH:,} characters. Shorten it."
-            )
-        found.append(Labelled(question, gold))
+    text = read_decoded(path, _MAX_BYTES, saved_as="CSV or JSON")
+    is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r"\s*(?:\[\s*)?\{", text)
+    found = []
+    for line, row in _json_rows(text, path) if is_json else _without_total(_sheet_rows(text, path)):
+        found.append(_labelled(row, f"{path}, line {line}"))
         if len(found) > MAX_QUESTIONS:
             raise UsageError(
                 f"{path} holds more than {MAX_QUESTIONS:,} questions, which is the limit. Split it."
@@ -61,15 +55,60 @@ def read_labelled(path: Path) -> list[Labelled]:
     return list(dict.fromkeys(found))
 
 
+def _labelled(row: Mapping[str, object], place: str) -> Labelled:
+    texts = []
+    for names in (_QUESTION_COLUMNS, _GOLD_COLUMNS):
+        column = _column(row, names)
+        value, name = (None, names[0]) if column is None else (row[column], _plain(column))
+        if isinstance(value, list | dict):
+            raise UsageError(f"{place}: `{name}` holds several values. Give just one.")
+        text = "" if value is None else printable(without_escapes(str(value))).strip()
+        if not text:
+            raise UsageError(f"{place}: there is no `{name}`. Fill it in, or delete the row.")
+        if len(text) > MAX_QUESTION_LENGTH:
+            raise UsageError(f"{place}: a cell holds at most {MAX_QUESTION_LENGTH:,} characters. Shorten it.")
+        texts.append(text)
+    return Labelled(*texts)
+
+
+def _column(heading: Iterable[str], names: tuple[str, ...]) -> str | None:
+    """The cell of the heading that has the first of these names."""
+    cells = {_plain(cell): cell for cell in heading}
+    return next((cells[name] for name in names if name in cells), None)
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.lower().replace("_", " ").split())
+
+
 def _json_rows(text: str, path: Path) -> Rows:
-    for number, line in enumerate(io.StringIO(text), 1):
-        if line.strip():
-            try:
-                yield number, {**json.loads(line)}
-            except (ValueError, TypeError, RecursionError):
-                raise UsageError(
-                    f"{path}, line {number}: that is not a JSON object. Put one on each line."
-                ) from None
+    """Objects one after another, or in a list, which may be the only value of an object."""
+    opening = _LIST_OPENING.match(text)
+    ending = re.compile(r"\]\s*\}\s*" if "{" in opening[0] else r"\]\s*") if opening else re.compile("")
+    decoder, line, counted_to, position = json.JSONDecoder(), 1, 0, opening.end() if opening else 0
+    while True:
+        start = _PAST_SEPARATORS.search(text, position)
+        position = start.start() if start else len(text)
+        if ending.fullmatch(text, position):
+            return
+        line, counted_to = line + text.count("\n", counted_to, position), position
+        try:
+            value, position = decoder.raw_decode(text, position)
+            yield line, {**value}
+        except (ValueError, TypeError, RecursionError):
+            raise UsageError(
+                f"{path}, line {line}: that is not a JSON object. Give a list of them, or one a line."
+            ) from None
+
+
+def _without_total(rows: Rows) -> Rows:
+    """A spreadsheet's last row may sum up the others."""
+    end: tuple[int, Mapping[str, object]] = (0, {})
+    for (line, row), (_, following) in pairwise(chain(rows, [end])):
+        question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
+        first = next(filter(None, (str(cell).strip() for cell in row.values())), "")
+        if following or not _SUMMARY.fullmatch(question or first):
+            yield line, row
 
 
 def _sheet_rows(text: str, path: Path) -> Rows:
@@ -82,7 +121,7 @@ def _sheet_rows(text: str, path: Path) -> Rows:
                 (
                     row
                     for row in islice(reader, _ROWS_ABOVE_THE_HEADING)
-                    if {cell.strip().lower() for cell in row} >= _COLUMNS
+                    if _column(row, _QUESTION_COLUMNS) and _column(row, _GOLD_COLUMNS)
                 ),
                 None,
             )
@@ -93,7 +132,8 @@ def _sheet_rows(text: str, path: Path) -> Rows:
         yield from _below(heading, reader, path)
         return
     raise UsageError(
-        f"{path} has no heading with the columns `question` and `gold`. Add one, and save it as CSV."
+        f"{path} has no heading with the columns `question` and `gold` (or `answer`). "
+        "Add one, and save it as CSV."
     )
 
 

@@ -9,12 +9,13 @@ from madcap_tui.rules.health import readings
 from tests.debaters import ballot, refusal, rephrasing
 
 CLEAN = 'question,gold\n"Six, times seven?",42\nSix times six?,36\n'
+ROWS = [{"question": "Six, times seven?", "answer": 42}, {"question": "Six times six?", "answer": 36}]
 
 
 @pytest.fixture
 def evaluate(madcap, models, tmp_path):
     def run(*options, text=CLEAN):
-        (tmp_path / "questions.csv").write_bytes(text.encode())
+        (tmp_path / "questions.csv").write_bytes(text.encode() if isinstance(text, str) else text)
         return madcap("eval", tmp_path / "questions.csv", "--json", *options)
 
     return run
@@ -72,6 +73,14 @@ def test_eval_stops_at_its_budget(models, evaluate):
         "\ufeffMy questions;\r\n;\r\nGold;Question\r\n42;Six, times seven?\r\n\r\n36;Six times six?\r\n",
         "question\tgold\tnote\nSix, times seven?\t42\t\nSix times six?\t 36 \tx\n",
         '{"Question": "Six, times seven?", "gold": 42}\n\n{"question": "Six times six?", "gold": "36"}',
+        CLEAN.replace("gold", "Answer"),
+        'question,answer,gold\n"Six, times seven?",41,42\nSix times six?,35,36\n',
+        CLEAN + "Total,78\n",
+        'id,prompt,correct_answer\n1,"Six, times seven?",42\n2,Six times six?,36\n,,\nTOTAL:,,2\n',
+        json.dumps(ROWS),
+        json.dumps({"questions": ROWS}, indent=2),
+        "".join(json.dumps(row, indent=2) for row in ROWS),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(models, evaluate, text):
@@ -89,11 +98,28 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(models, evaluate, text)
         ("{oops", "line 1"),
         ('question,gold\nx,"42\ny,1\n', "line 2: a quotation"),
         ('{"question": "x", "gold": [1, 2]}', "several"),
+        ('[\n{"question": "x", "gold": 1},\n{"question": "y"}\n]', "line 3: there is no `gold`"),
+        ('[{"question": "x", "gold": 1},', "line 1"),
+        (b"PK\x03\x04" + bytes(99), "Save it as CSV"),
     ],
 )
 def test_a_bad_file_is_named(evaluate, text, named):
     result = evaluate(text=text)
     assert (result.status, named in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "encoding"),
+    [("한국의 수도는 어디입니까?", "cp949"), ("What does the café’s menu cost in €?", "cp1252")],
+)
+def test_a_file_in_another_encoding_is_read(models, evaluate, question, encoding):
+    evaluate("--mode", "vote", text=f"question,gold\n{question},1\n".encode(encoding))
+    assert question in models.calls[0].text
+
+
+def test_only_a_last_row_that_sums_up_is_no_question(evaluate):
+    text = "question,gold\nTotal,1\nTotal of 2 and 3?,5\n"
+    assert evaluate("--mode", "vote", text=text).json[0]["questions"] == 2
 
 
 def test_intervals():

@@ -1,0 +1,52 @@
+"""Bytes turned into text, in whatever encoding they were saved."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from madcap_tui.errors import UsageError
+from madcap_tui.store.home import MAX_FILE_BYTES
+
+# chardet takes a log that is full of a terminal's controls for a binary file.
+_BLANK_CONTROLS = bytes.maketrans(b"\a\b\x1b", b"   ")
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decoded(data: bytes) -> Decoded | None:
+    """The text, with no byte order mark and with plain line ends. None if the data is binary."""
+    import chardet
+
+    encoding = chardet.detect(
+        data.translate(_BLANK_CONTROLS),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        return None
+    return Decoded(data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n"), encoding)
+
+
+def read_decoded(path: Path, most_bytes: int = MAX_FILE_BYTES, saved_as: str = "plain text") -> str:
+    """The text of a file that the user wrote, in any encoding."""
+    if (found := decoded(read_bytes(path, most_bytes))) is None:
+        raise UsageError(f"{path} is not a text file. Save it as {saved_as}.")
+    return found.text
+
+
+def read_bytes(path: Path, most_bytes: int, remedy: str | None = None) -> bytes:
+    """A pipe or a device states no size, so it is the reading that stops at the limit."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from None
+    if len(data) > most_bytes:
+        limit = f"{most_bytes // 1_000_000} MB"
+        raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
+    return data
