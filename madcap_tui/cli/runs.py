@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,10 @@ from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell
 from madcap_tui.errors import UsageError
 from madcap_tui.text import one_line
+
+if TYPE_CHECKING:
+    from madcap_tui.domain import Attachments
+    from madcap_tui.service import Service
 
 LIKE_A_COMMAND = re.compile("[A-Za-z][A-Za-z-]*")
 
@@ -26,8 +30,7 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     if LIKE_A_COMMAND.fullmatch(question or ""):
         raise UsageError(f"`{question}` is no question. If it is a command, put it before the options.")
     service = open_service()
-    with piped_input() as piped:
-        attachments = service.attach(files, piped)
+    attachments = _attach(service, files, given)
     _need_terminal()
     run = service.latest() if follow_up else None
     picks = read_picks(service.home)
@@ -66,8 +69,7 @@ def ask(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     if question is None:
         raise UsageError('Give a question, as in: git diff | madcap ask "Is this safe to merge?"')
     service, chosen = open_service(), intent.run_options(given, intent.chosen_mode(given))
-    with piped_input() as piped:
-        attachments = service.attach(files, piped)
+    attachments = _attach(service, files, given)
     last = service.latest() if follow_up else None
     if last:
         tell(f"Following {last.state.id}: {one_line(last.state.started.question)[:200]}", dim=True)
@@ -107,6 +109,22 @@ def decide(run_id: str, decision: str) -> None:
     tell("Recorded.")
 
 
+def _attach(service: "Service", files: tuple[str, ...], given: dict[str, Any]) -> "Attachments":
+    with piped_input() as piped:
+        attachments = service.attach(files, piped, given["exclude"])
+    if given["min_confidence"] and attachments.receipt:
+        from madcap_tui.store.attachments import is_only_an_empty_pipe
+
+        if is_only_an_empty_pipe(attachments):
+            raise UsageError(
+                "The pipe was empty, so --min-confidence would judge an answer about nothing. Check the "
+                "command before the `|`. If you meant to attach nothing, add </dev/null."
+            )
+    return attachments
+
+
 def _need_terminal() -> None:
     if not reclaim_keyboard():
-        raise UsageError("The full-screen app needs a terminal. In a script, use `madcap ask QUESTION`.")
+        raise UsageError(
+            "The full-screen app needs a terminal. In a script, or with TERM=dumb, use `madcap ask QUESTION`."
+        )

@@ -1,66 +1,23 @@
 """Files, folders and piped input, read into exhibits with a receipt."""
 
-import re
-from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import BinaryIO
 
 from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.errors import UsageError
-from madcap_tui.rules.secrets import is_private_key, masked
-from madcap_tui.store.sources import (
-    EMPTY,
-    KEY_FILE,
-    UNREADABLE,
-    Source,
-    find_sources,
-    left_out,
-    some,
-    unreadable,
+from madcap_tui.rules.secrets import MASK, masked_file
+from madcap_tui.store.contents import MAX_BYTES, Content, OverLimitError, read_content, size_in_words
+from madcap_tui.store.documents import DocumentReader
+from madcap_tui.store.sources import EMPTY, LeftOut, Source, find_sources, some
+from madcap_tui.text import counted
+
+_EMPTY_PIPE = LeftOut("stdin", EMPTY)
+_EMPTY_PIPE_LINE = ReceiptLine(
+    name="stdin", outcome="left out", detail="the pipe was empty, so it attached nothing", tell_seats=True
 )
-from madcap_tui.text import counted, without_escapes
-
-MAX_BYTES = 8_000_000
-
-_HEAD_BYTES = 8_192
-_BINARY = re.compile(rb"[\x00-\x06]|\A%PDF-")
-# UTF-16 and UTF-32 are full of NULs, yet their owner needs to hear about the encoding.
-_WIDE_TEXT = re.compile(rb"\xff\xfe|\0{0,2}\xfe\xff|\0{0,3}(?:[\t-~]\0{1,3}){4}")
-_DIFF = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ .*\n@@ )", re.MULTILINE)
-_LANGUAGES = {
-    "cc": "cpp",
-    "cs": "csharp",
-    "h": "c",
-    "hpp": "cpp",
-    "js": "javascript",
-    "kt": "kotlin",
-    "log": "",
-    "md": "markdown",
-    "patch": "diff",
-    "ps1": "powershell",
-    "py": "python",
-    "pyi": "python",
-    "rb": "ruby",
-    "rs": "rust",
-    "sh": "bash",
-    "ts": "typescript",
-    "txt": "",
-    "yml": "yaml",
-}
-
-
-@dataclass(frozen=True)
-class _Text:
-    label: str
-    content: str
-    size: int
-    had_escapes: bool
-
-
-class _OverLimitError(Exception):
-    pass
+_MOST_LINES_FOR_A_REASON = 3
 
 
 def gather(
@@ -70,126 +27,114 @@ def gather(
     if "-" in paths and piped is None:
         raise UsageError("`-f -` reads a pipe, and there is none. Pipe the text in, or drop `-f -`.")
     items = _read_all(find_sources([*paths, "-"], piped, exclude))
-    empty_pipe = left_out("stdin", EMPTY)
-    if "-" in paths and empty_pipe in items:
+    if "-" in paths and _EMPTY_PIPE in items:
         raise UsageError("`-f -` reads the pipe, which was empty. Check the command before the `|`.")
-    if not any(isinstance(item, _Text) for item in items) and (paths or items not in ([], [empty_pipe])):
-        reasons = [f"{item.name}: {item.detail}" for item in items if isinstance(item, ReceiptLine)]
-        raise UsageError(
-            f"Nothing attached can be sent ({some(reasons, '; ')}). "
-            "Attach UTF-8 text that is not a key file, or ask without attachments."
-        )
 
     exhibits, receipt = [], []
-    for item in items:
-        if isinstance(item, ReceiptLine):
-            receipt.append(item)
+    for item in _grouped(items):
+        if isinstance(item, LeftOut):
+            receipt.append(_left_out(item))
             continue
-        content, secrets = masked(item.content, known_secrets)
-        exhibits.append(Exhibit(label=item.label, content=content, language=_language(item)))
-        receipt.append(_sent(item, secrets))
+        exhibit, lines = _sent(item, known_secrets)
+        exhibits.append(exhibit)
+        receipt += lines
+    if not exhibits and (paths or items not in ([], [_EMPTY_PIPE])):
+        reasons = [f"{line.name}: {line.detail}" for line in receipt]
+        raise UsageError(
+            f"Nothing attached can be sent ({some(reasons, '; ')}). Attach text, a notebook, or a PDF or "
+            ".docx that holds text. A lock file or a generated file is sent if you name it."
+        )
     return Attachments(exhibits=tuple(exhibits), receipt=tuple(receipt))
 
 
-def _read_all(sources: list[Source | ReceiptLine]) -> list[_Text | ReceiptLine]:
-    items: list[_Text | ReceiptLine] = []
+def is_only_an_empty_pipe(attachments: Attachments) -> bool:
+    return attachments.receipt == (_EMPTY_PIPE_LINE,)
+
+
+def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
+    items: list[Content | LeftOut] = []
     room = MAX_BYTES
-    for index, source in enumerate(sources):
-        try:
-            item = _read(source, room) if isinstance(source, Source) else source
-        except _OverLimitError:
-            raise _too_large([*items, *sources[index:]], sources[index]) from None
-        items.append(item)
-        room -= item.size if isinstance(item, _Text) else 0
+    with closing(DocumentReader()) as documents:
+        for index, source in enumerate(sources):
+            try:
+                item = read_content(source, room, documents) if isinstance(source, Source) else source
+            except OverLimitError:
+                raise _too_large([*items, *sources[index:]], sources[index]) from None
+            items.append(item)
+            room -= item.size if isinstance(item, Content) else 0
+            if room < 0:
+                raise _too_large(items, source)
     return items
 
 
-def _read(source: Source, room: int) -> _Text | ReceiptLine:
-    try:
-        data = _bytes_unless_binary(source, room)
-        if data is None:
-            return left_out(source.label, f"binary, {_size(source.size)}" if source.size else "binary")
-        content = _decoded(data)
-    except OSError as error:
-        if source.named:
-            raise unreadable(source.label, error) from error
-        return left_out(source.label, UNREADABLE)
-    if content is None:
-        if source.named:
-            raise UsageError(
-                f"{source.label} is not UTF-8 text; it may be UTF-16, cp1252 or cp949. Save it as UTF-8, "
-                "or convert it with `iconv -f ENCODING -t UTF-8`."
-            )
-        return left_out(source.label, "not UTF-8; save it as UTF-8")
-    # Before any look for secrets, which a colour code could split or hide.
-    plain = without_escapes(content)
-    if not plain.strip():
-        return left_out(source.label, EMPTY)
-    if is_private_key(plain):
-        return left_out(source.label, KEY_FILE)
-    return _Text(source.label, plain, len(data), had_escapes=plain != content)
+def _grouped(items: list[Content | LeftOut]) -> Iterator[Content | LeftOut]:
+    """Many files that a folder leaves out for one reason become one item. Each unread file keeps its own."""
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for item in items:
+        if isinstance(item, LeftOut) and item.folder and not item.unread:
+            groups[item.folder, item.reason].append(item.label.removeprefix(item.folder))
+    large = {key: names for key, names in groups.items() if len(names) > _MOST_LINES_FOR_A_REASON}
+    for item in items:
+        if isinstance(item, Content) or item.unread or (item.folder, item.reason) not in large:
+            yield item
+    for (folder, reason), names in large.items():
+        yield LeftOut(folder, f"{len(names):,} files ({reason}): {some(names, ', ')}", folder)
 
 
-def _bytes_unless_binary(source: Source, room: int) -> bytes | None:
-    origin = source.origin
-    with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as stream:
-        data = stream.read(_HEAD_BYTES)
-        if _BINARY.search(data) and not _WIDE_TEXT.match(data):
-            return None
-        if (source.size or 0) > room:
-            raise _OverLimitError
-        # In pieces: asking for all the room at once allocates it, for every small file.
-        pieces, size = [data], len(data)
-        while size <= room and (piece := stream.read(8 * _HEAD_BYTES)):
-            pieces.append(piece)
-            size += len(piece)
-    if size > room:
-        raise _OverLimitError
-    return b"".join(pieces)
+def _left_out(item: LeftOut) -> ReceiptLine:
+    if item == _EMPTY_PIPE:
+        return _EMPTY_PIPE_LINE
+    return ReceiptLine(
+        name=item.label,
+        outcome="left out",
+        detail=item.reason,
+        unread=item.unread,
+        tell_seats=item.folder is None and not item.unread,
+    )
 
 
-def _decoded(data: bytes) -> str | None:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return None
-    return None if _WIDE_TEXT.match(data) else text.replace("\r\n", "\n").replace("\r", "\n")
+def _sent(content: Content, known_secrets: Sequence[str]) -> tuple[Exhibit, list[ReceiptLine]]:
+    safe = masked_file(content.text, known_secrets, name=content.label)
+    lines = counted(content.text.removesuffix("\n").count("\n") + 1, "line")
+    facts = [f"{lines}, {size_in_words(content.size)}"]
+    if safe.count:
+        facts = [f"{counted(safe.count, 'secret')} masked", lines]
+    if safe.changed_lines:
+        where = some([str(number) for number in safe.changed_lines], ", ")
+        changed = counted(len(safe.changed_lines), "line")
+        facts.append(f"{MASK} hides text on {changed} that the diff changes (at {where})")
+    receipt = [
+        ReceiptLine(
+            name=content.label,
+            outcome="masked" if safe.count else "sent",
+            detail="; ".join([*facts, *content.notes]),
+            tell_seats=bool(safe.changed_lines),
+        )
+    ]
+    if content.missing:
+        receipt.append(_left_out(LeftOut(f"part of {content.label}", content.missing, unread=True)))
+    return Exhibit(label=content.label, content=safe.text, language=content.language), receipt
 
 
-def _language(text: _Text) -> str:
-    suffix = PurePosixPath(text.label).suffix[1:].lower()
-    language = _LANGUAGES.get(suffix, suffix if suffix.isalnum() and not suffix.isdigit() else "")
-    return language or ("diff" if _DIFF.search(text.content, 0, _HEAD_BYTES) else "")
-
-
-def _sent(text: _Text, secrets: int) -> ReceiptLine:
-    lines = counted(text.content.removesuffix("\n").count("\n") + 1, "line")
-    removed = "; colour codes removed" * text.had_escapes
-    if secrets:
-        detail = f"{counted(secrets, 'secret')} masked; {lines}{removed}"
-        return ReceiptLine(name=text.label, outcome="masked", detail=detail)
-    return ReceiptLine(name=text.label, outcome="sent", detail=f"{lines}, {_size(text.size)}{removed}")
-
-
-def _too_large(items: Sequence[_Text | Source | ReceiptLine], last: Source | ReceiptLine) -> UsageError:
+def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftOut) -> UsageError:
     sizes = sorted(
-        ((item.size, item.label) for item in items if not isinstance(item, ReceiptLine) and item.size),
+        ((item.size, item.label) for item in items if not isinstance(item, LeftOut) and item.size),
         reverse=True,
     )
     total = sum(size for size, _ in sizes)
-    parts = [f"{label} {_size(size)}" for size, label in sizes]
+    parts = [f"{label} {size_in_words(size)}" for size, label in sizes]
     if isinstance(last, Source) and not last.size:
-        amount, parts = f"more than {_size(MAX_BYTES)}", [f"{last.label} was not read to its end", *parts]
+        amount, parts = (
+            f"more than {size_in_words(MAX_BYTES)}",
+            [f"{last.label} was not read to its end", *parts],
+        )
     else:
-        amount = _size(total) if _size(total) != _size(MAX_BYTES) else counted(total, "byte")
+        amount = (
+            size_in_words(total)
+            if size_in_words(total) != size_in_words(MAX_BYTES)
+            else counted(total, "byte")
+        )
     return UsageError(
-        f"The attachments come to {amount} ({some(parts, ', ')}), and the limit is {_size(MAX_BYTES)} "
-        "of text. Attach only the part that matters, for example with `tail` or `grep`."
+        f"The attachments come to {amount} ({some(parts, ', ')}), and the limit is "
+        f"{size_in_words(MAX_BYTES)} of text. Attach only what matters, with `tail`, `grep` or --exclude."
     )
-
-
-def _size(size: int) -> str:
-    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
-        if size >= scale:
-            return f"{size / scale:.1f}".removesuffix(".0") + f" {unit}"
-    return counted(size, "byte")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from madcap_tui.store.folders import IgnoreRules
+from madcap_tui.store.folders import GitRules
 
 _CODE_OR_MENTION = re.compile(
     r"""^[ \t]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+) .*? (?:^[ \t]*(?P=fence)|\Z)
@@ -41,19 +41,19 @@ def completions(prefix: str, limit: int = 8) -> list[str]:
         with os.scandir(folder) as listing:
             matches = [child for child in listing if child.name.lower().startswith(start.lower())]
         matches.sort(key=lambda child: child.name)
-        names = _offered(matches, IgnoreRules() if start else IgnoreRules.at(folder), hidden=bool(start))
+        names = _offered(matches, GitRules() if start else GitRules.at(folder), hidden=bool(start))
         return [typed_folder + slash + name for name in islice(names, limit)]
     except (OSError, RuntimeError, ValueError):
         return []
 
 
-def _offered(children: list[os.DirEntry[str]], rules: IgnoreRules, *, hidden: bool) -> Iterator[str]:
+def _offered(children: list[os.DirEntry[str]], rules: GitRules, *, hidden: bool) -> Iterator[str]:
     for child in children:
         if child.name == ".git" or (child.name.startswith(".") and not hidden):
             continue
         is_folder = os.path.isdir(child)  # noqa: PTH112 - Path.is_dir raises where access is denied
         if not rules.ignore(child.name, is_folder=is_folder):
-            yield child.name + "/" * is_folder
+            yield f"{child.name}/" if is_folder else child.name
 
 
 def _readings(word: str) -> list[str]:

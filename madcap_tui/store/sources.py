@@ -1,23 +1,33 @@
-"""From the paths that the user attached to the files behind them, less those that stay home unread."""
+"""From the paths that the user attached to the files behind them, less those that are left out."""
 
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from madcap_tui.domain import ReceiptLine
 from madcap_tui.errors import UsageError
 from madcap_tui.rules.secrets import is_key_file
-from madcap_tui.store.folders import walk
+from madcap_tui.store.file_kinds import has_generated_name, is_image, is_lock_file
+from madcap_tui.store.folders import Entry, walk
 from madcap_tui.text import printable
 
 MAX_FILES = 5_000
 
-EMPTY, KEY_FILE, UNREADABLE = "empty", "key file", "cannot be read"
-_PASSED_OVER = {"link": "link, not followed", "special": "not a regular file", "unreadable": UNREADABLE}
+EMPTY, KEY_FILE, GENERATED, UNREADABLE = "empty", "key file", "generated", "cannot be read"
+_LINK, _LINK_OUT = "link, not followed", "link that leads out of the folder, not followed"
 _NAMES_LISTED = 3
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    label: str
+    reason: str
+    folder: str | None = None
+    """The attached folder in which it was found. None if the user named it."""
+    unread: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,31 +36,47 @@ class Source:
     origin: Path | BinaryIO
     size: int | None
     """None for a pipe."""
-    named: bool
-    """By the user, who then hears of a fault at once; otherwise found in a folder."""
+    folder: str | None = None
+    """The attached folder in which it was found. None if the user named it."""
+    maybe_generated: bool = False
+    """It is left out if its text shows that a program wrote it."""
+
+    @property
+    def named(self) -> bool:
+        return self.folder is None
+
+    def left_out(self, reason: str, *, unread: bool) -> LeftOut:
+        return LeftOut(self.label, reason, self.folder, unread)
 
 
 def find_sources(
     paths: Sequence[str], piped: BinaryIO | None, exclude: Sequence[str]
-) -> list[Source | ReceiptLine]:
-    found: dict[object, Source | ReceiptLine] = {}
+) -> list[Source | LeftOut]:
+    found: dict[object, Source | LeftOut] = {}
+    links_out: dict[object, Path] = {}
     for typed in dict.fromkeys(paths):
         if typed == "-":
             if piped is not None:
-                found[typed] = Source("stdin", piped, None, named=True)
+                found[typed] = Source("stdin", piped, None)
             continue
-        for identity, source in _sources_at(typed):
-            if identity not in found or (isinstance(source, Source) and source.named):
+        for identity, source in _sources_at(typed, exclude):
+            if identity not in found or source.folder is None:
                 found[identity] = source
+            if isinstance(source, LeftOut) and source.reason == _LINK_OUT:
+                links_out[identity] = Path(os.path.realpath(str(identity)))
             if len(found) > MAX_FILES:
                 raise UsageError(
                     f"With {printable(typed)} there are more than {MAX_FILES:,} files, which is the limit. "
-                    "Attach a smaller folder, or list what is not needed in .gitignore."
+                    "Attach a smaller folder, or leave out what is not needed with --exclude."
                 )
+    attached = {Path(typed).expanduser().resolve() for typed in paths} if links_out else set()
+    for identity, target in links_out.items():
+        if attached.intersection((target, *target.parents)):
+            found[identity] = LeftOut(found[identity].label, _LINK, found[identity].folder)
     return list(found.values())
 
 
-def _sources_at(typed: str) -> Iterator[tuple[object, Source | ReceiptLine]]:
+def _sources_at(typed: str, exclude: Sequence[str]) -> Iterator[tuple[object, Source | LeftOut]]:
     """Each with what tells it from the others, however it was reached."""
     if not typed:
         raise UsageError("The path of an attachment is empty. Name a file or a folder.")
@@ -58,13 +84,13 @@ def _sources_at(typed: str) -> Iterator[tuple[object, Source | ReceiptLine]]:
         path = Path(typed).expanduser()
         status, label = path.stat(), _label(path)
         if stat.S_ISDIR(status.st_mode):
-            yield from _sources_in(path.resolve(), label)
+            yield from _sources_in(path.resolve(), label, exclude)
         elif is_key_file(path.absolute().as_posix()) or is_key_file(path.resolve().as_posix()):
-            yield label, left_out(label, KEY_FILE)
+            yield path.parent.resolve() / path.name, LeftOut(label, KEY_FILE, unread=True)
         elif stat.S_ISREG(status.st_mode):
-            yield path.resolve(), Source(label, path, status.st_size, named=True)
+            yield path.resolve(), Source(label, path, status.st_size)
         elif stat.S_ISFIFO(status.st_mode):
-            yield path.resolve(), Source(label, path, None, named=True)
+            yield path.resolve(), Source(label, path, None)
         else:
             raise UsageError(f"{label} is a device or a socket. Attach a file, a folder or a pipe.")
     except (FileNotFoundError, NotADirectoryError, RuntimeError, ValueError) as error:
@@ -73,27 +99,51 @@ def _sources_at(typed: str) -> Iterator[tuple[object, Source | ReceiptLine]]:
         raise unreadable(printable(typed), error) from error
 
 
-def _sources_in(folder: Path, folder_label: str) -> Iterator[tuple[object, Source | ReceiptLine]]:
+def _sources_in(
+    folder: Path, folder_label: str, exclude: Sequence[str]
+) -> Iterator[tuple[object, Source | LeftOut]]:
     prefix = "" if folder_label == "." else folder_label.rstrip("/") + "/"
-    depth, ignored, is_empty = len(folder.parts), [], True
-    for entry in walk(folder):
+    shown, depth, is_empty = prefix or "./", len(folder.parts), True
+    passed_over: dict[str, list[str]] = {"ignored by git": [], "excluded": []}
+    for entry in walk(folder, exclude):
         is_empty = False
         name = _shown("/".join(entry.path.parts[depth:]))
-        label = prefix + name
-        if entry.kind == "ignored":
-            ignored.append(name)
-        elif entry.kind != "file":
-            yield label, left_out(label, _PASSED_OVER[entry.kind])
-        elif is_key_file(entry.path.as_posix()):
-            yield label, left_out(label, KEY_FILE)
+        if entry.kind in ("ignored", "excluded"):
+            passed_over["excluded" if entry.kind == "excluded" else "ignored by git"].append(name)
         else:
-            try:
-                yield entry.path, Source(label, entry.path, entry.path.stat().st_size, named=False)
-            except OSError:
-                yield label, left_out(label, UNREADABLE)
-    if ignored or is_empty:
-        detail = f"{len(ignored):,} ignored by git: {some(ignored, ', ')}" if ignored else EMPTY
-        yield folder, left_out(prefix or "./", detail)
+            yield entry.path, _source_of(entry, prefix + name, shown)
+    for reason, names in passed_over.items():
+        if names:
+            yield (folder, reason), LeftOut(shown, f"{len(names):,} {reason}: {some(names, ', ')}", shown)
+    if is_empty:
+        yield folder, LeftOut(shown, EMPTY)
+
+
+def _source_of(entry: Entry, label: str, folder: str) -> Source | LeftOut:
+    if reason := _reason_to_skip(entry):
+        return LeftOut(label, reason, folder)
+    if entry.kind == "link":
+        return LeftOut(label, _LINK_OUT, folder, unread=True)
+    if entry.kind == "file":
+        with suppress(OSError):
+            return Source(label, entry.path, entry.path.stat().st_size, folder, entry.generated is None)
+    return LeftOut(label, UNREADABLE, folder, unread=True)
+
+
+def _reason_to_skip(entry: Entry) -> str | None:
+    """Why nobody who attaches a folder would expect this entry of it to be read, going by its name."""
+    name = entry.path.name
+    if entry.kind == "special":
+        return "not a regular file"
+    if entry.kind != "unreadable" and is_key_file(entry.path.as_posix()):
+        return KEY_FILE
+    if entry.generated is not False and is_lock_file(name):
+        return "lock file"
+    if entry.generated or (entry.generated is None and has_generated_name(name)):
+        return GENERATED
+    if entry.kind == "link" and (is_image(name) or not os.path.exists(entry.path)):  # noqa: PTH110 - never raises
+        return _LINK
+    return None
 
 
 def _label(path: Path) -> str:
@@ -108,10 +158,6 @@ def _label(path: Path) -> str:
 
 def _shown(name: str) -> str:
     return printable(name).replace("\n", " ")
-
-
-def left_out(name: str, reason: str) -> ReceiptLine:
-    return ReceiptLine(name=name, outcome="left out", detail=reason)
 
 
 def unreadable(name: str, error: OSError) -> UsageError:

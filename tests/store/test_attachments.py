@@ -4,55 +4,33 @@ import threading
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from madcap_tui.domain import Attachments
 from madcap_tui.errors import UsageError
-from madcap_tui.store.attachments import MAX_BYTES, gather
+from madcap_tui.store.attachments import gather
+from madcap_tui.store.contents import MAX_BYTES
+from madcap_tui.store.decoding import decoded
 from madcap_tui.store.mentions import completions, mentioned
 from madcap_tui.store.sources import MAX_FILES
+from tests.store.attaching import PNG, attach, labels, left_out, needs_posix, touch, unread, write
 
 DIFF = b"diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-NOT_UTF8 = [
-    "로그 café\n".encode("utf-16"),
-    "plain log\n".encode("utf-16-le"),
-    "plain log\n".encode("utf-16-be"),
-    "plain log\n".encode("utf-32"),
-    "café\n".encode("cp1252"),
-    "한글 로그\n".encode("cp949"),
+LOG = "2026-03-01 12:00:00 INFO request done\n" * 8000
+ENCODED = [
+    ("로그 café\n", "utf-16"),
+    (DIFF.decode(), "utf-16"),
+    ("plain log\n", "utf-16-le"),
+    ("plain log\n", "utf-16-be"),
+    ("plain log\n", "utf-32"),
+    ("The café’s “menu” costs 5 €\n", "cp1252"),
+    ("한글 로그를 읽습니다\n", "cp949"),
+    ("Ошибка подключения к базе данных\n", "cp1251"),
+    ("データベースに接続できません\n", "cp932"),
+    (LOG + "user José logged in\n", "latin-1"),
 ]
-needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses links and named pipes")
-
-
-@pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    folder = tmp_path / "home" / "project"
-    folder.mkdir(parents=True)
-    monkeypatch.setenv("HOME", str(folder.parent))
-    monkeypatch.chdir(folder)
-    return folder
-
-
-def write(files):
-    for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def touch(*names):
-    write(dict.fromkeys(names, "text\n"))
-
-
-def attach(*paths, piped=None):
-    return gather(paths, None if piped is None else io.BytesIO(piped), ())
-
-
-def labels(attachments):
-    return [exhibit.label for exhibit in attachments.exhibits]
-
-
-def left_out(attachments):
-    return {line.name: line.detail for line in attachments.receipt if line.outcome == "left out"}
+pytestmark = pytest.mark.usefixtures("project")
 
 
 def test_a_file_is_unchanged_but_for_its_bom_and_line_endings():
@@ -83,7 +61,10 @@ def test_nothing_attached():
 
 def test_an_empty_pipe_is_no_attachment():
     attachments = attach(piped=b"\n")
-    assert (labels(attachments), left_out(attachments)) == ([], {"stdin": "empty"})
+    assert (labels(attachments), left_out(attachments)) == (
+        [],
+        {"stdin": "the pipe was empty, so it attached nothing"},
+    )
 
 
 @pytest.mark.parametrize(("piped", "cause"), [(b"", "was empty"), (None, "there is none")])
@@ -165,17 +146,34 @@ def test_binary_files_and_key_files_stay_home(paths):
     write({"logo.png": PNG, "deploy": "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabcd\n"})
     attachments = attach(*paths)
     assert labels(attachments) == [".env.example"]
-    assert left_out(attachments) == {".env": "key file", "deploy": "key file", "logo.png": "binary, 16 bytes"}
+    reasons = {name: detail.partition(",")[0] for name, detail in left_out(attachments).items()}
+    assert reasons == {".env": "key file", "deploy": "key file", "logo.png": "image"}
+    assert unread(attachments) == ([] if paths == ["."] else [".env", "deploy", "logo.png"])
 
 
-@pytest.mark.parametrize("data", NOT_UTF8)
-def test_another_encoding_is_named_as_the_cause(data):
-    write({"a.log": data, "b.log": "fine"})
-    with pytest.raises(UsageError, match=r"a\.log is not UTF-8.*Save it as UTF-8"):
-        attach(".", "a.log")
-    with pytest.raises(UsageError, match="stdin is not UTF-8"):
-        attach(piped=data)
-    assert "not UTF-8" in left_out(attach("."))["a.log"]
+@pytest.mark.parametrize(("text", "encoding"), ENCODED, ids=[encoding for _, encoding in ENCODED])
+def test_another_encoding_is_read_and_the_receipt_names_it(text, encoding):
+    data = text.replace("\n", "\r\n").encode(encoding)
+    write({"a.log": data})
+    for attachments in (attach("a.log"), attach("."), attach(piped=data)):
+        assert attachments.exhibits[0].content == text
+        assert data.decode(attachments.receipt[0].detail.partition("; read as ")[2]) == data.decode(encoding)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]) | st.sampled_from("\n\t+-~{}")))
+@settings(derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert decoded(f"> {text}".encode()).text == f"> {text}"
+
+
+def test_a_character_late_in_a_long_file_is_not_garbled():
+    assert attach(piped=f"{LOG}한글 é\n".encode()).exhibits[0].content.endswith("done\n한글 é\n")
+
+
+def test_a_persona_is_read_in_any_encoding(madcap, models):
+    write({"mine.md": "보안 문제를 찾으세요.".encode("utf-16")})
+    assert madcap("ask", "Safe?", "--persona", "mine.md").status == 0
+    assert "보안 문제를 찾으세요." in models.asked("Critique")[0].text
 
 
 @pytest.mark.parametrize(
@@ -205,7 +203,7 @@ def test_an_unreadable_file_is_an_error_only_when_named(monkeypatch):
         return real_open(path, *args, **options)
 
     monkeypatch.setattr(Path, "open", guarded_open)
-    assert left_out(attach(".")) == {"locked.py": "cannot be read"}
+    assert (left_out(attach(".")), unread(attach("."))) == ({"locked.py": "cannot be read"}, ["locked.py"])
     with pytest.raises(UsageError, match="Permission denied"):
         attach("locked.py")
 
@@ -221,7 +219,7 @@ def test_a_huge_file_is_refused_with_the_sizes(path):
 def test_a_huge_binary_file_takes_no_room():
     write({"film.mp4": PNG, "a.py": "x"})
     os.truncate("film.mp4", 180_000_000)
-    assert left_out(attach(".")) == {"film.mp4": "binary, 180 MB"}
+    assert left_out(attach(".")) == {"film.mp4": "binary"}
 
 
 def test_a_huge_pipe_is_not_read_to_its_end():

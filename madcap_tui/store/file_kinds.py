@@ -1,0 +1,98 @@
+"""What kind of file something is, going by its name and by how its text starts."""
+
+import re
+from itertools import takewhile
+
+_LANGUAGES = {
+    "cc": "cpp",
+    "cs": "csharp",
+    "h": "c",
+    "hpp": "cpp",
+    "js": "javascript",
+    "kt": "kotlin",
+    "log": "",
+    "md": "markdown",
+    "patch": "diff",
+    "ps1": "powershell",
+    "py": "python",
+    "pyi": "python",
+    "rb": "ruby",
+    "rs": "rust",
+    "sh": "bash",
+    "ts": "typescript",
+    "txt": "",
+    "yml": "yaml",
+}
+_DIFF = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ .*\n@@ )", re.MULTILINE)
+_START = 8_192
+
+_IMAGE = re.compile("png|jpe?g|gif|webp|bmp|tiff?|heic|avif|ico")
+_DOCUMENT = re.compile(
+    "pdf|doc[xm]?|xls[xmb]?|ppt[xm]?|od[tsp]|hwpx?|epub|pages|numbers|msg|ipynb"
+    "|c|cpp|css|csv|go|html|java|json|jsx|php|rst|sql|swift|toml|tsx|xml"
+)
+_LOCK_FILE = re.compile(
+    r""".+\.(?:lock|lockb|lockfile) | .+[.-]lock\.(?:json|ya?ml|hcl|toml) | pylock(?:\..+)?\.toml
+    | npm-shrinkwrap\.json | go(?:\.work)?\.sum | package\.resolved""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GENERATED_NAME = re.compile(
+    r""".+(?: [.-]min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
+    | _pb2(?:_grpc)?\.pyi? | \.pb\.(?:go|cc|h) | \.(?:g|designer)\.cs | \.(?:g|freezed)\.dart )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_COMMENT = re.compile(r"""\s*(?:$|#|//|/\*|\*|--|;|%|<!--|<\?|\"\"\")""")
+_HEADER_LINES = 30
+_GENERATED_TAG = re.compile(r"^\W*(?:@generated\b|<auto-?generated)", re.MULTILINE)
+_SAYS_GENERATED = re.compile(
+    r"^\W*(?:(?:this (?:file|code)|file|code) (?:is |was |has been )?)?"
+    r"(?:auto(?:matically)?[- ]?)?generated\b",
+    re.MULTILINE,
+)
+_DO_NOT_EDIT = re.compile(r"(?:do not|don't) (?:\w+ )?(?:edit|modify)")
+_MINIFIED_LINE = 500
+
+
+def language_of(name: str, text: str) -> str:
+    """The tag for a code fence."""
+    suffix = suffix_of(name)
+    language = _LANGUAGES.get(suffix, suffix if suffix.isalnum() and not suffix.isdigit() else "")
+    return language or ("diff" if _DIFF.search(text, 0, _START) else "")
+
+
+def suffix_of(name: str) -> str:
+    stem, _, suffix = name.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def is_image(name: str) -> bool:
+    return bool(_IMAGE.fullmatch(suffix_of(name)))
+
+
+def is_meant_for_reading(name: str) -> bool:
+    """Whether the name is that of a document or a source file, whatever the file holds."""
+    return suffix_of(name) in _LANGUAGES or bool(_DOCUMENT.fullmatch(suffix_of(name)))
+
+
+def is_lock_file(name: str) -> bool:
+    return bool(_LOCK_FILE.fullmatch(name))
+
+
+def has_generated_name(name: str) -> bool:
+    return bool(_GENERATED_NAME.fullmatch(name))
+
+
+def looks_generated(name: str, text: str) -> bool:
+    """Whether the text is minified, or opens with a comment that says it is generated and not for editing."""
+    start = text[:_START]
+    is_for_browsers = suffix_of(name) in ("js", "mjs", "cjs", "css")
+    if is_for_browsers and len(start) > _MINIFIED_LINE * (start.count("\n") + 4):
+        return True
+    header = "\n".join(takewhile(_COMMENT.match, start.split("\n", _HEADER_LINES)[:_HEADER_LINES])).lower()
+    if "generated" not in header:
+        return False
+    # Each sentence on a line of its own, since "do not edit" may come first.
+    header = re.sub(r"[.!:] | - ", "\n", header)
+    return bool(
+        _GENERATED_TAG.search(header) or (_SAYS_GENERATED.search(header) and _DO_NOT_EDIT.search(header))
+    )
