@@ -13,6 +13,7 @@ from madcap_tui.cli.terminal import (
     INTERRUPTED,
     NEEDS_A_PERSON,
     complain,
+    is_dumb,
     json_option,
     open_service,
     print_json,
@@ -88,7 +89,7 @@ def evaluate(
 ) -> int:
     """Compare the modes on your own labelled QUESTIONS.
 
-    QUESTIONS is CSV or JSON lines, with `question` and `gold`.
+    QUESTIONS is CSV, JSON or JSON lines, with `question` and `gold` (or `answer`).
     The same command goes on after an interruption.
     """
     from contextlib import aclosing
@@ -110,7 +111,11 @@ def evaluate(
             for mode in modes:
                 seatings[mode] = await settle_cast(service, chosen.cast, None, mode)
             with click.progressbar(
-                length=len(evaluation.questions) * len(modes), label="Runs", show_pos=True, file=sys.stderr
+                length=len(evaluation.questions) * len(modes),
+                label="Runs",
+                show_pos=True,
+                file=sys.stderr,
+                hidden=is_dumb(),
             ) as bar:
                 await evaluation.run(jobs, lambda: bar.update(1), fresh=fresh)
 

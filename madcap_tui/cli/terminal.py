@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 import click
 
 from madcap_tui.errors import MadcapError
-from madcap_tui.text import one_line, printable
+from madcap_tui.text import one_line, printable, without_escapes
 
 if TYPE_CHECKING:
     from madcap_tui.export.tables import Table
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 NEEDS_A_PERSON = 3
 INTERRUPTED = 130
+_PASTE_GAP = 0.05
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -36,10 +38,15 @@ def open_service() -> "Service":
     return service
 
 
+def is_dumb() -> bool:
+    """Whether the terminal says that it understands no escape codes."""
+    return os.environ.get("TERM") == "dumb"
+
+
 def styled(text: str, **style: Any) -> str:
-    return (
-        printable(text) if os.environ.get("NO_COLOR") or not style else click.style(printable(text), **style)
-    )
+    if not style or os.environ.get("NO_COLOR") or is_dumb():
+        return printable(text)
+    return click.style(printable(text), **style)
 
 
 def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
@@ -76,7 +83,10 @@ def show_tables(tables: Iterable["Table"]) -> None:
     from madcap_tui.cli.wrapping import table_lines
 
     for number, table in enumerate(tables):
-        say("\n" * bool(number) + table.title, end="\n" * bool(table.title), bold=True)
+        if number:
+            show()
+        if table.title:
+            say(table.title, bold=True)
         if table.rows:
             cells = [list(map(one_line, row)) for row in (table.head, *table.rows)]
             head, *rows = table_lines(cells, width_of(sys.stdout))
@@ -99,6 +109,43 @@ def can_ask() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
+def read_reply() -> str:
+    """Read what is typed at the terminal, up to Enter. Lines that are pasted together are one reply."""
+    data = sys.stdin.buffer.readline()
+    while data.endswith(b"\n") and (pasted := _rest_of_paste()):
+        # A paste that stops in the middle of a line waits for Enter.
+        data += pasted if pasted.endswith(b"\n") else pasted + sys.stdin.buffer.readline()
+    return without_escapes(data.decode(sys.stdin.encoding, "replace")).replace("\r\n", "\n").strip()
+
+
+def _rest_of_paste() -> bytes:
+    """What arrives sooner after a line's end than anyone types."""
+    if not sys.stdin.isatty():
+        return b""
+    if sys.platform == "win32":
+        import msvcrt
+
+        time.sleep(_PASTE_GAP)
+        return sys.stdin.buffer.readline() if msvcrt.kbhit() else b""
+    import select
+    import termios
+    import tty
+
+    keyboard = sys.stdin.fileno()
+    by_line, at_once = termios.tcgetattr(keyboard), termios.tcgetattr(keyboard)
+    # Until line editing is off, the terminal holds back a last line that has no end.
+    at_once[tty.LFLAG] &= ~termios.ICANON
+    at_once[tty.CC][termios.VMIN], at_once[tty.CC][termios.VTIME] = 1, 0
+    termios.tcsetattr(keyboard, termios.TCSANOW, at_once)
+    try:
+        pasted = b""
+        while select.select([keyboard], [], [], _PASTE_GAP)[0] and (piece := os.read(keyboard, 65_536)):
+            pasted += piece
+        return pasted
+    finally:
+        termios.tcsetattr(keyboard, termios.TCSANOW, by_line)
+
+
 @contextmanager
 def piped_input() -> Iterator[BinaryIO | None]:
     """Standard input, when it is a pipe or a file. One that stays open would look like a hang."""
@@ -116,10 +163,10 @@ def piped_input() -> Iterator[BinaryIO | None]:
 
 
 def reclaim_keyboard() -> bool:
-    """After a pipe has been read, put the terminal back on standard input."""
+    """After a pipe has been read, put the terminal back on standard input. False if none can hold the app."""
     if not os.isatty(0):
         try:
             os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR), 0)
         except OSError:
             return False
-    return sys.stderr.isatty()
+    return sys.stderr.isatty() and not is_dumb()
