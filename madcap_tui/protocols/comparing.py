@@ -1,12 +1,13 @@
-"""Which short answers are the same: by canonical forms first, then by a model's word."""
+"""Which short answers are the same: the program says what is certain, and a model the rest."""
 
 from collections.abc import Sequence
 from itertools import combinations
 
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.stage import Stage
+from madcap_tui.rules.canonical import differ_only_in_words
 from madcap_tui.rules.clustering import cluster, could_merge
-from madcap_tui.seats import Place
+from madcap_tui.seats import Place, Seat
 from madcap_tui.text import digest
 
 Pairs = Sequence[tuple[str, str]]
@@ -24,23 +25,33 @@ def left_open(answers: Sequence[str]) -> list[str]:
     return distinct if any(could_merge(*pair) for pair in combinations(distinct, 2)) else []
 
 
-async def equal_pairs(stage: Stage, key: str, answers: Sequence[str], part: str | None) -> Pairs:
-    """`part` is what they answer, when the question has several."""
+async def equal_pairs(
+    stage: Stage, key: str, answers: Sequence[str], part: str | None, seat: Seat | None = None
+) -> Pairs:
+    """`part` is what they answer, when the question has several. `seat` compares in the Judge's place."""
     if not (distinct := left_open(answers)):
         return []
     # The reply counts places in this very list, so after a resume another list must be asked about again.
-    place = Place(f"{key}-{digest(*distinct)}", "cluster")
-    if stage.embedder:
-        return await stage.embedder.alike(place, distinct)
+    key = f"{key}-{digest(*distinct)}"
+    if stage.embedder and not seat:
+        alike = [
+            pair for pair in await stage.embedder.alike(Place(key, "cluster"), distinct) if could_merge(*pair)
+        ]
+        # Embeddings hardly show a figure, a sign, a "not" or a condition.
+        if all(differ_only_in_words(*pair) for pair in alike):
+            return alike
+        key += "/judge"
     prompt = panel_briefs.for_grouper(part or stage.question.text, distinct)
-    reply = await stage.judge.ask(place, prompt, forms.grouping(len(distinct)))
+    reply = await (seat or stage.judge).ask(Place(key, "cluster"), prompt, forms.grouping(len(distinct)))
     listed = dict(enumerate(distinct, 1))
     groups = ([listed[number] for number in group if number in listed] for group in reply.groups)
     return [pair for group in groups for pair in combinations(group, 2)]
 
 
-async def equal(stage: Stage, key: str, one: str | None, other: str, part: str | None = None) -> bool:
+async def equal(
+    stage: Stage, key: str, one: str | None, other: str, part: str | None = None, seat: Seat | None = None
+) -> bool:
     if one is None:
         return False
-    clusters = clustered([one, other], await equal_pairs(stage, key, [one, other], part))
+    clusters = clustered([one, other], await equal_pairs(stage, key, [one, other], part, seat))
     return clusters[one] == clusters[other]

@@ -80,11 +80,10 @@ class Poll:
         return tallied
 
     async def _equal_pairs(self, heard: Heard) -> Pairs:
-        """None for a vote that was settled early. If the comparison fails, the label says so."""
-        if len(heard) == len(self.stage.members):
-            with suppress(SeatError):
-                key = f"part{self.part}/round{self.round}/cluster"
-                return await equal_pairs(self.stage, key, _answers(heard), self.question)
+        """If the comparison fails, the label says so."""
+        with suppress(SeatError):
+            key = f"part{self.part}/round{self.round}/cluster"
+            return await equal_pairs(self.stage, key, _answers(heard), self.question)
         return ()
 
     def _position(self, member: str, heard: Heard, votes: dict[str, Vote], shown: Sequence[str]) -> Position:
@@ -129,9 +128,20 @@ def _votes(heard: Heard, pairs: Pairs = ()) -> dict[str, Vote]:
 
 
 def _settled(rule: Rule, heard: Heard) -> bool:
-    """A vote that fails on canonical matches may yet pass once equal wordings are merged."""
+    """Whether neither the members still to be heard nor a model's comparison can change the result."""
     votes = _votes(heard)
-    return rule.settled(votes) and (rule.count(votes).passed or not left_open(_answers(heard)))
+    if not rule.settled(votes):
+        return False
+    if not (wordings := left_open(_answers(heard))):
+        return True
+    leader, passed = rule.count(votes).result
+    # The worst that the comparison can do to the leader is to unite its rivals.
+    rivals = [each for each in wordings if each != leader]
+    united = {
+        member: vote._replace(answer=rivals[0]) if vote.answer in rivals else vote
+        for member, vote in votes.items()
+    }
+    return passed and rule.count(united).result == (leader, True) and rule.settled(united)
 
 
 async def _collect(ask: Ask, rule: Rule, *, thrifty: bool, hear_all: bool) -> Heard:

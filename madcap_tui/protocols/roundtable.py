@@ -1,6 +1,5 @@
 """A round table: a vote, then rounds of reading the others and reconsidering, then the Judge's synthesis."""
 
-import re
 from collections.abc import Sequence
 
 from madcap_tui import events
@@ -8,9 +7,10 @@ from madcap_tui.panels import Position
 from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.polling import Poll
 from madcap_tui.protocols.stage import Stage
+from madcap_tui.protocols.verifying import doubted, verify
 from madcap_tui.replies import Ballot
 from madcap_tui.rules import agreement
-from madcap_tui.rules.canonical import same_answer
+from madcap_tui.rules.canonical import certainly_differ, gives_another_figure
 
 
 async def roundtable(stage: Stage) -> None:
@@ -23,15 +23,15 @@ async def roundtable(stage: Stage) -> None:
         latest = tuple(
             old if new.status == "failed" else new for old, new in zip(latest, positions, strict=True)
         )
+    agreed, final = agreement.of_positions(positions) >= agreement.ENOUGH, stage.state.final_polls[0]
+    if agreed:
+        await verify(stage, final)
     prompt = panel_briefs.for_synthesis(stage.setting, stage.shuffled(latest))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.conclusion(of_a_panel=True))
-    agreed = agreement.of_positions(positions) >= agreement.ENOUGH
-    if agreed and (
-        verdict.departs or _at_odds(verdict.answer, stage.state.final_polls[0].tally.leader or "")
-    ):
+    if agreed and (verdict.departs or _at_odds(verdict.answer, final.tally.leader or "")):
         stage.record(events.JudgeDeparted())
     basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
-    await stage.conclude(verdict, needs_human=not agreed, basis=basis)
+    await stage.conclude(verdict, needs_human=doubted(stage) or not agreed, basis=basis)
 
 
 async def _open(poll: Poll) -> events.Tallied:
@@ -45,9 +45,8 @@ async def _open(poll: Poll) -> events.Tallied:
 
 
 def _at_odds(synthesis: str, answer: str) -> bool:
-    """Only what a program can be sure of: the figures differ."""
-    said, voted = (set(re.findall(r"\d+", text.replace(",", ""))) for text in (synthesis, answer))
-    return bool(said and voted) and not said & voted and not same_answer(synthesis, answer)
+    """Only what a program can be sure of. The second reader looks for the rest."""
+    return certainly_differ(synthesis, answer) or gives_another_figure(synthesis, answer)
 
 
 async def _reconsider(poll: Poll, positions: Sequence[Position]) -> events.Tallied:

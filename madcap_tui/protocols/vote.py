@@ -1,22 +1,19 @@
 """A vote: each member answers alone, equal answers are counted together, and a rule picks the winner."""
 
 from madcap_tui import events
-from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.choosing import choose_among, proposals_in
-from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.polling import Poll
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.protocols.together import everyone
+from madcap_tui.protocols.verifying import doubted, verify
 from madcap_tui.replies import Verdict
-from madcap_tui.seats import Place
 
 
 async def vote(stage: Stage) -> None:
     parts: tuple[str | None, ...] = stage.rephrased.parts or (None,)
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
-    doubted = any(not check.agrees for check in stage.state.all(events.Verified))
-    await stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted or not passed)
+    await stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted(stage) or not passed)
 
 
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:
@@ -24,19 +21,9 @@ async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tall
     tallied = await poll.take(poll.first_ballot)
     if stage.rephrased.open_ended and not tallied.tally.passed and len(tallied.tally.clusters) > 1:
         tallied = await choose_among(Poll(stage, 2, part, question), tallied)
-    if tallied.tally.passed and not stage.state.is_opinion:
-        await _verify(stage, tallied)
+    if tallied.tally.passed:
+        await verify(stage, tallied)
     return tallied
-
-
-async def _verify(stage: Stage, tallied: events.Tallied) -> None:
-    winner, checked = tallied.tally.leader, {check.part for check in stage.state.all(events.Verified)}
-    if stage.verifier and winner and tallied.part not in checked:
-        key = f"part{tallied.part}/verify"
-        prompt = panel_briefs.for_verifier(stage.setting, tallied.question, winner)
-        own = (await stage.verifier.ask(Place(key, "verify"), prompt, forms.ballot())).answer
-        agrees = await equal(stage, f"{key}/cluster", own, winner, tallied.question)
-        stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 
 
 def _verdict(stage: Stage, polls: list[events.Tallied]) -> Verdict:

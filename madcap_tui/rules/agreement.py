@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product, starmap
 
 from madcap_tui.panels import AuditPoint, Position
 
@@ -30,9 +31,12 @@ def changes(before: Sequence[Position], after: Sequence[Position]) -> list[tuple
     """Each member who answered both times, and differently. Clusters are named anew in each round."""
     from madcap_tui.rules.canonical import same_answer
 
+    def wordings(own: Position, positions: Sequence[Position]) -> list[str]:
+        return [each.answer for each in positions if each.answer and each.cluster == own.cluster]
+
     return [
         (old, new)
         for old, new in zip(before, after, strict=False)
-        if old.cluster and new.cluster and old.cluster != new.cluster
-        if not same_answer(old.answer or "", new.answer or "")
+        if old.cluster and new.cluster
+        if not any(starmap(same_answer, product(wordings(old, before), wordings(new, after))))
     ]

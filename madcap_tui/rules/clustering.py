@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
 
-from madcap_tui.rules.canonical import contradict, form_of, same_answer
+from madcap_tui.rules.canonical import adds_to, certainly_differ, form_of, same_answer
 
 _Group = frozenset[str]
 _Relation = Callable[[str, str], bool]
@@ -11,11 +11,11 @@ _Relation = Callable[[str, str], bool]
 
 def could_merge(one: str, other: str) -> bool:
     """False when no model's word would put the two answers in one cluster."""
-    return not contradict(form_of(one), form_of(other))
+    return not certainly_differ(one, other)
 
 
 def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> list[int]:
-    """For each answer, the index of its cluster's representative, which is its shortest wording.
+    """For each answer, the index of the wording that stands for its cluster.
 
     `pairs` are the indices of answers that a model called the same.
     """
@@ -25,20 +25,26 @@ def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> li
         return frozenset((one, other)) in vouched and could_merge(one, other)
 
     groups = [frozenset({answer}) for answer in set(answers)]
-    groups = _joined(groups, by=_same_form, provided=could_merge)
-    # "Redis is faster" and "Postgres is faster" both state "faster", so a chain of matches is not enough.
+    groups = _joined(groups, by=_same_form, provided=_same_form)
     groups = _joined(groups, by=same_answer, provided=same_answer)
     groups = _joined(groups, by=confirmed, provided=could_merge)
-    leaders = {
-        answer: answers.index(min(group, key=lambda text: (len(text), text)))
-        for group in groups
-        for answer in group
-    }
+    wordings = {group: answers.index(_wording(group, answers)) for group in groups}
+    leaders = {answer: leader for group, leader in wordings.items() for answer in group}
     return [leaders[answer] for answer in answers]
 
 
+def _wording(group: _Group, answers: Sequence[str]) -> str:
+    """The commonest, then the shortest. Never one that another adds to, or a condition would be lost."""
+
+    def rank(answer: str) -> tuple[bool, int, int, str]:
+        lacks = any(adds_to(other, answer) and not same_answer(other, answer) for other in group)
+        return lacks, -sum(_same_form(answer, other) for other in answers), len(answer), answer
+
+    return min(group, key=rank)
+
+
 def _same_form(one: str, other: str) -> bool:
-    return form_of(one).key == form_of(other).key and could_merge(one, other)
+    return form_of(one).key == form_of(other).key
 
 
 def _joined(groups: list[_Group], by: _Relation, provided: _Relation) -> list[_Group]:

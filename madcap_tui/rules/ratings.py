@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from madcap_tui import events
-from madcap_tui.rules.canonical import same_answer
+from madcap_tui.rules.canonical import certainly_differ, same_answer
 from madcap_tui.rules.consensus import Rating, Vote
 from madcap_tui.run_state import RunState
 
@@ -26,6 +26,10 @@ def taught(state: RunState) -> Iterator[Rating]:
             (each.cluster for each in heard if each.answer and same_answer(each.answer, answer)), None
         )
         votes = {each.member: Vote(each.cluster, each.confidence) for each in heard}
-        yield Rating(
-            votes, cluster or answer, right=rated.rating == "right" or rated.right_answer is not None
-        )
+        rivals = (each.answer for each in heard if each.answer and each.cluster != final.tally.leader)
+        if rated.right_answer and not cluster and not all(certainly_differ(each, answer) for each in rivals):
+            # A member may have given the right answer in other words: only the leader is surely wrong.
+            yield Rating(votes, final.tally.leader or answer, right=False)
+        else:
+            right = rated.rating == "right" or rated.right_answer is not None
+            yield Rating(votes, cluster or answer, right=right)

@@ -1,16 +1,21 @@
-"""Measures clustering with no model call: python -m tests.benchmarks.clustering DATA_FOLDER"""
+"""Measures what is settled with no model call: python -m tests.benchmarks.clustering DATA_FOLDER"""
 
 import gzip
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
 from madcap_tui.rules.canonical import same_answer
+from madcap_tui.rules.clustering import could_merge
 
-TARGETS = {"equivalence_evouna": (0.99, 0.30), "equivalence_nq301": (0.93, 0.45)}
+LABELLED = ("equivalence_evouna", "equivalence_nq301")
 VOTES = ("gsm8k_votes", "math_l5_votes", "crux_votes")
+
+Case = tuple[str, bool, int]
+"""What the program does with a pair, whether the data calls it equal, and how often it occurs."""
 
 
 def rows_of(folder: Path, name: str) -> list[dict]:
@@ -18,23 +23,25 @@ def rows_of(folder: Path, name: str) -> list[dict]:
         return [json.loads(line) for line in lines]
 
 
-def against_gold(rows: list[dict]) -> tuple[float, float]:
-    """Precision and recall of "the candidate is the same as one of the gold aliases"."""
-    outcomes = Counter()
+def outcome(answer: str, others: list[str]) -> str:
+    if any(same_answer(answer, other) for other in others):
+        return "merged"
+    return "left" if any(could_merge(answer, other) for other in others) else "apart"
+
+
+def against_gold(rows: list[dict]) -> Iterator[Case]:
+    """Each candidate against the gold's aliases."""
     for row in rows:
         aliases = row["gold"].split("/") if isinstance(row["gold"], str) else row["gold"]
         for candidate in row["candidates"]:
-            matched = any(same_answer(candidate["answer"], alias) for alias in aliases)
-            outcomes[matched, bool(candidate["correct"])] += 1
-    return _shares(outcomes)
+            yield outcome(candidate["answer"], aliases), bool(candidate["correct"]), 1
 
 
-def among_ballots(rows: list[dict]) -> tuple[float, float]:
-    """The same for pairs of answers as the models wrote them, against the data's own normalised answers.
+def among_ballots(rows: list[dict]) -> Iterator[Case]:
+    """Pairs of answers as the models wrote them, against the data's own normalised answers.
 
-    Pairs written alike are left out: they would flatter both figures.
+    Pairs written alike are left out: they would flatter the figures.
     """
-    outcomes = Counter()
     for row in rows:
         ballots = Counter(
             (row.get("raw", {}).get(model, answer), answer)
@@ -43,29 +50,29 @@ def among_ballots(rows: list[dict]) -> tuple[float, float]:
         )
         for one, other in combinations(ballots, 2):
             if one[0] != other[0]:
-                outcomes[same_answer(one[0], other[0]), one[1] == other[1]] += ballots[one] * ballots[other]
-    return _shares(outcomes)
+                yield outcome(one[0], [other[0]]), one[1] == other[1], ballots[one] * ballots[other]
 
 
-def _shares(outcomes: Counter) -> tuple[float, float]:
-    hits = outcomes[True, True]
-    return hits / (hits + outcomes[True, False]), hits / (hits + outcomes[False, True])
+def report(name: str, cases: Iterable[Case]) -> None:
+    counts = Counter()
+    for done, equal, times in cases:
+        counts[done, equal] += times
+    equal = sum(times for (_, is_equal), times in counts.items() if is_equal)
+    merged, false = counts["merged", True], counts["merged", False]
+    print(
+        f"{name:20}of {equal:6} equal: merged {merged / equal:6.1%}, left to the Judge"
+        f" {counts['left', True] / equal:6.1%}, kept apart {counts['apart', True] / equal:6.1%}"
+        f" | of {counts.total() - equal:6} unequal: merged {false:4},"
+        f" left to the Judge {counts['left', False] / (counts.total() - equal):6.1%}"
+        f" | precision {merged / (merged + false):6.1%}"
+    )
 
 
 def main(folder: Path) -> None:
-    for name, (least_precision, least_recall) in TARGETS.items():
-        rows = rows_of(folder, name)
-        for part, chosen in {"tuned on": rows[::2], "held out": rows[1::2], "all": rows}.items():
-            precision, recall = against_gold(chosen)
-            print(
-                f"{name:20}{part:10}precision {precision:6.1%} (target {least_precision:.0%})"
-                f"   recall {recall:6.1%} (target {least_recall:.0%})"
-            )
+    for name in LABELLED:
+        report(name, against_gold(rows_of(folder, name)))
     for name in VOTES:
-        precision, recall = among_ballots(rows_of(folder, name))
-        print(
-            f"{name:20}{'pairs':10}precision {precision:6.1%} (no target)    recall {recall:6.1%} (no target)"
-        )
+        report(name, among_ballots(rows_of(folder, name)))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
 import pytest
 
 from madcap_tui.choices import MODES
-from tests.debaters import ballot
+from tests.debaters import ballot, verdict
 
 
 @pytest.fixture
 def evaluate(madcap, models, tmp_path):
-    def run(*options, questions=1):
+    def run(*options, questions=1, gold="42"):
         path = tmp_path / "questions.csv"
-        path.write_text("question,gold\n" + "".join(f"Which {'q' * at}?,42\n" for at in range(questions)))
+        path.write_text("question,gold\n" + "".join(f"Which {'q' * at}?,{gold}\n" for at in range(questions)))
         return madcap("eval", path, "--json", *options)
 
     return run
@@ -23,8 +23,8 @@ def test_every_mode_is_graded_and_each_run_can_be_looked_up(evaluate, madcap):
 
 
 def test_a_sentence_with_no_spaces_is_not_taken_for_a_bare_answer(models, evaluate):
-    models.will(Answer="答案是四十二。", Ballot=ballot("42"))
-    assert evaluate("--mode", "single").json[0]["runs"][0]["answer"] == "42"
+    models.will(Answer="答案是四十二。", Ballot=ballot("四十二"))
+    assert evaluate("--mode", "single").json[0]["runs"][0]["answer"] == "四十二"
 
 
 def test_runs_at_once_share_one_budget_and_go_on_from_there(models, evaluate):
@@ -47,3 +47,38 @@ def test_a_setting_that_a_mode_ignores_does_not_make_it_pay_again(models, evalua
     models.calls.clear()
     evaluate("--mode", "single,vote,debate", "--rounds", 1)
     assert len(models.asked("Rephrasing")) == 1
+
+
+class TestPickingTheAnswer:
+    @pytest.fixture
+    def graded(self, models, evaluate):
+        def run(answer, *picks, gold="32", **replies):
+            models.will(Answer=answer, Ballot=[ballot(each) for each in picks], **replies)
+            (row,) = evaluate("--mode", "single", gold=gold).json
+            return row["runs"][0]["answer"], "failed" if row["failed"] else bool(row["right"])
+
+        return run
+
+    @pytest.mark.parametrize("bad", ["α32", "{0} in dollars", "3", "2", "33"])
+    def test_a_pick_that_is_not_in_the_text_is_asked_for_again(self, graded, bad):
+        assert graded("She pays **$32** in all.", bad, "$32") == ("$32", True)
+
+    def test_a_verdict_is_not_marked_right_for_an_answer_that_it_never_gave(self, graded):
+        assert graded("She pays 132 in all.", "32", "132") == ("132", False)
+
+    def test_two_bad_picks_leave_the_verdict_to_be_compared_whole(self, graded):
+        assert graded("The answer is 32.", "α32", "α32") == ("The answer is 32.", True)
+
+    def test_a_verdict_that_cannot_be_graded_is_not_wrong(self, graded):
+        assert graded("She pays thirty-two in all.", "α32", "α32")[1] == "failed"
+
+    def test_a_figure_picked_from_the_working_does_not_make_it_wrong(self, graded):
+        assert graded("She pays 32.\n\nThat is 4 times 8.", "8", Grouping={"groups": [[1, 2]]})[1] is True
+
+    def test_the_strongest_seat_picks_and_compares(self, models, graded):
+        assert graded("91 is not prime.", "not prime", gold="No", Grouping={"groups": [[1, 2]]})[1] is True
+        assert {call.body["model"] for call in models.asked("Ballot") + models.asked("Grouping")} == {"qwen3"}
+
+    def test_the_answer_may_stand_in_the_final_position(self, models, evaluate):
+        models.will(Answer="It is 42.", Verdict=verdict(answer="The position stands."))
+        assert evaluate("--mode", "debate").json[0]["right"] == 1

@@ -42,7 +42,8 @@ def test_two_of_three_pass_and_the_minority_is_kept(models, vote, madcap):
     assert (run["status"], run["verdict"]["answer"], run["verdict"]["confidence"]) == ("done", "42", "medium")
     assert [each["members"] for each in run["polls"][0]["clusters"]][1] == ["work/llama"]
     assert all(
-        text in madcap("history", "export", "last").out for text in ("| 41 |", "survives 0 liars", "quorum")
+        text in madcap("history", "export", "last", "--full").out
+        for text in ("| 41 |", "survives 0 liars", "quorum")
     )
     assert vote("--threshold", "0.67").status == 0
 
@@ -240,7 +241,8 @@ class TestScoring:
 def test_the_verifier_sees_the_winner_but_no_tally(models, vote, own, status):
     models.will_vote(phi=own)
     assert vote("--verifier", "work/phi").status == status
-    assert ("42" in models.calls[4].text, "It follows" in models.calls[4].text) == (True, False)
+    read = models.asked("Ballot")[-1].text
+    assert ("42" in read, "It follows" in read) == (True, False)
 
 
 def test_ratings_teach_whom_to_trust(models, vote, madcap):

@@ -1,9 +1,22 @@
-"""Whether two short answers are the same, as far as that can be told without a model.
+"""What a program can be sure of about two short answers: that they are the same, or that they differ.
 
-A false match manufactures consensus and a missed one costs a call, so whatever is in doubt stays apart.
+Most pairs of wordings are neither, and are left to a model.
 """
 
-from madcap_tui.rules.canonical.comparing import contradict, same_answer
+from madcap_tui.rules.canonical.comparing import (
+    adds_to,
+    certainly_differ,
+    differ_only_in_words,
+    gives_another_figure,
+    same_answer,
+)
 from madcap_tui.rules.canonical.parsing import form_of
 
-__all__ = ["contradict", "form_of", "same_answer"]
+__all__ = [
+    "adds_to",
+    "certainly_differ",
+    "differ_only_in_words",
+    "form_of",
+    "gives_another_figure",
+    "same_answer",
+]

@@ -20,7 +20,7 @@ _REWRITES = {
     r" ?\* ?(?=[√π])": "",
 }
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
-_SIGNS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "’": "'", "÷": "/", "≤": "<=", "≥": ">="})
+_SIGNS = str.maketrans({"−": "-", "–": "-", "⁄": "/", "’": "'", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
 
 
 def without_notation(text: str) -> str:

@@ -46,12 +46,17 @@ def _by_probability(probability: float, ratings: int) -> tuple[Confidence, str]:
 
 def _by_agreement(rule: Rule, votes: Votes, leader: str) -> Iterator[tuple[Confidence, str]]:
     clusters = clusters_of(votes)
-    families = rule.panel.count_families(clusters.pop(leader))
+    backers = clusters.pop(leader)
+    families = rule.panel.count_families(backers)
+    known = rule.panel.count_families(set(backers) - rule.panel.unknown)
     dissenters = sum(map(len, clusters.values()))
     if dissenters:
         yield "medium", f"{counted(dissenters, 'member')} answered otherwise."
     if families < FAMILIES_FOR_HIGH:
-        backers = "one family backs" if families == 1 else f"{families} families back"
-        yield "medium", f"Only {backers} it, and related models share their errors."
+        limit = "Only" if families in (1, known) else "At most"
+        back = "one family backs" if families == 1 else f"{families} families back"
+        yield "medium", f"{limit} {back} it, and related models share their errors."
     elif not dissenters:
-        yield "high", f"{families} families agree, and no member heard dissents."
+        # Seats of unknown lineage may be one model under several names.
+        who = f"{known} families" if known >= FAMILIES_FOR_HIGH else f"{len(backers)} members"
+        yield "high", f"{who} agree, and no member heard dissents."

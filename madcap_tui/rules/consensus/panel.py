@@ -12,8 +12,11 @@ class Panel:
     def __init__(self, families: Mapping[str, frozenset[str]]) -> None:
         """A member whose families are empty is unknown, and related only to other seats of its model."""
         self.members = tuple(sorted(families))
+        self.unknown = frozenset(member for member in self.members if not families[member])
+        # A model that sits twice is "seat" and "seat #2".
         self.families = {
-            member: families[member] or frozenset({model_identity(member)}) for member in self.members
+            member: families[member] or frozenset({model_identity(member.partition(" #")[0])})
+            for member in self.members
         }
 
     @classmethod
