@@ -7,7 +7,7 @@ from madcap_tui.settings import Config
 from madcap_tui.store.decoding import read_decoded
 from madcap_tui.store.home import Home
 from madcap_tui.store.shelf import Shelf
-from madcap_tui.text import printable
+from madcap_tui.text import printable, without_escapes
 
 PERSONAS = Shelf("persona", (".md", ".txt"))
 
@@ -21,7 +21,7 @@ def read_perspectives(home: Home, config: Config) -> tuple[Persona, ...]:
 
 def read_persona(home: Home, name_or_path: str) -> Persona:
     path = PERSONAS.find(home, name_or_path)
-    focus = printable(read_decoded(path)).strip()
+    focus = printable(without_escapes(read_decoded(path))).strip()
     if not 0 < len(focus) <= MAX_PERSONA_LENGTH:
         raise UsageError(
             f"{path} should say what the Critic is to look for, in at most {MAX_PERSONA_LENGTH:,} characters."

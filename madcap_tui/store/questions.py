@@ -29,6 +29,7 @@ _GOLD_COLUMNS = (
 )
 _SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)\s*:?", re.IGNORECASE)
 _PAST_SEPARATORS = re.compile(r"[^\s,]")
+_STRING_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#).*+|,(?=(?:\s|//.*+)*+[}\]])')
 _LIST_OPENING = re.compile(r'\s*(?:\{\s*"\w+"\s*:\s*(?=\[\s*\{))?\[')
 
 Rows = Iterator[tuple[int, Mapping[str, object]]]
@@ -41,8 +42,8 @@ class Labelled:
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    text = read_decoded(path, _MAX_BYTES, saved_as="CSV or JSON")
-    is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r"\s*(?:\[\s*)?\{", text)
+    text = _unfenced(read_decoded(path, _MAX_BYTES, saved_as="CSV or JSON")).replace("\xa0", " ")
+    is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r"\s*+(?:\[\s*+)?\{", text)
     found = []
     for line, row in _json_rows(text, path) if is_json else _without_total(_sheet_rows(text, path)):
         found.append(_labelled(row, f"{path}, line {line}"))
@@ -53,6 +54,12 @@ def read_labelled(path: Path) -> list[Labelled]:
     if not found:
         raise UsageError(f"{path} holds no questions. Add rows with a `question` and a `gold`.")
     return list(dict.fromkeys(found))
+
+
+def _unfenced(text: str) -> str:
+    """A file copied from a chat may keep its code fence. Its lines keep their numbers."""
+    first, _, rest = text.partition("\n")
+    return "\n" + rest.rstrip().removesuffix("```") if first.startswith("```") else text
 
 
 def _labelled(row: Mapping[str, object], place: str) -> Labelled:
@@ -82,6 +89,14 @@ def _plain(name: str) -> str:
 
 
 def _json_rows(text: str, path: Path) -> Rows:
+    try:
+        return iter(list(islice(_objects(text, path), MAX_QUESTIONS + 1)))
+    except UsageError:
+        # Only now, since it is slow on a long file.
+        return _objects(_STRING_COMMENT_OR_LAST_COMMA.sub(r"\1", text), path)
+
+
+def _objects(text: str, path: Path) -> Rows:
     """Objects one after another, or in a list, which may be the only value of an object."""
     opening = _LIST_OPENING.match(text)
     ending = re.compile(r"\]\s*\}\s*" if "{" in opening[0] else r"\]\s*") if opening else re.compile("")

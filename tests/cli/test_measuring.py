@@ -78,6 +78,8 @@ def test_eval_stops_at_its_budget(models, evaluate):
         CLEAN + "Total,78\n",
         'id,prompt,correct_answer\n1,"Six, times seven?",42\n2,Six times six?,36\n,,\nTOTAL:,,2\n',
         json.dumps(ROWS),
+        json.dumps(ROWS, indent=2).replace("42", "42, // checked").replace("36", "36,"),
+        f"```csv\n{CLEAN}```\n".replace(" ", "\xa0"),
         json.dumps({"questions": ROWS}, indent=2),
         "".join(json.dumps(row, indent=2) for row in ROWS),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
