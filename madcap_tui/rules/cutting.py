@@ -9,14 +9,14 @@ FIRST_PART = 400
 LATER_PART = 200
 LATER_SHARE = 0.22
 
-_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)(.*)$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)(.*)$", re.MULTILINE)
 _LEADS_ON = re.compile(r"(?:[:：]\**|\A#.*|\A\*\*[^.!?\n]*\*\*|\A---)\s*+\Z")
 
 
 def blocks(text: str) -> Iterator[str]:
     """Parts that each read as Markdown alone: none ends inside a fence, or before an indented line."""
     block, open_fence = "", ""
-    for part in re.split(r"(?<=\n\n)(?=\S)", text):
+    for part in re.split(r"(?:(?<=\n\n)|(?<=\n\r\n))(?=\S)", text):
         block += part
         for fence, rest in _FENCE.findall(part):
             closes = fence.startswith(open_fence) and not rest.strip()

@@ -1,0 +1,37 @@
+"""Places in a text: its lines, and the stretches of it that hold data."""
+
+import re
+from typing import NamedTuple
+
+_LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n|\Z)")
+_LANGUAGE = re.compile(r"[\w+#.-]{0,24}")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    content: str
+    """What stands there, less any fence and the margin of a list or quotation."""
+    language: str = ""
+    is_prose: bool = False
+    """A fence around a speech, which loses the fence and stays in the text."""
+
+
+class Line(NamedTuple):
+    start: int
+    text: str
+    ending: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def lines_of(text: str) -> list[Line]:
+    return [Line(match.start(), match[1], match[2]) for match in _LINE.finditer(text) if match[0]]
+
+
+def language_of(tag: str) -> str:
+    """A fence's tag carries nothing but a language, and cannot pass code off as a Markdown table."""
+    language = _LANGUAGE.findall(tag.strip())[0]
+    return "text" if language == "table" else str(language)
