@@ -7,7 +7,7 @@ from madcap_tui.cli.terminal import can_ask, tell
 from madcap_tui.domain import Mode
 from madcap_tui.errors import UsageError
 from madcap_tui.export.wording import money
-from madcap_tui.rules.casting import typical_cost
+from madcap_tui.rules.plan import typical_cost
 from madcap_tui.service import Service
 
 

@@ -43,10 +43,13 @@ def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
 
     def promise(offer: Offer) -> tuple[float, ...]:
         price = offer.output_price or 0
-        recent = not offer.remote or (offer.released or newest) > newest - _HALF_A_YEAR
-        current = not offer.remote or latest[_line(offer)] is offer
-        strength = price if offer.remote else (offer.size_bytes or 0) / 1e10
-        return bool(families.of(offer.seat)), recent, current, price <= _DEAR, strength, offer.released or 0
+        # A price and a size cannot be compared. Hosted models are, as a rule, the larger.
+        hosted = offer.remote and not offer.size_bytes
+        recent = not hosted or (offer.released or newest) > newest - _HALF_A_YEAR
+        current = not hosted or latest[_line(offer)] is offer
+        strength = price if hosted else offer.size_bytes or 0
+        known = bool(families.of(offer.seat))
+        return known, hosted, recent, current, price <= _DEAR, strength, offer.released or 0
 
     return [offer.seat for offer in sorted(offers, key=promise, reverse=True)]
 
@@ -75,6 +78,10 @@ def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast 
         return None
     critics = fixed.critic or (furthest_from(answerer, *named) or answerer,)
     judge = fixed.judge or furthest_from(answerer, *critics) or answerer
+    # The Judge rephrases, restates and rules, so of two that could each be the Critic it is the stronger.
+    is_open = not named and judge in pool and not families.related(judge, answerer)
+    if is_open and pool.index(critics[0]) < pool.index(judge):
+        critics, judge = (judge,), critics[0]
     return Cast(
         answerer=answerer,
         critics=critics,
