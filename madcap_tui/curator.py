@@ -6,7 +6,6 @@ from pathlib import Path
 from madcap_tui.errors import UsageError
 from madcap_tui.profile import MAX_COUNT, Mark, Notes, ProfileNote
 from madcap_tui.rules import curation
-from madcap_tui.rules.note_style import is_style
 from madcap_tui.rules.profile import about, same_words
 from madcap_tui.store.home import replace_text
 from madcap_tui.store.profile import ProfileStore
@@ -68,11 +67,9 @@ class Curator:
 
     def import_from(self, path: Path, model: str | None = None) -> str:
         notes = read_notes(path)
-        sound = [note for note in notes if not is_style(note.text)]
         target = _seat(model) if model else None
-        self._store.change(lambda known: curation.adopt(known, sound, date.today(), target), "import notes")
-        refused = "".join(f' Refused as style: "{note.text}"' for note in notes if note not in sound)
-        return f"Imported {counted(len(sound), 'note')}.{refused}"
+        self._store.change(lambda known: curation.adopt(known, notes, date.today(), target), "import notes")
+        return f"Imported {counted(len(notes), 'note')}."
 
 
 def _check_count(count: int | None) -> None:

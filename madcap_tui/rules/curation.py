@@ -3,9 +3,8 @@
 from datetime import date
 
 from madcap_tui.errors import UsageError
-from madcap_tui.profile import MAX_NOTE_LENGTH, PRECEDENTS, Mark, Notes, ProfileNote
+from madcap_tui.profile import MAX_NOTE_LENGTH, Mark, Notes, ProfileNote
 from madcap_tui.rules import profile
-from madcap_tui.rules.note_style import is_style
 from madcap_tui.text import one_line
 
 
@@ -18,7 +17,7 @@ def find(notes: Notes, note_id: str) -> ProfileNote:
 
 def add(notes: Notes, model: str, text: str, today: date, count: int | None = None) -> Notes:
     """The user's word needs no second sighting, so their note surfaces at once."""
-    text = _checked(text, model)
+    text = _checked(text)
     if twin := profile.same_words(notes, model, text):
         notes = profile.changed(notes, twin, author="user", last_seen=today)
         return set_count(notes, twin.id, twin.count + 1 if count is None else count)
@@ -28,7 +27,7 @@ def add(notes: Notes, model: str, text: str, today: date, count: int | None = No
 
 def reword(notes: Notes, note_id: str, text: str) -> Notes:
     note = find(notes, note_id)
-    return profile.changed(notes, note, text=_checked(text, note.model), author="user")
+    return profile.changed(notes, note, text=_checked(text), author="user")
 
 
 def set_count(notes: Notes, note_id: str, count: int) -> Notes:
@@ -101,13 +100,8 @@ def undo(notes: Notes, before: Notes, after: Notes) -> Notes:
     return notes
 
 
-def _checked(text: str, model: str) -> str:
+def _checked(text: str) -> str:
     text = one_line(text)
     if not 0 < len(text) <= MAX_NOTE_LENGTH:
         raise UsageError(f"A note is a sentence of at most {MAX_NOTE_LENGTH} characters.")
-    if model != PRECEDENTS and is_style(text):
-        raise UsageError(
-            "That note is about length, format or tone, which the Critic never sees. "
-            "Describe how the model reasons instead."
-        )
     return text

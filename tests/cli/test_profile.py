@@ -106,8 +106,23 @@ def test_a_bad_file_is_named_and_never_overwritten(madcap, home, text, named):
     assert (result.status, named in result.err, (home / "profile.toml").read_text()) == (2, True, text)
 
 
-@pytest.mark.parametrize(
-    "args", [("add", "Uses a condescending tone."), ("add", " "), ("rm", "nothing"), ("undo",)]
-)
+@pytest.mark.parametrize("args", [("add", " "), ("rm", "nothing"), ("undo",)])
 def test_what_cannot_be_done_exits_2(madcap, args):
     assert madcap("profile", *args).status == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["Gives long lists of options instead of committing to one", "Too verbose.", "말투가 거만하다."]
+)
+def test_the_users_own_note_is_kept_whatever_it_is_about(models, ask, profile, notes, tmp_path, text):
+    kept = {(ANSWERER, text, 2, "surfaced")}
+    profile("rm", profile("add", text))
+    note = profile("add", "Assumes luck.")
+    profile("edit", note, text)
+    assert notes() == kept
+    profile("export", tmp_path / "notes.toml")
+    profile("rm", note)
+    profile("import", tmp_path / "notes.toml")
+    assert notes() == kept
+    ask()
+    assert text in models.asked("Critique")[0].text
