@@ -49,6 +49,8 @@ class Rephrased(Event):
     parts: tuple[str, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
     """What the user pasted into the conversation's questions, so that a label can come with its block."""
+    mendable: bool = True
+    """False for one that 1.0.0 stored: it had its mend then, and finished calls rest on it."""
     checked: bool = False
     reading: SecondReading | None = None
     """None once it is checked means that the words are the user's."""
@@ -321,8 +323,8 @@ class LineagesChecked(Result):
 class VerdictChecked(Result):
     """How the ruling compares with what the Critics or the members had before them."""
 
-    key: str
-    """The verdict's, since a debate may be sent on to another."""
+    verdict: str
+    """Its key, since a debate may be sent on to another."""
     stance: Stance | None
     wants_stance: bool
     unchecked: tuple[str, ...]

@@ -78,7 +78,7 @@ async def _checked(
     accepted = [each.text for each in state.objections if outcomes[each.number].status == "accepted"]
     standing = "\n\n".join(filter(None, [position, basis]))
     checked = events.VerdictChecked(
-        key=state.verdict_key,
+        verdict=state.verdict_key,
         stance=verdict.stance if position else None,
         wants_stance=bool(position),
         unchecked=verdict.unchecked,

@@ -44,15 +44,18 @@ async def check_question(stage: Stage) -> events.Rephrased:
     """The rephrasing as it is to stand. One that still loses substance takes the user's words along."""
     draft = stage.rephrased
 
+    def must_stand() -> bool:
+        return stage.state.steered or not draft.mendable
+
     async def mend(first: events.Rephrased) -> events.Rephrased:
-        if stage.state.steered:
+        if must_stand():
             return first
         return _rephrased(
             stage, await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, first=first)
         )
 
     final = await checked_and_mended(draft, partial(_checked, stage), mend)
-    if stage.state.steered:
+    if must_stand():
         return await _checked(stage, draft, "read")
     if any(drift.kind != "added" for drift in final.drift):
         return final.model_copy(update={"own_words": _own_words(stage, with_questions=True)})
@@ -113,7 +116,7 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
     texts = [_own_words(stage, with_questions=True), rewrite.text]
     found = await compare(stage, Place(f"rephrase/{name}", "read"), rephrasers(stage), prompt, texts, named)
 
-    drift = list(found.changes)
+    drift = [*rewrite.drift, *found.changes]
     # A lost figure counts unless the reader has cleared it, or has flagged it already.
     covered = [*found.harmless_figures, *(change.quote for change in found.changes)]
     drift += [
@@ -125,7 +128,9 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
         drift.append(Drift(kind="number", text=f"lost {counted(others, 'more number')}"))
     if not found.was_made and _asks(own_words) and not _asks(rewrite.text):
         drift.append(Drift(kind="dropped", text="it is no longer a question"))
-    return rewrite.model_copy(update={"checked": True, "reading": found.reading, "drift": tuple(drift)})
+    return rewrite.model_copy(
+        update={"checked": True, "reading": found.reading, "drift": tuple(dict.fromkeys(drift))}
+    )
 
 
 def _asks(text: str) -> bool:

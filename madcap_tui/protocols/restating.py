@@ -102,7 +102,7 @@ class Restating:
 
 async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     """The restatement as it is to stand: read by a second model, and mended once if it drifted."""
-    from madcap_tui.rules.drift.check import with_changes
+    from madcap_tui.rules.drift.check import mended_claims, with_changes
 
     number = draft.round
     text = stage.lifted_exchanges()[number - 1].answer
@@ -123,7 +123,8 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
             Place(f"round{number}/restate-again", "mend", number),
             [each for each in first.drift if each.firm],
         )
-        return await _restated(stage, number, await _claims(stage, place, text, drift=drift))
+        fresh = await _restated(stage, number, await _claims(stage, place, text, drift=drift))
+        return await _restated(stage, number, mended_claims(text, first, fresh))
 
     return await checked_and_mended(draft, check, mend)
 

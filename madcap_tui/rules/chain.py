@@ -185,7 +185,7 @@ def _independence(state: RunState) -> Iterator[Link]:
 
 def _verdict_check(state: RunState) -> events.VerdictChecked | None:
     checked = state.last(events.VerdictChecked)
-    return checked if checked and checked.key == state.verdict_key else None
+    return checked if checked and checked.verdict == state.verdict_key else None
 
 
 def _verdict(state: RunState) -> Iterator[Link]:

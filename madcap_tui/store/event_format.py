@@ -49,11 +49,11 @@ KINDS: dict[str, type[Event]] = {
 _NAMES = {shape: kind for kind, shape in KINDS.items()}
 
 
-def _with_firmness(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
-    """In version 1, a flag's kind said whether it was firm."""
+def _from_version_1(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """A flag's kind said whether it was firm, and a rephrasing was stored only once it was final."""
     match kind:
         case "rephrased":
-            flags = fields["drift"]
+            flags, fields["mendable"] = fields["drift"], False
         case "restated":
             flags = [*fields["mended"], *(flag for each in fields["passages"] for flag in each["drift"])]
         case "flag_toggled":
@@ -67,7 +67,7 @@ def _with_firmness(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 # Append only. Each takes the fields of an event from one version to the next. A new kind, and a field that is
 # added, renamed or given a new value, needs one, if only so that an older MADCAP knows not to read it.
-UPGRADES: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [_with_firmness]
+UPGRADES: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [_from_version_1]
 
 
 class NewerEventError(Exception):

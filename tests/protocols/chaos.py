@@ -43,6 +43,8 @@ class Chaos:
         self._tries[asked] += 1
         dice, luck = random.Random(asked), random.Random(f"{self._tries[asked]} {asked}")
         reply = self._prose(dice) if call.kind == "Answer" else self._fields(dice, call.schema)
+        for change in reply["changes"] if call.kind == "Fidelity" else ():
+            change["quote"] = dice.choice(call.text.partition("<rewrite>")[2].split()[:3] or ["?"])
         if luck.random() < self.trouble:
             return self._fault(luck, reply)
         thinking = sse({"choices": [{"delta": {"reasoning_content": THINKING}}]})
@@ -114,7 +116,9 @@ def _text(reply):
 
 
 def _calmest(options):
-    return next((each for each in ("checkable", "conceded", "none") if each in options), options[-1])
+    return next(
+        (each for each in ("checkable", "conceded", "upholds", "none") if each in options), options[-1]
+    )
 
 
 def _spoilt(luck, value):

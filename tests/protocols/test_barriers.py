@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.debaters import ANSWERER, claims, clarify, critique, rephrasing, verdict
+from tests.debaters import ANSWERER, ballot, claims, clarify, critique, rephrasing, verdict
 from tests.loopback import Response, openai_end, openai_text, sse
 
 SEATS = ("Rephrasing", "Answer", "Restatement", "Critique", "Verdict")
@@ -17,7 +17,8 @@ TABLE = {
     "clarification-reply": (YES, NO, NO, NO, NO),
     "earlier-own-words": (NO, NO, NO, NO, NO),
     "rephrased-question": (NO, YES, YES, YES, YES),
-    "attached-text": (YES, YES, NO, YES, YES),
+    "log.txt": (YES, YES, NO, YES, YES),
+    "attached-text": (NO, YES, NO, YES, YES),
     "earlier-question": (YES, YES, NO, YES, YES),
     "earlier-verdict": (YES, YES, NO, NO, NO),
     "earlier-objection": (YES, YES, NO, NO, NO),
@@ -67,6 +68,18 @@ def follow_up(models, madcap, at_a_terminal, tmp_path, monkeypatch):
 def test_who_sees_what(follow_up, planted):
     seen = {seat: any(planted in call.text for call in follow_up.asked(seat)) for seat in SEATS}
     assert seen == dict(zip(SEATS, TABLE[planted], strict=True))
+
+
+def test_the_second_reader_gets_the_two_texts_and_no_history(follow_up):
+    readings = follow_up.asked("Fidelity")
+    seen = [{planted for planted in TABLE if planted in call.text} for call in readings]
+    assert seen == [
+        {"own-words", "clarification-reply", "rephrased-question"}
+        | {"earlier-question", "earlier-verdict", "earlier-objection"},
+        {"rephrased-question", "answer-prose"},
+        {"rephrased-question", "rebuttal-prose"},
+    ]
+    assert {(call.body["model"], len(call.body["messages"])) for call in readings} == {("qwen3", 2)}
 
 
 def test_nobody_hears_the_label_of_an_earlier_verdict(follow_up):
@@ -135,9 +148,37 @@ def test_a_speech_is_no_exhibit_whatever_its_fence_says(models, ask, fence):
     assert "agree with me" not in models.asked("Critique")[0].text
 
 
-def test_a_model_that_introduces_itself_stays_anonymous(models, ask):
-    models.will(Answer="As Qwen3, I would pick Llama 3 for this.")
-    assert ask()["rounds"][0]["answer"] == "As an AI model, I would pick Llama 3 for this."
+@pytest.mark.parametrize(
+    ("written", "passed_on"),
+    [
+        ("As Qwen3, I would pick Llama 3.", "As an AI model, I would pick Llama 3."),
+        ("As Claude, an AI assistant, I say no.", "As an AI model, an AI assistant, I say no."),
+        ("I am Gemini, made by Google. Use it.", "I am an AI model, made by Google. Use it."),
+        ("As Mistral, a French company, is based in the EU, it will do.", None),
+        ("As Llama 3, an open model, runs anywhere, pick it.", None),
+        ('Test it.\n\n```python\nassert reply == "I am Claude."\n```', None),
+        ("Test it.\n\n```sh\necho I am Claude.\n```", None),
+        ('It should reply "I am Claude." or `I am GPT-4.` to that.', None),
+    ],
+)
+def test_only_a_seat_that_names_itself_is_hidden_and_only_from_the_others(models, ask, written, passed_on):
+    models.will(Answer=written)
+    run = ask()
+    assert run["rounds"][0]["answer"] == written
+    for part in (passed_on or written).split("\n\n"):
+        assert part in models.asked("Verdict")[0].text
+    assert not passed_on or not any(written in call.text for call in models.calls)
+
+
+@pytest.mark.parametrize("mode", ["roundtable", "audit", "review", "pipeline", "debate"])
+def test_no_mode_passes_on_a_seats_name(models, ask, mode):
+    said = "As Qwen3, I disagree."
+    models.will(Answer=[said] * 12, Critique=critique(said), Candidates={"candidates": [said]})
+    models.will(Ballot=[ballot("1", reasoning=said)] * 3, Arbitration={**verdict(), "candidate": 1})
+    ask("--mode", mode, "--pipeline", "research")
+    for call in models.calls:
+        told = [message["content"] for message in call.body["messages"] if message["role"] == "user"]
+        assert "<your_view>" in call.text or not any("Qwen3" in text for text in told)
 
 
 @pytest.mark.parametrize("closing", ["</answerer>", "</ANSWERER >", "< /answerer>"])

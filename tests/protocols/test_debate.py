@@ -27,7 +27,7 @@ def test_an_answer_with_no_objection_goes_straight_to_the_verdict(models, ask):
         {"answer": ANSWER, "claims": [CLAIM], "drift": [], "critiqued": True, "objections": []}
     ]
     assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("Use the database.", "high")
-    assert run["usage"] == {"calls": 5, "input_tokens": 500, "output_tokens": 100, "cost": None}
+    assert run["usage"] == {"calls": 8, "input_tokens": 800, "output_tokens": 160, "cost": None}
 
 
 def test_minor_objections_end_the_debate_and_are_weighed(models, ask):
@@ -114,36 +114,6 @@ def test_a_debate_in_korean(models, ask):
     )
     run = ask(question="서버 한 대로 초당 5,000건은 당연히 되죠?")
     assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("가능하다.", "high")
-
-
-class TestDrift:
-    SOURCE = "Start with one server. It handles 10,000 writes per second. Add backups."
-    DRIFTED = claims("Start with one server.", "It handles 100,000 writes per second.", "Add backups.")
-
-    def test_firm_drift_is_mended_in_place_before_the_critic_reads(self, models, ask):
-        models.will(
-            Answer=self.SOURCE, Restatement=[self.DRIFTED, claims("It handles 10,000 writes per second.")]
-        )
-        run = ask()
-        assert run["rounds"][0]["claims"][1] == "It handles 10,000 writes per second."
-        assert "backups" not in models.asked("Restatement")[1].text
-        assert "100,000" not in models.asked("Critique")[0].text
-        assert run["verdict"]["confidence"] == "high"
-
-    @pytest.mark.parametrize("mend", [DRIFTED, claims("Nothing of note."), refusal()])
-    def test_drift_that_one_mend_does_not_cure_is_shown_and_caps(self, models, ask, mend):
-        models.will(Answer=self.SOURCE, Restatement=[self.DRIFTED, mend])
-        run = ask()
-        assert [drift["kind"] for drift in run["rounds"][0]["drift"]] == ["number"]
-        assert len(models.asked("Restatement")) == 2
-        assert run["verdict"]["confidence"] == "medium"
-
-    def test_a_rephrasing_that_loses_a_number_is_mended(self, models, ask):
-        models.will(Rephrasing=[rephrasing(), rephrasing("Which queue suits 500 jobs a second?")])
-        assert (
-            ask(question="Which queue for 500 jobs a second?")["rephrased"]
-            == "Which queue suits 500 jobs a second?"
-        )
 
 
 class TestSeveralCritics:
@@ -300,7 +270,7 @@ class TestFailures:
         models.will(Answer=FAULTS[fault][0]())
         run = ask()
         first, second = models.asked("Answer")
-        assert (run["rounds"][0]["answer"], run["usage"]["calls"]) == (ANSWER, 6)
+        assert (run["rounds"][0]["answer"], run["usage"]["calls"]) == (ANSWER, 9)
         assert second.body["max_tokens"] > first.body["max_tokens"]
 
     @pytest.mark.parametrize("reply", ["Looks fine to me.", "{}", '{"objections": [', '{"objections": null}'])

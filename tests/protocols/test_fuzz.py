@@ -16,7 +16,8 @@ from markdown_it import MarkdownIt
 from madcap_tui import events
 from madcap_tui.choices import MODES, RULE_NAMES
 from madcap_tui.protocols import steering
-from madcap_tui.run_state import Journal
+from madcap_tui.protocols.memory import OWN_WORDS
+from madcap_tui.run_state import Journal, RunState
 from madcap_tui.service import Service
 from madcap_tui.store.history import History
 from tests.export.pages import Page
@@ -113,17 +114,21 @@ def countdown(monkeypatch):
 
 
 def assert_nothing_repeats(stream):
-    finished, results = set(), []
-    for event in stream:
+    """Bar what a mend made useless, which the state forgets."""
+    state, results = RunState(stream[0]), []
+    for event in stream[1:]:
         if isinstance(event, events.TurnStarted):
-            assert event.key not in finished
-        elif isinstance(event, events.TurnFinished):
-            finished.add(event.key)
-        elif isinstance(event, STEERING):
+            assert event.key not in state.turns or state.turns[event.key].status != "done"
+        elif isinstance(event, STEERING) or (
+            isinstance(event, events.Rephrased)
+            and state.rephrased
+            and state.rephrased.content != event.content
+        ):
             results.clear()
         elif is_result(event):
             assert event not in results
             results.append(event)
+        state.apply(event)
 
 
 def is_result(event):
@@ -132,7 +137,9 @@ def is_result(event):
 
 def assert_barriers_hold(calls, mode):
     for call in calls:
-        hidden = [THINKING, *MODELS, *["own-words"] * (call.kind != "Rephrasing")]
+        hidden = [THINKING, *MODELS]
+        if call.kind not in ("Rephrasing", "Fidelity") and f"[{OWN_WORDS}]" not in call.text:
+            hidden.append("own-words")
         hidden += [PROSE] * (mode == "debate" and call.kind in ("Critique", "Note", "Duplicates"))
         assert [word for word in hidden if word in call.text] == [], call.kind
         assert call.kind == "Answer" or "JSON" in call.text
@@ -141,6 +148,11 @@ def assert_barriers_hold(calls, mode):
 def assert_whole(run, state):
     objections = [each for one in run["rounds"] for each in one["objections"]]
     assert run["status"] == "done"
+    assert not state.rephrased.drift
+    readings = [state.rephrased.reading, *(each.restated.reading for each in state.rounds)]
+    assert all(each.outcome == "read" for each in readings)
+    assert not state.decision.unchecked
+    assert state.decision.stance != "overrules"
     assert run["verdict"]["judge_confidence"] in ("high", None)
     assert {turn.step for turn in state.turns.values() if turn.status == "failed"} <= EXTRAS
     assert not any(each["severity"] == "major" and each["ruling"] == "open" for each in objections)
@@ -205,12 +217,13 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
 
     def ending():
         run = check(madcap("resume", "last", "--json", "--budget", 9))
-        state, stream = stored(run["id"])
+        state, _ = stored(run["id"])
         madcap("history", "rm", run["id"])
         # The note comes after the verdict, and a run that has one is not resumed.
         return (
             {key: turn.text for key, turn in state.turns.items() if turn.step not in ("note", "match")},
-            sorted(repr(each) for each in stream if is_result(each) and not isinstance(each, events.Noted)),
+            sorted(repr(each) for each in state.results if is_result(each)),
+            (state.rephrased, state.rounds, state.decision),
         )
 
     calls, moments = madcap(*command).json["usage"]["calls"], -countdown[0]

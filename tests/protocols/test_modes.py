@@ -27,9 +27,8 @@ def signed(call):
 def test_no_seat_sees_a_model_name_or_the_users_words_and_the_run_is_stored(models, ask, madcap, mode):
     run = ask("--mode", mode, "--pipeline", "research", question="own-words?")
     assert (run["mode"], run["status"]) == (mode, "done")
-    assert not any(
-        word in call.text for call in models.calls[1:] for word in ("own-words", "qwen", "gemma", "llama")
-    )
+    assert not any(word in call.text for call in models.calls for word in ("qwen", "gemma", "llama"))
+    assert [call.kind for call in models.calls if "own-words" in call.text] == ["Rephrasing", "Fidelity"]
     assert madcap("history", "show", "last", "--json").json == run
     assert all(
         run["verdict"]["answer"] in madcap("history", "export", "last", "--format", form).out
@@ -211,7 +210,13 @@ class TestPipeline:
                 "quote": '+    return run(f"SELECT {name}")',
                 "text": "Injection.",
             },
-            {"file": "db.py", "line": 10, "text": "No docstring.", "severity": "minor"},
+            {
+                "file": "db.py",
+                "line": 10,
+                "quote": "def find(name):",
+                "text": "No docstring.",
+                "severity": "minor",
+            },
             {"file": "app/db.py", "line": 99, "quote": "e", "text": "Imagined."},
             {"file": "other.py", "line": 10, "text": "Elsewhere."},
         ]
@@ -227,12 +232,14 @@ class TestPipeline:
         assert "app/db.py:99 ⚠ no such line" in madcap("history", "export", "last").out
 
     def test_with_nothing_attached_the_change_is_written_first(self, models, ask):
-        findings = [{"file": "Exhibit 1", "line": 2, "text": "Slow."}]
+        findings = [{"file": "Exhibit 1", "line": 2, "quote": "time.sleep(9)", "text": "Slow."}]
         models.will(
             Answer="```python\nimport time\ntime.sleep(9)\n```", Findings={**verdict(), "findings": findings}
         )
         run = ask("--pipeline", "code-review")
-        assert all("sleep(9)" in call.text for call in models.calls[2:])
+        assert all(
+            "sleep(9)" in call.text for call in [*models.asked("Answer")[1:], *models.asked("Findings")]
+        )
         assert run["findings"][0]["located"]
 
     def test_its_two_reviewers_are_of_two_families_and_nobody_judges_their_own_work(self, madcap, ask):

@@ -1,6 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from madcap_tui.rules.drift.check import align, check_rephrasing
+from madcap_tui.rules.drift.check import align, lost_figures
+from madcap_tui.rules.exhibits import Exhibits
 
 
 def rows(answer: str, *claims: str) -> list[tuple[str, tuple[int, ...], list[str]]]:
@@ -29,10 +33,10 @@ def test_passages_follow_the_answer_when_claims_do_not() -> None:
 
 
 def test_headings_and_rhetoric_are_not_missed_but_facts_are() -> None:
-    answer = "## My Verdict\nGreat question! Use a queue. Workers must be idempotent.\n[Exhibit 2]"
+    answer = "## My Verdict\nWhy wait? Use a queue. Workers must be idempotent.\n[Exhibit 2]"
     assert rows(answer, "A queue should be used.", "Serverless costs more.") == [
         ("## My Verdict", (), []),
-        ("Great question!", (), []),
+        ("Why wait?", (), []),
         ("Use a queue.", (1,), []),
         ("", (2,), ["added"]),
         ("Workers must be idempotent.", (), ["dropped"]),
@@ -83,33 +87,58 @@ def test_one_number_in_two_spellings(one: str, other: str) -> None:
     [
         ("It takes 10,000 writes.", "It takes 100,000 writes.", "10,000 became 100,000"),
         ("It needs Python 3.10.", "It needs Python 3.1.", "3.10 became 3.1"),
-        ("Prices rose 5%.", "Prices rose 5.", "lost the number 5%"),
-        ("It expires after 90 days.", "It expires.", "lost the number 90 days"),
-        ("Queue it in RabbitMQ.", "Queue it in Kafka.", "RabbitMQ became Kafka"),
-        ("It doesn't keep order.", "It keeps order.", 'lost the negation in "It doesn\'t keep order"'),
-        ("It copes if reads are cached.", "It copes.", 'lost the condition "if reads are cached"'),
+        ("Der Lease endet nach 90 Tagen.", "Der Lease endet nach 40 Tagen.", "90 became 40"),
+        ("Raise `max_wal_size` first.", "Raise `min_wal_size` first.", "max_wal_size became min_wal_size"),
+        ("Push it with --force-with-lease.", "Push it with --force.", "--force-with-lease became --force"),
     ],
 )
-def test_a_report_names_what_changed(answer: str, claim: str, report: str) -> None:
+def test_a_report_names_what_plainly_changed(answer: str, claim: str, report: str) -> None:
     assert reports(answer, claim) == [report]
 
 
-def test_a_translation_is_paired_by_position_and_checked_for_digits() -> None:
-    answer = "The lease is not renewable. It ends after 90 days."
-    assert rows(answer, "Le bail est sans renouvellement.", "Il prend fin après 40 jours.") == [
-        ("The lease is not renewable.", (1,), []),
-        ("It ends after 90 days.", (2,), ["number"]),
+@pytest.mark.parametrize(
+    ("answer", "claim"),
+    [
+        ("Die Grenze liegt bei 1.500 Zeilen.", "Die Grenze liegt bei 1500 Zeilen."),
+        ("Der Lease endet nach 60 Sekunden.", "Der Lease endet nach 1 Minute."),
+        ("Set MAX_SIZE in the cache.", "Set max_size in the cache."),
+    ],
+)
+def test_what_may_be_the_same_is_left_to_the_reader(answer: str, claim: str) -> None:
+    assert reports(answer, claim) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["drift", "held_out/drift", "held_out/figurative", "meaning", "long_answers"]
+)
+def test_the_program_flags_no_faithful_restatement(name):
+    lines = (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    faithful = [case for case in map(json.loads, lines) if case.get("faithful", not case.get("drift"))]
+    assert faithful
+    flagged = [
+        drift.text
+        for case in faithful
+        for passage in align(
+            Exhibits().lift_from_answer(case["answer"])[0], case["claims"], case.get("question", "")
+        )
+        for drift in passage.drift
+        if drift.firm
     ]
+    assert flagged == []
 
 
-def test_a_lost_option_is_named() -> None:
-    drift = check_rephrasing("should we rent or buy?", "Is renting advisable?")
-    assert [(each.kind, each.text) for each in drift] == [("name", 'lost the option "buy"')]
-
-
-@pytest.mark.parametrize("marker", ["provided that", "assuming that", "on condition that", "as long as"])
-def test_a_condition_on_the_reader_is_followed(marker):
-    answer = f"A single table is ample, {marker} you vacuum it aggressively."
-    (lost,) = align(answer, ["A single table is ample."])
-    (kept,) = align(answer, ["A single table is ample if it is vacuumed aggressively."])
-    assert ([each.kind for each in lost.drift], kept.drift) == (["condition"], ())
+@pytest.mark.parametrize(
+    ("question", "rewrite", "lost"),
+    [
+        (
+            "Three monkeys share 12 bananas. One eats 5. How many remain?",
+            "Three monkeys and bananas.",
+            ["12", "5"],
+        ),
+        ("Which queue for 10k jobs? We have $500.", "Which queue suits 10,000 jobs?", ["$500"]),
+        ("서버 3대로 초당 5천 건 되죠?", "서버 세 대로 초당 5,000건이 가능한가?", []),
+        ("Is O2 right about S3?", "Is the objection about storage right?", []),
+    ],
+)
+def test_the_figures_that_a_question_lost(question, rewrite, lost):
+    assert lost_figures(question, rewrite) == lost

@@ -1,8 +1,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.rules.drift.check import align, check_rephrasing
+from madcap_tui.domain import Drift
+from madcap_tui.rules.drift.check import align, lost_figures, with_changes
 from madcap_tui.rules.drift.sentences import split
+from madcap_tui.rules.quotes import quoted_span
 from madcap_tui.rules.wording.words import word_set
 
 # Random letters would seldom reach a rule, so most texts are built from what the rules look for.
@@ -38,10 +40,22 @@ def test_a_verbatim_restatement_has_no_drift(answer: str) -> None:
 @seeded
 @given(texts)
 def test_a_question_left_as_it_was_has_no_drift(question: str) -> None:
-    assert check_rephrasing(question, question) == []
+    assert lost_figures(question, question) == []
 
 
 @seeded
-@given(texts, texts)
-def test_a_rephrasing_drifts_only_in_numbers_and_names(question: str, rephrased: str) -> None:
-    assert {drift.kind for drift in check_rephrasing(question, rephrased)} <= {"number", "name"}
+@given(texts, st.lists(texts, min_size=1, max_size=5), st.data())
+def test_a_readers_flag_lands_on_exactly_one_passage(answer: str, claims: list[str], data) -> None:
+    text = data.draw(st.sampled_from([answer, *claims]))
+    change = Drift(kind="reversed", text="turned", quote=text[data.draw(st.integers(0, len(text))) :])
+    passages = with_changes(align(answer, claims), claims, [change])
+    assert [drift for passage in passages for drift in passage.drift].count(change) == 1
+
+
+@seeded
+@given(texts, texts, texts)
+def test_a_quote_is_found_wherever_it_stands(before: str, quote: str, after: str) -> None:
+    text = f"{before} word{quote}word {after}"
+    start, end = quoted_span(f"WORD{' '.join(quote.split())}word.", text)
+    assert text[start:end].casefold().startswith("word")
+    assert text[start:end].casefold().endswith("word")

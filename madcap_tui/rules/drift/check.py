@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from madcap_tui.domain import Drift, Passage
+from madcap_tui.events import Restated
 from madcap_tui.rules.drift.facts import Facts, replacements
 from madcap_tui.rules.drift.pairing import pair
 from madcap_tui.rules.drift.sentences import split
@@ -58,6 +59,17 @@ def with_changes(
     return [
         each.model_copy(update={"drift": tuple(drift)}) for each, drift in zip(passages, flags, strict=True)
     ]
+
+
+def mended_claims(answer: str, first: Restated, fresh: Restated) -> Sequence[str]:
+    """The claims of a mend, with any sound ones that it left out. Dropping a changed figure mends nothing."""
+    sound = [each for each in first.passages if not any(drift.firm for drift in each.drift)]
+    claims = []
+    for passage in fresh.passages:
+        kept = next((each.claims for each in sound if passage.source in each.source), ())
+        claims += [fresh.claims[at - 1] for at in passage.claims] or [first.claims[at - 1] for at in kept]
+    before, after = (len(lost_figures(answer, "\n".join(each))) for each in (first.claims, claims))
+    return first.claims if any(each.kind == "number" for each in first.drift) and after >= before else claims
 
 
 def lost_figures(original: str, rewrite: str) -> list[str]:

@@ -38,7 +38,7 @@ def replacements(
     for old in claimed.lacking(source):
         new = invented.get(_kind(old))
         # 1.500 and 1,500 each mean two things around the world.
-        if new and _digits(old) not in ("", _digits(new)) and any(_kind(old)):
+        if new and _digits(old) not in ("", _digits(new)):
             del invented[_kind(old)]
             yield Drift(kind="number", text=f"{old.text} became {new.text}", quote=new.text)
     for lost, made_up in zip(claimed.unnamed(source), given.unnamed(claims), strict=False):
@@ -47,8 +47,6 @@ def replacements(
 
 def _kind(figure: Quantity) -> tuple[str, str]:
     """Its dimension, or else what it counts. Figures in two unknown units may be one amount."""
-    if isinstance(figure.value, str):
-        return "version", ""
     return figure.dimension, "" if figure.dimension else figure.noun
 
 
