@@ -17,6 +17,7 @@ from madcap_tui.profile import Notes
 from madcap_tui.protocols import briefs, memory
 from madcap_tui.protocols.briefs import Exchange, Question
 from madcap_tui.replies import Verdict
+from madcap_tui.rules.casting import ranked
 from madcap_tui.rules.echoes import served_by
 from madcap_tui.rules.exhibits import Exhibits
 from madcap_tui.rules.families import Families, model_identity
@@ -105,6 +106,12 @@ class Stage:
             for number, (seat, persona) in enumerate(paired, 1)
         ]
 
+    @cached_property
+    def grader(self) -> Seat:
+        """The strongest seat of the run. Where nothing tells them apart, the Answerer or first member."""
+        offers = [self.offers[seat] for role, seat in self.state.cast.roles if role != "embedder"]
+        return self._seat(ranked(offers, self.families)[0], "judge", "Grader")
+
     def reader_of(self, written: Sequence[Turn]) -> Seat | None:
         """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
         cast = self.state.cast
@@ -130,11 +137,7 @@ class Stage:
     def track_record(self) -> "TrackRecord":
         from madcap_tui.rules.consensus import Panel, learn
 
-        families = self.families
-        lineages = {
-            name: families.of(seat.name) or frozenset({model_identity(seat.name)})
-            for name, seat in self.members.items()
-        }
+        lineages = {name: self.families.of(seat.name) for name, seat in self.members.items()}
         return learn(Panel(lineages), self._given.ratings())
 
     @property

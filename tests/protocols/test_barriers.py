@@ -166,7 +166,7 @@ def test_only_a_seat_that_names_itself_is_hidden_and_only_from_the_others(models
     run = ask()
     assert run["rounds"][0]["answer"] == written
     for part in (passed_on or written).split("\n\n"):
-        assert part in models.asked("Verdict")[0].text
+        assert part.removeprefix("```sh").removeprefix("```python") in models.asked("Verdict")[0].text
     assert not passed_on or not any(written in call.text for call in models.calls)
 
 

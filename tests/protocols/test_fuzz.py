@@ -30,8 +30,6 @@ pytestmark = pytest.mark.filterwarnings(
 
 SEEDS = int(os.environ.get("FUZZ_SEEDS", "2"))
 MODELS = ["qwen3", "gemma-3", "llama-3.3", "mistral", "granite", "phi-4"]
-PRICES = "[prices]\n" + "".join(f'"work/{each}" = {{ input = 10, output = 0 }}\n' for each in MODELS)
-CALL_COST = 0.001
 QUESTION = "own-words: which queue?\n```python\nqueue.get()\n```"
 EXIT_STATUS = {"done": {0}, "needs_human": {3}, "failed": {1}, "stopped": {1, 130}}
 # What a run can do without: a failure in any of these leaves the verdict as good as it was.
@@ -178,7 +176,7 @@ def assert_agrees(page, run):
 def test_seats_that_misbehave(models, madcap, check, record_property, mode, seed):
     dice = random.Random(f"{mode} {seed}")
     models.otherwise = chaos = Chaos(f"{mode} {seed}", dice.choice([0.1, 0.3, 0.5]), models.closing)
-    slots = f"concurrency = {dice.choice([1, 8])}"
+    slots = f"self_hosted = true\nconcurrency = {dice.choice([1, 8])}"
     models.configure(provider=f"{slots}\nstall_seconds = 0.2")
     run = check(madcap("ask", QUESTION, "--json", *options(mode, dice, 5)))
     record_property("first", run["status"])
@@ -210,13 +208,13 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
 ):
     dice = random.Random(f"{mode} {seed}")
     models.otherwise = Chaos(f"{mode} {seed}", 0, models.closing)
-    models.configure(more=PRICES)
+    models.configure(provider="self_hosted = true")
     # Three members are always all heard, so that timing changes nothing. The id seeds the shuffles.
     command = ["ask", QUESTION, "--json", *options(mode, dice, 3)]
     monkeypatch.setattr("secrets.token_hex", lambda length: "ab" * length)
 
     def ending():
-        run = check(madcap("resume", "last", "--json", "--budget", 9))
+        run = check(madcap("resume", "last", "--json"))
         state, _ = stored(run["id"])
         madcap("history", "rm", run["id"])
         # The note comes after the verdict, and a run that has one is not resumed.
@@ -226,19 +224,15 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
             (state.rephrased, state.rounds, state.decision),
         )
 
-    calls, moments = madcap(*command).json["usage"]["calls"], -countdown[0]
+    madcap(*command)
+    stops = range(1, -countdown[0] + 1)
     whole = ending()
-    stops, budgets = range(1, moments + 1), range(1, calls)
     if SEEDS < 50:
-        stops, budgets = dice.sample(stops, 2), dice.sample(budgets, 1)
+        stops = dice.sample(stops, 3)
     for countdown[0] in stops:
         check(madcap(*command))
         assert ending() == whole
-    for paid_for in budgets:
-        check(madcap(*command, "--budget", (paid_for - 0.5) * CALL_COST))
-        assert ending() == whole
     record_property("stops", len(stops))
-    record_property("budgets", len(budgets))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

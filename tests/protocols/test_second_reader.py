@@ -246,11 +246,11 @@ class TestWhoReads:
 
     def test_the_judge_does_not_read_its_own_work(self, models, madcap, ask):
         assert madcap("ask", "Which?", "--reader", "work/llama-3.3").status == 2
-        assert "Only the model that wrote it" in reasons(ask("--reader", "work/llama-3.3", "--allow-echo"))
+        assert label(ask("--reader", "work/llama-3.3", "--allow-echo")) == "medium"
 
     def test_nor_through_a_router(self, models, ask):
         models.routed["auto"] = "llama-3.3"
-        assert label(ask("--reader", "work/auto")) == "medium"
+        assert "Only the model that wrote it" in reasons(ask("--reader", "work/auto"))
 
     @pytest.mark.parametrize(
         "fault", [refusal(), "They mean the same.", {}, {"changes": None}, changes("words that nobody wrote")]
@@ -272,8 +272,17 @@ class TestRuling:
 
     @pytest.mark.parametrize("mode", ["roundtable", "review", "pipeline"])
     def test_in_every_mode_where_a_judge_writes_the_answer(self, models, ask, mode):
-        options = ("--mode", mode, "--pipeline", "research")
-        assert label(ask(*options)) == "high" or mode == "roundtable"
+        options = (
+            "--mode",
+            mode,
+            "--pipeline",
+            "research",
+            "--critic",
+            "work/gemma-3",
+            "--critic",
+            "work/phi-4",
+        )
+        assert label(ask(*options)) == "high"
         reader(models, {"Use the database.": "Use the database"})
         assert label(ask(*options)) != "high"
 

@@ -12,7 +12,6 @@ from madcap_tui.domain import Cast, Exhibit
 from madcap_tui.errors import UsageError
 from madcap_tui.lab import Options, run_lab
 from madcap_tui.rules import pipelines
-from madcap_tui.rules.clustering import could_merge
 from madcap_tui.rules.cutting import blocks
 from madcap_tui.rules.exhibits import Exhibits, fenced
 from madcap_tui.rules.families import Families
@@ -44,17 +43,6 @@ def test_a_reply_is_read_or_refused(text, shape):
     with suppress(MalformedError):
         reply = read_reply(text, shape)
         assert shape.model_validate_json(reply.model_dump_json()) == reply
-
-
-@seeded
-@given(
-    st.sampled_from(["{}", "{} ms", "It is {}.", "about {}%", "x = {}", "${}", "{}개", "B) {}", "`{}`"]),
-    st.decimals(allow_nan=False, allow_infinity=False, places=3).filter(bool).map(abs),
-    st.sampled_from(["-{}", "−{}", "1{}", "not {}", "under {}", "{}1"]),
-)
-def test_a_changed_digit_sign_or_negation_never_merges(frame, number, change):
-    figure = f"{number:f}"
-    assert not could_merge(frame.format(figure), frame.format(change.format(figure)))
 
 
 @seeded

@@ -51,7 +51,9 @@ def _kind(figure: Quantity) -> tuple[str, str]:
 
 
 def _digits(figure: Quantity) -> str:
-    return re.sub(r"\D", "", figure.text)
+    """Empty for a figure in words, or a fraction: "to a tenth" may be put as "by 90%"."""
+    is_fraction = figure.dimension == "percent" and "%" not in figure.text
+    return "" if is_fraction else re.sub(r"\D", "", figure.text)
 
 
 def _identifiers(statements: Iterable[Statement]) -> Iterable[str]:

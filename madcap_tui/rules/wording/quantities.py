@@ -24,11 +24,6 @@ class Quantity:
     sure: bool = True
     """False for "one", "both" and the like, which a faithful restatement is free to leave out."""
     noun: str = ""
-    period: str = ""
-    bound: str = ""
-    """One of "at least", "at most", "over" or "under", if any."""
-    negative: bool = False
-    """Kept apart from the value, since "-5%" is as often put as "5% less"."""
 
     @property
     def dimension(self) -> str:
@@ -116,22 +111,6 @@ _SIGNPOST = re.compile(
     r" ?(?:\w+ )?(?:(?:reason|thing|point|option|way|caveat|step|choice|approache|factor|"
     r"issue|problem|question|objection|case|part|consideration|concern|alternative)s\b|가지|번째)"
 )
-_PERIOD = re.compile(
-    "|".join(f"(?P<{name}>{pattern})" for name, pattern in units.PERIODS.items()), re.IGNORECASE
-)
-_BOUND_BEFORE = re.compile(
-    r"""(?:(?P<at_least>at\ least|minimum\ of|not?\ (?:less|fewer)\ than|최소|>=|≥)
-      |(?P<at_most>at\ most|up\ to|maximum\ of|not?\ more\ than|최대|<=|≤)
-      |(?P<over>\b(?:over|above|(?:more|greater)\ than)|(?<![-=])>)
-      |(?P<under>\b(?:under|below|(?:less|fewer)\ than)|<))\ ?$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_BOUND_AFTER = re.compile(
-    r"[가-힣]{0,2} ?(?:(?P<at_least>이상|or more)|(?P<at_most>이하|이내|or (?:less|fewer))"
-    r"|(?P<over>초과)|(?P<under>미만))"
-)
-_MINUS = re.compile(r"(?:(?:^|[^\d\s] |\()[-−]|\b(?:minus|negative|영하|마이너스) )$")
-_BREAK = re.compile(r"[,;.(|\d]| (?:and|or|but) ")
 
 
 @lru_cache(maxsize=1024)
@@ -160,15 +139,11 @@ def _read_amount(match: re.Match[str]) -> Quantity:
         value = written
     else:
         value = _value(written + "m" if match["currency"] and unit and unit[1] == "m" else written)
-    bound = _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(after)
     quantity = Quantity(
         text=text[match.start() : end],
         value=value,
         scales=units.UNITS.get(spelling, ()),
         noun=_noun(after),
-        period=_period(before, after),
-        bound=((bound and bound.lastgroup) or "").replace("_", " "),
-        negative=_MINUS.search(before) is not None,
     )
     return replace(quantity, sure=False) if _is_incidental(quantity, before, after) else quantity
 
@@ -241,7 +216,7 @@ def _as_range(start: Quantity, end: Quantity) -> list[Quantity]:
     """In "$5-10k" the two ends share a unit, and perhaps a multiplier."""
     if start.scales and end.scales and start.scales != end.scales:
         return [start, end]
-    start = replace(start, scales=start.scales or end.scales, period=start.period or end.period)
+    start = replace(start, scales=start.scales or end.scales)
     end = replace(end, scales=start.scales)
     digits = re.search(_DIGITS, end.text)
     if digits and isinstance(start.value, float) and isinstance(end.value, float):
@@ -250,11 +225,3 @@ def _as_range(start: Quantity, end: Quantity) -> list[Quantity]:
             scaled = start.value * end.value / face
             return [replace(start, value=scaled), replace(start, sure=False), end]
     return [start, end]
-
-
-def _period(before: str, after: str) -> str:
-    """English says the period after the number, and Korean before."""
-    korean = is_hangul(before.rstrip()[-1:])
-    near = _BREAK.split(before[-14:])[-1] if korean else _BREAK.split(after)[0]
-    found = _PERIOD.search(near)
-    return (found and found.lastgroup) or ""

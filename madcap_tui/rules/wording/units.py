@@ -165,13 +165,3 @@ MONTHS = _table("""
     January,Jan=1 February,Feb=2 March,Mar=3 April,Apr=4 May=5 June,Jun=6 July,Jul=7 August,Aug=8
     September,Sept,Sep=9 October,Oct=10 November,Nov=11 December,Dec=12
 """)
-
-PERIODS = {
-    "second": r"(?:per |a |each |every |/ ?)(?:second|sec|s)\b|[rqt]ps\b|초당|매초",
-    "minute": r"(?:per |a |each |every |/ ?)(?:minute|min)\b|rpm\b|분당|매분",
-    "hour": r"(?:per |an |each |every |/ ?)(?:hour|hr|h)\b|hourly|시간당|매시간",
-    "day": r"(?:per |a |each |every |/ ?)day\b|daily|하루에?|일당|일일|매일",
-    "week": r"(?:per |a |each |every |/ ?)week\b|weekly|주당|매주|일주일에|\b주(?= )",
-    "month": r"(?:per |a |each |every |/ ?)(?:month|mo)\b|monthly|매[달월]|월간|한 달에|\b월(?= )",
-    "year": r"(?:per |a |each |every |/ ?)(?:year|yr)\b|yearly|annually|매년|연간|\b연(?= )",
-}
