@@ -1,8 +1,8 @@
 """How a run ended: the exit status, and what to do next."""
 
-from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, say, tell
+from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, tell
+from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.domain import CONFIDENCE_ORDER, Confidence
-from madcap_tui.export import wording
 from madcap_tui.run_state import RunState
 from madcap_tui.service import Run
 
@@ -31,11 +31,8 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
 
 def report_on_leaving(run: Run | None, least: Confidence | None) -> int:
     """Leave the result in the scrollback. Only --min-confidence makes the label count for the status."""
-    if run and (decision := run.state.decision):
-        say(decision.answer, bold=True)
-        for line in (*wording.standing(run.state), *wording.caveats(run.state)):
-            say(line, fg="yellow")
-        say(f"Confidence: {wording.badge(decision.label.confidence)}")
+    if run and run.state.decision:
+        show_verdict(run.state, None)
     if run and run.recorder:
         if run.recorder.not_saved:
             raise run.recorder.not_saved

@@ -2,16 +2,18 @@
 
 import sys
 import time
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
 
 from madcap_tui import events
-from madcap_tui.cli.terminal import say, show, tell, width_of
+from madcap_tui.cli.progress import Progress
+from madcap_tui.cli.terminal import say, show
 from madcap_tui.cli.verdict import show_verdict
-from madcap_tui.cli.wrapping import Wrapper
-from madcap_tui.domain import Cast, Objection
+from madcap_tui.domain import Cast, Drift, Objection, SecondReading, short_name
 from madcap_tui.events import Event
 from madcap_tui.export import wording
+from madcap_tui.export.result import readable
+from madcap_tui.export.superseded import with_superseded_marked
+from madcap_tui.rules.citations import cited
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
 
@@ -19,17 +21,19 @@ _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
 
 
 def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
-    return [f"{role.title():<9}{seat}{' (remote)' * (seat in remote)}" for role, seat in cast.roles]
+    return [f"{role.title():<9}{seat}{' (remote)' if seat in remote else ''}" for role, seat in cast.roles]
 
 
 def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
     """A stored run, as it looked while it ran."""
     replay = RunState(state.started)
-    printer = Printer(replay, to_stdout=True)
-    say(state.started.question + "\n", bold=True)
+    printer = Printer(replay, whole=state)
+    # Lines that the user broke may be code.
+    (show if "\n" in state.started.question else say)(state.started.question + "\n", bold=True)
     for event in stored:
         replay.apply(event)
         printer(event)
+    printer.close()
     if state.decision:
         show_verdict(state, record)
     else:
@@ -39,13 +43,17 @@ def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
 class Printer:
     """Progress. Only the Answerer streams, since Critics write side by side."""
 
-    def __init__(self, state: RunState, *, to_stdout: bool = False) -> None:
-        self._state, self._send = state, show if to_stdout else tell
-        width = width_of(sys.stdout if to_stdout else sys.stderr)
-        self._wrapper = Wrapper(width) if width else None
-        self._mid_line = self._after_heading = False
-        self._streamed = self._restating = False
+    def __init__(self, state: RunState, *, whole: RunState | None = None) -> None:
+        """`whole` is how a stored run ends. Such a run is a result, and so goes to stdout."""
+        self._state, self._whole = state, whole
+        self._out = Progress(to_stdout=whole is not None)
+        self._streamed = False
         self._last_progress = ("", -1)
+        self._rephrased = state.rephrased
+        self._restated = {each.number: each.restated for each in state.rounds if each.restated}
+        self._turns_begun = set(state.turns)
+        self._rounds_restating: set[int] = set()
+        self._flags_shown = {(flag.round, flag.drift) for flag in state.flags}
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -67,93 +75,98 @@ class Printer:
             case _:
                 self._result(event)
 
-    def _line(self, text: str = "", **style: Any) -> None:
-        if self._mid_line:
-            self._write("\n")
-        self._write(text + "\n", **style)
-        self._mid_line = False
-
-    def _write(self, text: str, **style: Any) -> None:
-        self._after_heading = False
-        self._send(self._wrapper.feed(text, more_to_come=True) if self._wrapper else text, end="", **style)
+    def close(self) -> None:
+        """Print what waits for an answer that will not end, as in a run that was killed."""
+        self._out.end_reply()
 
     def _seated(self, event: events.Seated) -> None:
+        self.close()
         for line in (
             *describe_cast(event.cast, event.remote),
             *wording.receipt(self._state.started.attachments.receipt),
         ):
-            self._line(line, dim=True)
+            self._out.line(line, dim=True)
 
     def _preparing(self, event: events.Preparing) -> None:
         steps = 100 if sys.stderr.isatty() else 10
         progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
-        if progress == self._last_progress:
-            return
-        if self._mid_line:
-            sys.stderr.write("\r" if sys.stderr.isatty() and event.doing == self._last_progress[0] else "\n")
-        tell(wording.preparation(event), end="", dim=True)
-        self._mid_line, self._last_progress = True, progress
+        if progress != self._last_progress:
+            self._out.status(wording.preparation(event), replaces_last=event.doing == self._last_progress[0])
+            self._last_progress = progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
-        who = turn.title
+        is_answer = turn.step == "answer"
+        line = self._out.interject if is_answer else self._out.line
         match event:
-            case events.TurnStarted(step="restate") if (
-                self._state.rounds[-1].answer is None or self._restating
-            ):
-                pass  # One heading does for all the parts of a restatement, and none breaks into the answer.
             case events.TurnStarted():
-                self._restating = turn.step == "restate"
-                where = f"{wording.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
-                self._line(
-                    "\n" * (not self._after_heading) + f"{where}{who} {wording.activity(turn)}",
-                    fg=_ROLE_COLOURS.get(turn.role, "yellow"),
-                    bold=True,
-                )
-                self._streamed, self._after_heading = False, True
-            case events.Waiting(on="queued"):
-                self._line(f"{who} is queued.", dim=True)
+                self._started(turn)
+            case events.Waiting(on="queued") if turn.step != "read":
+                line(f"{turn.title} is queued.", dim=True)
             case events.Waiting(on="retry"):
-                self._line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)
-            case events.Streamed(restart=True) if turn.step == "answer":
-                self._line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
-            case events.Streamed(text=text) if turn.step == "answer" and text:
-                self._write(text)
-                self._mid_line, self._streamed = not text.endswith("\n"), True
+                line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)
+            case events.Streamed(restart=True) if is_answer:
+                line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
+                self._streamed = False
+            case events.Streamed(text=text) if is_answer and text:
+                self._out.stream(text)
+                self._streamed = True
             case events.TryFailed():
-                self._line(f"{who}: {event.reason}", fg="yellow")
+                line(f"{turn.title}: {event.reason}", fg="yellow")
             case events.TurnBroke(error=str(error)):
-                self._line(f"{who} failed: {error}", fg="red")
+                line(f"{turn.title} failed: {error}", fg="red")
+            case events.TurnFinished() if is_answer:
+                self._answered(turn)
             case events.TurnFinished():
                 self._finished(turn)
+        if is_answer and turn.status != "live":
+            self._out.end_reply()
+
+    def _started(self, turn: Turn) -> None:
+        self._turns_begun.add(turn.key)
+        # A reader works beside another seat, and one heading does for all the parts of a restatement.
+        if turn.step == "read" or (turn.step == "restate" and turn.round in self._rounds_restating):
+            return
+        if turn.step == "restate":
+            self._rounds_restating.add(turn.round)
+        where = f"{wording.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
+        colour = _ROLE_COLOURS.get(turn.role, "yellow")
+        self._out.heading(f"{where}{turn.title} {wording.activity(turn)}", fg=colour)
+        if turn.step == "answer":
+            self._out.begin_reply()
+            self._streamed = False
+
+    def _answered(self, turn: Turn) -> None:
+        state, text = self._state, turn.text
+        if self._streamed:
+            written = (each for earlier in self._restated.values() for each in earlier.exhibits)
+            for exhibit in cited(text, [*(state.rephrased.exhibits if state.rephrased else ()), *written]):
+                self._out.interject(exhibit.legend, dim=True)
+            return
+        if self._whole:
+            text = with_superseded_marked(state.rounds[turn.round - 1], self._whole)
+        self._out.interject(readable(text, state))
 
     def _finished(self, turn: Turn) -> None:
-        self._after_heading = False
-        if turn.step == "answer" and not self._streamed:
-            self._line(turn.text)
-        elif turn.step in ("ballot", "verify"):
+        if turn.step in ("ballot", "verify"):
             self._line(f"{turn.title}: {wording.arriving(turn, 'answer') or 'abstains'}")
-        elif turn.step != "answer" and turn.step in wording.PROSE_STEPS:
+        elif turn.step in wording.PROSE_STEPS:
             self._line(f"\n{turn.title} {wording.activity(turn)}:", bold=True)
             self._line(turn.text)
+
+    def _line(self, text: str, **style: object) -> None:
+        self._out.line(readable(text, self._state), **style)
 
     def _result(self, event: Event) -> None:
         match event:
             case events.Recalled() if notice := wording.memory_notice(event):
                 self._line(notice, fg="yellow")
             case events.ClarificationAnswered():
-                self._line(
-                    f"{self._state.clarifications[-1].question} → {event.reply or '(skipped)'}", dim=True
-                )
+                asked = self._state.clarifications[-1].question
+                self._line(f"{asked} → {event.reply or '(skipped)'}", dim=True)
             case events.Rephrased():
-                self._line(event.text)
-                self._flags(0)
+                self._question(event)
             case events.Restated():
-                self._line(
-                    "\n".join(f"{number:>2}. {claim}" for number, claim in enumerate(event.claims, 1)),
-                    dim=True,
-                )
-                self._line(wording.restatement_summary(event, self._state), dim=True)
-                self._flags(event.round)
+                self._claims(event)
             case events.Critiqued():
                 self._critiqued(event)
             case events.UserObjected():
@@ -163,10 +176,57 @@ class Printer:
                     f"Profile: {event.text} {event.summary}" if event.text else event.summary, dim=True
                 )
 
-    def _flags(self, number: int) -> None:
-        for flag in self._state.flags:
-            if flag.round == number and flag.drift.firm:
-                self._line(f"  ⚠ {flag.drift.text}", fg="yellow")
+    def _question(self, event: events.Rephrased) -> None:
+        first, self._rephrased = self._rephrased, event
+        if first is None:
+            self._line(event.text)
+        elif first.content != event.content:
+            self._out.end_reply()
+            self._flags(0, event.mended)
+            if first.text != event.text:
+                self._line(f"The question was mended: {event.text}")
+            self._flags(0, event.drift)
+            if event.own_words:
+                self._line("The rephrasing lost substance, so your own words go with it.", fg="yellow")
+            if self._lost_turns():
+                self._line("The work on the first wording is dropped, and starts over.", fg="yellow")
+            self._restated.clear()
+            self._rounds_restating.clear()
+            self._flags_shown = {each for each in self._flags_shown if not each[0]}
+        self._flags(0, event.drift)
+        self._reading(event.reading, event.drift, "the rephrased question")
+
+    def _claims(self, event: events.Restated) -> None:
+        first, self._restated[event.round] = self._restated.get(event.round), event
+        if first is None or first.content != event.content:
+            if first:
+                self._flags(event.round, event.mended)
+                self._line("The claims were mended. These are new:", fg="yellow")
+            seen = set(enumerate(first.claims, 1)) if first else set()
+            for number, claim in enumerate(event.claims, 1):
+                if (number, claim) not in seen:
+                    self._line(f"{number:>2}. {claim}", dim=True)
+            self._line(wording.restatement_summary(event, self._state), dim=True)
+            if first and self._lost_turns():
+                self._line("The attack on the first claims is dropped, and starts over.", fg="yellow")
+        self._flags(event.round, event.drift)
+        self._reading(event.reading, event.drift, "the claims")
+
+    def _lost_turns(self) -> bool:
+        """Whether a mend has just taken turns out of the run."""
+        begun, self._turns_begun = self._turns_begun, set(self._state.turns)
+        return bool(begun - self._turns_begun)
+
+    def _flags(self, number: int, drift: Iterable[Drift]) -> None:
+        for each in drift:
+            if each.firm and (number, each) not in self._flags_shown:
+                self._flags_shown.add((number, each))
+                self._line(f"  ⚠ {wording.flag(each)}", fg="yellow")
+
+    def _reading(self, reading: SecondReading | None, drift: Iterable[Drift], subject: str) -> None:
+        """What went amiss is in the flags, and in the verdict."""
+        if reading and reading.outcome == "read" and not any(each.firm for each in drift):
+            self._line(f"{short_name(reading.reader or '')} found the same meaning in {subject}.", dim=True)
 
     def _critiqued(self, event: events.Critiqued) -> None:
         for objection in event.objections:
@@ -175,16 +235,17 @@ class Printer:
             self._line("No objections.")
 
     def _objection(self, objection: Objection) -> None:
-        who = wording.raised_by(objection, self._state)
-        self._line(f"O{objection.number} ({wording.aim(objection)}; {who}): {objection.text}")
+        aim, who = wording.aim(objection, self._state), wording.raised_by(objection, self._state)
+        self._line(f"O{objection.number} ({aim}; {who}): {objection.text}")
 
     def _ended(self) -> None:
         state = self._state
-        self._line()
+        self._out.end_reply()
+        self._out.line()
         if len(state.usage_by_seat) > 1:
             for seat, usage in state.usage_by_seat.items():
-                self._line(f"{seat}: {wording.spending(usage)}", dim=True)
+                self._out.line(f"{seat}: {wording.spending(usage)}", dim=True)
         totals = (
             f"{counted(state.usage.calls, 'call')} · {wording.spending(state.usage)} · {state.seconds:.1f} s"
         )
-        self._line(f"Run {state.id}: {totals}\n", dim=True)
+        self._out.line(f"Run {state.id}: {totals}\n", dim=True)

@@ -1,8 +1,10 @@
-"""A verdict as plain text."""
+"""The result of a run as plain text."""
 
-from madcap_tui.cli.terminal import say, show_tables
+from madcap_tui.cli.terminal import say, show, show_tables
 from madcap_tui.export import wording
 from madcap_tui.export.reports import report
+from madcap_tui.export.result import RunResult, readable, result_of
+from madcap_tui.rules.citations import block
 from madcap_tui.rules.ledger import ledger
 from madcap_tui.run_state import RunState
 
@@ -10,35 +12,55 @@ _COLOURS = {"high": "green", "medium": "yellow", "low": "red"}
 
 
 def show_verdict(state: RunState, record: str | None) -> None:
-    assert state.decision
-    decision = state.decision
-    say(decision.answer, bold=True)
+    result = result_of(state)
+    assert result
+    if result.question:
+        say(f"Question: {result.question}\n", dim=True)
+    # A ballot may be a line of code, with no backticks to say so.
+    (show if state.started.mode == "vote" else say)(result.answer.strip("\n"), bold=True)
     for line in wording.standing(state):
         say(line, fg="yellow")
-    if decision.explanation:
-        say(f"\n{decision.explanation}")
-    say(
-        f"\nConfidence: {wording.badge(decision.label.confidence)}",
-        fg=_COLOURS[decision.label.confidence],
-        bold=True,
-    )
-    say(wording.label_summary(decision.label))
-    for reason in decision.label.reasons:
-        say(f"  - {reason}")
+    if result.explanation:
+        say("\n" + result.explanation.strip("\n"))
+    _section("Objections that the Judge accepted", "\n".join(f"  - {each}" for each in result.accepted))
+    _section(result.position_title, result.position)
+    if tables := report(state):
+        say()
+        show_tables(tables)
+    _section("Still uncertain", result.uncertainty)
+    _objections(state)
+    for exhibit in result.exhibits:
+        say(f"\n{exhibit.label}:", bold=True)
+        show(block(exhibit))
+    _label(result, state, record)
+
+
+def _section(title: str, text: str) -> None:
+    if text:
+        say(f"\n{title}:", bold=True)
+        say(text.strip("\n"))
+
+
+def _objections(state: RunState) -> None:
+    """Those that were accepted stand with the ruling."""
+    ruled = [(each.objection, each.outcome.status) for each in ledger(state) if each.outcome]
+    if others := [(objection, status) for objection, status in ruled if status != "accepted"]:
+        say("\nObjections:", bold=True)
+    for objection, status in others:
+        say(
+            f"  O{objection.number} {objection.severity}, {status}: {readable(objection.text, state)}",
+            fg="red" if status == "open" else None,
+        )
+
+
+def _label(result: RunResult, state: RunState, record: str | None) -> None:
+    """It comes last, so that it is in view however long the rest."""
+    confidence = result.label.confidence
+    say(f"\nConfidence: {wording.badge(confidence)}", fg=_COLOURS[confidence], bold=True)
+    say(wording.label_summary(result.label))
+    for holds, line in wording.chain(state):
+        say(f"  {line}" if result.chain else f"  - {line}", dim=holds)
     if record:
         say(f"By your ratings, {record}.")
     for caveat in wording.caveats(state):
         say(caveat, fg="yellow")
-    if decision.uncertainty:
-        say(f"\nStill uncertain: {decision.uncertainty}")
-    if tables := report(state):
-        say()
-        show_tables(tables)
-    if entries := ledger(state):
-        say("\nObjections:")
-    for entry in entries:
-        status = decision.outcomes[entry.objection.number].status
-        say(
-            f"  O{entry.objection.number} {entry.objection.severity}, {status}: {entry.objection.text}",
-            fg="red" if status == "open" else None,
-        )

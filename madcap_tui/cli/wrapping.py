@@ -9,19 +9,20 @@ from rich.cells import cell_len
 _PIECE = re.compile(r"\n|[^\S\n]*\S+|[^\S\n]+")
 # Bounded, or the search would take minutes on a model's endless run of spaces.
 _UNFINISHED_WORD = re.compile(r"[^\S\n]{0,40}\S{0,40}\Z")
-_LIST_MARKER = re.compile(r"\s*(?:[-*⚠]|\d+\.)")
+_LIST_MARKER = re.compile(r"\s*(?:[-*⚠✓✗–]|\d+\.)")
+_FENCE = re.compile(r"[\s>*+\-\d.)]*+(`{3,}+(?!.*`)|~{3,}+).*")
+_TICKS = re.compile("`+")
 _WIDEST_COLUMN = 70
 _GAP = "  "
 
 
 class Wrapper:
-    """Wraps text as it arrives. Fenced code is left whole, so that it can be copied."""
+    """Wraps text as it arrives. Code and the rows of tables are left whole, so that they can be copied."""
 
-    def __init__(self, width: int) -> None:
-        self._width = width
-        self._column = self._indent = 0
-        self._held = ""
-        self._in_code = False
+    def __init__(self, width: int, *, keeps_code: bool = True) -> None:
+        self._width, self._keeps_code = width, keeps_code
+        self._held = self._fence = ""
+        self._start_line()
 
     def feed(self, text: str, *, more_to_come: bool = False) -> str:
         text, self._held = self._held + text, ""
@@ -29,20 +30,38 @@ class Wrapper:
             text, self._held = text[: word.start()], word[0]
         return "".join(map(self._place, _PIECE.findall(text)))
 
+    def _start_line(self) -> None:
+        self._pieces: list[str] = []
+        self._column = self._indent = 0
+        self._stays_whole = bool(self._fence)
+        self._open_ticks = ""
+
     def _place(self, piece: str) -> str:
-        word, size = piece.lstrip(), cell_len(piece)
         if piece == "\n":
-            self._column = 0
-        elif self._column == 0:
-            self._in_code ^= word.startswith("```")
-            self._indent = size + 1 if _LIST_MARKER.fullmatch(piece) else size - cell_len(word)
-            self._column = size
-        elif self._column + size > self._width and word != piece and word and not self._in_code:
-            self._column = self._indent + cell_len(word)
-            return "\n" + " " * self._indent + word
-        else:
-            self._column += size
+            self._follow_fence("".join(self._pieces))
+            self._start_line()
+            return piece
+        word, size = piece.lstrip(), cell_len(piece)
+        in_code = self._keeps_code and (self._stays_whole or self._open_ticks)
+        if not self._pieces:
+            is_marker = _LIST_MARKER.fullmatch(piece)
+            self._indent = size + 1 if is_marker else size - cell_len(word)
+            self._stays_whole |= not is_marker and piece.startswith(("    ", "\t"))
+        elif self._column + size > self._width and word and word != piece and not in_code:
+            self._column, size = self._indent, cell_len(word)
+            piece = "\n" + " " * self._indent + word
+        self._column += size
+        self._stays_whole |= word.startswith("|")
+        self._pieces.append(piece)
+        for ticks in _TICKS.findall(word):
+            self._open_ticks = "" if ticks == self._open_ticks else self._open_ticks or ticks
         return piece
+
+    def _follow_fence(self, line: str) -> None:
+        if not self._fence:
+            self._fence = opening[1] if (opening := _FENCE.fullmatch(line)) else ""
+        elif (closing := line.strip("> \t")).startswith(self._fence) and len(set(closing)) == 1:
+            self._fence = ""
 
 
 def table_lines(rows: Sequence[Sequence[str]], width: int | None) -> list[str]:
@@ -56,7 +75,10 @@ def table_lines(rows: Sequence[Sequence[str]], width: int | None) -> list[str]:
         return _GAP.join(padded).rstrip()
 
     def folded(row: Sequence[str]) -> str:
-        cells = (Wrapper(size).feed(cell).split("\n") for cell, size in zip(row, widths, strict=True))
+        cells = (
+            Wrapper(size, keeps_code=False).feed(cell).split("\n")
+            for cell, size in zip(row, widths, strict=True)
+        )
         return "\n".join(map(aligned, zip_longest(*cells, fillvalue="")))
 
     return list(map(folded if width else aligned, rows))

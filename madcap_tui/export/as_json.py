@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from madcap_tui import events
-from madcap_tui.domain import Mode, Role, Usage
+from madcap_tui.domain import Exhibit, Mode, Role, SecondReading, Usage
+from madcap_tui.export.result import result_of
 from madcap_tui.export.wording import audit_result, caveats, chosen_in, memory_notice, step_turns
 from madcap_tui.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.rules.agreement import of_points
@@ -37,6 +38,7 @@ def failure_as_json(error: str | None) -> Json:
         "receipt": [],
         "clarifications": [],
         "rephrased_drift": [],
+        "rephrased_reading": None,
         "rating": None,
         "note": None,
     }
@@ -61,9 +63,10 @@ def as_json(state: RunState) -> Json:
             {"seat": seat, "reported_models": state.reported_models(seat), **_usage(usage)}
             for seat, usage in state.usage_by_seat.items()
         ],
-        "receipt": [_keys(line, "name outcome detail") for line in started.attachments.receipt],
+        "receipt": [_keys(line, "name outcome detail unread") for line in started.attachments.receipt],
         "clarifications": [_keys(each, "question reply") for each in state.clarifications],
         "rephrased_drift": _drift(state, 0),
+        "rephrased_reading": _reading(state.rephrased.reading) if state.rephrased else None,
         "rating": state.rating,
         "note": _keys(state.noted, "outcome text summary") if state.noted else None,
         **{key: found(state) for key, found in _OF_MODE.get(started.mode, {}).items()},
@@ -84,7 +87,7 @@ def _cast(state: RunState) -> Json:
     def seats(wanted: Role) -> list[str]:
         return [seat for role, seat in state.cast.roles if role == wanted]
 
-    alone: tuple[Role, ...] = ("answerer", "judge", "restater", "verifier", "embedder")
+    alone: tuple[Role, ...] = ("answerer", "judge", "restater", "reader", "verifier", "embedder")
     return {
         **{role: next(iter(seats(role)), None) for role in alone},
         "critics": seats("critic"),
@@ -94,25 +97,42 @@ def _cast(state: RunState) -> Json:
 
 
 def _verdict(state: RunState) -> Json | None:
-    if (decision := state.decision) is None:
+    decision, result = state.decision, result_of(state)
+    if not (decision and result):
         return None
+    checked = state.last(events.VerdictChecked)
     return {
-        **_keys(decision, "answer explanation uncertainty opinion"),
+        **_keys(decision, "answer explanation uncertainty opinion stance unchecked"),
+        "position": result.position,
         **_keys(decision.label, "confidence reasons"),
+        "chain": [_keys(link, "name holds lowers ceiling text") for link in result.chain],
         "judge_confidence": decision.label.judged,
+        "reading": _reading(checked.reading) if checked else None,
+        "drift": [_keys(each, "kind text quote") for each in checked.changes] if checked else [],
+        "exhibits": [_exhibit(each) for each in result.exhibits],
         "caveats": [*caveats(state), *filter(None, [memory_notice(state.recalled)])],
     }
+
+
+def _reading(reading: SecondReading | None) -> Json | None:
+    return _keys(reading, "outcome reader") if reading else None
+
+
+def _exhibit(exhibit: Exhibit) -> Json:
+    return _keys(exhibit, "label language content")
 
 
 def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
     return {
         "answer": each.answer,
         "claims": each.restated.claims if each.restated else [],
+        "exhibits": list(map(_exhibit, each.restated.exhibits)) if each.restated else [],
         "drift": _drift(state, each.number),
+        "reading": _reading(each.restated.reading) if each.restated else None,
         "critiqued": each.critiqued is not None,
         "objections": [
             {
-                **_keys(entry.objection, "number claim text severity critics other_wordings"),
+                **_keys(entry.objection, "number claim exhibit text severity critics other_wordings"),
                 "reply": entry.reply,
                 "ruling": entry.outcome.status if entry.outcome else None,
                 "reason": entry.outcome.reason if entry.outcome else None,
@@ -125,7 +145,9 @@ def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
 
 def _drift(state: RunState, number: int) -> list[Json]:
     flags = [flag for flag in state.flags if flag.round == number]
-    return [{**_keys(flag.drift, "kind text firm"), "dismissed": flag in state.dismissed} for flag in flags]
+    return [
+        {**_keys(flag.drift, "kind text quote firm"), "dismissed": flag in state.dismissed} for flag in flags
+    ]
 
 
 def _ballots(poll: events.Tallied) -> list[Json]:

@@ -1,5 +1,6 @@
 """A run as Markdown: a short note for a pull request or, in full, with the debate folded below."""
 
+import re
 from collections.abc import Iterable
 
 from madcap_tui.domain import Exhibit
@@ -13,7 +14,7 @@ from madcap_tui.export.transcript import caption, transcript
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import RunState
 
-_QUESTION_DRIFTED = "The debated question differs in meaning from the one that was asked."
+_DRIFT_DETAILS = re.compile("(?<=The rephrased question drifted):.*", re.DOTALL)
 
 
 def as_markdown(state: RunState, *, full: bool = False) -> str:
@@ -78,14 +79,7 @@ def _question(question: str, state: RunState, *, full: bool) -> str:
 
 def _chain(result: RunResult, state: RunState, *, full: bool) -> str:
     """What a reader said of the rephrasing quotes the user, or describes what the user wrote."""
-    private = [] if full else [readable(flag.drift.text, state) for flag in state.flags if flag.round == 0]
-
-    def public(line: str) -> str:
-        if any(words.rstrip(".") in line for words in private if words.rstrip(".")):
-            return f"✗ {_QUESTION_DRIFTED}" if result.chain else _QUESTION_DRIFTED
-        return line
-
-    lines = dict.fromkeys(public(line) for _, line in wording.chain(state))
+    lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in wording.chain(state))
     return joined(wording.label_summary(result.label), _bullets(lines))
 
 

@@ -11,8 +11,8 @@ _MARK = "**Superseded: this code is not in the final answer.**"
 
 def with_superseded_marked(earlier: Round, state: RunState) -> str:
     """The round's answer, with a line above each such block."""
-    answer, last = earlier.answer or "", state.answered_rounds[-1]
-    if earlier.number >= last.number:
+    answer, last = earlier.answer or "", next(reversed(state.answered_rounds), earlier)
+    if answer == last.answer:
         return answer
     final = final_position(state, state.decision) if state.decision else last.answer or ""
     kept = {token.content.strip() for token in markdown().parse(final) if token.type == "fence"}

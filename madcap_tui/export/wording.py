@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from madcap_tui.domain import Confidence, Drift, Label, Objection, ReceiptLine, Usage, short_name
+from madcap_tui.domain import Confidence, Drift, Label, Link, Objection, ReceiptLine, Usage, short_name
 from madcap_tui.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
 from madcap_tui.export.result import readable
 from madcap_tui.models.builtin.catalog import is_weak
@@ -62,8 +62,12 @@ def chain(state: RunState) -> list[tuple[bool, str]]:
     label = state.decision.label
     if not label.chain:
         return [(False, readable(reason, state)) for reason in label.reasons]
-    links = sorted(label.chain, key=lambda link: link.holds)
-    return [(link.holds, f"{'✓' if link.holds else '✗'} {readable(link.text, state)}") for link in links]
+    links = sorted(label.chain, key=lambda link: (not link.lowers, link.holds))
+    return [(link.holds, f"{_mark(link)} {readable(link.text, state)}") for link in links]
+
+
+def _mark(link: Link) -> str:
+    return "✓" if link.holds else "✗" if link.lowers else "–"
 
 
 def flag(drift: Drift) -> str:
@@ -104,13 +108,8 @@ def aim(objection: Objection, state: RunState | None = None) -> str:
     if objection.claim:
         return f"{objection.severity}, on claim {objection.claim}"
     if objection.exhibit:
-        return f"{objection.severity}, on {(state and attacked_exhibit(objection, state)) or 'an exhibit'}"
+        return f"{objection.severity}, on {readable(objection.exhibit, state) if state else 'an exhibit'}"
     return objection.severity
-
-
-def attacked_exhibit(objection: Objection, state: RunState) -> str | None:
-    """By its first words, or an attachment by its name."""
-    return readable(objection.exhibit, state) if objection.exhibit else None
 
 
 def arriving(turn: Turn, field: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.debaters import ANSWER, Held, claims, critique, verdict
+from tests.debaters import ANSWER, CLAIM, REPHRASED, Held, claims, critique, verdict
 
 HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud83d"
 
@@ -15,9 +15,9 @@ HOSTILE = "a\x1b]52;c;SGk=\x1b\\b\x9b2J [/bold] [@click=app.quit]x[/] \u202e \ud
 def test_the_verdict_goes_to_stdout_and_progress_to_stderr(models, madcap):
     result = madcap("ask", "Which queue?")
     assert result.status == 0
-    assert result.out.startswith("Use the database.")
+    assert result.out.startswith(f"Question: {REPHRASED}\n\nUse the database.")
     assert all(part in result.out for part in ("HIGH", "The peak load."))
-    assert (ANSWER in result.err, ANSWER in result.out) == (True, False)
+    assert (CLAIM in result.err, CLAIM in result.out, ANSWER in result.out) == (True, False, True)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,10 @@ def test_a_lone_word_is_taken_for_a_command_and_not_debated(madcap, words, hint)
 
 def test_the_reply_to_the_last_critique_is_not_counted_as_a_round(models, madcap):
     models.will_concede()
-    for text in (madcap("ask", "Which queue?", "--rounds", "1").err, madcap("history", "export", "last").out):
+    for text in (
+        madcap("ask", "Which queue?", "--rounds", "1").err,
+        madcap("history", "export", "last", "--full").out,
+    ):
         assert ("Round 1" in text, "Last reply" in text, "Round 2" in text) == (True, True, False)
 
 
@@ -118,7 +121,7 @@ def test_a_verdict_that_cannot_be_written_fails_the_command_and_is_kept(models, 
         result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=full, stderr=subprocess.PIPE)
     assert result.returncode == 1
     assert result.stderr.endswith(b"No space left on device. Send it somewhere else.\n")
-    assert madcap("resume", "last").out.startswith("Use the database.")
+    assert madcap("resume", "last").out.startswith(f"Question: {REPHRASED}\n\nUse the database.")
 
 
 def test_the_app_says_when_it_has_no_terminal(models):
@@ -138,7 +141,8 @@ def test_terminal_escapes_never_reach_the_terminal_or_another_model(models, madc
     )
     asked = madcap("ask", "Which\x1b[2J queue?")
     exports = (
-        madcap("history", "export", "last", "--format", form).out for form in ("markdown", "html", "json")
+        madcap("history", "export", "last", "--full", "--format", form).out
+        for form in ("markdown", "html", "json")
     )
     for text in (
         asked.out,
@@ -160,7 +164,7 @@ def test_output_is_utf8_whatever_the_locale(models):
         capture_output=True,
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     )
-    assert result.stdout.decode().startswith("큐 → 데이터베이스")
+    assert "\n큐 → 데이터베이스\n" in result.stdout.decode()
 
 
 def test_help_imports_nothing_heavy():
@@ -243,7 +247,8 @@ class TestAttachments:
         )
         seen = [result.out, result.err, *(call.text for call in models.calls)]
         seen += [
-            madcap("history", "export", "last", "--format", form).out for form in ("markdown", "html", "json")
+            madcap("history", "export", "last", "--full", "--format", form).out
+            for form in ("markdown", "html", "json")
         ]
         seen += [path.read_bytes().decode(errors="ignore") for path in home.rglob("*") if path.is_file()]
         assert [secret for secret in secrets if secret in "".join(seen)] == []
@@ -283,5 +288,6 @@ class TestConfig:
 def test_the_app_leaves_its_verdict_in_the_terminal(models, madcap, options, status):
     models.will(Verdict=verdict(confidence="medium"))
     result = madcap("Which queue?", *options)
-    assert (result.status, result.out) == (status, "Use the database.\nConfidence: ●●○ MEDIUM\n")
+    assert (result.status, result.out) == (status, madcap("resume", "last").out)
+    assert all(part in result.out for part in ("Use the database.", ANSWER, "Confidence: ●●○ MEDIUM"))
     assert "madcap history show" in result.err

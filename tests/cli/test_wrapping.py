@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
@@ -42,3 +43,20 @@ def test_a_device_that_claims_to_be_a_terminal_has_no_width(monkeypatch):
     with Path(os.devnull).open("w") as null:
         monkeypatch.setattr(null, "isatty", lambda: True)
         assert (width_of(null), width_of(None)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "~~~sh\nrm -r one two three four\n~~~",
+        "````md\n```\nrm -r one two three four\n```\nrm -r one two three four\n````",
+        "1. ```sh\n   rm -r one two three four\n   ```",
+        "> ```\n> rm -r one two three four\n> ```",
+        "    rm -r one two three four",
+        "| one two | three four |\n|---|---|",
+        "`rm -r one two three four`",
+        "```rm -r one two three four```",
+    ],
+)
+def test_no_code_or_table_is_broken_and_the_prose_after_it_is(code):
+    assert Wrapper(14).feed(f"{code}\n\none two three four") == f"{code}\n\none two three\nfour"

@@ -18,7 +18,8 @@ GITHUB = MarkdownIt("commonmark", {"strikethrough_single_tilde": True, "maxNesti
 
 CODE = [
     *("__init__", "__name__ == '__main__'", "_private_", "_cache and coef_", "snake_case_", "__all__"),
-    *(r"C:\Users\_me\.ssh", r"\\server\share", r"^\d+\.\d+", r"\(x\)", r"a\*b", r"\[0-9\]", "C:\\temp\\", r"\$5"),
+    *(r"C:\Users\_me\.ssh", r"\\server\share", r"^\d+\.\d+", r"\(x\)", r"a\*b", r"\[0-9\]"),
+    *("C:\\temp\\", r"\$5"),
     *("COUNT(*), MAX(*)", "SELECT a.*, b.*", "SELECT * FROM a WHERE x * y", "*args, **kwargs", "f(*a, **k)"),
     *("2*x*y", "2*5*3", "(a)*(b)*(c)", "2**10 to 2**20", "x**2 + (y)**2", "a*-b*-c", "가로*세로*높이"),
     *("*.py and *.js", "*.py or test_*", "**/*.py", "src/**/test/**", "**/build/**", ".*foo.*", "/* a */"),
