@@ -1,8 +1,10 @@
 """What a rated vote teaches the `calibrated` rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from madcap_tui import events
+from madcap_tui.panels import Position
 from madcap_tui.rules.canonical import certainly_differ, same_answer
 from madcap_tui.rules.consensus import Rating, Vote
 from madcap_tui.run_state import RunState
@@ -22,14 +24,20 @@ def taught(state: RunState) -> Iterator[Rating]:
         if (answer := rated.right_answer or final.tally.leader) is None:
             continue
         heard = [each for each in first.positions if each.status != "not waited for"]
-        cluster = next(
-            (each.cluster for each in heard if each.answer and same_answer(each.answer, answer)), None
-        )
         votes = {each.member: Vote(each.cluster, each.confidence) for each in heard}
-        rivals = (each.answer for each in heard if each.answer and each.cluster != final.tally.leader)
-        if rated.right_answer and not cluster and not all(certainly_differ(each, answer) for each in rivals):
+        leading = [
+            each.answer for each in final.positions if each.answer and each.cluster == final.tally.leader
+        ]
+        cluster = _cluster_of([answer] if rated.right_answer else leading, heard)
+        if cluster or all(certainly_differ(each.answer, answer) for each in heard if each.answer):
+            yield Rating(votes, cluster or answer, right=rated.rating == "right" or bool(rated.right_answer))
+        elif rated.right_answer and (wrong := _cluster_of(leading, heard)):
             # A member may have given the right answer in other words: only the leader is surely wrong.
-            yield Rating(votes, final.tally.leader or answer, right=False)
-        else:
-            right = rated.rating == "right" or rated.right_answer is not None
-            yield Rating(votes, cluster or answer, right=right)
+            yield Rating(votes, wrong, right=False)
+
+
+def _cluster_of(wordings: Sequence[str], positions: Sequence[Position]) -> str | None:
+    pairs = product(positions, wordings)
+    return next(
+        (each.cluster for each, text in pairs if each.answer and same_answer(each.answer, text)), None
+    )

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.debaters import Held, ballot, verdict
-from tests.protocols.test_voting import FIVE, THREE, statuses, vote  # noqa: F401
+from tests.protocols.test_voting import FIVE, THREE, statuses
 
 
 def grouping(*answers):
@@ -19,10 +19,11 @@ def grouping(*answers):
 
 
 @pytest.fixture
-def poll(models, vote):  # noqa: F811
+def poll(models, madcap):
     def run(answers, *options, panel=THREE, mode="vote"):
         models.will_vote(**dict(zip(panel, answers, strict=True)))
-        return vote(*options, panel=panel, mode=mode).json
+        seats = ",".join(f"work/{model}" for model in panel)
+        return madcap("ask", "Which?", "--json", "--mode", mode, "--panel", seats, *options).json
 
     return run
 
@@ -117,6 +118,16 @@ def test_seats_of_unknown_lineage_are_not_called_families(poll):
     assert ("families agree" in " ".join(reasons), "3 members agree" in " ".join(reasons)) == (False, True)
 
 
+def test_a_rating_does_not_count_against_the_right_answer_in_other_words(poll, madcap):
+    poll(["It is Canberra, of course", "Sydney", "Sydney"])
+    madcap("history", "rate", "last", "wrong", "--answer", "Canberra")
+    shares = {
+        each["answer"]: each["share"]
+        for each in poll(["7", "8", "9"], "--rule", "trust")["polls"][0]["clusters"]
+    }
+    assert shares["7"] > shares["8"] == shares["9"]
+
+
 class TestRoundTable:
     @pytest.mark.parametrize(
         ("agreed", "written", "departs"),
@@ -134,6 +145,10 @@ class TestRoundTable:
     def test_the_judge_departs_only_by_a_certain_difference(self, models, poll, agreed, written, departs):
         models.will(Verdict=verdict(answer=written))
         assert (poll([agreed] * 3, mode="roundtable")["verdict"]["confidence"] == "low") == departs
+
+    def test_another_unit_costs_no_confidence(self, models, poll):
+        models.will(Verdict=verdict(answer="0.5 g"))
+        assert poll(["500 mg"] * 3, mode="roundtable")["verdict"]["confidence"] == "high"
 
     @pytest.mark.parametrize(("own", "status"), [("42.0", "done"), ("41", "needs_human")])
     def test_the_verifier_checks_what_was_agreed(self, models, poll, own, status):

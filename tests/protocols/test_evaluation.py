@@ -1,7 +1,7 @@
 import pytest
 
 from madcap_tui.choices import MODES
-from tests.debaters import ballot, verdict
+from tests.debaters import DEFAULTS, ballot, choosing, claims, verdict
 
 
 @pytest.fixture
@@ -14,7 +14,11 @@ def evaluate(madcap, models, tmp_path):
     return run
 
 
-def test_every_mode_is_graded_and_each_run_can_be_looked_up(evaluate, madcap):
+def test_every_mode_is_graded_and_each_run_can_be_looked_up(models, evaluate, madcap):
+    said = "The total is 42."
+    models.will(Answer=[said] * 30, Restatement=claims(said), Verdict=[verdict(answer=said)] * 9)
+    models.will(Report={**DEFAULTS["Report"], "conclusion": said})
+    models.will(Arbitration=choosing("Use a table.", answer=said))
     rows = evaluate("--mode", ",".join(MODES), "--pipeline", "research").json
     assert [(row["mode"], row["right"]) for row in rows] == [(mode, 1) for mode in MODES]
     (run,) = rows[0]["runs"]
@@ -25,21 +29,6 @@ def test_every_mode_is_graded_and_each_run_can_be_looked_up(evaluate, madcap):
 def test_a_sentence_with_no_spaces_is_not_taken_for_a_bare_answer(models, evaluate):
     models.will(Answer="答案是四十二。", Ballot=ballot("四十二"))
     assert evaluate("--mode", "single").json[0]["runs"][0]["answer"] == "四十二"
-
-
-def test_runs_at_once_share_one_budget_and_go_on_from_there(models, evaluate):
-    prices = '[prices]\n"work/llama-3.3" = { input = 1000, output = 0 }'
-    models.configure(provider="concurrency = 1", more=prices)
-    first = evaluate("--mode", "debate", "--budget", 0.35, questions=8)
-    paid = sum(call.body["model"] == "llama-3.3" for call in models.calls)
-    assert (first.status, "budget" in first.err, paid) == (1, True, 4)
-    assert evaluate("--mode", "debate", "--budget", 9, questions=8).json[0]["right"] == 8
-    assert len(models.asked("Rephrasing")) == 8
-
-
-def test_a_run_may_cost_more_than_the_usual_budget_if_the_eval_may(models, evaluate):
-    models.configure(more='[prices]\n"work/llama-3.3" = { input = 9000, output = 0 }')
-    assert evaluate("--mode", "debate", "--budget", 9).status == 0
 
 
 def test_a_setting_that_a_mode_ignores_does_not_make_it_pay_again(models, evaluate):

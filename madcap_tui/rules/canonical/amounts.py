@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 from typing import NamedTuple
 
 from madcap_tui.rules.wording.units import UNITS, Scale
@@ -76,8 +76,11 @@ class Amount(NamedTuple):
             return self._readings.isdisjoint(other._readings)
         if self.unit and other.unit:
             return self._differs_in_unit(other)
-        bare, measured = (other, self) if self.unit else (self, other)
-        return bool(scales_of(measured.unit)) and not measured._might_be_written(bare)
+        # The bare number may be in the unit that the question asked for: 120 is 2 hours, and 2.5 is $2.5M.
+        pairs = product(self._readings, other._readings)
+        return not any(
+            whole * part == 0 or whole % part == 0 for pair in pairs for whole, part in permutations(pair)
+        )
 
     def _differs_in_unit(self, other: "Amount") -> bool:
         pairs = list(product(self._measures, other._measures))
@@ -87,18 +90,6 @@ class Amount(NamedTuple):
             return all(abs(one - two) > slack * abs(one) for one, two in sizes)
         # 5 miles may be 8 km, but not 5 km.
         return bool(pairs) and self.value == other.value > 0
-
-    def _might_be_written(self, bare: "Amount") -> bool:
-        """The question may have asked for another unit, or for millions."""
-        units = {Fraction(10) ** power for power in range(-12, 13)}
-        sizes = {self.value / unit for unit in units} | {
-            size / _measure(Fraction(1), scale)[0]
-            for size, dimension in self._measures
-            for scales in _NAMES.values()
-            for scale in scales
-            if scale.dimension == dimension
-        }
-        return not sizes.isdisjoint(bare._readings)
 
     def _rounds(self, other: "Amount") -> bool:
         """0.33 may stand for 1/3, and 33.3% too. A whole number is taken as exact."""

@@ -40,11 +40,11 @@ _FORMULA = re.compile(r"(?:(?:log|ln|sin|cos|tan)|[a-zA-Z](?![a-zA-Z])|[\d.π√
 _SPACE_IN_FORMULA = re.compile(r"(?<=(.)) (?!\1)(?![\d.])|(?<![\d.]) (?=[\d.])")
 _PROSE = re.compile(r"[^\W_]+(?:(?:[,;:.]? |['’-])[^\W_]+)*")
 _ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?) (?!few|little)(?=[^\W\d]{3})")
-# Any other capital may be meaning: Co and CO, userId and userID, 5 Cal and 5 cal.
+# Only in a phrase. Any other capital may be meaning: Map and map, userId and userID, 5 Cal and 5 cal.
 _INITIAL_CAPITAL = re.compile(r"(?<!\d )\b\w{3,}")
 # What is counted. A plural that scales or bounds the number is not that.
 _COUNTED = re.compile(
-    r"(?!(?:\w*illion|dozen|hundred|thousand|lakh|crore|halve|quarter|third|\w+th|pair|\w+ward|top|perhap)s$)"
+    r"(?!(?:\w*illion|ten|dozen|hundred|thousand|lakh|crore|halve|quarter|third|\w+th|pair|\w+ward|top|perhap)s$)"
     r"[a-z]{2,}[^su\W]s|[개명대번건권장회]"
 )
 
@@ -154,10 +154,11 @@ def _without_unit(amount: Amount, text: str) -> frozenset[object]:
 
 
 def _words(text: str) -> object:
-    if not _PROSE.fullmatch(text):
-        return "exact", text
-    lowered = _INITIAL_CAPITAL.sub(lambda word: word[0].lower() if word[0].istitle() else word[0], text)
-    return "words", _ARTICLE.sub("", lowered.replace("’", "'"))
+    if _PROSE.fullmatch(text):
+        text = _ARTICLE.sub("", text.replace("’", "'"))
+        if " " in text:
+            text = _INITIAL_CAPITAL.sub(lambda word: word[0].lower() if word[0].istitle() else word[0], text)
+    return "words", text
 
 
 def _captured(match: re.Match[str]) -> str:
