@@ -116,6 +116,8 @@ class Reference(Loopback):
             case "Verdict":
                 return {
                     "rulings": [{"objection": 1, "status": "conceded"}],
+                    "stance": "upholds",
+                    "confidence": "high",
                     "answer": "Concluded.",
                     "explanation": prose(197),
                 }, 200
@@ -129,7 +131,9 @@ class Reference(Loopback):
             case "Marking":
                 return marking()(_Schema(body)), 60
             case _:
-                return {"kind": "none", "text": prose(30)}, 30
+                return (
+                    ({"changes": []}, 10) if kind == "Fidelity" else ({"kind": "none", "text": prose(30)}, 30)
+                )
 
     def _respond(self, received):
         if received.method == "GET":
@@ -170,6 +174,7 @@ def home_for(server, concurrency=64):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.toml").write_text(
             f'discover = []\n[providers.ref]\nbase_url = "{server.url}/v1"\nconcurrency = {concurrency}\n'
+            "self_hosted = true\n"
             '[cast]\nanswerer = "ref/qwen"\ncritic = "ref/gemma"\njudge = "ref/llama"\n'
         )
         yield os.environ | {"MADCAP_HOME": folder}

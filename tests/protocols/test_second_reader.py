@@ -1,10 +1,10 @@
 """The second reader: what it is asked, what follows from its word, and what happens without one."""
 
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.cases import cases
 from tests.debaters import (
     CLAIM,
     REPHRASED,
@@ -17,12 +17,6 @@ from tests.debaters import (
     verdict,
 )
 
-MEANING = [
-    json.loads(line)
-    for line in (Path(__file__).parents[1] / "cases" / "meaning.jsonl")
-    .read_text(encoding="utf-8")
-    .splitlines()
-]
 SMALL = ("--answerer", "work/qwen3-1.7b", "--critic", "work/gemma-3-1b", "--judge", "work/granite-2b")
 MONKEYS = "Three monkeys share 12 bananas, and one eats 5. How many are left?"
 
@@ -48,7 +42,7 @@ def reasons(run):
     return " ".join(run["verdict"]["reasons"])
 
 
-@pytest.mark.parametrize("case", MEANING, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", cases("meaning"), ids=lambda case: case["id"])
 def test_with_a_reader_that_is_always_right_only_a_faithful_restatement_is_high(models, ask, case):
     models.will(
         Rephrasing=rephrasing(case["question"]),

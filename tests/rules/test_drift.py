@@ -1,10 +1,8 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from madcap_tui.rules.drift.check import align, lost_figures
 from madcap_tui.rules.exhibits import Exhibits
+from tests.cases import cases
 
 
 def rows(answer: str, *claims: str) -> list[tuple[str, tuple[int, ...], list[str]]]:
@@ -108,12 +106,9 @@ def test_what_may_be_the_same_is_left_to_the_reader(answer: str, claim: str) -> 
     assert reports(answer, claim) == []
 
 
-@pytest.mark.parametrize(
-    "name", ["drift", "held_out/drift", "held_out/figurative", "meaning", "long_answers"]
-)
+@pytest.mark.parametrize("name", ["drift", "figurative", "meaning", "long_answers"])
 def test_the_program_flags_no_faithful_restatement(name):
-    lines = (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    faithful = [case for case in map(json.loads, lines) if case.get("faithful", not case.get("drift"))]
+    faithful = [case for case in cases(name) if case.get("faithful", not case.get("drift"))]
     assert faithful
     flagged = [
         drift.text

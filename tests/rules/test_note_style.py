@@ -1,18 +1,14 @@
 """The notes that the style filter was tuned on. They are model-written and model-labelled."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from madcap_tui.rules.note_style import is_style
-
-LINES = (Path(__file__).parents[1] / "cases" / "notes.jsonl").read_text(encoding="utf-8").splitlines()
+from tests.cases import cases
 
 
 @pytest.mark.parametrize("kind", ["style", "substance"])
 def test_notes_are_sorted_as_labelled(kind: str) -> None:
-    notes = [note["text"] for note in map(json.loads, LINES) if note["kind"] == kind]
+    notes = [note["text"] for note in cases("notes") if note["kind"] == kind]
     assert [note for note in notes if is_style(note) != (kind == "style")] == []
 
 

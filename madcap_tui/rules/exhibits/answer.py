@@ -65,6 +65,8 @@ def _is_speech(content: str, language: str) -> bool:
 
 def _is_sentence(line: str, language: str) -> bool:
     words, ends = line.split(), line.rstrip().endswith((".", "!", "?")) and not line.endswith(" .")
+    if language and words[0].islower():
+        return False
     could_be_code = bool(language) or sum(map(str.isupper, words)) > 1
     return not _CODE_MARKS.search(line) and (
         len(words) >= 3 if ends else len(words) >= 6 and not could_be_code
