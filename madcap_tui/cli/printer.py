@@ -114,8 +114,6 @@ class Printer:
                 line(f"{turn.title}: {event.reason}", fg="yellow")
             case events.TurnBroke(error=str(error)):
                 line(f"{turn.title} failed: {error}", fg="red")
-            case events.TurnFinished() if is_answer:
-                self._answered(turn)
             case events.TurnFinished():
                 self._finished(turn)
         if is_answer and turn.status != "live":
@@ -147,7 +145,9 @@ class Printer:
         self._out.interject(readable(text, state))
 
     def _finished(self, turn: Turn) -> None:
-        if turn.step in ("ballot", "verify"):
+        if turn.step == "answer":
+            self._answered(turn)
+        elif turn.step in ("ballot", "verify"):
             self._line(f"{turn.title}: {wording.arriving(turn, 'answer') or 'abstains'}")
         elif turn.step in wording.PROSE_STEPS:
             self._line(f"\n{turn.title} {wording.activity(turn)}:", bold=True)

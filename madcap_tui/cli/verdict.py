@@ -1,11 +1,17 @@
 """The result of a run as plain text."""
 
-from madcap_tui.cli.terminal import say, show, show_tables
+import re
+import sys
+from collections.abc import Iterator
+
+from madcap_tui.cli.terminal import say, show, show_tables, width_of
 from madcap_tui.export import wording
 from madcap_tui.export.reports import report
 from madcap_tui.export.result import RunResult, readable, result_of
+from madcap_tui.export.tables import Table
 from madcap_tui.rules.citations import block
 from madcap_tui.rules.ledger import ledger
+from madcap_tui.rules.markdown import markdown
 from madcap_tui.run_state import RunState
 
 _COLOURS = {"high": "green", "medium": "yellow", "low": "red"}
@@ -21,7 +27,8 @@ def show_verdict(state: RunState, record: str | None) -> None:
     for line in wording.standing(state):
         say(line, fg="yellow")
     if result.explanation:
-        say("\n" + result.explanation.strip("\n"))
+        say()
+        _prose(result.explanation)
     _section("Objections that the Judge accepted", "\n".join(f"  - {each}" for each in result.accepted))
     _section(result.position_title, result.position)
     if tables := report(state):
@@ -31,14 +38,47 @@ def show_verdict(state: RunState, record: str | None) -> None:
     _objections(state)
     for exhibit in result.exhibits:
         say(f"\n{exhibit.label}:", bold=True)
-        show(block(exhibit))
+        _prose(block(exhibit))
     _label(result, state, record)
 
 
 def _section(title: str, text: str) -> None:
     if text:
         say(f"\n{title}:", bold=True)
-        say(text.strip("\n"))
+        _prose(text)
+
+
+def _prose(text: str) -> None:
+    """A terminal gets each table in columns that fit it. A file or a pipe gets the Markdown as written."""
+    text = text.strip("\n")
+    if not width_of(sys.stdout):
+        show(text)
+        return
+    lines, done = re.split(r"\r\n?|\n", text), 0
+    for first, end, table in _tables(text):
+        if before := lines[done:first]:
+            say("\n".join(before))
+        show_tables([table])
+        done = end
+    if rest := lines[done:]:
+        say("\n".join(rest))
+
+
+def _tables(text: str) -> Iterator[tuple[int, int, Table]]:
+    """Each table that stands outside a list or quotation, with the lines that it takes."""
+    rows: list[list[str]] = []
+    lines = None
+    for token in markdown().parse(text):
+        if token.type == "table_open" and token.level == 0:
+            rows, lines = [], token.map
+        elif lines and token.type == "tr_open":
+            rows.append([])
+        elif lines and token.type == "inline":
+            rows[-1].append(token.content)
+        elif lines and token.type == "table_close":
+            if rows[1:]:
+                yield lines[0], lines[1], Table("", rows[0], rows[1:])
+            lines = None
 
 
 def _objections(state: RunState) -> None:

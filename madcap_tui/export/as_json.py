@@ -8,7 +8,7 @@ from typing import Any
 
 from madcap_tui import events
 from madcap_tui.domain import Exhibit, Mode, Role, SecondReading, Usage
-from madcap_tui.export.result import result_of
+from madcap_tui.export.result import final_position, result_of
 from madcap_tui.export.wording import audit_result, caveats, chosen_in, memory_notice, step_turns
 from madcap_tui.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.rules.agreement import of_points
@@ -103,7 +103,7 @@ def _verdict(state: RunState) -> Json | None:
     checked = state.last(events.VerdictChecked)
     return {
         **_keys(decision, "answer explanation uncertainty opinion stance unchecked"),
-        "position": result.position,
+        "position": final_position(state, decision),
         **_keys(decision.label, "confidence reasons"),
         "chain": [_keys(link, "name holds lowers ceiling text") for link in result.chain],
         "judge_confidence": decision.label.judged,

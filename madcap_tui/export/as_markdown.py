@@ -14,6 +14,7 @@ from madcap_tui.export.transcript import caption, transcript
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import RunState
 
+# Matched by its words, since a verdict of 1.0.0 has reasons and no named links.
 _DRIFT_DETAILS = re.compile("(?<=The rephrased question drifted):.*", re.DOTALL)
 
 

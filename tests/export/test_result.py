@@ -1,5 +1,7 @@
 """The result of a run, wherever a user meets it outside the app."""
 
+import os
+
 import pytest
 
 from madcap_tui.choices import MODES
@@ -47,6 +49,22 @@ def test_the_result_is_the_ruling_then_the_final_position_whole(madcap, export):
     assert (FIXED in page.text, "table" in page.tags, BROKEN in page.text) == (True, True, False)
     found = madcap("history", "show", "last", "--json").json["verdict"]
     assert (found["position"], found["stance"]) == (POSITION, "amends")
+
+
+def test_a_terminal_gets_tables_in_columns_and_code_as_it_is(models, madcap, monkeypatch):
+    monkeypatch.setattr("os.get_terminal_size", lambda _file: os.terminal_size((30, 24)))
+    monkeypatch.setattr("sys.stdout.fileno", lambda: 1)
+    code = f"```md\n{TABLE}\nrm -r one two three four five six seven\n```"
+    table = "|Queue|Cost|\n|-|-|\n|큐|none|\n|`a | b`|a broker to run, patch and watch|"
+    models.will(Answer=f"Compare:\n{table}\n\n{code}\n\n| Empty |\n|-|")
+    drawn = "Queue    Cost\n큐       none\n`a | b`  a broker to run,\n         patch and watch"
+    assert f"Compare:\n{drawn}\n\n{code}\n\n| Empty |\n|-|\n" in madcap("ask", "Which queue?").out
+
+
+def test_a_round_tables_verifier_is_in_the_result(models, madcap, export):
+    models.will_vote(mistral_large="41")
+    out = madcap("ask", "How many?", "--mode", "roundtable", "--verifier", "work/mistral-large").out
+    assert all("✗ The verifier says: 41" in text for text in (out, export(), export("--format", "html")))
 
 
 @pytest.mark.usefixtures("corrected")
