@@ -10,9 +10,8 @@ from madcap_tui.protocols import forms, panel_briefs
 from madcap_tui.protocols.comparing import equal
 from madcap_tui.protocols.stage import Stage
 from madcap_tui.replies import Ballot
-from madcap_tui.rules.casting import ranked
 from madcap_tui.rules.reading import MalformedError
-from madcap_tui.seats import Form, Place, Seat, SeatError
+from madcap_tui.seats import Form, Place, SeatError
 
 # ASCII only: a whole sentence of Chinese or Thai has no spaces either.
 _ONE_WORD = re.compile("[!-~]+")
@@ -44,7 +43,7 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
     response = "\n\n".join(filter(None, (ruling, decision.explanation, position)))
     prompt = panel_briefs.for_extractor(stage.question.text, response)
     try:
-        picked = (await _grader(stage).ask(Place("grade", "grade"), prompt, _pick_from(response))).answer
+        picked = (await stage.grader.ask(Place("grade", "grade"), prompt, _pick_from(response))).answer
     except SeatError:
         if _stands_in(gold, response) and await _is_gold_as_a_whole(stage, ruling, response, gold):
             return ruling, True
@@ -57,14 +56,8 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
     return picked, False
 
 
-def _grader(stage: Stage) -> Seat:
-    """The strongest seat of the run. Where nothing tells them apart, the Answerer or the first member."""
-    offers = [stage.offers[seat] for role, seat in stage.state.cast.roles if role != "embedder"]
-    return replace(stage.judge, name=ranked(offers, stage.families)[0], title="Grader")
-
-
 async def _is_gold(stage: Stage, answer: str | None, gold: str) -> bool:
-    return await equal(stage, "grade/cluster", answer, gold, seat=_grader(stage))
+    return await equal(stage, "grade/cluster", answer, gold, seat=stage.grader)
 
 
 async def _is_gold_as_a_whole(stage: Stage, ruling: str, response: str, gold: str) -> bool:

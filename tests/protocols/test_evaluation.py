@@ -38,6 +38,21 @@ def test_a_setting_that_a_mode_ignores_does_not_make_it_pay_again(models, evalua
     assert len(models.asked("Rephrasing")) == 1
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Three monkeys need 200, 400 and 100 bananas a month. How many for 2 months?",
+        "Surely 91 is prime, as any fool can see?",
+        "사과 3개에 1,500원이면 7개는 얼마야?",
+    ],
+)
+def test_the_single_baseline_gets_the_question_as_typed(models, madcap, tmp_path, question):
+    path = tmp_path / "questions.csv"
+    path.write_text(f'question,gold\n"{question}",42\n', encoding="utf-8")
+    madcap("eval", path, "--mode", "single")
+    assert (models.asked("Rephrasing"), question in models.asked("Answer")[0].text) == ([], True)
+
+
 class TestPickingTheAnswer:
     @pytest.fixture
     def graded(self, models, evaluate):

@@ -50,7 +50,7 @@ def test_a_unit_that_most_gave_is_kept():
 
 
 def test_pairs_join_whole_clusters_under_the_commonest_wording():
-    assert cluster(["NYC", "New York", "new york.", "Boston"], [(0, 2)]) == [1, 1, 1, 3]
+    assert cluster(["NYC", "New York", "New York.", "Boston"], [(0, 2)]) == [1, 1, 1, 3]
 
 
 @pytest.mark.parametrize("longer", ["Yes, when it is empty", "If it is empty, yes", "True, on Linux"])

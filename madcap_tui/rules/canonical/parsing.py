@@ -40,8 +40,8 @@ _FORMULA = re.compile(r"(?:(?:log|ln|sin|cos|tan)|[a-zA-Z](?![a-zA-Z])|[\d.π√
 _SPACE_IN_FORMULA = re.compile(r"(?<=(.)) (?!\1)(?![\d.])|(?<![\d.]) (?=[\d.])")
 _PROSE = re.compile(r"[^\W_]+(?:(?:[,;:.]? |['’-])[^\W_]+)*")
 _ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?) (?!few|little)(?=[^\W\d]{3})")
-# Only in a phrase. Any other capital may be meaning: Map and map, userId and userID, 5 Cal and 5 cal.
-_INITIAL_CAPITAL = re.compile(r"(?<!\d )\b\w{3,}")
+# Any other capital may be meaning: Map and map, "Use Map" and "Use map", userId and userID.
+_OPENS_A_PHRASE = re.compile(r"^\w{3,}(?=[,:]? )")
 # What is counted. A plural that scales or bounds the number is not that.
 _COUNTED = re.compile(
     r"(?!(?:\w*illion|ten|dozen|hundred|thousand|lakh|crore|halve|quarter|third|\w+th|pair|\w+ward|top|perhap)s$)"
@@ -118,7 +118,9 @@ def _plain(text: str) -> Form:
     form = Form(text, _words(text), tokens_in(plain))
     if found := _YES_OR_NO.fullmatch(plain):
         choice = _POLAR.get(found[1].casefold(), "")
-        return replace(form, key=(choice, _words(found[2] or "")), choice=choice, rest=found[2] or "")
+        # A bare "true" may be JSON, where Python has True.
+        key: object = form.key if plain in ("true", "false") else (choice, _words(found[2] or ""))
+        return replace(form, key=key, choice=choice, rest=found[2] or "")
     if found := _OPTION.fullmatch(plain):
         # A bare "b" may be a variable or a unit.
         key = form.key if len(plain) == 1 and plain.islower() else (found[1].upper(), _words(found[2] or ""))
@@ -156,8 +158,7 @@ def _without_unit(amount: Amount, text: str) -> frozenset[object]:
 def _words(text: str) -> object:
     if _PROSE.fullmatch(text):
         text = _ARTICLE.sub("", text.replace("’", "'"))
-        if " " in text:
-            text = _INITIAL_CAPITAL.sub(lambda word: word[0].lower() if word[0].istitle() else word[0], text)
+        text = _OPENS_A_PHRASE.sub(lambda word: word[0].lower() if word[0].istitle() else word[0], text)
     return "words", text
 
 
