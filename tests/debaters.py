@@ -55,6 +55,12 @@ def ballot(answer, confidence=0.9, reasoning="It follows.", **more):
     return {"reasoning": reasoning, "answer": answer, "confidence": confidence, **more}
 
 
+def voting_or_grading(call):
+    """A grader must copy its pick from the response."""
+    response = call.text.partition("<response>\n")[2]
+    return ballot(response.splitlines()[0] if response and "42" not in response else "42")
+
+
 def scoring(mark):
     """Score each proposal by its text and its place in the prompt."""
 
@@ -129,7 +135,7 @@ DEFAULTS = {
     "Verdict": verdict(),
     "Note": note("", "none"),
     "NoteMatch": {"same_as": 0},
-    "Ballot": ballot("42"),
+    "Ballot": voting_or_grading,
     "Grouping": {"groups": []},
     "Scores": scoring(lambda _text, _place: 8),
     "Report": {

@@ -6,7 +6,7 @@ import pytest
 
 from madcap_tui.rules.accuracy import interval, paired_difference
 from madcap_tui.rules.health import readings
-from tests.debaters import ballot, refusal, rephrasing
+from tests.debaters import refusal, rephrasing, verdict
 
 CLEAN = 'question,gold\n"Six, times seven?",42\nSix times six?,36\n'
 ROWS = [{"question": "Six, times seven?", "answer": 42}, {"question": "Six times six?", "answer": 36}]
@@ -26,14 +26,14 @@ def echo(call):
 
 
 def test_eval_compares_modes_leaves_the_history_alone_and_teaches_the_vote(models, evaluate, madcap, home):
-    models.will(Rephrasing=[echo] * 6, Answer=["36"] * 4, Ballot=[ballot("42")] * 8)
+    models.will(Rephrasing=[echo] * 6, Answer=["36"] * 4, Verdict=[verdict(answer="42")] * 2)
     rows = {row["mode"]: row for row in evaluate().json}
     assert [rows[mode]["right"] for mode in ("debate", "vote", "single")] == [1, 1, 1]
     assert (rows["vote"]["against_single"]["difference"], rows["vote"]["by_label"]["high"]) == (
         0,
         {"right": 1, "of": 2},
     )
-    assert (rows["vote"]["per_right_answer"]["tokens"], rows["debate"]["tokens"]) == (960, 1200)
+    assert (rows["vote"]["per_right_answer"]["tokens"], rows["debate"]["tokens"]) == (960, 1440)
     assert (madcap("history", "list", "--json").json, (home / "profile.toml").exists()) == ([], False)
     assert "going by 2 rated votes" in madcap("ask", "Q?", "--mode", "vote").out
 
@@ -47,7 +47,8 @@ def test_a_tie_is_never_right_and_a_grading_that_failed_is_not_wrong(models, eva
 
 def test_whoever_reads_off_the_answer_has_not_seen_the_gold(models, evaluate):
     evaluate("--mode", "debate", text="question,gold\nWhich?,7351\n")
-    assert not any("7351" in call.text for call in models.calls)
+    assert len(models.asked("Ballot")) == 1
+    assert {call.kind for call in models.calls if "7351" in call.text} == {"Grouping"}
 
 
 def test_eval_goes_on_from_where_it_stopped(models, evaluate):
@@ -55,16 +56,15 @@ def test_eval_goes_on_from_where_it_stopped(models, evaluate):
     first = evaluate("--mode", "single", "--jobs", 1)
     assert (first.status, first.json[0]["failed"]) == (1, 1)
     second = evaluate("--mode", "single")
-    assert (second.status, second.json[0]["right"], len(models.calls)) == (0, 2, 5)
+    assert (second.status, second.json[0]["right"], len(models.asked("Answer"))) == (0, 2, 3)
     evaluate("--mode", "single", "--fresh")
     assert len(models.asked("Answer")) == 5
 
 
-def test_eval_stops_at_its_budget(models, evaluate):
+def test_eval_is_refused_when_its_budget_cannot_pay_for_one_run(models, evaluate):
     models.configure(more='[prices]\n"work/qwen3" = { input = 20000, output = 0 }')
-    models.will(Rephrasing=echo, Answer="42")
     result = evaluate("--mode", "single", "--jobs", 1)
-    assert (result.status, "budget" in result.err, len(models.asked("Answer"))) == (1, True, 1)
+    assert (result.status, "--budget" in result.err, models.calls) == (2, True, [])
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,8 @@ def test_a_failed_seat_can_be_given_to_another_model(models, ask, madcap):
     models.will(Verdict=refusal(404, "Model retired"))
     failed = ask()
     run = madcap("resume", failed["id"][:6], "--judge", "work/mistral", "--json").json
-    assert (run["id"], run["status"], run["usage"]["calls"]) == (failed["id"], "done", 5)
-    assert models.calls[-1].body["model"] == "mistral"
+    assert (run["id"], run["status"], models.kinds[4:]) == (failed["id"], "done", ["Verdict", "Verdict"])
+    assert models.asked("Verdict")[-1].body["model"] == "mistral"
 
 
 def test_a_swapped_seat_passes_the_gate_again(models, ask, madcap):
@@ -92,7 +92,7 @@ def test_a_swapped_seat_passes_the_gate_again(models, ask, madcap):
 def test_resuming_a_finished_run_makes_no_call(models, ask, madcap):
     run = ask()
     assert madcap("resume", run["id"], "--json").json == run
-    assert len(models.calls) == 5
+    assert len(models.calls) == run["usage"]["calls"]
 
 
 def test_a_run_stops_at_a_dollar_and_goes_on_with_more(models, madcap):
@@ -131,4 +131,4 @@ def test_each_mode_resumes_after_a_kill(models, madcap, mode, last_step, calls):
     with start("ask", "Which queue?", "--mode", mode, "--pipeline", "research") as process:
         assert held.reached.wait(30)
         process.kill()
-    assert (madcap("resume", "last", "--json").json["status"], len(models.calls)) == ("done", calls + 1)
+    assert (madcap("resume", "last", "--json").json["status"], len(models.kinds)) == ("done", calls + 1)
