@@ -31,7 +31,7 @@ class Estimate:
     fits: bool
     """Whether the shortest run could reach a verdict."""
     enough: float
-    """A budget with room for every round, and for long replies."""
+    """A budget with room for every round, for long replies, and for text that takes many tokens."""
     unpriced: tuple[str, ...]
     """The seats that count at a presumed price."""
 
@@ -89,7 +89,7 @@ def estimate(
     usual = calls_left(state, cast, USUAL_ROUNDS)
     longest = calls_left(state, cast, state.round_limit + 1)
     least = costing.needed(shortest, _SHORT, budget)
-    ample = max(costing.needed(usual, _LONG, dense=True), costing.needed(longest, _LONG))
+    ample = costing.needed(longest, _LONG, dense=True)
     return Estimate(
         budget=budget,
         spent=spent,

@@ -49,6 +49,8 @@ class Evaluation:
         async with asyncio.TaskGroup() as group:
             for _ in range(jobs):
                 group.create_task(self._work(waiting, on_trial))
+        if isinstance(self._stopped_by, OverBudgetError):
+            raise self._out_of_funds(self._stopped_by)
         if self._stopped_by:
             raise self._stopped_by
 
@@ -85,7 +87,7 @@ class Evaluation:
         budget = run.state.usage.against_budget + max(self._funds.left, _NEXT_TO_NOTHING)
         await self.service.play(run, self.seatings[mode], budget, None)
         if isinstance(run.failure, OverBudgetError):
-            raise self._out_of_funds(run.failure)
+            raise run.failure
         return run
 
     @property
@@ -97,7 +99,7 @@ class Evaluation:
         return Funds(self._budget)
 
     def _out_of_funds(self, failure: OverBudgetError) -> MadcapError:
-        if isinstance(failure, TooDearError) and self._funds.left == self._budget and not self._funds.holding:
+        if isinstance(failure, TooDearError) and self._funds.left == self._budget:
             runs = len(self.questions) * len(self.seatings) - len(self.trials)
             return UsageError(f"{failure} That is for one run, and the eval has {runs:,} to make.")
         return MadcapError(

@@ -68,7 +68,7 @@ class Seat:
     @property
     def free(self) -> bool:
         if self.provider.self_hosted is None:
-            return self._holds_weights and not self.remote
+            return bool(self._own_weights) and not self.remote
         return self.provider.self_hosted and not (self.in_ollama_cloud or self._behind_a_gateway)
 
     @property
@@ -85,12 +85,13 @@ class Seat:
     @property
     def _behind_a_gateway(self) -> bool:
         """A gateway may listen on the port of a well-known local server."""
-        own = self.provider.declared_self_hosted or self.provider.builtin or self.provider.api == "ollama"
-        return self.hosted_model is not None and not own and not self._holds_weights
+        if self.provider.declared_self_hosted or self.provider.builtin or self.provider.api == "ollama":
+            return False
+        return self.hosted_model is not None if self._own_weights is None else not self._own_weights
 
     @property
-    def _holds_weights(self) -> bool:
-        return self.listed is not None and self.listed.own_weights
+    def _own_weights(self) -> bool | None:
+        return self.listed.own_weights if self.listed else None
 
     @property
     def context_tokens(self) -> int | None:

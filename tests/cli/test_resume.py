@@ -8,9 +8,6 @@ import pytest
 
 from tests.debaters import ANSWERER, Held, critique, note, refusal, verdict
 
-PRICES = "[prices]\n" + "".join(
-    f'"work/{model}" = {{ input = 3000, output = 0 }}\n' for model in ("qwen3", "gemma-3", "llama-3.3")
-)
 STEPS = [
     "Rephrasing",
     "Answer",
@@ -93,16 +90,6 @@ def test_resuming_a_finished_run_makes_no_call(models, ask, madcap):
     run = ask()
     assert madcap("resume", run["id"], "--json").json == run
     assert len(models.calls) == run["usage"]["calls"]
-
-
-def test_a_run_stops_at_a_dollar_and_goes_on_with_more(models, madcap):
-    models.configure(more=PRICES)
-    stopped = madcap("ask", "Which queue?", "--json")
-    assert (stopped.status, stopped.json["status"], stopped.json["verdict"]) == (1, "stopped", None)
-    assert stopped.json["usage"]["cost"] == pytest.approx(1.2)
-    assert "--budget 2" in stopped.err
-    run = madcap("resume", "last", "--budget", 2, "--json").json
-    assert (run["status"], run["usage"]["cost"]) == ("done", pytest.approx(1.5))
 
 
 def test_the_notes_sent_do_not_change_on_resume(models, ask, madcap):

@@ -52,6 +52,14 @@ async def test_cached_tokens_cost_less(connect):
     assert await cost_of(gateway, "openai/gpt-4o") == pytest.approx((200 * 2.5 + 800 * 1.25 + 10 * 10) / 1e6)
 
 
+@pytest.mark.parametrize(("cached", "cost"), [(0.5, 0.0725), (None, 0.5)])
+async def test_the_users_own_price_may_allow_for_the_cache(serve, open_gateway, cached, cost):
+    server = serve(reply_using(prompt_tokens=100_000, prompt_tokens_details={"cached_tokens": 95_000}))
+    price = {"work/model": {"input": 5, "output": 0, "cached": cached}}
+    gateway = open_gateway(providers={"work": {"base_url": server.url}}, prices=price)
+    assert await cost_of(gateway, "work/model") == pytest.approx(cost)
+
+
 async def test_anthropic_counts_its_cache_as_input(connect):
     counts = {"input_tokens": 10, "cache_read_input_tokens": 1000, "cache_creation_input_tokens": 100}
     gateway, _ = connect(anthropic_reply("Hi.", usage=counts), "anthropic")
@@ -77,7 +85,7 @@ async def test_an_offer_has_the_tables_prices_and_context(connect):
     [
         ("http://other.invalid", None, True, None, 30),
         ("http://other.invalid", True, True, 0, 0),
-        ("http://localhost", None, False, None, 0),
+        ("http://localhost", None, False, None, 30),
         ("http://localhost", False, True, None, 30),
     ],
 )

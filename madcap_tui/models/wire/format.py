@@ -62,8 +62,8 @@ class Listed:
     model: str
     chats: bool = True
     remote: bool = False
-    own_weights: bool = False
-    """The server says that it runs the model itself, as no gateway does."""
+    own_weights: bool | None = None
+    """Whether the server runs the model itself or passes calls on, where its listing tells."""
     context_tokens: int | None = None
     size_bytes: int | None = None
     released: float | None = None

@@ -23,8 +23,8 @@ _CONTEXT_FIELDS = (
     ("meta", "n_ctx"),
 )
 _LONGEST_REFUSAL = 2000
-# Whom these name as a model's owner: llama.cpp, vLLM, SGLang and LM Studio.
-_INFERENCE_SERVERS = ("llamacpp", "vllm", "sglang", "organization_owner")
+# By whom a listing names as a model's owner. The fourth is LM Studio's; LiteLLM names OpenAI for every model.
+_OWN_WEIGHTS = {"llamacpp": True, "vllm": True, "sglang": True, "organization_owner": True, "openai": False}
 
 
 def body(call: Call) -> Json:
@@ -89,7 +89,7 @@ def listed(entry: Any) -> Listed:
     return Listed(
         model=pick(str, entry, "id") or "",
         chats=outputs == ["text"] and not retired and not closed,
-        own_weights=pick(str, entry, "owned_by") in _INFERENCE_SERVERS,
+        own_weights=_OWN_WEIGHTS.get(pick(str, entry, "owned_by") or ""),
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         size_bytes=count(entry, "meta", "size") or None,
         released=moment(entry, "released_at") or moment(entry, "created"),
