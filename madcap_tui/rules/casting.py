@@ -1,8 +1,7 @@
-"""Proposing a cast from the models at hand, and what a run with it should cost."""
+"""Proposing a cast from the models at hand."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from madcap_tui.domain import Cast, Offer
 from madcap_tui.rules.families import Families, breaches, model_identity
@@ -12,17 +11,6 @@ _HALF_A_YEAR = 183 * 24 * 3600
 _VERSION = re.compile(r"(?<![\d.])\d[\d.]*(?![\d.]*b)")  # Not a size, such as 70b.
 # Dollars for a million output tokens. Above this, a default budget buys only a few debates.
 _DEAR = 30.0
-# Input and output tokens of each seat in a typical debate: one rebuttal, and no attachments.
-_TYPICAL_TOKENS = {
-    "answerer": (2000, 1200),
-    "critic": (2500, 500),
-    "judge": (6700, 1400),
-    "restater": (2200, 800),
-    "reader": (2800, 60),
-    "member": (1500, 700),
-    "verifier": (600, 300),
-    "embedder": (100, 0),
-}
 
 
 def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) -> Cast | None:
@@ -88,18 +76,3 @@ def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast 
         judge=judge,
         **fixed.model_dump(exclude={"answerer", "critic", "judge"}),
     )
-
-
-def typical_cost(cast: Cast, offers: Mapping[str, Offer]) -> float | None:
-    total = 0.0
-    for role, seat in cast.roles:
-        offer = offers.get(seat)
-        if offer is None or offer.input_price is None or offer.output_price is None:
-            return None
-        total += math.fsum(
-            tokens * price / 1e6
-            for tokens, price in zip(
-                _TYPICAL_TOKENS[role], (offer.input_price, offer.output_price), strict=True
-            )
-        )
-    return total

@@ -87,7 +87,8 @@ class Plan:
         return calls
 
     def _reading(self, number: int, step: Step, *, optional: bool = False) -> PlannedCall:
-        seat = self.cast.reader or self.cast.answerer
+        cast = self.cast
+        seat = cast.reader or next((each for each in cast.seats if each != cast.judge), cast.judge)
         return PlannedCall(seat, "read", number, heard=2 * _tokens(step), optional=optional)
 
     def _seats(self, seats: tuple[str, ...], personas: int) -> list[tuple[int, str]]:

@@ -104,7 +104,7 @@ class Biller:
             await asyncio.sleep(0)
         self._at_once -= 1
         if fault == "stall":
-            await asyncio.Event().wait()
+            raise TimeoutError  # As the deadline would, with no clock for a busy machine to upset.
         yield openai_text(text)
         if fault != "broken":
             yield sse({"choices": [{"delta": {}, "finish_reason": finish}]})

@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from madcap_tui import events
-from madcap_tui.casting import CastFlags
+from madcap_tui.casting import CastFlags, Seating
 from madcap_tui.choices import MODES
 from madcap_tui.errors import MadcapError, TooDearError, UsageError
 from madcap_tui.evaluation import Evaluation
@@ -24,6 +24,7 @@ from tests.models.billing import MODELS, SENTENCE, Biller, attached, prices
 
 SEEDS = int(os.environ.get("FUZZ_SEEDS", "4"))
 PRICES = [(0.3, 1.2), (3, 15), (5, 25), (15, 75)]
+CODE = "def take(self, job: Job) -> bool:\n    return self._locks[job.id].acquire(timeout=TIMEOUT)\n\n"
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def begin(service, mode="debate", attachments=None, members=3):
 @pytest.mark.parametrize("mode", MODES)
 async def test_no_run_is_billed_above_its_budget(provider, record_property, mode, seed):
     dice = random.Random(f"{mode} {seed}")
-    limits = f"concurrency = {dice.choice([1, 8])}\nmax_tokens = 2048\nfirst_token_seconds = 0.05"
+    limits = f"concurrency = {dice.choice([1, 8])}\nmax_tokens = 2048"
     price, trouble = dice.choice(PRICES), dice.choice([0, 0.2, 0.6])
     server = provider(
         price, limits, replies=contested, trouble=trouble, seed=seed, thinking=dice.choice([0, 900])
@@ -120,6 +121,28 @@ async def test_the_default_budget_costs_dear_models_no_time_and_no_room(provider
     assert not [each for each in heard if isinstance(each, events.Waiting) and each.on == "queued"]
 
 
+@pytest.mark.parametrize(("price", "thinking"), [((3, 15), 3000), ((5, 25), 1000)])
+@pytest.mark.parametrize("characters", [0, 50_000])
+@pytest.mark.parametrize("mode", MODES)
+async def test_the_default_budget_pays_for_every_round_on_code(provider, mode, characters, price, thinking):
+    server = provider(price, "max_tokens = 8192", replies=contested, seed=1, thinking=thinking)
+    async with server.service() as service:
+        run, seating = begin(service, mode, attached(characters, CODE))
+        run.listeners.append((heard := []).append)
+        await service.play(run, seating, None, None)
+    assert run.state.decision, run.state.error
+    assert not [each for each in heard if isinstance(each, events.TryFailed)]
+
+
+async def test_a_seat_that_the_mode_leaves_empty_is_not_priced(provider):
+    server = provider((3, 15))
+    async with server.service() as service:
+        run, seating = begin(service, "vote")
+        keyless = seating.cast.model_copy(update={"answerer": "anthropic/claude-opus-4-1"})
+        await service.play(run, Seating(keyless), None, None)
+    assert run.state.decision, run.state.error
+
+
 async def test_members_share_a_tight_budget_and_work_at_once(provider):
     server = provider((0, 25))
     async with server.service() as service:
@@ -173,7 +196,8 @@ async def test_the_estimate_is_near_the_bill_and_sends_nothing(provider):
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 async def test_the_runs_of_an_eval_share_one_ceiling_and_go_on_from_there(provider, seed):
-    server = provider((5, 25), "first_token_seconds = 0.05", trouble=0.1, seed=seed)
+    replies = DEFAULTS | {"Verdict": verdict(answer="42")}
+    server = provider((5, 25), replies=lambda call: replies[call.kind], trouble=0.1, seed=seed)
     questions = [Labelled(f"Which {'q' * at}?", "42") for at in range(8)]
 
     async def evaluate(budget):

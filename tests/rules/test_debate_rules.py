@@ -4,12 +4,13 @@ from hypothesis import strategies as st
 
 from madcap_tui.domain import Cast, Exhibit, Objection, Offer
 from madcap_tui.replies import Finding
-from madcap_tui.rules.casting import propose, ranked, typical_cost
+from madcap_tui.rules.casting import propose, ranked
 from madcap_tui.rules.cutting import finished_part
 from madcap_tui.rules.exhibits import Exhibits, fenced
 from madcap_tui.rules.families import breaches, model_identity
 from madcap_tui.rules.findings import checked
 from madcap_tui.rules.ledger import merged, position_in, reply_to
+from madcap_tui.rules.plan import typical_cost
 from madcap_tui.rules.word_diff import absent_words, edits
 from madcap_tui.settings import CastSettings, Config
 from madcap_tui.store.config import read_families

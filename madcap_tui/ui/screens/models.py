@@ -15,7 +15,8 @@ from madcap_tui.casting import Seating, built_in, built_in_offers, offers_of
 from madcap_tui.domain import PANEL_MODES, Cast, Offer
 from madcap_tui.export.wording import money
 from madcap_tui.models.call import Found
-from madcap_tui.rules.casting import ranked, typical_cost
+from madcap_tui.rules.casting import ranked
+from madcap_tui.rules.plan import typical_cost
 from madcap_tui.service import RunOptions, Service
 from madcap_tui.text import counted
 from madcap_tui.ui import keys
