@@ -72,7 +72,8 @@ class Exchange:
         for piece in splitter.finish():
             yield piece
         finished = self._finished(usage)
-        if not finished.cut_off and self._seat.thought_unmarked is None:
+        # A schema may keep a model from thinking, so only prose shows its habit.
+        if not (finished.cut_off or self._bill.request.schema) and self._seat.thought_unmarked is None:
             self._seat.thought_unmarked = False
         yield finished
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.models.call import Text, Thinking
+from madcap_tui.models.call import Request, Text, Thinking
 from madcap_tui.models.splitter import Splitter
 from madcap_tui.models.wire.frames import FrameReader
-from tests.models.calls import ask, gathered, openai_reply
+from tests.models.calls import HELLO, SCHEMA, ask, gathered, openai_reply
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -80,6 +80,12 @@ async def test_an_unknown_models_text_may_be_thinking_until_it_has_answered(
     assert gateway.may_think_unmarked(seat) == before
     await ask(gateway, seat)
     assert gateway.may_think_unmarked(seat) == after
+
+
+async def test_a_reply_to_a_schema_does_not_show_how_a_model_thinks(connect):
+    gateway, _ = connect(openai_reply("{}"))
+    await ask(gateway, "work/house", Request(HELLO.messages, SCHEMA))
+    assert gateway.may_think_unmarked("work/house")
 
 
 FRAGMENTS = ["<think>", "</think>", "<thinking>", "</thinking>", "<", "</th", "`", "```", '"', "\n", " ", "a"]
