@@ -134,10 +134,12 @@ async def test_a_run_and_its_calls_arrive_as_one_trace(models, receiver):
         "madcap.run.mode": "debate",
         "madcap.run.status": "done",
         "madcap.run.label": state.decision.label.confidence,
+        "madcap.run.caps": "question,claims,independence",
         "madcap.health.family_diversity": 0.75,
     }
     calls = [span for span in receiver.spans if span.parent_span_id]
-    assert [attributes(call)["madcap.call.key"] for call in calls] == list(state.turns)
+    assert sorted(attributes(call)["madcap.call.key"] for call in calls) == sorted(state.turns)
+    assert [attributes(call)["madcap.call.role"] for call in receiver.calls("read")] == ["reader"] * 2
     for call in calls:
         assert (call.trace_id, call.parent_span_id) == (run.trace_id, run.span_id)
         assert run.start_time_unix_nano <= call.start_time_unix_nano <= call.end_time_unix_nano
@@ -155,6 +157,15 @@ async def test_a_run_and_its_calls_arrive_as_one_trace(models, receiver):
         "madcap.call.status": "done",
     }
     assert attributes(answer).items() >= expected.items()
+
+
+async def test_a_run_names_the_links_that_capped_its_label(models, receiver):
+    models.will(Fidelity=[refusal()] * 3)
+    await played()
+
+    told = attributes(receiver.runs[0])
+    assert (told["madcap.run.label"], told["madcap.run.caps"]) == ("medium", "question,claims")
+    assert {attributes(call)["madcap.call.status"] for call in receiver.calls("read")} == {"failed"}
 
 
 async def test_a_failed_try_is_an_event_and_its_tokens_count(models, receiver):

@@ -79,6 +79,7 @@ class NoteTaker:
             "gen_ai.provider.name": _CONVENTIONAL_PROVIDERS.get(provider, provider),
             "gen_ai.request.model": model,
             "madcap.call.key": key,
+            "madcap.call.role": turn.role,
             "madcap.call.step": turn.step,
             "madcap.call.round": turn.round,
         }
@@ -107,7 +108,11 @@ class NoteTaker:
             self._end_call(key, "stopped", Usage())
         decision = self.state.decision
         run.attributes["madcap.run.status"] = event.status
-        run.attributes["madcap.run.label"] = decision.label.confidence if decision else None
+        if decision:
+            # By name alone, since a cap's text may quote the run.
+            caps = dict.fromkeys(link.name for link in decision.label.chain if link.lowers)
+            run.attributes["madcap.run.label"] = decision.label.confidence
+            run.attributes["madcap.run.caps"] = ",".join(caps) or None
         # A run that has its verdict must not fail for the sake of a statistic.
         with suppress(Exception):
             run.attributes |= {f"madcap.health.{name}": value for name, value in self.figures().items()}
