@@ -34,9 +34,20 @@ MIGRATIONS = [
     CREATE INDEX rated_runs ON runs (confidence, rating) WHERE rating IS NOT NULL AND trial IS NULL;
     CREATE INDEX teaching_runs ON runs (number) WHERE taught IS NOT NULL;
     """,
+    # Earlier events keep their attachments: moving them would stall the first start, and free no disk.
+    """
+    CREATE TABLE texts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB NOT NULL UNIQUE, text TEXT NOT NULL
+    );
+    CREATE TABLE cuts (
+        run TEXT NOT NULL, position INTEGER NOT NULL, places TEXT NOT NULL, PRIMARY KEY (run, position),
+        FOREIGN KEY (run, position) REFERENCES events ON DELETE CASCADE
+    );
+    """,
 ]
 
 _SMALLEST_PAGE = 512
+_AS_IT_STANDS = "immutable=1"
 # A live run tries again with each event, and a full wait for each would freeze it.
 _SECONDS_ONCE_LOCKED = 0.05
 _NO_ROOM_TO_WRITE = (
@@ -66,7 +77,7 @@ class Database:
                 log = self._beside("-wal")
                 if _code(error) not in _NO_ROOM_TO_WRITE or (log.exists() and log.stat().st_size):
                     raise
-                with closing(self._open("immutable=1")) as db:
+                with closing(self._open(_AS_IT_STANDS)) as db:
                     return db.execute(sql, values).fetchall()
             return db.execute(sql, values).fetchall()
 
@@ -115,7 +126,9 @@ class Database:
                 raise self._damaged("it is some other database")
             if _version(db) > len(MIGRATIONS):
                 raise UsageError(f"{self.path} was written by a newer MADCAP. Upgrade MADCAP to use it.")
-            if _version(db) < len(MIGRATIONS):
+            if how == _AS_IT_STANDS:
+                _add_missing_tables_in_memory(db)
+            elif _version(db) < len(MIGRATIONS):
                 with changing(self.path):
                     _migrate(db)
             # With WAL, NORMAL survives a killed process and spares the screen a sync on every event.
@@ -179,6 +192,13 @@ def _code(error: sqlite3.Error) -> int:
 
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _add_missing_tables_in_memory(db: sqlite3.Connection) -> None:
+    """So an older file that cannot be migrated can still be read."""
+    db.execute("PRAGMA temp_store = MEMORY")
+    for script in MIGRATIONS[_version(db) :]:
+        db.executescript(script.replace("CREATE TABLE", "CREATE TEMP TABLE"))
 
 
 def _migrate(db: sqlite3.Connection) -> None:

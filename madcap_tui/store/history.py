@@ -1,10 +1,13 @@
 """The runs in history.db. Their events are the record; the row in `runs` is worked out from them."""
 
+import json
+import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -16,6 +19,7 @@ from madcap_tui.domain import Confidence, Rating, RunStatus
 from madcap_tui.errors import MadcapError, UsageError
 from madcap_tui.events import Event
 from madcap_tui.run_state import RunState
+from madcap_tui.store.cuts import Cut, cut_out, put_back, stored_once
 from madcap_tui.store.database import Database
 from madcap_tui.store.event_format import NewerEventError, decoded, encoded
 from madcap_tui.store.locks import Claims
@@ -66,10 +70,8 @@ class History:
                     else f"INSERT INTO runs ({names}) VALUES ({marks})",
                     row,
                 )
-            db.executemany(
-                "INSERT INTO events (run, position, version, kind, body) VALUES (?, ?, ?, ?, ?)",
-                [(state.id, at, *encoded(event)) for at, event in enumerate(added, position)],
-            )
+            for at, event in enumerate(added, position):
+                _insert(db, state.id, at, event)
             db.executemany(
                 "INSERT OR IGNORE INTO quotations (run, source) VALUES (?, ?)",
                 [(state.id, source) for event in added for source in _quoted_by(event)],
@@ -102,15 +104,23 @@ class History:
 
     def stream(self, run: str, *, prompts: bool = True) -> list[Event]:
         rows = self._db.rows(
-            "SELECT position, version, kind, CASE WHEN ? OR kind != 'prompted' THEN CAST(body AS BLOB) END "
-            "FROM events WHERE run = ? ORDER BY position",
+            "SELECT position, version, kind, CASE WHEN ? OR kind != 'prompted' THEN CAST(body AS BLOB) END, "
+            "places FROM events LEFT JOIN cuts USING (run, position) WHERE run = ? ORDER BY position",
             prompts,
             run,
         )
+        text_of = cache(self._text)
+
+        def whole(version: int, kind: str, body: bytes, places: str | None) -> Event:
+            event = decoded(version, kind, body)
+            if places is None:
+                return event
+            return put_back(event, [Cut(part, at, text_of(text)) for part, at, text in json.loads(places)])
+
         with self._reading(run):
             if rows[-1][0] != len(rows) - 1:
                 raise ValueError
-            return [decoded(version, kind, body) for _, version, kind, body in rows if body is not None]
+            return [whole(*row[1:]) for row in rows if row[3] is not None]
 
     def resolve(self, prefix: str) -> str:
         """The id that starts with `prefix`, or the newest for `last`."""
@@ -158,7 +168,7 @@ class History:
         return rows.count(("right",)), len(rows)
 
     def delete(self, runs: Collection[str]) -> None:
-        """Their words also go from the prompts of the runs that quoted them."""
+        """Their words also go from the prompts of the runs that quoted them, and so do their attachments."""
         with self._db.transaction() as db:
             for run in runs:
                 db.execute(
@@ -167,7 +177,17 @@ class History:
                     " AND kind IN ('prompted', 'memory_sent') AND json_valid(body)",
                     (run,),
                 )
+                # The cuts at position 0 are the quoting run's own attachments.
+                db.execute(
+                    "DELETE FROM cuts WHERE position > 0 "
+                    "AND run IN (SELECT run FROM quotations WHERE source = ?)",
+                    (run,),
+                )
                 db.execute("DELETE FROM runs WHERE id = ?", (run,))
+            db.execute(
+                "DELETE FROM texts WHERE id NOT IN (SELECT atom FROM cuts, json_tree(places) "
+                "WHERE json_valid(places) AND key = 2 AND type = 'integer')"
+            )
         self._db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:
@@ -175,6 +195,10 @@ class History:
 
     def close(self) -> None:
         self._db.close()
+
+    def _text(self, text_id: int) -> str:
+        ((text,),) = self._db.rows("SELECT CAST(text AS BLOB) FROM texts WHERE id = ?", text_id)
+        return bytes(text).decode()
 
     def _ids(self, where: str, *values: object) -> list[str]:
         return [run for (run,) in self._db.rows(f"SELECT id FROM runs WHERE {where}", *values)]
@@ -202,6 +226,17 @@ class History:
 
     def _damaged(self, run: str) -> MadcapError:
         return MadcapError(f"Run {run} is damaged in {self.path}. `madcap history rm {run}` removes it.")
+
+
+def _insert(db: sqlite3.Connection, run: str, position: int, event: Event) -> None:
+    remainder, cuts = cut_out(event)
+    db.execute(
+        "INSERT INTO events (run, position, version, kind, body) VALUES (?, ?, ?, ?, ?)",
+        (run, position, *encoded(remainder)),
+    )
+    if cuts:
+        places = to_json([(part, offset, stored_once(db, text)) for part, offset, text in cuts]).decode()
+        db.execute("INSERT INTO cuts (run, position, places) VALUES (?, ?, ?)", (run, position, places))
 
 
 def _no_such_run(run: str) -> UsageError:
