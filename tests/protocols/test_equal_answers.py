@@ -107,8 +107,9 @@ def test_an_embedder_leaves_a_condition_to_the_judge(models, poll):
     assert (clusters(run), len(models.asked("Grouping"))) == ([1, 1, 1], 1)
 
 
-def test_a_confidence_of_unknown_scale_counts_as_none_given(poll):
-    run = poll([ballot("42", 8), ballot("42", None), ballot("41", 0.9)], "--rule", "confidence")
+@pytest.mark.parametrize("stated", [8, "7", 9.5, 10, 250])
+def test_a_confidence_of_unknown_scale_counts_as_none_given(poll, stated):
+    run = poll([ballot("42", stated), ballot("42", None), ballot("41", 0.9)], "--rule", "confidence")
     assert [each["confidence"] for each in run["ballots"]] == [None, None, 0.9]
     assert (run["status"], run["verdict"]["answer"]) == ("done", "42")
 
