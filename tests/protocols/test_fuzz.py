@@ -84,7 +84,8 @@ def check(madcap, models, stored):
         if run["verdict"] and run["verdict"]["confidence"] == "high":
             assert_whole(run, state)
         markdown, html = (
-            madcap("history", "export", "last", "--format", each).out for each in ("markdown", "html")
+            madcap("history", "export", "last", "--full", "--format", each).out
+            for each in ("markdown", "html")
         )
         for page in (html, MarkdownIt("commonmark").enable("table").render(markdown)):
             assert_agrees(Page(page), run)
@@ -163,8 +164,8 @@ def assert_whole(run, state):
 
 def assert_agrees(page, run):
     verdict = run["verdict"]
-    assert page.headings[1] == (f"Verdict: {verdict['confidence']} confidence" if verdict else "No verdict")
-    assert set(page.headings[2:]) <= {"Objections"}
+    ending = f"Verdict: {verdict['confidence']} confidence" if verdict else "No verdict"
+    assert [each for each in page.headings if each != "Question"] == [ending]
     assert bool(re.search("needs a person|AUDIT-HUMAN", page.text)) == (run["status"] == "needs_human")
     assert verdict or f"({run['status']})" in page.text
     assert not page.live
