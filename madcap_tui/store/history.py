@@ -4,7 +4,7 @@ import json
 import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -76,6 +76,10 @@ class History:
                 "INSERT OR IGNORE INTO quotations (run, source) VALUES (?, ?)",
                 [(state.id, source) for event in added for source in _quoted_by(event)],
             )
+        if annotations is not None and state.status != "running":
+            # A commit alone is not synced. The events are stored by now, so a failure here loses nothing.
+            with suppress(MadcapError):
+                self._db.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def annotations(self, name: Annotation, shape: type[T], most: int) -> list[tuple[str, T]]:
         """The newest, oldest first, each with its run's cast."""

@@ -109,6 +109,18 @@ def test_a_history_that_is_deleted_while_open_is_not_written_to(ask, home, servi
         service.records.rate(run, "right")
 
 
+def test_a_run_that_has_ended_no_longer_depends_on_the_unsynced_log(ask, madcap, home, service, tmp_path):
+    ask()
+    # While this connection is open, no other empties the log as it closes.
+    service.open("last")
+    run = ask()["id"]
+    madcap("history", "rate", run, "right")
+    with closing(sqlite3.connect(shutil.copy(home / "history.db", tmp_path))) as db:
+        assert db.execute("SELECT status, rating FROM runs WHERE id = ?", (run,)).fetchall() == [
+            ("done", "right")
+        ]
+
+
 def test_a_key_in_a_pipelines_step_reaches_neither_a_model_nor_the_history(models, ask, home, tmp_path):
     (path := tmp_path / "steps.toml").write_text(
         '[[steps]]\nname = "a"\nrole = "answerer"\nfocus = "Use postgres://app:hunter2hunter2@db/app."'
