@@ -66,7 +66,8 @@ def _from_version_1(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 # Append only. Each takes the fields of an event from one version to the next. A new kind, and a field that is
-# added, renamed or given a new value, needs one, if only so that an older MADCAP knows not to read it.
+# added, renamed or given a new value, needs one, if only so that an older MADCAP knows not to read it. A new
+# migration of the database in the same release does that too.
 UPGRADES: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [_from_version_1]
 
 

@@ -22,7 +22,9 @@ def read_perspectives(home: Home, config: Config) -> tuple[Persona, ...]:
 def read_persona(home: Home, name_or_path: str) -> Persona:
     path = PERSONAS.find(home, name_or_path)
     focus = printable(without_escapes(read_decoded(path))).strip()
-    if not 0 < len(focus) <= MAX_PERSONA_LENGTH:
+    if not focus:
+        raise UsageError(f"{path} is empty. Write in it what the Critic is to look for.")
+    if len(focus) > MAX_PERSONA_LENGTH:
         raise UsageError(
             f"{path} should say what the Critic is to look for, in at most {MAX_PERSONA_LENGTH:,} characters."
         )

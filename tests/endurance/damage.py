@@ -116,7 +116,7 @@ CASES = [
         READ_A_RUN,
     ),
     ("history.db", "with an event missing", _sql("DELETE FROM events WHERE kind = 'rephrased'"), READ_A_RUN),
-    ("history.db", "with a newer event", _sql(_ROW.format("version = 2")), READ_A_RUN),
+    ("history.db", "with a newer event", _sql(_ROW.format("version = 99")), READ_A_RUN),
     ("history.db", "with a bad row", _sql("UPDATE runs SET started = 'x', figures = 'x'"), READ_THE_RUNS),
 ]
 

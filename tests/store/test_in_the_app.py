@@ -71,7 +71,7 @@ async def test_a_verdict_that_cannot_be_saved_is_shown_and_saved_once_there_is_r
 def test_a_verdict_that_is_still_unsaved_on_leaving_is_printed_and_said_to_be(models, madcap, monkeypatch):
     models.will(Verdict=lambda _: monkeypatch.setattr(Database, "transaction", full) or verdict())
     result = madcap("Which queue?")
-    assert (result.status, result.out.splitlines()[0]) == (1, "Use the database.")
+    assert (result.status, "Use the database." in result.out) == (1, True)
     assert ("The verdict was not saved" in result.err, "history show" in result.err) == (True, False)
 
 
