@@ -16,6 +16,10 @@ TOKENS = [
     *(head + RANDOM for head in ("sk-", "sk-ant-api03-", "sk-proj-", "sk_live_", "ghp_", "github_pat_")),
     *(head + RANDOM for head in ("glpat-", "xoxb-", "AIza", "hf_", "gsk_", "xai-", "npm_")),
     "AKIA" + RANDOM[:16].upper(),
+    *(head + RANDOM for head in ("glsa_", "glc_", "sntrys_", "sntryu_", "ABSK", "bedrock-api-key-")),
+    *(head + RANDOM for head in ("dp.pt.", "hvs.", "lin_api_", "pscale_pw_", "ATATT3", "tskey-auth-")),
+    *(head + RANDOM.encode().hex()[:32] for head in ("dapi", "shpat_", "dop_v1_", "SK")),
+    "4b1d" + RANDOM + "Zw",
     "squ_" + RANDOM.encode().hex()[:40],
     ".".join(["eyJ" + RANDOM, "eyJ" + RANDOM, RANDOM]),
 ]

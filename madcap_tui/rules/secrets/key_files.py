@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
 
-from madcap_tui.rules.secrets.values import MASK, Secret, match_end
+from madcap_tui.rules.secrets.diffs import file_diffs
+from madcap_tui.rules.secrets.values import MASK, Secret
 
 _KEY_FILE = re.compile(
     r"""\.env(?:rc)?(?:[._~-].*)? | .+\.env(?:\.(?:local|bak|prod|production))?
@@ -17,10 +17,15 @@ _KEY_FILE = re.compile(
     re.VERBOSE,
 )
 _SPECIMEN_FILE = re.compile(r"[._-](?:example|sample|template|tmpl|dist)\b|^(?:example|sample)\.")
+# A workflow or a playbook that handles secrets is code, and holds none.
+_AUTOMATION = re.compile(
+    r"""(?:(?:^|/)(?:workflows|actions|tasks|playbooks|templates)/[^/]+
+    | (?:^|[/._-])(?:rotate|sync|check|scan|detect|create|update|fetch|load|deploy|manage|validate|verify
+        |renew|generate|setup|audit|external|sealed)[._-][^/]+
+    )\.ya?ml$""",
+    re.VERBOSE,
+)
 
-
-_DIFF_HEADER = re.compile(r"--- (?<![^\n]--- )([^\t\r\n]++).*+\n\+\+\+ ([^\t\r\n]++).*+\n")
-_HUNK_LINES = re.compile(r"(?:[ +@\\-].*\n?|\r?\n)*+")
 # After the line numbers, git repeats an earlier line of the file.
 _HUNK_LINE = re.compile(r"^(?:@@+ [^@\n]*@@+|[ +-])[ \t]*+([^\r\n]+)", re.MULTILINE)
 _SETTING = re.compile(r"""[#\s]*+(?:export\s+)?["']?[\w.-]++["']?\s*+[=:]\s*+(?!=)(.+)""")
@@ -32,16 +37,16 @@ def is_key_file(path: str) -> bool:
     *folders, name = path.lower().rsplit("/", 2)
     if folders and (folders[-1], name) in ((".kube", "config"), (".docker", "config.json")):
         return True
-    return bool(_KEY_FILE.fullmatch(name)) and not _SPECIMEN_FILE.search(name)
+    if not _KEY_FILE.fullmatch(name) or _SPECIMEN_FILE.search(name):
+        return False
+    return name.startswith(".env") or not _AUTOMATION.search(path.lower())
 
 
 def key_file_hunks(text: str) -> Iterator[Secret]:
-    headers = list(_DIFF_HEADER.finditer(text))
-    for header, following in zip_longest(headers, headers[1:]):
-        if not any(is_key_file(path.strip('" ')) for path in header.groups()):
+    for diff in file_diffs(text):
+        if not any(map(is_key_file, diff.paths)):
             continue
-        end = match_end(_HUNK_LINES, text, header.end(), following.start() if following else None)
-        for line in _HUNK_LINE.finditer(text, header.end(), end):
+        for line in _HUNK_LINE.finditer(text, diff.start, diff.end):
             value = _SETTING.fullmatch(text, *line.span(1))
             if (value or not _HOLDS_NO_VALUE.fullmatch(line[1])) and (value or line)[1] != MASK:
                 yield [(value or line).span(1)]

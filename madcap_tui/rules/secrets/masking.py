@@ -4,16 +4,20 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from madcap_tui.rules.secrets.assignments import assigned_secrets
+from madcap_tui.rules.secrets.commands import command_secrets
 from madcap_tui.rules.secrets.diffs import changed_lines_that_differ
 from madcap_tui.rules.secrets.key_files import key_file_hunks
 from madcap_tui.rules.secrets.manifests import manifest_values
 from madcap_tui.rules.secrets.positions import positional_passwords
 from madcap_tui.rules.secrets.private_keys import private_keys
+from madcap_tui.rules.secrets.regions import regions
+from madcap_tui.rules.secrets.settings import setting_values
+from madcap_tui.rules.secrets.tables import inserted_values, table_values
 from madcap_tui.rules.secrets.tokens import shaped_tokens
-from madcap_tui.rules.secrets.values import MASK, Secret
+from madcap_tui.rules.secrets.values import MASK, Secret, Span
 
 _COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
 _SHORTEST_KNOWN = 8
@@ -40,7 +44,7 @@ def masked(text: str, known: Sequence[str] = (), name: str = "") -> tuple[str, i
 
     `name` is the file's name or path, if it has one, which tells settings from code.
     """
-    secrets = sorted(_secrets_among_colours(text, known))
+    secrets = sorted(_secrets_among_colours(text, known, name))
     count, reach = 0, 0
     for secret in secrets:
         count += secret[0][0] >= reach
@@ -53,7 +57,7 @@ def masked(text: str, known: Sequence[str] = (), name: str = "") -> tuple[str, i
     return "".join([*pieces, text[position:]]), count
 
 
-def _secrets_among_colours(text: str, known: Sequence[str]) -> Iterator[Secret]:
+def _secrets_among_colours(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
     """Coloured diffs and logs put escape sequences between a name and its value."""
     parts = _COLOUR.split(text)
     plain_ends = list(accumulate(map(len, parts[::2])))
@@ -63,25 +67,28 @@ def _secrets_among_colours(text: str, known: Sequence[str]) -> Iterator[Secret]:
         return index + shifts[bisect_right(plain_ends, index)]
 
     plain = "".join(parts[::2])
-    # Unlike str.lower, this keeps every character in its place.
-    lowered = plain.replace("\xa0", " ").encode("ascii", "replace").lower().decode()
-    one_liners = [
-        *shaped_tokens(plain),
-        *manifest_values(plain),
-        *positional_passwords(plain, lowered),
-        *assigned_secrets(plain, lowered),
-    ]
-    for secret in (
-        *([span] for span in one_liners),
-        *_known_values(plain, known),
-        *private_keys(plain),
-        *key_file_hunks(plain),
-    ):
-        yield [(restored(start), restored(end - 1) + 1) for start, end in secret]
+    for secret in _secrets(plain, known, name):
+        if lines := [line.span() for span in secret for line in _LINE.finditer(plain, *span)]:
+            yield [(restored(start), restored(end - 1) + 1) for start, end in lines]
 
 
-def _known_values(text: str, known: Sequence[str]) -> Iterator[Secret]:
+def _secrets(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
+    for span in chain(shaped_tokens(text), manifest_values(text), _known_values(text, known)):
+        yield [span]
+    yield from private_keys(text)
+    yield from key_file_hunks(text)
+    for region in regions(text, name):
+        spans = chain(
+            positional_passwords(region.text, region.lowered),
+            command_secrets(region),
+            table_values(region),
+            inserted_values(region),
+        )
+        for secret in chain(([span] for span in spans), setting_values(region), assigned_secrets(region)):
+            yield [(region.start + start, region.start + end) for start, end in secret]
+
+
+def _known_values(text: str, known: Sequence[str]) -> Iterator[Span]:
     for value in map(str.strip, known):
         if len(value) >= _SHORTEST_KNOWN:
-            for found in re.finditer(re.escape(value), text):
-                yield [line.span() for line in _LINE.finditer(text, *found.span())]
+            yield from (found.span() for found in re.finditer(re.escape(value), text))
