@@ -85,8 +85,8 @@ def test_a_fence_tag_carries_nothing_but_a_language():
     ("quote", "line", "found"),
     [
         ("total = price * count", 9, 2),
-        ("total = price*cnt ...", 2, 2),
-        ("", 1, 1),
+        ("total = price*cnt ...", 2, None),
+        ("", 1, None),
         ("os.system(user_input)", 2, None),
         ("", 99, None),
     ],
