@@ -19,6 +19,7 @@ LOG_BYTES = 2_800_000
 HOSTILE = (
     "password=",
     "password:\n",
+    'password={"a",',
     'password = "',
     "password,a\n",
     "```\n",

@@ -158,11 +158,48 @@ def test_a_secret_in_a_less_usual_place(name, place, value, way):
         "https://example.com/login?user=a&password=§&next=1",
         "ALTER ROLE app PASSWORD '§';",
         "My password is §. Is it strong?",
+        "It is no secret: §",
     ],
 )
 @pytest.mark.parametrize("value", ["hunter" + "2", "Welcome" + "1", "s3cr3t"])
 def test_a_weak_password_is_no_variable(place, value):
     assert masked(place.replace("§", value)) == (place.replace("§", MASK), 1)
+
+
+@pytest.mark.parametrize("name", ["app.py", ""])
+@pytest.mark.parametrize(
+    "place",
+    [
+        'token = "§"',
+        "connect(auth='§', pw='§')",
+        'os.getenv("GITHUB_TOKEN", "§")',
+        'PASSWORD = {"prod": "§"}',
+        'PASSWORDS: dict[str, str] = {"ann": "§", "user42": "§"}\nbuild = "x86abc9"',
+        'API_KEYS = {\n    "maps": ["§", "§"],  # Ann\'s (old\n    "mail": {"eu": "§"},\n}\nf("x86abc9")',
+        'SECRETS = [("ann", "§"), ("bob", "§")]',
+        'tokens = ("§", "§")',
+        'credentials = dict(host="db1.example.com", region="us-east-1", login="§")',
+        "$password = ['prod' => '§', 'eu' => '§'];",
+        'passwords := map[string]string{"ann": "§"}',
+        'PASSWORDS = {\n    "ann": "§",\nbuild = "x86abc9"',
+    ],
+)
+def test_in_code_what_reads_as_a_password_goes_also_from_a_collection(place, name):
+    for value in ["Welcome" + "1", "Welcome" + "1!", "hunter" + "2", AWKWARD[0], AWKWARD[1]]:
+        assert masked(place.replace("§", value), name=name) == (place.replace("§", MASK), place.count("§"))
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "Here is my password: §",
+        "The client secret: §",
+        'PASSWORD = {"prod": "§"}',
+        'passwords = {"password": "§", "type": "text"}',
+    ],
+)
+def test_a_passphrase_of_plain_words_is_no_prose(place):
+    assert masked(place.replace("§", "correct horse battery")) == (place.replace("§", MASK), 1)
 
 
 WORKFLOW = """name: Rotate secrets
@@ -234,6 +271,14 @@ LEFT_ALONE = [
     ("words.csv", "token,count,pass\nthe,12,yes\nqueue,7,fail\n"),
     ("options.md", "| Option | Meaning |\n|---|---|\n| password | What logs you in |\n| host | Where |\n"),
     ("notes.txt", "Check the user, password, host\nand then port, name, schema\n"),
+    ("user.js", 'const user = {password: {type: "varchar", hint: "8 or more", match: "^[a-z0-9]+$"}};'),
+    ("user.py", 'PASSWORD = {"prod": os.environ["DB_PASSWORD_2"], "dev": "${DEV_PASSWORD}"}'),
+    ("mail.py", 'connect(auth="CRAM-MD5")'),
+    ("lexer.py", 'tokens = ["if", "else", "float64"]\ntoken = "sha256"'),
+    ("notes.md", "It is no secret: some words follow"),
+    ("notes.md", "Status: draft\n- It is no secret: Python 3 won, and well-known tools followed."),
+    ("notes.md", "On the second pass: drop unused names\n\nA small secret: we don't test"),
+    ("notes.md", "About the password: should we rotate it?"),
     ("notes.txt", "Should we set password rules, or pass --token to the job?"),
 ]
 

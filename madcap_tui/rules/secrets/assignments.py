@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from madcap_tui.rules.secrets.code_signs import is_among_code
-from madcap_tui.rules.secrets.literals import bare_literal, open_quote, string_literal
+from madcap_tui.rules.secrets.literals import bare_literal, collection_strings, open_quote, string_literal
 from madcap_tui.rules.secrets.names import (
     VARIANTS,
     Secrecy,
@@ -30,7 +30,7 @@ from madcap_tui.rules.secrets.values import (
 _NAME_ENDINGS = (
     "pass(?![ ]:)(?:words?|wd|phrase|code)?",
     "pwd?",
-    "secret",
+    "secrets?",
     "tokens?",
     r"key(?<=[\w.-]key)(?:_base|s)?",
     "credentials?",
@@ -47,7 +47,8 @@ _LINK = (
         (?=<!\[cdata\[|[^<\n]{1,4000}+\s{0,80}+</))
     | (?P<field>[ ]value=|,[\s+-]{0,42}+"(?:parameter)?value":[ ]?
         |[ ]\{[^{}]{0,200}?\bdefault[ ]{1,12}=[ ]|[ ]=[ ]\(\r?\n[ +-]?[ ]{1,40}+(?=["']))
-    | (?:(?::[ ]?[\w&.\[\]| ]{2,24}?|[ ]string|\[\])[ ]=[ ](?=[a-z@]?["'`]|secret)
+    | (?:(?::[ ]?[\w&.\[\]| ]{2,24}?(?:,[\w.\[\] ]{1,24}\])?|[ ]string|\[\])
+        [ ]=[ ](?=[a-z@]?["'`]|secret|[\[{(])
         |[ \t]{0,40}+(?:[:?]=|=>|[=!]==?(?=[ "'])|=|(?<!:secret):(?![:)])))
       [ \t]{0,40}+(?:secret\w{0,6}\(|\[\]byte\(|(?P<list>\[\s{0,80}+(?=["']))
         |\r?\n[ ]{1,40}+(?="[^"\n]*+",?\r?\n))?
@@ -63,6 +64,8 @@ _LOOKUP = re.compile(
     r"""(?:env|Env|environ\.get|ENV\.fetch|\.put|[gs]etProperty|setdefault|define)\( ?["']$"""
 )
 _REGULAR_EXPRESSION = re.compile(r"a-z|A-Z|\(\?:|\\[wds][*+\]]")
+_UNDER_A_VARIANT = re.compile(rf"""\b(?:{VARIANTS})["']? ?(?::|=>?) *["']$""")
+_JOINED_WORDS = re.compile(r"\w[-_./:]+\w")
 _JSON_JOINT = re.compile(r'": ?\[?"')
 _TYPE_OR_STATE = re.compile(
     r"str|string|bytes|bool|boolean|number|int|any|object|text|value|empty|hashed|wrong|invalid|missing"
@@ -78,21 +81,44 @@ def _assignment_patterns() -> list[re.Pattern[str]]:
 
 def assigned_secrets(region: Region) -> Iterator[Secret]:
     for pattern in _assignment_patterns():
-        reach = 0
+        reach, collection_end = 0, 0
         for link in pattern.finditer(region.lowered):
             if link.end() >= reach and (secret := _assigned_secret(region, link)):
                 reach = secret[-1][1]
                 yield secret
+            name = _name(region.text, link).rstrip("sS")
+            if link.end() >= collection_end and not link["loose"] and secrecy(name) >= Secrecy.KEY:
+                start = link.start("list") if link["list"] else link.end()
+                spans, collection_end = collection_strings(region.text, start)
+                members = [span for span in spans if _is_secret_member(region.text, name, *span)]
+                yield from ([part] for span in members if (part := secret_part(region.text, *span)))
+
+
+def _name(text: str, link: re.Match[str]) -> str:
+    backwards = text[max(link.end("name_end") - 64, 0) : link.end("name_end")][::-1]
+    return backwards[: match_end(_NAME_BACKWARDS, backwards)][::-1]
+
+
+def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
+    """A collection may also describe a secret, as in `password: {type: "text"}`, so the value has a say."""
+    value = text[start : min(end, start + JUDGED_LENGTH)]
+    if not _suits(name, value, is_loose=False):
+        return False
+    if _UNDER_A_VARIANT.search(text, max(start - 40, 0), start):
+        return True
+    if _REGULAR_EXPRESSION.search(value) or "://" in value:
+        return False
+    if is_all_words(value):
+        return reads_as_password(value) and not _JOINED_WORDS.search(value)
+    return reads_as_password(value) or looks_generated(value)
 
 
 def _assigned_secret(region: Region, link: re.Match[str]) -> Secret:
-    text, name_end = region.text, link.end("name_end")
-    backwards = text[max(name_end - 64, 0) : name_end][::-1]
-    name = backwards[: match_end(_NAME_BACKWARDS, backwards)][::-1]
+    text, name = region.text, _name(region.text, link)
     level = secrecy(name)
     if level < Secrecy.KEY or (level < Secrecy.CREDENTIAL and _SHORT_WORD.match(text, link.end())):
         return []
-    name_start = name_end - len(name)
+    name_start = link.end("name_end") - len(name)
     is_loose = bool(link["loose"]) and not _takes_a_value(text, link, name, name_start)
     name_decides = region.syntax in ("data", "settings", "yaml") and not is_loose
     is_list = bool(link["list"] or _is_unpacked_into(text, name_start))
@@ -171,4 +197,6 @@ def _suits(name: str, value: str, *, is_loose: bool) -> bool:
         return not re.fullmatch("[a-z_ -]{1,11}", value)
     if words_of(name).endswith("_key"):
         return is_encoded_key(name, value)
-    return looks_generated(value) and not _REGULAR_EXPRESSION.search(value)
+    is_scheme = level is Secrecy.KEY and _JOINED_WORDS.search(value)  # `auth="CRAM-MD5"`
+    is_password = reads_as_password(value) and not is_scheme
+    return (is_password or looks_generated(value)) and not _REGULAR_EXPRESSION.search(value)

@@ -44,6 +44,11 @@ _TUPLE = re.compile(r"\(.*(?:, | [<|+*]+ ).*\),?")
 _VARIABLE_WORD = re.compile("hash|digest|crypt|encod|value|input|result|plain|raw", re.IGNORECASE)
 _OBJECT = re.compile(r"(?:self|this|cls|user|account|obj|instance|form|model|req|request)\.\w+")
 _SENTENCE = re.compile(r"(?i:the|an?|if|optional|your|must|used)\b.* .*|.* (?:the|to|of|for|is|be|not) .*")
+# "The secret" and "my password" may well introduce one.
+_FIGURE_OF_SPEECH = re.compile(
+    r"(?i:.*\b(?:no|an?|one|another|each|every|first|second|last|next))(?: [a-z]+)? (?:secret|token|pass)"
+)
+_CLAUSE = re.compile(r"(?i:.*\b(?:the|an?|my|our|your|this|that|no)) .*")
 
 
 def is_expression(value: str) -> bool:
@@ -68,6 +73,8 @@ def reads_as_setting(text: str, line: re.Match[str], value: str) -> bool:
     name, joint = line["name"], line["joint"]
     if _OBJECT.fullmatch(name) or ("=" in joint and _STATEMENT.fullmatch(name)):
         return False
+    if "=" not in joint and _is_prose(name, value):
+        return False
     if is_surely_code(value) and not _continues_settings(text, line, value):
         return False
     if joint == "=" and name.isupper():
@@ -85,6 +92,12 @@ def reads_as_setting(text: str, line: re.Match[str], value: str) -> bool:
     is_indented_assignment = "=" in joint and len(line["indent"]) > 1
     is_variable = "=" in joint and (SECRET_WORD.search(value) or _VARIABLE_WORD.search(value))
     return not (is_sentence or is_variable or is_indented_assignment)
+
+
+def _is_prose(name: str, value: str) -> bool:
+    """Whether the colon joins two parts of a sentence, as in "It is no secret: tests help"."""
+    is_question = _CLAUSE.fullmatch(name) and value.endswith("?")
+    return bool(is_question or _FIGURE_OF_SPEECH.fullmatch(name)) and " " in value and is_all_words(value)
 
 
 def _continues_settings(text: str, line: re.Match[str], value: str) -> bool:

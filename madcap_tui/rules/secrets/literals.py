@@ -28,6 +28,13 @@ _JOINED = re.compile(r"""(?:[ ]?[+.][ ]?|[ ]\+\s{1,80}+|\s{1,80}+(?:\+[ ])?|\\')
 _LISTED = re.compile(r""",\s{0,80}+(?=["'])""")
 _KEY_OF_A_PAIR = re.compile(r"[ ]?(?::|=>?)")
 _AFTER_A_STRING = re.compile(r"""["']?(?:[,)\];]|[ .+%&])""")
+_COLLECTION = re.compile(r"(?:dict|array|\w{3,7}Of|(?:Map|List|Set)\.of|(?:map\[\w+\]|\[\])string)?[\[{(]")
+# An unindented name ends a collection whose closing bracket lies outside a hunk.
+_PIECE = re.compile(
+    r"""(?P<opens>[\[{(]) | (?P<closes>[\]})]) | (?P<ends>\n[ ]?[A-Za-z]) | (?:\#|//)[ ].*
+    | (?P<quote>["'`])(?P<content>(?:\\.|(?!(?P=quote))[^\\\r\n])*+)(?P=quote)?""",
+    re.VERBOSE,
+)
 # `'" . $name . "'`, `'{$row['name']}'`, and a shell command in backticks.
 _CODE_IN_QUOTES = (
     re.compile(r"""(["'])(?!\1)(["']) ?[.+&] ?\$?[A-Za-z_][\w\[\]'"$>.(), -]{0,100}? ?[.+&] ?\2\1"""),
@@ -61,7 +68,7 @@ def string_literal(text: str, start: int, *, is_list: bool) -> list[Span] | None
     if any(pattern.match(text, start) for pattern in _CODE_IN_QUOTES) or _closes_a_string(text, start):
         return []
     spans: list[Span] = []
-    while found:
+    while found and not ((spans or is_list) and _KEY_OF_A_PAIR.match(text, found.end())):
         content = found.span(found.lastindex or 0)
         if not (found["prefix"] == "f" and "{" in found[0]):
             spans += (
@@ -69,9 +76,24 @@ def string_literal(text: str, start: int, *, is_list: bool) -> list[Span] | None
             )
         joint = (_LISTED if is_list else _JOINED).match(text, found.end())
         found = joint and _STRING.match(text, joint.end())
-        if found and (found["triple"] or _KEY_OF_A_PAIR.match(text, found.end())):
+        if found and found["triple"]:
             break
     return spans
+
+
+def collection_strings(text: str, start: int) -> tuple[list[Span], int]:
+    """The strings other than keys in the dict, list or tuple that starts here, if any, and its end."""
+    spans: list[Span] = []
+    depth = 0
+    if not _COLLECTION.match(text, start):
+        return [], start
+    for piece in _PIECE.finditer(text, match_end(_COLLECTION, text, start) - 1):
+        depth += bool(piece["opens"]) - bool(piece["closes"])
+        if not depth or piece["ends"]:
+            return spans, piece.end()
+        if piece["content"] and not _KEY_OF_A_PAIR.match(text, piece.end()):
+            spans.append(piece.span("content"))
+    return spans, len(text)
 
 
 def open_quote(text: str, position: int) -> str:

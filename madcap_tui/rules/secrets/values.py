@@ -101,7 +101,8 @@ def reads_as_password(value: str) -> bool:
     """Whether a word amid prose is more likely a password, such as `hunter2`, than a part of the sentence."""
     if len(value) < 6 or " " in value or TECHNICAL_WORD.fullmatch(value.partition("-")[0]):
         return False
-    return mixes_letters_and_digits(value) and (value[-1].isdigit() or not is_all_words(value))
+    ends_in_digit = value.rstrip("!@#$%&*")[-1:].isdigit()
+    return mixes_letters_and_digits(value) and (ends_in_digit or not is_all_words(value))
 
 
 def mixes_letters_and_digits(value: str) -> bool:
