@@ -1,5 +1,6 @@
 """The result of a run, in the same parts for the screen, the terminal, a copy and every export."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from madcap_tui.domain import BASELINES, Decision, Exhibit, Label, Link
@@ -64,10 +65,10 @@ def final_position(state: RunState, decision: Decision) -> str:
     return position_in(answer) if len(rounds) > 1 and state.started.mode == "debate" else answer
 
 
-def readable(text: str, state: RunState) -> str:
-    """An objection, claim or reason, with the first words of each exhibit in place of its label."""
+def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:
+    """An objection, claim or reason. An exhibit that is not `shown` is named by its first words."""
     written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
-    return without_labels(text, [*_pasted(state), *written])
+    return without_labels(text, [each for each in (*_pasted(state), *written) if each not in shown])
 
 
 def _pasted(state: RunState) -> tuple[Exhibit, ...]:

@@ -4,11 +4,13 @@ import traceback
 from collections.abc import Sequence
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
+from textual.widgets import TextArea
 
 from madcap_tui.service import Service
 from madcap_tui.store.config import read_picks, save_picks
@@ -17,6 +19,7 @@ from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.hang_up import on_hang_up
 from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.pasting import Pasted, UnmarkedPastes
 from madcap_tui.ui.screens.debate import DebateScreen
 from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
 from madcap_tui.ui.screens.help import help_sheet
@@ -39,6 +42,7 @@ class MadcapApp(App[None]):
         self.service, self.launch = service, launch
         self.driver = Driver(service, launch.options, launch.run)
         self._rebound = keys.keymap(service.config.keys)
+        self._pastes = UnmarkedPastes(lambda held: self.call_later(self._act_on, held))
         self.animation_level = "none"
 
         themes, self._theme_problems = read_themes(service.home)
@@ -68,6 +72,25 @@ class MadcapApp(App[None]):
     async def on_unmount(self) -> None:
         await self.driver.stop()
         await self.service.aclose()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and self._could_be_pasted_into:
+            await self._act_on(self._pastes.take(event))
+        else:
+            await super().on_event(event)
+
+    @property
+    def _could_be_pasted_into(self) -> bool:
+        return isinstance(self.focused, TextArea) and not self.is_headless
+
+    async def _act_on(self, typed: Sequence[events.Key | Pasted]) -> None:
+        for each in typed:
+            if isinstance(each, events.Key):
+                await super().on_event(each)
+            elif isinstance(box := self.focused, TextArea):
+                # In the box's own queue, behind those letters: the whole paste then replaces them.
+                box.call_later(box.move_cursor_relative, columns=-each.typed, select=True)
+                await super().on_event(events.Paste(each.text))
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """Under NO_COLOR, Textual would paint everything in greys, over the terminal's own colours."""
@@ -145,6 +168,7 @@ def _as_theme(name: str, file: ThemeFile) -> Theme:
             "answerer": file.answerer,
             "critic": file.critic,
             "judge": file.judge,
+            "reader": file.accent,
             **dict.fromkeys(("restater", "verifier", "embedder"), file.judge),
             "member": file.answerer,
             "footer-background": file.background,

@@ -31,6 +31,11 @@ class Driver:
         return self.run.state if self.run else None
 
     @property
+    def conversation(self) -> list[RunState]:
+        """What the next question would follow."""
+        return self.run.conversation if self.run else []
+
+    @property
     def running(self) -> bool:
         return self._task is not None and not self._task.done()
 

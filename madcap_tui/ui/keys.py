@@ -39,7 +39,8 @@ PROMPT = [
 DEBATE = [
     _key("stop", "escape", "stop", "Stop the run and keep what arrived", show=True),
     _key("resume", "ctrl+r", "resume", "Finish a stopped or failed run"),
-    _key("next_pane", "tab", "panes", "Go to the next pane", show=True),
+    _key("next_pane", "tab", "next", "Go to the next pane", show=True),
+    _key("view", "ctrl+o", "result", "Switch between the result and the other panes", show=True),
     _key("previous_pane", "shift+tab", "back", "Go to the previous pane"),
     _key("new_conversation", "ctrl+n", "new", "Start a new conversation"),
     _key("profile", "f2", "profile", "Curate the profile", show=True),
@@ -66,8 +67,8 @@ PANES = [
     _key("to_roundtable", "g", "round table", "Take a vote to a round table"),
     _key("to_debate", "f", "debate it", "Take a vote or round table to a debate"),
     _key("decide", "i", "decide", "Record your decision on an audit"),
-    _key("copy_verdict", "y", "copy", "Copy the verdict"),
-    _key("copy_code", "b", "code", "Copy a code block"),
+    _key("copy_verdict", "y", "copy", "Copy the result, with its code and tables"),
+    _key("copy_code", "b", "code", "Copy a code block, the final position's first"),
     _key("export", "x", "export", "Export the run as Markdown, HTML or JSON"),
 ]
 PROFILE = [
@@ -125,6 +126,10 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
         name: in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
+    in_use = {key for keys in chosen.values() for key in keys.split(",")}
+    if BY_NAME["view"].key in in_use:
+        # The user's own choice of a key comes before this default.
+        chosen.setdefault("view", "f10")
     screens: list[tuple[list[Binding], dict[str, str]]] = [
         ([*PROMPT, *DEBATE], {}),
         ([*DEBATE, *PANES], _JUMPS),

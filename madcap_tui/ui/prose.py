@@ -1,14 +1,17 @@
 """Markdown as rows of a sheet. Links are shown, never followed, and raw HTML stays text."""
 
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from madcap_tui.domain import Exhibit
 from madcap_tui.rules.cutting import blocks
 from madcap_tui.rules.markdown import markdown
 from madcap_tui.text import printable
-from madcap_tui.ui.sheet import BLANK, Grid, Indented, Part, Row, Sheet, line, plain, spaced
+from madcap_tui.ui.grid import Grid
+from madcap_tui.ui.sheet import BLANK, Indented, Part, Row, Sheet, Titled, line, plain, spaced
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -17,23 +20,38 @@ _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "unde
 _BAR = Content.styled("▏ ", "$line")
 
 
-def prose(text: str) -> list[Part]:
-    """Blocks are drawn one by one and remembered, so that only the last is redone while a reply streams."""
-    return spaced(map(_block_rows, blocks(text)))
+def prose(text: str, superseded: frozenset[str] = frozenset()) -> list[Part]:
+    """Blocks are drawn one by one and remembered, so that only the last is redone while a reply streams.
+
+    The code blocks in `superseded` are marked so.
+    """
+    return spaced(_block_rows(block, superseded) for block in blocks(text))
+
+
+def exhibit_rows(exhibit: Exhibit, remark: str = "") -> list[Part]:
+    body = prose(exhibit.content) if exhibit.is_table else [_code(exhibit.content, exhibit.language)]
+    return [Titled(plain(exhibit.label, "bold $muted") + plain(remark and f" · {remark}", "$muted")), *body]
+
+
+def inline(text: str) -> Content:
+    """A sentence or two, in which only code and emphasis are markup."""
+    from markdown_it.tree import SyntaxTreeNode
+
+    return _inline(SyntaxTreeNode(markdown().parseInline(text)))
 
 
 def bare(text: str) -> str:
     """The words of a little Markdown, without its marks."""
-    return printable(_words(_tree(text))) or text
+    return printable(_words(_tree(text)) or text)
 
 
 def _words(node: "Node") -> str:
-    if node.token and not node.children:
-        return "\n" if node.type.endswith("break") else node.content
-    parts = map(_words, node.children)
-    if node.type == "inline" or not (node.is_root or node.block):
-        return "".join(parts)
-    return (" | " if node.type == "tr" else "\n").join(part.rstrip() for part in parts if part)
+    if node.type == "inline":
+        return _inline(node).plain
+    if node.token:
+        return node.content
+    parts = [words.rstrip() for words in map(_words, node.children) if words]
+    return (" | " if node.type == "tr" else "\n").join(parts)
 
 
 def _tree(text: str) -> "Node":
@@ -43,20 +61,30 @@ def _tree(text: str) -> "Node":
 
 
 def code_blocks(text: str) -> list[str]:
-    return [token.content for token in markdown().parse(text) if token.type == "fence"]
+    return [token.content for token in markdown().parse(text) if token.type in ("fence", "code_block")]
+
+
+def has_table(text: str) -> bool:
+    return "|" in text and any(token.type == "table_open" for token in markdown().parse(text))
 
 
 @lru_cache(maxsize=512)
-def _block_rows(block: str) -> list[Part]:
-    return spaced(map(_rows, _tree(block).children))
+def _block_rows(block: str, superseded: frozenset[str]) -> list[Part]:
+    return spaced(_rows(node, superseded) for node in _tree(block).children)
 
 
-def _rows(node: "Node") -> list[Part]:
+def _rows(node: "Node", superseded: frozenset[str]) -> list[Part]:
+    def within(parent: "Node") -> list[list[Part]]:
+        return [_rows(child, superseded) for child in parent.children]
+
     match node.type:
         case "heading":
             return [Row(_inline(node).stylize("bold"))]
+        case "fence" | "code_block" if node.content.strip() in superseded:
+            old = Indented(line(node.content.rstrip("\n"), "$muted"), _BAR, repeats=True)
+            return [line("Superseded: this code is not in the final position", "$warning", "✗ "), old]
         case "fence" | "code_block":
-            return [Indented(Row(_code(node.content, node.info)), _BAR, repeats=True)]
+            return [_code(node.content, node.info)]
         case "bullet_list" | "ordered_list":
             first = int(node.attrs.get("start", 1))
             marks = (
@@ -64,21 +92,17 @@ def _rows(node: "Node") -> list[Part]:
                 for number in range(first, first + len(node.children))
             )
             return [
-                Indented(_item(item), plain(mark, "$muted"))
+                Indented(Sheet([*chain(*within(item))] or [BLANK]), plain(mark, "$muted"))
                 for item, mark in zip(node.children, marks, strict=True)
             ]
         case "blockquote":
-            return [Indented(Sheet(spaced(map(_rows, node.children))), _BAR, repeats=True)]
+            return [Indented(Sheet(spaced(within(node))), _BAR, repeats=True)]
         case "table":
             return _table(node)
         case "hr":
             return [line("───", "$line")]
         case _:
             return [Row(_inline(node))]
-
-
-def _item(item: "Node") -> Part:
-    return Sheet([row for child in item.children for row in _rows(child)] or [BLANK])
 
 
 def _table(node: "Node") -> list[Part]:
@@ -88,10 +112,11 @@ def _table(node: "Node") -> list[Part]:
     return [Grid([[cell.stylize("bold") for cell in head], *body])]
 
 
-def _code(code: str, info: str) -> Content:
+def _code(code: str, info: str) -> Part:
     from textual.highlight import highlight
 
-    return highlight(printable(code), language=info.strip().partition(" ")[0] or "text", tab_size=4)
+    coloured = highlight(printable(code), language=info.strip().partition(" ")[0] or "text", tab_size=4)
+    return Indented(Row(coloured), _BAR, repeats=True)
 
 
 def _inline(node: "Node") -> Content:
@@ -105,5 +130,10 @@ def _inline(node: "Node") -> Content:
     content = Content("").join(map(_inline, node.children))
     if style := _INLINE_STYLES.get(node.type):
         content = content.stylize(style)
-    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-    return content + plain(f" ({address})", "$muted") if address not in ("", content.plain) else content
+    return content + plain(_target(node, content.plain), "$muted")
+
+
+def _target(node: "Node", words: str) -> str:
+    """Where a link leads, unless its words say so."""
+    target = markdown().normalizeLinkText(str(node.attrs["href"])) if node.type == "link" else ""
+    return "" if target in ("", words, f"mailto:{words}") else f" ({target})"

@@ -1,4 +1,4 @@
-"""Text laid out in rows, with hanging indents, columns and tables.
+"""Text laid out in rows, with hanging indents and columns.
 
 Each part wraps once and keeps its lines, and lines are put together only when they come into view. So a
 long reply that grows at its end costs little more to redraw than a short one.
@@ -25,7 +25,6 @@ Line = Callable[[], list[Segment]]
 
 
 _EMPTY: Line = list
-_NARROWEST_COLUMN = 9
 _DIVIDER = Content.styled(" │ ", "$line")
 
 
@@ -149,30 +148,28 @@ class Beside(Part):
         return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=_EMPTY)]
 
 
-class Grid(Part):
-    """A table whose columns are as wide as their cells. With too little room, the widest give way.
+class Clipped(Part):
+    """At most `most` lines of a part. Where it has more, the last ends in an ellipsis."""
 
-    Where that would break most words, each row becomes a list instead. The first row holds the titles.
-    """
-
-    def __init__(self, cells: Sequence[Sequence[Content]]) -> None:
-        self._cells = cells
+    def __init__(self, part: Part, most: int) -> None:
+        self._part, self._most = part, most
 
     def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        wanted = [max(2, *(cell.cell_length for cell in column)) for column in zip(*self._cells, strict=True)]
-        room = width - _DIVIDER.cell_length * (len(wanted) - 1)
-        widest = next(
-            (most for most in range(width, 1, -1) if sum(min(most, each) for each in wanted) <= room), 2
-        )
-        titles, *rows = self._cells
-        if rows and widest < min(_NARROWEST_COLUMN, max(wanted)):
-            records = (
-                [Row(title + ": " + cell) for title, cell in zip(titles, row, strict=True) if cell]
-                for row in rows
-            )
-            return Sheet(spaced(records)).lines(width, ink)
-        widths = [min(widest, each) for each in wanted]
-        return Sheet(Beside(*map(Row, row), widths=widths) for row in self._cells).lines(width, ink)
+        if len(lines := self._part.lines(width, ink)) <= self._most:
+            return lines
+        last, mark = lines[self._most - 1], ink.segments(Content.styled(" …", "$muted"))
+        return [*lines[: self._most - 1], lambda: ink.padded(last(), width - 2, pad=False) + mark]
+
+
+class Titled(Part):
+    """A title, with a rule across the rest of its line."""
+
+    def __init__(self, title: Content) -> None:
+        self._title = title
+
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        rule = "─" * (width - self._title.cell_length - 1)
+        return ink.wrapped(self._title + Content.styled(f" {rule}".rstrip(), "$line"), width)
 
 
 BLANK = Row(Content())

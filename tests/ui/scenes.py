@@ -46,6 +46,11 @@ async def verdict(user):
     await user.settled()
 
 
+async def panes(user):
+    await verdict(user)
+    await user.press("ctrl+o")
+
+
 async def ledger(user):
     await verdict(user)
     await user.press("tab", "tab")
@@ -64,6 +69,11 @@ async def drift(user):
 async def changes(user):
     await verdict(user)
     await user.press("tab", "c")
+
+
+async def code(user):
+    await verdict(user)
+    await user.press("tab", "b")
 
 
 async def profile(user):
@@ -85,7 +95,7 @@ async def profile(user):
 async def history(user):
     await verdict(user)
     await user.press("f3")
-    await user.sees("1 run", "Build a modular monolith")
+    await user.sees("1 run", "Keep the queue in Postgres")
 
 
 async def models(user):
@@ -99,10 +109,12 @@ SCENES = {
         welcome,
         clarification,
         verdict,
+        panes,
         ledger,
         transcript,
         drift,
         changes,
+        code,
         profile,
         history,
         models,

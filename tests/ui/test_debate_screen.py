@@ -24,6 +24,7 @@ from tests.debaters import (
     rephrasing,
     verdict,
 )
+from tests.loopback import Response, openai_end, openai_text
 from tests.ui.using import LARGE, SMALL
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -33,6 +34,7 @@ async def test_a_question_is_debated_and_a_follow_up_remembers_it(app, models):
     async with app() as user:
         await user.sees("Type a question below")
         await user.debates("Queue?")
+        await user.press("ctrl+o")
         await user.sees(
             "You asked Queue?", REPHRASED, ANSWER, CLAIM, "Use the database.", "HIGH", "The peak load."
         )
@@ -101,7 +103,7 @@ async def test_a_failed_seat_is_replaced_and_the_run_finished(app, models):
         await user.press("home", "enter")
         await user.press("ctrl+r")
         await user.sees("HIGH")
-        assert (models.calls[-1].body["model"], len(models.calls)) == ("phi", 6)
+        assert (models.asked("Verdict")[-1].body["model"], len(models.kinds)) == ("phi", 6)
 
 
 async def test_a_retry_counts_down_and_a_waiting_seat_is_queued(app, models):
@@ -126,9 +128,9 @@ async def test_a_server_that_is_down_is_named(app, models):
 
 
 async def test_a_budget_stop_asks_for_a_new_budget(app, models):
-    models.configure(more='[prices]\n"work/qwen3" = { input = 15000, output = 0 }')
+    models.will(Answer=Response(openai_text(ANSWER) + openai_end(tokens=(100, 200_000))))
     async with app(question="Q?") as user:
-        await user.sees("budget of $1", "~$1.50 + unknown")
+        await user.sees("budget of $3")
         await user.press("ctrl+r", "enter")
         await user.sees("HIGH")
 
@@ -155,7 +157,6 @@ async def test_markup_and_escapes_show_as_text_in_every_pane(app, models, size):
 
 async def test_a_long_reply_in_tiny_pieces_is_drawn_in_batches(app, models, monkeypatch):
     from madcap_tui.ui.screens.board import Board
-    from tests.loopback import Response, openai_end, openai_text
 
     draws, show = [], Board.show
     monkeypatch.setattr(Board, "show", lambda board: (draws.append(1), show(board)))
@@ -182,9 +183,11 @@ async def test_no_draw_is_lost_on_a_machine_too_busy_to_start_a_timer_in_time(ap
 async def test_thinking_is_folded_until_asked_for(app, models):
     models.will(Answer=f"<think>my private plan</think>{ANSWER}")
     async with app(question="Q?") as user:
-        await user.sees("thinking, 3 words", "HIGH")
+        await user.settled()
+        await user.press("ctrl+o", "tab", "tab", "home")
+        await user.sees("thinking, 3 words")
         assert "private plan" not in user.screen
-        await user.press("tab", "t")
+        await user.press("t")
         await user.sees("private plan")
 
 
@@ -207,9 +210,11 @@ async def test_tab_reaches_every_pane_on_a_small_screen_and_z_maximises(app, mod
 async def test_the_diff_follows_the_selected_turn(app, models):
     models.will_concede()
     async with app(question="Q?") as user:
+        await user.settled()
+        await user.press("ctrl+o")
         await user.sees("Restatement, round 2", "HIGH")
         await user.pilot.click("TranscriptPane", offset=(5, 3))
-        await user.press("home", "down")
+        await user.press("home", "down", "down", "down")
         await user.sees("Restatement, round 1")
 
 
@@ -304,6 +309,7 @@ class TestTheQuestionBox:
             await user.sees("my design.md")
             await user.press("tab")
             await user.debates("ok?")
+            await user.press("ctrl+o")
             await user.sees("Attached sent my design.md")
             assert "the-design" in models.asked("Critique")[0].text
 
@@ -354,26 +360,6 @@ class TestTheQuestionBox:
             monkeypatch.setattr(user.app, "suspend", nullcontext)
             await user.type("Draft", then="ctrl+g")
             await user.sees("❯ Draft", "and more")
-
-
-class TestTakingItAway:
-    async def test_copy_the_verdict_or_its_code(self, app, models):
-        models.will(Verdict=verdict(explanation="Run:\n\n```sql\nSELECT 1;\n```"))
-        async with app(question="Q?") as user:
-            await user.settled()
-            await user.press("tab", "y")
-            assert all(text in user.app.clipboard for text in ("Use the database.", "high confidence"))
-            await user.press("b")
-            assert user.app.clipboard == "SELECT 1;\n"
-
-    async def test_export_asks_before_it_replaces_a_file(self, app, tmp_path):
-        async with app(question="Q?") as user:
-            await user.settled()
-            (path := tmp_path / f"madcap-{user.state.id}.md").write_text("mine")
-            await user.press("tab", "x", "enter", "enter", "n")
-            assert path.read_text() == "mine"
-            await user.press("x", "enter", "y")
-            assert "Use the database." in path.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("own", "expected"), [(None, "1"), ("0", "0")])

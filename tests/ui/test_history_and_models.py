@@ -1,12 +1,13 @@
 import pytest
 
+from madcap_tui.casting import CastFlags
 from madcap_tui.service import RunOptions
-from tests.debaters import ANSWER, verdict
+from tests.debaters import ANSWER, REPHRASED, verdict
 from tests.loopback import Loopback, Response
 from tests.ui.using import SMALL
 
 
-async def test_a_stored_run_opens_in_the_same_panes_and_its_conversation_goes_on(app, models):
+async def test_a_stored_run_opens_on_its_result_and_its_conversation_goes_on(app, models):
     models.will(Verdict=verdict(answer="데이터베이스를 쓰세요."))
     for question in ("Queues?", "Caches?"):
         async with app(question=question) as user:
@@ -17,7 +18,7 @@ async def test_a_stored_run_opens_in_the_same_panes_and_its_conversation_goes_on
         await user.type("/베이스")
         await user.sees("History · 1 run")
         await user.press("enter")
-        await user.sees("You asked Queues?", ANSWER, "데이터베이스를 쓰세요.")
+        await user.sees(REPHRASED, ANSWER, "all panes", "데이터베이스를 쓰세요.")
         await user.debates()
         assert "데이터베이스를" in models.asked("Answer")[-1].text
 
@@ -40,7 +41,7 @@ async def test_a_pipeline_opened_from_the_history_takes_a_follow_up(app, models)
         await user.press("f3")
         await user.sees("Verdict Use the database.")
         await user.press("enter")
-        await user.sees("You asked Queues?")
+        await user.sees(REPHRASED, "hypothesis")
         await user.debates()
         assert user.state.started.pipeline.name == "research"
 
@@ -95,13 +96,26 @@ async def test_a_critic_is_added_and_dropped(app, found):
     async with app() as user:
         await user.press("f4")
         await user.sees("Use this cast")
-        await user.press(*["down"] * 5, "enter")
+        await user.press(*["down"] * 6, "enter")
         await user.type("w/x", then="escape")
         await user.press("enter")
         await user.type("work/phi-4")
         await user.sees("Critic work/phi-4")
         await user.press("d")
         await user.until(lambda: "phi-4" not in user.screen)
+
+
+async def test_the_reader_is_shown_and_outlasts_a_change_of_another_seat(app, models):
+    async with app(options=RunOptions(cast=CastFlags(reader="work/mistral"))) as user:
+        await user.press("f4")
+        await user.sees("Reader work/mistral")
+        await user.press("down", "down", "enter")
+        await user.type("work/phi-4")
+        await user.press("home", "enter")
+        await user.debates()
+    async with app(question="Q?") as user:
+        await user.settled()
+    assert {call.body["model"] for call in models.asked("Fidelity")} == {"mistral"}
 
 
 async def test_typing_loads_the_local_judge_and_sends_no_text(app, configure):

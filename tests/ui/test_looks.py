@@ -66,12 +66,3 @@ async def test_a_run_goes_on_through_silly_sizes_and_a_tab_can_be_clicked(app, m
         row, text = next(each for each in enumerate(user.screen.split("\n")) if "Restatement" in each[1])
         await user.pilot.click(offset=(text.index("Restatement"), row))
         await user.sees("Critic saw")
-
-
-async def test_a_table_with_no_room_for_its_words_becomes_a_list(app, models):
-    titles = "| Option | Throughput | Operations | Delivery |\n|---|---|---|---|\n"
-    models.will(Answer=Held(f"{titles}| PostgreSQL | thousands | existing | transactional |"))
-    async with app(SMALL, question="Q?") as user:
-        await user.sees("PostgreSQL │ thousands │ existing │ transactional")
-        await user.pilot.resize_terminal(40, 24)
-        await user.sees("Option: PostgreSQL", "Delivery: transactional")

@@ -35,7 +35,7 @@ async def test_a_member_who_is_writing_stays_in_view_beside_one_who_wrote_more(a
     models.will("llama-3.3", Ballot=ballot("2"))
     async with app(options=RunOptions(mode="vote"), question="Q?") as user:
         await user.until(held.reached.is_set)
-        await user.until(lambda: sum(turn.status == "done" for turn in user.state.turns.values()) == 3)
+        await user.until(lambda: sum(turn.status == "done" for turn in user.state.turns.values()) == 4)
         await user.drawn()
         await user.sees("Slowly")
 

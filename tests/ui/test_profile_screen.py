@@ -92,10 +92,10 @@ async def test_an_edit_made_elsewhere_meanwhile_shows_and_survives(curating, cur
         await user.sees("Skips tests.", f"{TRUST}!")
 
 
-async def test_a_style_note_is_refused_with_the_reason(curating):
+async def test_the_users_own_note_is_kept_even_if_it_is_about_style(curating):
     async with curating() as user:
         await user.type("aToo verbose")
-        await user.is_told("length, format or tone")
+        await user.sees("- Too verbose")
 
 
 async def test_the_evidence_and_the_preview(app, models, curator):

@@ -16,9 +16,8 @@ async def test_e_runs_a_corrected_question_as_a_new_linked_run(app, models):
         await user.type(" In EU.")
         await user.settled(lambda: user.state is not first)
         assert user.state.started.corrects == first.id
-        assert models.asked("Answer")[1].body["messages"][1:] == [
-            {"role": "user", "content": f"{REPHRASED} In EU."}
-        ]
+        _system, asked = models.asked("Answer")[1].body["messages"]
+        assert asked["content"].endswith(f"</notices>\n\n{REPHRASED} In EU.")
         assert len(models.asked("Rephrasing")) == 1
 
 
@@ -28,7 +27,9 @@ async def test_o_after_the_verdict_reopens_the_debate(app, models):
         await user.settled()
         await user.press("tab", "o")
         await user.type("It locks")
-        await user.sees("Use a broker.", "conceded · major · round 1 · you")
+        await user.sees("Use a broker.")
+        await user.press("ctrl+o")
+        await user.sees("conceded · major · round 1 · you")
         await user.settled()
         assert "It locks" in models.asked("Answer")[1].text
         assert not any("It locks" in call.text for call in models.asked("Critique"))
@@ -81,7 +82,9 @@ async def test_an_objection_that_got_no_reply_stays_open_and_teaches_nothing(app
     async with app(question="Q?") as user:
         await user.sees("Half a rep")
         await user.press("tab", "v")
-        await user.sees("LOW", "The Answerer never replied to it.")
+        await user.sees("LOW")
+        await user.press("ctrl+o")
+        await user.sees("The Answerer never replied to it.")
         await user.settled()
         assert ("Half a rep" in models.asked("Verdict")[0].text, models.asked("Note")) == (False, [])
 
@@ -89,8 +92,8 @@ async def test_an_objection_that_got_no_reply_stays_open_and_teaches_nothing(app
 async def test_d_dismisses_a_flag_and_the_label_follows(app, models):
     models.will(Answer="It expires after 90 days.", Restatement=[claims("It expires after 9 days.")] * 2)
     async with app(question="Q?") as user:
-        await user.sees("⚠ 90 days became 9 days", "MEDIUM")
-        await user.press("tab", "d")
+        await user.sees("90 days became 9 days", "MEDIUM")
+        await user.press("tab", "d", "ctrl+o")
         await user.sees("dismissed", "HIGH")
         assert user.app.service.history.search()[0].confidence == "high"
         await user.press("d")

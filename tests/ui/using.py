@@ -22,6 +22,14 @@ class User:
     def screen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
+    def words_where(self, styled):
+        """The text on the screen whose Rich style passes a test."""
+        strips = self.app.screen._compositor.render_strips()
+        runs = (
+            segment.text for strip in strips for segment in strip if segment.style and styled(segment.style)
+        )
+        return " ".join(" ".join(runs).split())
+
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
@@ -31,7 +39,7 @@ class User:
 
     async def until(self, condition):
         try:
-            async with asyncio.timeout(30):
+            async with asyncio.timeout(6):
                 while not condition():
                     await self.pilot.pause()
         except TimeoutError:

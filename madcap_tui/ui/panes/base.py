@@ -16,7 +16,12 @@ from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Ink, Line, Part, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
-RULING_STYLES: dict[RulingStatus, str] = {"open": "$error", "conceded": "$warning", "rebutted": "$success"}
+RULING_STYLES: dict[RulingStatus, str] = {
+    "open": "$error",
+    "conceded": "$warning",
+    "accepted": "$accent",
+    "rebutted": "$success",
+}
 STATUS_WORDS: dict[RunStatus, str] = {"needs_human": "needs you"}
 
 

@@ -1,5 +1,6 @@
 """The objection ledger: each objection with the claim that it attacks, the reply and the ruling."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -12,15 +13,17 @@ from textual.widgets.option_list import Option
 
 from madcap_tui.domain import Objection
 from madcap_tui.export import wording
+from madcap_tui.export.result import readable
 from madcap_tui.rules.ledger import Entry, ledger
 from madcap_tui.run_state import RunState
-from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
-from madcap_tui.ui.prose import bare
-from madcap_tui.ui.sheet import Part, Row, Sheet, labelled, line, plain
+from madcap_tui.ui.prose import prose
+from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain
 
 Aspect = Literal["claim", "objection", "reply"]
-_REPLY_LENGTH = 300
+_REPLY_LINES = 8
+_LABEL_CELLS = 8
+_OWN_NUMBER = re.compile(r"\A(\*\*|)O\d+[.:]?\1[.:]? *")
 
 
 class LedgerPane(OptionList, Pane):
@@ -68,12 +71,18 @@ def _rows(entry: Entry, state: RunState) -> Iterator[Part]:
     about = plain(
         f" · {objection.severity} · round {objection.round} · {wording.raised_by(objection, state)}", "$muted"
     )
-    yield Row(Content.assemble(ruled, about), plain(f"O{objection.number}".ljust(8), "bold $critic"))
-    reply = one_line(bare(entry.reply or "")).removeprefix(f"O{objection.number}").lstrip(" .:")
-    details = [
-        ("Claim", entry.claim, "$muted"),
-        *(("Attack", text, "") for text in (objection.text, *objection.other_wordings)),
-        ("Reply", reply if len(reply) <= _REPLY_LENGTH else f"{reply[:_REPLY_LENGTH]}…", "$muted"),
-        ("Ruling", outcome.reason if outcome else None, ""),
-    ]
-    yield from (labelled(name, text, style, width=8) for name, text, style in details if text)
+    yield Row(
+        Content.assemble(ruled, about), plain(f"O{objection.number}".ljust(_LABEL_CELLS), "bold $critic")
+    )
+
+    def said(name: str, text: str | None, style: str = "") -> list[Part]:
+        return [labelled(name, readable(text, state), style, _LABEL_CELLS)] if text else []
+
+    yield from said("Claim", entry.claim, "$muted")
+    yield from said("Block", objection.exhibit, "$muted")
+    for text in (objection.text, *objection.other_wordings):
+        yield from said("Attack", text)
+    if entry.reply:
+        reply = Sheet(prose(_OWN_NUMBER.sub("", readable(entry.reply, state))))
+        yield Indented(Clipped(reply, _REPLY_LINES), plain("Reply".ljust(_LABEL_CELLS), "$muted"))
+    yield from said("Ruling", outcome.reason if outcome else None)

@@ -15,7 +15,9 @@ _ON_OTHERS_WORK = ("cross", "mark", "score")
 
 
 def side_by_side(turn: Turn, state: RunState) -> bool:
-    return state.started.mode != "debate" and (turn.member > 0 or turn.step == "propose")
+    return (
+        state.started.mode != "debate" and turn.step != "read" and (turn.member > 0 or turn.step == "propose")
+    )
 
 
 class MembersPane(SheetPane):

@@ -38,6 +38,14 @@ class QuestionBox(TextArea):
         return reduce(lambda text, pasted: text.replace(pasted, " "), self._pasted_prose, self.text)
 
     @property
+    def mentioned(self) -> list[str]:
+        if "@" not in (typed := self.typed_text):
+            return []
+        from madcap_tui.store.mentions import mentioned
+
+        return mentioned(typed)
+
+    @property
     def whole_text(self) -> str:
         text = self.text
         if any(token.partition(":")[0] + ":" in text and token not in text for token in self.pastes):
@@ -78,6 +86,10 @@ class Prompt(Vertical):
         with Horizontal():
             yield Static("❯", id="caret")
             yield self.box
+
+    @property
+    def naming_a_file(self) -> bool:
+        return self._mention() is not None
 
     def action_ask(self) -> None:
         typed = self._mention()

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 
+from textual.content import Content
+
+from madcap_tui.events import Rephrased
 from madcap_tui.export import wording
+from madcap_tui.export.result import readable
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line
 from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.panes.restatement import flag_row
-from madcap_tui.ui.sheet import Part, labelled, plain
+from madcap_tui.ui.panes.flags import flag_row, mended_row, reader_at_work, reading_rows, with_quotes
+from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain
 
 _LABEL_CELLS = 12
-_WRAP_SLACK = 15
+_LONGEST_GLIMPSE = 2000
+_OWN_WORDS_WENT = "The rephrasing lost substance, so your own words went to the debaters with it."
 
 
 class QuestionPane(SheetPane):
     TITLE = "Question"
-    HINTS = ("correct", "details", "zoom")
+    HINTS = ("correct", "dismiss_flag", "details", "zoom")
 
     def show(self, state: RunState, *, brief: bool) -> None:
         turn = next((turn for turn in reversed(state.turns.values()) if turn.step == "rephrase"), None)
@@ -28,29 +33,51 @@ class QuestionPane(SheetPane):
             state.id,
             state.rephrased,
             arriving,
+            reader_at_work(state, 0) is None,
             state.recalled,
+            bool(state.turns),
             set(state.dismissed),
             self.is_maximized,
-            self.size.width,
             brief,
         )
         self.draw(source, lambda: self._rows(state, arriving, brief))
 
     def _rows(self, state: RunState, arriving: str, brief: bool) -> Iterator[Part]:
-        asked = state.started.question
-        if not self.is_maximized:
+        flags = [flag for flag in state.flags if flag.round == 0]
+
+        def question_row(label: str, text: str, style: str) -> Row:
+            return Row(
+                with_quotes(plain(text, style), flags, state), plain(label.ljust(_LABEL_CELLS), "$muted")
+            )
+
+        if self.is_maximized:
+            yield question_row("You asked", state.started.question, "$muted")
+        else:
             # The debated question must stay in sight, however long the user's own was.
-            lines = 1 if brief and state.rephrased else 2
-            # A word that wraps leaves some of a line empty.
-            room = max(20, (self.text_width - _LABEL_CELLS) * lines - _WRAP_SLACK * (lines - 1))
-            asked = plain(one_line(asked[: room * 2])).truncate(room, ellipsis=True).plain
-        yield labelled("You asked", asked, "$muted")
-        if state.rephrased or arriving:
-            yield labelled("Debated as", state.rephrased.text if state.rephrased else arriving, "bold")
-        for flag in state.flags:
-            if flag.round == 0:
-                yield flag_row(flag, state, indent=_LABEL_CELLS)
+            glimpse = question_row("You asked", one_line(state.started.question[:_LONGEST_GLIMPSE]), "$muted")
+            yield Clipped(glimpse, 1 if brief and state.rephrased and not flags else 2)
+        if debated := state.rephrased.text if state.rephrased else arriving:
+            yield question_row("Debated as", readable(debated, state), "bold")
+        if state.rephrased:
+            checks = _checks(state.rephrased, state, brief=brief and not self.is_maximized)
+            yield Indented(Sheet(checks), Content(" " * _LABEL_CELLS))
         for number, text in enumerate(wording.receipt(state.started.attachments.receipt)):
-            yield labelled("" if number else "Attached", text, "" if text.startswith("sent") else "$warning")
+            style = "" if text.startswith("sent") else "$warning"
+            # A run that was refused has sent nothing.
+            yield labelled(
+                "" if number else "Attached", text if state.turns else text.removeprefix("sent "), style
+            )
         if notice := wording.memory_notice(state.recalled):
             yield labelled("Memory", notice, "$warning")
+
+
+def _checks(rephrased: Rephrased, state: RunState, *, brief: bool) -> Iterator[Part]:
+    """Where room is short, only what went wrong."""
+    flags, reading = [flag for flag in state.flags if flag.round == 0], rephrased.reading
+    yield from (flag_row(flag, state) for flag in flags)
+    if rephrased.own_words:
+        yield line(_OWN_WORDS_WENT, "$warning", "⚠ ")
+    if not brief:
+        yield from (mended_row(drift, state) for drift in rephrased.mended)
+    if not brief or (reading and reading.outcome != "read"):
+        yield from reading_rows(reading, reader_at_work(state, 0), flags)

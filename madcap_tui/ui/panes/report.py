@@ -6,8 +6,9 @@ from madcap_tui.export.reports import TITLES, report
 from madcap_tui.export.tables import Table
 from madcap_tui.run_state import RunState
 from madcap_tui.text import one_line
+from madcap_tui.ui.grid import Grid
 from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.sheet import Grid, Part, line, plain, spaced
+from madcap_tui.ui.sheet import Part, line, plain, spaced
 
 _MARKS = {"✓": "$success", "✗": "$error", "░": "$muted", **dict.fromkeys("●▁▂▃▄▅▆▇█", "$accent")}
 

@@ -1,17 +1,27 @@
 """What the Answerer wrote beside what the Critic saw, word by word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import starmap
 
 from textual.content import Content
 
-from madcap_tui.domain import Passage
+from madcap_tui.events import Restated
 from madcap_tui.export import wording
-from madcap_tui.rules.word_diff import Spans, absent_words
-from madcap_tui.run_state import Flag, Round, RunState
+from madcap_tui.export.result import readable
+from madcap_tui.rules.word_diff import absent_words
+from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.prose import bare, prose
+from madcap_tui.ui.panes.flags import (
+    QUOTED,
+    flag_row,
+    marked,
+    mended_row,
+    quoted_spans,
+    reader_at_work,
+    reading_rows,
+)
+from madcap_tui.ui.prose import bare, exhibit_rows, prose
 from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, Sheet, line, plain
 
 # Struck and underlined, so that the difference does not rest on colour.
@@ -35,17 +45,27 @@ class RestatementPane(SheetPane):
         self.following = bool(parts) and not (shown and shown.restated)
         if shown and shown.restated:
             self.entitle(title, f" · {wording.restatement_summary(shown.restated, state)}")
-            self.draw((state.id, shown.restated, set(state.dismissed)), lambda: _diff(shown, state))
+            restated, reader = shown.restated, reader_at_work(state, number)
+            self.draw(
+                (state.id, restated, reader is None, set(state.dismissed)),
+                lambda: _diff(restated, reader, state),
+            )
             return
         self.entitle(title)
         if parts:
-            claims = [str(claim) for turn in parts for claim in wording.arriving_list(turn, "claims")]
+            claims = [
+                readable(str(claim), state)
+                for turn in parts
+                for claim in wording.arriving_list(turn, "claims")
+            ]
             answer = state.turns[f"round{number}/answer"].text
             self.draw(
                 (answer, claims),
                 lambda: [
                     _HEADING,
-                    Beside(Sheet(prose(answer)), Sheet(starmap(_arriving, enumerate(claims, 1)))),
+                    Beside(
+                        Sheet(prose(readable(answer, state))), Sheet(starmap(_arriving, enumerate(claims, 1)))
+                    ),
                 ],
             )
         else:
@@ -77,24 +97,6 @@ _HEADING = Beside(line("Answerer wrote", "bold $answerer"), line("Critic saw", "
 _GAP = Beside(BLANK, BLANK)
 
 
-def marked(text: str, spans: Spans, style: str) -> Content:
-    content = plain(text)
-    for start, end in spans:
-        content = content.stylize(style, start, end)
-    return content
-
-
-def flag_row(flag: Flag, state: RunState, indent: int = 0) -> Row:
-    text, mark = flag.drift.text, " " * indent
-    if flag in state.dismissed:
-        return line(f"dismissed: {text}", "$muted", f"{mark}✓ ")
-    return (
-        line(text, "bold $warning", f"{mark}⚠ ")
-        if flag.drift.firm
-        else line(text, "italic $muted", f"{mark}~ ")
-    )
-
-
 def _claim(number: int, text: Content) -> Row:
     return Row(text, plain(f"{number:<2} ", "bold $muted"))
 
@@ -104,27 +106,52 @@ def _arriving(number: int, text: str) -> Row:
     return _claim(number, plain(text))
 
 
-def _diff(shown: Round, state: RunState) -> Iterator[Part]:
-    assert shown.restated
+def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[Part]:
+    flags = [flag for flag in state.flags if flag.round == restated.round]
+    sources, claims = _compared(restated, state)
+    for flag in flags:
+        if flag not in state.dismissed:
+            own_claims = [number - 1 for number in restated.passages[flag.passage].claims]
+            _mark_quote(flag.drift.quote, (sources, [flag.passage]), (claims, own_claims))
+    yield from reading_rows(restated.reading, reader, flags)
     yield _HEADING
-    for index, passage in enumerate(shown.restated.passages):
-        if not (passage.claims or any(map(str.isalnum, passage.source))):
-            continue
-        flags = [flag_row(Flag(shown.number, index, drift), state) for drift in passage.drift]
-        yield _GAP
-        yield _passage(passage, shown.restated.claims, flags)
-    for exhibit in shown.restated.exhibits:
-        yield _GAP
-        yield Beside(line(f"[{exhibit.label}]", "$muted"), line("The code, unchanged.", "$muted"))
-    for drift in shown.restated.mended:
+    labels = {f"[{exhibit.label}]" for exhibit in restated.exhibits}
+    for index, passage in enumerate(restated.passages):
+        own = [flag for flag in flags if flag.passage == index]
+        # An exhibit went unchanged, so it must not look left out.
+        has_words = any(map(str.isalnum, passage.source)) and not set(passage.source.splitlines()) <= labels
+        if passage.claims or own or has_words:
+            seen = [_claim(number, claims[number - 1]) for number in passage.claims]
+            beside = _Drifted if any(flag.drift.firm for flag in own) else Beside
+            yield _GAP
+            yield beside(Row(sources[index]), Sheet([*seen, *(flag_row(flag, state) for flag in own)]))
+    for exhibit in restated.exhibits:
         yield BLANK
-        yield line(f"Mended before the Critic read it: {drift.text}", "$success", "✓ ")
+        yield from exhibit_rows(exhibit, "the Critic saw it unchanged")
+    for drift in restated.mended:
+        yield from (BLANK, mended_row(drift, state))
 
 
-def _passage(passage: Passage, claims: tuple[str, ...], flags: list[Row]) -> Beside:
-    source, texts = bare(passage.source), {number: bare(claims[number - 1]) for number in passage.claims}
-    left = Row(marked(source, absent_words(source, " ".join(texts.values())), REMOVED))
-    right = [
-        _claim(number, marked(text, absent_words(text, source), ADDED)) for number, text in texts.items()
-    ]
-    return (_Drifted if any(drift.firm for drift in passage.drift) else Beside)(left, Sheet([*right, *flags]))
+def _compared(restated: Restated, state: RunState) -> tuple[list[Content], list[Content]]:
+    """Each passage and each claim, with the words that the other side lacks marked."""
+    sources, claims = [], [plain(readable(claim, state, restated.exhibits)) for claim in restated.claims]
+    for passage in restated.passages:
+        source = plain(bare(readable(passage.source, state, restated.exhibits)))
+        said = " ".join(claims[number - 1].plain for number in passage.claims)
+        sources.append(marked(source, absent_words(source.plain, said), REMOVED))
+        for number in passage.claims:
+            claim = claims[number - 1]
+            claims[number - 1] = marked(claim, absent_words(claim.plain, source.plain), ADDED)
+    return sources, claims
+
+
+def _mark_quote(quote: str, *sides: tuple[list[Content], Sequence[int]]) -> None:
+    """Each side is its texts, and the places of those in the flag's passage, which are searched first."""
+    for anywhere in (False, True):
+        found = False
+        for texts, own in sides:
+            places = range(len(texts)) if anywhere else own
+            for at, span in quoted_spans(quote, [texts[place].plain for place in places]):
+                texts[places[at]], found = marked(texts[places[at]], [span], QUOTED), True
+        if found:
+            return

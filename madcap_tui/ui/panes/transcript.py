@@ -10,10 +10,11 @@ from textual.message import Message
 
 from madcap_tui.domain import Objection
 from madcap_tui.export import wording
+from madcap_tui.export.result import readable
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.members import side_by_side
-from madcap_tui.ui.panes.turn_rows import heading, objection_rows, standing, turn_rows
+from madcap_tui.ui.panes.turn_rows import heading, objection_rows, restating_parts, standing, turn_rows
 from madcap_tui.ui.sheet import BLANK, Indented, Part, Sheet, line, plain
 
 _BAR_CELLS = 30
@@ -62,6 +63,9 @@ class TranscriptPane(SheetPane):
             self._run_id, self.picked, self.following, self._parts = state.id, None, True, {}
         blocks = [*_earlier(earlier), *_parted(self._blocks(state)), *_preparing(state)]
         self._turns = {block.key: place for place, block in enumerate(blocks) if block.colour}
+        if self.picked and self.picked not in self._turns:
+            # It worked on a text that has since been mended.
+            self.picked, self.following = None, True
         parts = [self._part(block) for block in blocks]
         self.draw(parts, lambda: parts)
 
@@ -117,7 +121,7 @@ class TranscriptPane(SheetPane):
         self.post_message(self.SelectionChanged())
 
     def _part(self, block: _Block) -> Part:
-        source = block.source, block.key == self.picked
+        source = block.source, block.brief, block.key == self.picked
         if self._parts.get(block.key, (None,))[0] != source:
             part: Part = Sheet(block.rows())
             if block.colour:
@@ -132,7 +136,7 @@ class TranscriptPane(SheetPane):
         # A turn reads differently once its round, the verdict or the note has come in.
         settled = (
             [each.answered for each in state.clarifications],
-            sum(bool(each.restated) + bool(each.critiqued) for each in state.rounds),
+            [(each.restated, each.critiqued) for each in state.rounds],
             state.decision,
             state.noted,
             len(state.dismissed),
@@ -146,15 +150,17 @@ class TranscriptPane(SheetPane):
                 opened = turn.round
                 title = wording.round_title(opened, state)
                 yield _Block(f"round{opened}", title, partial(_heading, title))
-            stands, colour = standing(turn, state).plain, f"${turn.role}"
-            if side_by_side(turn, state):
-                yield _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
-            else:
-                source = (turn.text, turn.thinking, turn.trouble, stands, settled)
-                yield _Block(
-                    turn.key, source, partial(turn_rows, turn, state, thinking=self.thinking_shown), colour
-                )
+            yield self._turn_block(turn, state, settled)
         yield from (_own_objection(objection, state) for objection in own)
+
+    def _turn_block(self, turn: Turn, state: RunState, settled: object) -> _Block:
+        stands, colour = standing(turn, state).plain, f"${turn.role}"
+        if side_by_side(turn, state):
+            return _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
+        parts = restating_parts(state, turn.round) if turn.step == "restate" else [turn]
+        source = ([part.text for part in parts], turn.thinking, turn.trouble, stands, settled)
+        rows = partial(turn_rows, turn, state, thinking=self.thinking_shown)
+        return _Block(turn.key, source, rows, colour, brief=turn.step == "read" or turn is not parts[-1])
 
 
 def _parted(blocks: Iterable[_Block]) -> Iterator[_Block]:
@@ -190,8 +196,10 @@ def _earlier(states: Sequence[RunState]) -> Iterator[_Block]:
     def rows() -> Iterator[Part]:
         for state in states:
             if state.rephrased and (decision := state.decision):
-                yield line(state.rephrased.text, "$muted", "Earlier: ")
-                yield line(f"{decision.answer} ({decision.label.confidence})", "$muted", "Verdict: ")
+                yield line(readable(state.rephrased.text, state), "$muted", "Earlier: ")
+                yield line(
+                    f"{readable(decision.answer, state)} ({decision.label.confidence})", "$muted", "Verdict: "
+                )
                 yield BLANK
 
     yield _Block("earlier", len(states), rows, brief=True)

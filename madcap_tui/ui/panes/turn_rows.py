@@ -9,11 +9,14 @@ from textual.content import Content
 
 from madcap_tui.domain import Objection, Step
 from madcap_tui.export import wording
+from madcap_tui.export.result import readable
 from madcap_tui.export.wording import arriving, arriving_list
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
+from madcap_tui.ui.code import superseded_code
 from madcap_tui.ui.panes.base import RULING_STYLES
-from madcap_tui.ui.prose import prose
+from madcap_tui.ui.panes.result_page import ruling_text
+from madcap_tui.ui.prose import has_table, prose
 from madcap_tui.ui.sheet import BLANK, Part, Row, line, plain
 
 
@@ -28,17 +31,18 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
             yield from (
                 line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")
             )
-    yield from (
-        prose(turn.text)
-        if turn.step in wording.PROSE_STEPS
-        else _BODIES.get(turn.step, _nothing)(turn, state)
-    )
+    if turn.step in wording.PROSE_STEPS:
+        yield from prose(
+            readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
+        )
+    else:
+        yield from _BODIES.get(turn.step, _nothing)(turn, state)
     if turn.trouble:
         yield line(turn.trouble, "$error" if turn.status == "failed" else "$warning")
 
 
 def heading(turn: Turn, state: RunState) -> Row:
-    who = plain(turn.title, f"bold ${turn.role}")
+    who = plain(turn.title, "$reader" if turn.step == "read" else f"bold ${turn.role}")
     return Row(
         Content.assemble(who, plain(f" {wording.activity(turn)}", "$muted"), "  ", standing(turn, state))
     )
@@ -47,6 +51,9 @@ def heading(turn: Turn, state: RunState) -> Row:
 def standing(turn: Turn, state: RunState) -> Content:
     if turn.status == "stopped" and turn.step == "ballot" and state.final_polls:
         return plain("not waited for", "italic $muted")
+    if turn.status == "done" and turn.step == "read":
+        found = len(arriving_list(turn, "changes"))
+        return plain(f"⚠ {counted(found, 'change')}", "$warning") if found else plain("✓ the same", "$muted")
     if turn.status != "live":
         marks = {"stopped": plain("■ stopped, incomplete", "$warning"), "failed": plain("✗ failed", "$error")}
         return marks.get(turn.status, Content())
@@ -60,9 +67,9 @@ def standing(turn: Turn, state: RunState) -> Content:
 def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
     outcome = state.decision.outcomes.get(objection.number) if state.decision else None
     ruled = plain(f"  {outcome.status}", RULING_STYLES[outcome.status]) if outcome else Content()
-    aim = plain(wording.aim(objection), "bold" if objection.severity == "major" else "$muted")
+    aim = plain(wording.aim(objection, state), "bold" if objection.severity == "major" else "$muted")
     lead = plain(f"O{objection.number} ", "bold $critic")
-    yield Row(Content.assemble(aim, ruled, "\n", plain(objection.text)), lead)
+    yield Row(Content.assemble(aim, ruled, "\n", plain(readable(objection.text, state))), lead)
 
 
 def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
@@ -76,20 +83,28 @@ def _nothing(_turn: Turn, _state: RunState) -> Iterable[Part]:
 def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
     text = arriving(turn, "text")
     if arriving(turn, "action") == "clarify":
-        yield line(text)
+        yield line(readable(text, state))
         for each in state.clarifications:
             if each.question == text and each.answered:
                 yield line(each.reply or "skipped", "$muted", "You: ")
     elif text:
-        yield line(text, "$muted")
+        yield line(readable(text, state), "$muted")
+
+
+def restating_parts(state: RunState, number: int) -> list[Turn]:
+    """A long answer is restated in parts, each in a turn of its own."""
+    return [turn for turn in state.turns.values() if (turn.step, turn.round) == ("restate", number)]
 
 
 def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
-    parts = [each for each in state.turns.values() if (each.step, each.round) == ("restate", turn.round)]
-    if (restated := state.rounds[turn.round - 1].restated) and turn is parts[-1]:
+    """One count for all the parts, under the last."""
+    parts = restating_parts(state, turn.round)
+    if turn is not parts[-1]:
+        return
+    if restated := state.rounds[turn.round - 1].restated:
         yield line(wording.restatement_summary(restated, state), "$muted")
-    elif claims := arriving_list(turn, "claims"):
-        yield line(counted(len(claims), "claim"), "$muted")
+    elif claims := sum(len(arriving_list(part, "claims")) for part in parts if part.status != "stopped"):
+        yield line(f"{counted(claims, 'claim')} so far", "$muted")
 
 
 def _critique(turn: Turn, state: RunState) -> Iterator[Part]:
@@ -106,18 +121,18 @@ def _critique(turn: Turn, state: RunState) -> Iterator[Part]:
         yield line("No objections.", "$success")
 
 
-def _faults(turn: Turn, _state: RunState) -> Iterator[Part]:
+def _faults(turn: Turn, state: RunState) -> Iterator[Part]:
     return (
-        line(str(each["text"]), "", "•  ", "$critic")
+        line(readable(str(each["text"]), state), "", "•  ", "$critic")
         for each in _objects(turn, "objections")
         if each.get("text")
     )
 
 
 def _verdict(turn: Turn, state: RunState) -> Iterator[Part]:
-    if answer := arriving(turn, "answer"):
+    if answer := readable(arriving(turn, "answer"), state):
         superseded = turn.key != state.verdict_key and not turn.round
-        yield line(f"Superseded: {answer}", "$muted") if superseded else line(answer)
+        yield line(f"Superseded: {answer}", "$muted") if superseded else Row(ruling_text(answer, state))
 
 
 def _note(turn: Turn, state: RunState) -> Iterator[Part]:
@@ -127,10 +142,13 @@ def _note(turn: Turn, state: RunState) -> Iterator[Part]:
         yield line(state.noted.summary, "$muted")
 
 
-def _ballot(turn: Turn, _state: RunState) -> Iterator[Part]:
-    if answer := arriving(turn, "answer") or "abstains" * (turn.status == "done"):
+def _ballot(turn: Turn, state: RunState) -> Iterator[Part]:
+    if answer := arriving(turn, "answer") or ("abstains" if turn.status == "done" else ""):
         yield line(answer, "bold", "→ ", "$accent")
-    yield from prose(arriving(turn, "reasoning"))
+    if reason := arriving(turn, "explanation") or arriving(turn, "reasoning"):
+        # A ballot is plain text, unless it holds something that is plainly not.
+        is_markdown = "```" in reason or has_table(reason)
+        yield from prose(readable(reason, state)) if is_markdown else [line(readable(reason, state))]
 
 
 def _candidates(turn: Turn, _state: RunState) -> Iterator[Part]:

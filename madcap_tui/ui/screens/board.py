@@ -1,4 +1,9 @@
-"""The panes of a run, side by side where there is room, and as tabs where there is not."""
+"""The panes of a run: side by side where there is room, and as tabs where there is not.
+
+A result that is in front has the room to itself.
+"""
+
+from typing import Literal
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -7,6 +12,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
+from textual.widgets import TextArea
 
 from madcap_tui.domain import Objection
 from madcap_tui.export.reports import TITLES
@@ -19,11 +25,15 @@ from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
 from madcap_tui.ui.panes.report import ReportPane
 from madcap_tui.ui.panes.restatement import RestatementPane
+from madcap_tui.ui.panes.result import ResultPane
+from madcap_tui.ui.panes.result_page import PastRuns
 from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
-from madcap_tui.ui.panes.verdict import VerdictPane
+from madcap_tui.ui.screens.dialogs import Write
 
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 100, 32
 _FRAME_CELLS = 6
+
+Phase = Literal["live", "concluding", "decided", "unfinished"]
 
 
 class Board(Vertical):
@@ -33,12 +43,12 @@ class Board(Vertical):
         super().__init__()
         self._driver = driver
         self.question, self.transcript = QuestionPane(), TranscriptPane()
-        self.restatement, self.verdict, self.ledger = RestatementPane(), VerdictPane(), LedgerPane()
+        self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane()
         self.members, self.report = MembersPane(), ReportPane()
         self._upper = Horizontal(self.transcript, self.restatement, self.members, id="upper")
-        self._lower = Horizontal(self.verdict, self.ledger, self.report, id="lower")
+        self._lower = Horizontal(self.result, self.ledger, self.report, id="lower")
         self._tabs: list[Pane] = [
-            self.verdict,
+            self.result,
             self.ledger,
             self.report,
             self.transcript,
@@ -46,10 +56,13 @@ class Board(Vertical):
             self.members,
         ]
         self._front: Pane = self.transcript
-        self._phase = ("", False)
-        """The run on show, and whether it has come to its verdict or ended."""
+        self._behind: Pane = self.transcript
+        """What was in front before the result."""
+        self._verdict_due = ("", "")
+        """The run on show, and the key of its verdict."""
+        self._phase: Phase = "live"
         self._clarification: ClarificationPane | None = None
-        self._record: tuple[object, str | None, list[str]] = (None, None, [])
+        self._past: tuple[object, PastRuns] = (None, PastRuns(None, []))
 
     def compose(self) -> ComposeResult:
         yield from (self.question, self._upper, self._lower)
@@ -59,13 +72,18 @@ class Board(Vertical):
         return self.app.size.width < _ROOMY_WIDTH or self.app.size.height < _ROOMY_HEIGHT
 
     @property
+    def shows_result(self) -> bool:
+        """Whether the result has the room to itself."""
+        return self._phase == "decided" and self._front is self.result
+
+    @property
     def stops(self) -> list[Widget]:
         """Where Tab goes, in order."""
         if (state := self._driver.state) is None:
             return []
-        mode, concluding = state.started.mode, self._phase[1]
+        mode, concluding = state.started.mode, self._phase != "live"
         shown: dict[Widget, bool] = {
-            self.verdict: concluding,
+            self.result: concluding,
             self.ledger: concluding and bool(state.objections),
             self.report: mode in TITLES and bool(self.report.tables(state)),
             self.transcript: True,
@@ -85,16 +103,7 @@ class Board(Vertical):
         if driver.run is None:
             return
         state = driver.run.state
-        phase = state.id, bool(state.verdict_key in state.turns or state.decision or not driver.running)
-        if phase != self._phase:
-            self._phase = phase
-            self._front = (
-                self.verdict
-                if phase[1]
-                else self.members
-                if state.started.mode in TITLES
-                else self.transcript
-            )
+        self._follow(state)
         self._arrange(state)
         picked = state.turns.get(self.transcript.picked or "")
         self.question.show(state, brief=self.tabbed)
@@ -103,26 +112,36 @@ class Board(Vertical):
             self.restatement.show(state, picked.round if picked else None)
         if self.members.display:
             self.members.show(state, picked, thinking=self.transcript.thinking_shown)
-        if self._phase[1]:
-            record, alerts = self._looked_up(state)
-            self.verdict.show(
-                state, running=driver.running, problem=driver.problem, record=record, alerts=alerts
-            )
+        if self._phase != "live":
+            past, alone = self._looked_up(state), self.shows_result
+            self.result.show(state, alone=alone, running=driver.running, problem=driver.problem, past=past)
         if self.ledger.display:
             self.ledger.show(state)
         if self.report.display:
             self.report.show(state)
         for pane in self._tabs:
-            pane.frame(self._tab_bar(state) if self.tabbed and pane is self._front else None)
+            pane.frame(self._tab_bar(state) if self._one_pane and pane is self._front else None)
         if isinstance(focused := self.screen.focused, Pane):
             focused.show_hints()
         self._ask(state)
 
     def go_to(self, pane: Widget) -> None:
         if isinstance(pane, Pane) and pane in self._tabs:
-            self._front = pane
-            self.show()
+            self._bring_forward(pane)
+        elif pane is self.question and self.shows_result:
+            self._bring_forward(self._behind)
+        self.show()
         pane.focus()
+
+    def switch_view(self) -> None:
+        """Between the result and the other panes. A user in the question box stays there."""
+        self.screen.minimize()
+        pane = self._behind if self.shows_result else self.result
+        if self.has_focus_within:
+            self.go_to(pane)
+        else:
+            self._bring_forward(pane)
+            self.show()
 
     def jump(self, objection: Objection, part: Aspect) -> None:
         place = f"round{objection.round}"
@@ -154,8 +173,9 @@ class Board(Vertical):
             self.screen.query_one("QuestionBox").focus()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, Pane) and event.widget in self._tabs:
-            self._front = event.widget
+        if isinstance(pane := event.widget, Pane) and pane in self._tabs and pane.has_focus:
+            self._bring_forward(pane)
+            self.show()
 
     @on(events.Resize)
     @on(MembersPane.Resized)
@@ -171,15 +191,44 @@ class Board(Vertical):
     def _replied(self, event: ClarificationPane.Replied) -> None:
         self._driver.reply(event.reply)
 
+    @property
+    def _one_pane(self) -> bool:
+        return self.tabbed or self.shows_result
+
+    @property
+    def _user_is_busy(self) -> bool:
+        typing = self.screen.query_one("QuestionBox", TextArea).text or isinstance(self.app.screen, Write)
+        return bool(typing or self.screen.maximized)
+
+    def _bring_forward(self, pane: Pane) -> None:
+        self._front = pane
+        if pane is not self.result:
+            self._behind = pane
+
+    def _follow(self, state: RunState) -> None:
+        """When the run moves on, so does the view, unless the user is busy with it and nothing went wrong."""
+        phase, due = _phase_of(state, self._driver), (state.id, state.verdict_key)
+        if (phase, due) == (self._phase, self._verdict_due):
+            return
+        same_run = state.id == self._verdict_due[0]
+        self._phase, self._verdict_due = phase, due
+        if phase == "live" or not same_run:
+            self._bring_forward(self.members if state.started.mode in TITLES else self.transcript)
+        if phase == "live" or (phase == "concluding" and not self.tabbed):
+            return
+        if phase == "unfinished" or not (same_run and self._user_is_busy):
+            self._bring_forward(self.result)
+
     def _arrange(self, state: RunState) -> None:
-        tabbed, available = self.tabbed, self.stops
-        had_focus = self.screen.focused in self._tabs
-        self.set_class(tabbed, "tabbed")
-        unfinished = state.decision is None and not self._driver.running
-        self._lower.set_class(unfinished and self.report not in available, "brief")
-        self._lower.set_class(self._phase[1] and not unfinished, "concluding")
+        available, had_focus = self.stops, self.screen.focused in (*self._tabs, self.question)
+        self.set_class(self._one_pane, "tabbed")
+        self._lower.set_class(self._phase == "unfinished" and self.report not in available, "brief")
+        self._lower.set_class(self._phase in ("concluding", "decided"), "concluding")
+        if self.question.display == self.shows_result:
+            self.question.display = not self.shows_result
+            self.screen.refresh_bindings()
         for pane in self._tabs:
-            pane.display = pane is self._front if tabbed else pane in available
+            pane.display = pane is self._front if self._one_pane else pane in available
         for row in (self._upper, self._lower):
             row.display = any(pane.display for pane in row.children)
         if had_focus and self.screen.focused and not self.screen.focused.display:
@@ -208,12 +257,15 @@ class Board(Vertical):
             Style.from_meta({"tab": self._tabs.index(pane)})
         )
 
-    def _looked_up(self, state: RunState) -> tuple[str | None, list[str]]:
-        """The label's record and the cast's health alerts, read only when they may be new."""
-        if self._record[0] != (source := (state.id, state.decision, state.rating, state.status)):
+    def _looked_up(self, state: RunState) -> PastRuns:
+        """The label's record and the cast's health alerts are read only when they may be new."""
+        if self._past[0] != (source := (state.id, state.decision, state.rating, state.status)):
             records = self._driver.service.records
-            self._record = source, records.track_record(state), records.alerts(state) if state.ended else []
-        return self._record[1:]
+            self._past = (
+                source,
+                PastRuns(records.track_record(state), records.alerts(state) if state.ended else []),
+            )
+        return self._past[1]
 
     def _ask(self, state: RunState) -> None:
         wanted = state.open_clarification if self._driver.asking else None
@@ -224,3 +276,11 @@ class Board(Vertical):
         if wanted and self._clarification is None:
             self._clarification = ClarificationPane(wanted)
             self.mount(self._clarification, after=self.question)
+
+
+def _phase_of(state: RunState, driver: Driver) -> Phase:
+    if state.decision:
+        return "decided"
+    if not driver.running:
+        return "unfinished"
+    return "concluding" if state.verdict_key in state.turns else "live"

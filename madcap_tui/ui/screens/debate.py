@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from textual import events, on
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
@@ -12,13 +13,13 @@ from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
 from madcap_tui.choices import MODE_SUMMARIES, Mode
-from madcap_tui.domain import Attachments
-from madcap_tui.errors import UsageError
+from madcap_tui.errors import TooDearError, UsageError
 from madcap_tui.preload import preload
 from madcap_tui.run_state import RunState
 from madcap_tui.store.config import save_picks
 from madcap_tui.store.pipelines import PIPELINES
 from madcap_tui.ui import keys
+from madcap_tui.ui.attaching import Attaching
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.panes.base import Drawing
@@ -31,6 +32,7 @@ from madcap_tui.ui.sheet import plain
 
 FRAME_SECONDS = 0.1
 LONG_RUN_SECONDS = 15
+PRICING_DELAY_SECONDS = 0.2
 _FIRST_WORDS = 20
 """In characters."""
 _CHANGES_THE_SCRIPT = {
@@ -50,19 +52,26 @@ class DebateScreen(RunActions):
     ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, Footer"
     BINDINGS = [
         *keys.DEBATE,
+        # The same key, under the name that the footer gives it while the result is on show.
+        replace(keys.BY_NAME["view"], action="leave_result", description="all panes"),
         *keys.PANES,
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("pagedown", "page(1)", show=False, priority=True),
         *(Binding(str(number), f"jump({number})", show=False) for number in range(1, 10)),
     ]
 
     def __init__(self, driver: Driver, launch: Launch) -> None:
         super().__init__(driver)
-        self._launch, self._attachments = launch, launch.attachments
+        self._launch, self._attaching = launch, Attaching(driver, launch.attachments)
         self._status = StatusBar(driver, scripted=launch.scripted)
         self._welcome = Drawing(id="welcome")
         self._prompt = Prompt(lambda: driver.running)
         self._footer = Footer(compact=True)
         self._next_draw_at, self._draw_due = 0.0, False
         self._phase: object = None
+        self._priced: object = None
+        self._given_back: object = None
+        """A refused run's id, and its question as it was put back in the box."""
         self._was_working = False
 
     def compose(self) -> ComposeResult:
@@ -114,28 +123,30 @@ class DebateScreen(RunActions):
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()
         self._status.show()
-        seated, mode = driver.seating is not None, driver.options.mode
+        seated, mode, attached = driver.seating is not None, driver.options.mode, self._attaching.waiting
         self._welcome.display = state is None
-        self._welcome.draw(
-            (seated, mode, self._attachments), lambda: welcome(self, mode, self._attachments, seated=seated)
-        )
+        self._welcome.draw((seated, mode, attached), lambda: welcome(self, mode, attached, seated=seated))
         if state or self.query("Board"):
             self.board.display = state is not None
             self.board.show()
         self._next_draw_at = began + _frame_seconds(state, took=time.monotonic() - began)
         self._follow_phase(state)
         self._ring_if_due(state)
+        self._price_the_draft()
 
     def _follow_phase(self, state: RunState | None) -> None:
         phase = (self.driver.running, state and (state.id, state.status, state.decision is None))
         self._show_placeholder()
         if phase != self._phase:
             self._phase = phase
-            self._footer.set_class(self.driver.running, "crowded")
+            self._footer.set_class(state is not None, "crowded")
             self.refresh_bindings()
+            if state and self.driver.running and self._given_back == (state.id, self._prompt.box.text):
+                # The run was resumed, so its question has gone after all.
+                self._prompt.box.text = ""
             if state and state.status == "needs_human" and not self._prompt.box.text:
                 # What to do next is then one key away.
-                self.board.go_to(self.board.verdict)
+                self.board.go_to(self.board.result)
 
     def _ring_if_due(self, state: RunState | None) -> None:
         """When a long run ends or needs the user, who may have looked away. Not when they stopped it."""
@@ -160,7 +171,7 @@ class DebateScreen(RunActions):
         if self.driver.running and self.check_action("verdict_now", ()):
             objects, calls = keys.label(self, "object"), keys.label(self, "verdict_now")
             return f"To steer, press {panes}. Then {objects} objects, and {calls} calls the verdict"
-        if self.driver.run and self.driver.run.conversation:
+        if self.driver.conversation:
             return f"Ask a follow-up. @ attaches a file, {keys.label(self, 'new_conversation')} starts afresh"
         return f"Ask a question. @ attaches a file, {keys.label(self, 'newline')} adds a line"
 
@@ -169,14 +180,38 @@ class DebateScreen(RunActions):
             return False
         if action == "stop":
             return self.driver.running
+        if action in ("view", "leave_result") and self.driver.state and self.driver.state.decision:
+            return self.board.shows_result == (action == "leave_result")
+        if action == "page":
+            return bool(self.driver.state) and self._prompt.box.has_focus and self.board.result.display
         return super().check_action(action, parameters)
 
     @on(events.DescendantFocus)
     def _show_placeholder(self) -> None:
         self._prompt.box.placeholder = self._placeholder()
 
+    def _price_the_draft(self) -> None:
+        """A path that is still being typed may pass through a huge folder, so it waits."""
+        if self._prompt.naming_a_file:
+            return
+        driver, paths = self.driver, self._prompt.box.mentioned
+        attaches = bool(paths or self._attaching.waiting.receipt) and not driver.running
+        if (
+            source := attaches and (paths, driver.seating, driver.options, len(driver.conversation))
+        ) != self._priced:
+            self._priced, self._prompt.border_subtitle = source, ""
+            self.workers.cancel_group(self, "price")
+            if attaches:
+                self._show_cost(paths)
+
+    @work(group="price", description="price")
+    async def _show_cost(self, paths: list[str]) -> None:
+        await asyncio.sleep(PRICING_DELAY_SECONDS)
+        self._prompt.border_subtitle = await self._attaching.cost(paths)
+
     @on(TextArea.Changed)
     def _typing(self) -> None:
+        self._price_the_draft()
         if (seating := self.driver.seating) and len(self._prompt.box.text) == 1 and not self.driver.running:
             self.run_worker(self.driver.service.warm(seating), description="warm")
 
@@ -184,7 +219,7 @@ class DebateScreen(RunActions):
     def _asked(self) -> None:
         if self._launch.scripted:
             say(self, "The demo is scripted, and cannot answer that. Quit, and run `madcap` to ask your own.")
-        else:
+        elif not self._prompt.box.read_only:
             self._ask()
 
     @flow
@@ -201,24 +236,20 @@ class DebateScreen(RunActions):
                 return
         if not await self.ready_to_play():
             return
-        earlier = driver.run.conversation if driver.run else []
-        run = driver.service.new_run(box.whole_text, driver.options, self._attached(earlier), earlier)
+        # While the files are read, the question can be neither changed nor sent twice.
+        box.read_only = True
+        try:
+            attachments = await self._attaching.gathered(box.mentioned)
+        finally:
+            box.read_only = False
+        run = driver.service.new_run(box.whole_text, driver.options, attachments, driver.conversation)
         draft, box.text = box.text, ""
         await driver.start(run)
         await driver.finished()
-        refused = driver.problem or isinstance(run.failure, UsageError)
+        refused = driver.problem or isinstance(run.failure, UsageError | TooDearError)
         if refused and not run.state.decision and driver.run is run and not box.text:
             box.insert(draft)
-
-    def _attached(self, earlier: list[RunState]) -> Attachments:
-        """What came with the command waits until a run that had it reaches a verdict: a pipe is read once."""
-        if any(set(self._attachments.receipt) <= set(state.started.attachments.receipt) for state in earlier):
-            self._attachments = Attachments()
-        if "@" not in (typed := self._prompt.box.typed_text):
-            return self._attachments
-        from madcap_tui.store.mentions import mentioned
-
-        return self._attachments + self.driver.service.attach(mentioned(typed))
+            self._given_back = run.state.id, draft
 
     async def action_stop(self) -> None:
         await self.driver.stop()
@@ -233,6 +264,16 @@ class DebateScreen(RunActions):
 
     def action_previous_pane(self) -> None:
         self.action_next_pane(-1)
+
+    def action_view(self) -> None:
+        self.board.switch_view()
+
+    action_leave_result = action_view
+
+    def action_page(self, direction: int) -> None:
+        """The result can be read without leaving the question box."""
+        result = self.board.result
+        result.scroll_relative(y=direction * (result.size.height - 1), animate=False)
 
     def action_zoom(self) -> None:
         if self.maximized:
@@ -251,7 +292,7 @@ class DebateScreen(RunActions):
     async def action_new_conversation(self) -> None:
         self.minimize()
         if self.driver.run:
-            self._attachments = Attachments()
+            self._attaching.forget()
         await self.driver.open(None)
         self._prompt.box.focus()
 

@@ -8,6 +8,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList
 
 from madcap_tui.errors import MadcapError
+from madcap_tui.export.result import readable
 from madcap_tui.export.wording import badge
 from madcap_tui.service import Service
 from madcap_tui.store.history import Listing
@@ -94,7 +95,7 @@ class HistoryScreen(Screen[str | None]):
             yield line(str(error), "$error")
             return
         if state.decision:
-            yield labelled("Verdict", one_line(state.decision.answer), "bold", width=9)
+            yield labelled("Verdict", one_line(readable(state.decision.answer, state)), "bold", width=9)
         elif run.status == "running":
             yield line("It is still running.", "$muted")
         else:

@@ -1,6 +1,6 @@
 """Picking a model for each seat, from what was found or the built-in engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import cast as assume
 
 from textual import on
@@ -12,6 +12,7 @@ from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
 from madcap_tui.casting import Seating, built_in, built_in_offers, offers_of
+from madcap_tui.choices import MODE_SUMMARIES, Mode
 from madcap_tui.domain import PANEL_MODES, Cast, Offer
 from madcap_tui.export.wording import money
 from madcap_tui.models.call import Found
@@ -24,9 +25,10 @@ from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.screens.dialogs import Choose, flow
 from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
-_OPTIONAL = {
-    "restater": ("debate", "the Judge; a cheaper model can do it"),
-    "verifier": ("vote", "none; a model outside the panel can check the winner"),
+_OPTIONAL: dict[str, tuple[Container[Mode], str]] = {
+    "restater": (("debate",), "the Judge; a cheaper model can do it"),
+    "verifier": (("vote", "roundtable"), "none; a model outside the panel can check the winner"),
+    "reader": (MODE_SUMMARIES, "a seat that did not write the rewrite; it checks the meaning"),
 }
 _FIELDS = {"critic": "critics", "member": "panel"}
 _FEWEST = {"critic": 1, "member": 2}
@@ -178,8 +180,8 @@ class ModelsScreen(Screen[Seating | None]):
                 seat_row(several, described[seat], f"{several}:{at}") for at, seat in enumerate(seats)
             )
             yield seat_row("judge", described[cast.judge], "judge")
-            for role, (mode, when_empty) in _OPTIONAL.items():
-                if cast.mode == mode:
+            for role, (modes, when_empty) in _OPTIONAL.items():
+                if cast.mode in modes:
                     seat = getattr(cast, role)
                     yield seat_row(role, described[seat] if seat else plain(when_empty, "$muted"), role)
             yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
@@ -212,7 +214,8 @@ class ModelsScreen(Screen[Seating | None]):
         budget = self._service.config.limits.budget
         cost = typical_cost(cast, offers)
         typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
-        yield labelled("Cost", typical + f" A run stops at ${budget:g}." * bool(cost or remote))
+        ceiling = f" A run never costs more than ${budget:g}." if cost or remote else ""
+        yield labelled("Cost", typical + ceiling)
         if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
             yield labelled("Gate", objection, "$warning")
 

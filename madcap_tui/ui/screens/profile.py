@@ -12,6 +12,7 @@ from textual.widgets import Footer, OptionList
 
 from madcap_tui.domain import NoteStatus
 from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.export.result import readable
 from madcap_tui.profile import LESSONS, PRECEDENTS, Mark, Notes, ProfileNote
 from madcap_tui.protocols.briefs import weaknesses
 from madcap_tui.protocols.prompting import bulleted
@@ -145,7 +146,7 @@ class ProfileScreen(Screen[None]):
                 continue
             cited = (objection for objection in state.objections if objection.number in evidence.objections)
             yield [
-                line(state.rephrased.text if state.rephrased else "", "bold"),
+                line(readable(state.rephrased.text, state) if state.rephrased else "", "bold"),
                 *(row for objection in cited for row in objection_rows(objection, state)),
             ]
 

@@ -8,10 +8,9 @@ from textual.screen import Screen
 
 from madcap_tui.domain import Mode, Rating
 from madcap_tui.errors import UsageError
-from madcap_tui.export import wording
 from madcap_tui.run_state import Flag, RunState
 from madcap_tui.service import Run
-from madcap_tui.text import as_budget, counted, one_line
+from madcap_tui.text import as_budget, counted
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
@@ -34,6 +33,8 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "prompt": lambda state: state.turns,
     "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
     "changes": lambda state: state.answered_rounds,
+    "view": lambda state: state.decision,
+    "leave_result": lambda state: state.decision,
     "rate_right": lambda state: state.decision,
     "rate_wrong": lambda state: state.decision,
     "copy_verdict": lambda state: state.decision,
@@ -45,6 +46,10 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "details": lambda state: True,
     "jump": lambda state: True,
     "zoom": lambda state: True,
+}
+_EXPORTS = {
+    False: ("Short note", "the debated question and the result, for a pull request"),
+    True: ("In full", "also the transcript, and your own words"),
 }
 
 
@@ -92,10 +97,10 @@ class RunActions(Screen[None]):
     async def action_resume(self) -> None:
         state, budget = self._run.state, None
         if state.ended and state.ended.over_budget:
-            doubled = f"{state.next_budget:g}"
+            enough = f"{state.next_budget:g}"
             if (
                 typed := await self.app.push_screen_wait(
-                    Write("New budget, in US dollars", doubled, state.error or "")
+                    Write("New budget, in US dollars", enough, state.error or "")
                 )
             ) is None:
                 return
@@ -187,6 +192,8 @@ class RunActions(Screen[None]):
 
     def action_thinking(self) -> None:
         self.board.transcript.thinking_shown ^= True
+        if self.board.shows_result:
+            self.board.switch_view()
         self.board.show()
 
     @flow
@@ -226,38 +233,39 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_copy_verdict(self) -> None:
-        from madcap_tui.export.as_markdown import verdict
+        from madcap_tui.export.as_markdown import result_markdown
 
-        self._copy(verdict(self._run.state), "the verdict")
+        self._copy(result_markdown(self._run.state), "the result")
 
     @flow
     async def action_copy_code(self) -> None:
-        from madcap_tui.ui.prose import code_blocks
+        from madcap_tui.ui.code import code_of, described
 
-        state = self._run.state
-        texts = [
-            state.decision.explanation if state.decision else "",
-            *(turn.text for turn in reversed(state.turns.values()) if turn.step in wording.PROSE_STEPS),
-        ]
-        blocks = {code: plain(one_line(code)[:200]) for text in texts for code in code_blocks(text)}
-        if not blocks:
+        if not (blocks := code_of(self._run.state)):
             raise UsageError("This debate holds no code block.")
-        code = (
-            next(iter(blocks))
+        choices = {block: described(block) for block in blocks}
+        if (
+            block := blocks[0]
             if len(blocks) == 1
-            else await self.app.push_screen_wait(Choose("Which code? Newest first", blocks))
-        )
-        if code:
-            self._copy(code, f"{counted(len(code.splitlines()), 'line')} of code")
+            else await self.app.push_screen_wait(Choose("Which code?", choices))
+        ):
+            lines = counted(len(block.code.splitlines()), "line")
+            self._copy(block.code, f"{lines} of code ({block.standing})")
 
     @flow
     async def action_export(self) -> None:
         from madcap_tui.export.formats import save
 
         state = self._run.state
-        note = "End the name in .md for Markdown, .html for one page, or .json."
+        forms = {
+            form: plain(f"{name:<12}", "bold") + plain(holds, "$muted")
+            for form, (name, holds) in _EXPORTS.items()
+        }
+        if (full := await self.app.push_screen_wait(Choose("Export", forms))) is None:
+            return
+        note = "End the name in .md for Markdown, .html for one page, or .json, which is always in full."
         if path := await ask_for_new_file(self, "Export to", f"madcap-{state.id}.md", note):
-            save(state, path)
+            save(state, path, full=full)
             say(self, f"Wrote {path}.")
 
     def _copy(self, text: str, what: str) -> None:
@@ -267,8 +275,11 @@ class RunActions(Screen[None]):
 
 
 def _described(flag: Flag, state: RunState) -> str:
+    from madcap_tui.export.result import readable
+
     where = f"round {flag.round}" if flag.round else "the question"
-    return f"{'Bring back' if flag in state.dismissed else 'Dismiss'} · {where} · {flag.drift.text}"
+    choice = "Bring back" if flag in state.dismissed else "Dismiss"
+    return f"{choice} · {where} · {readable(flag.drift.text, state)}"
 
 
 def _dollars(typed: str) -> float:

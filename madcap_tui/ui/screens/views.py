@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from madcap_tui.export import wording
+from madcap_tui.export.result import final_position, readable
+from madcap_tui.rules.cutting import blocks
 from madcap_tui.rules.ledger import position_in
-from madcap_tui.rules.word_diff import edits
+from madcap_tui.rules.word_diff import Spans, edits
 from madcap_tui.run_state import RunState, Turn
 from madcap_tui.text import counted
-from madcap_tui.ui.panes.restatement import ADDED, REMOVED, marked
-from madcap_tui.ui.prose import bare
-from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, labelled, line, spaced
+from madcap_tui.ui.panes.flags import marked
+from madcap_tui.ui.panes.restatement import ADDED, REMOVED
+from madcap_tui.ui.prose import bare, has_table, prose
+from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, Sheet, labelled, line, plain, spaced
 
 
 def prompt_sheet(turn: Turn) -> list[Part]:
@@ -23,16 +26,26 @@ def prompt_sheet(turn: Turn) -> list[Part]:
 
 def changes_sheet(state: RunState) -> list[Part]:
     first, last = state.answered_rounds[0], state.answered_rounds[-1]
-    old, new = bare(first.answer or ""), bare(position_in(last.answer or ""))
-    removed, added = edits(old, new)
+    position = final_position(state, state.decision) if state.decision else position_in(last.answer or "")
+    old, new = (list(blocks(readable(text, state))) for text in (first.answer or "", position))
+    removed, added = edits(*("\n".join(map(bare, side)) for side in (old, new)))
     return [
         Beside(
             line("First answer", "bold $answerer"),
             line(f"Position after round {last.number}", "bold $answerer"),
         ),
         Beside(BLANK, BLANK),
-        Beside(Row(marked(old, removed, REMOVED)), Row(marked(new, added, ADDED))),
+        Beside(Sheet(spaced(_edited(old, removed, REMOVED))), Sheet(spaced(_edited(new, added, ADDED)))),
     ]
+
+
+def _edited(texts: list[str], spans: Spans, style: str) -> Iterator[list[Part]]:
+    """The spans count through the words of all the blocks. A table stays a table, and is not marked."""
+    whole, start = marked(plain("\n".join(map(bare, texts))), spans, style), 0
+    for text in texts:
+        end = start + len(bare(text))
+        yield prose(text) if has_table(text) else [Row(whole[start:end])]
+        start = end + 1
 
 
 def details_sheet(state: RunState) -> list[Part]:

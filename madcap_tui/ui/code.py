@@ -1,0 +1,60 @@
+"""The code of a run: which of it stands, and which was superseded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textual.content import Content
+
+from madcap_tui.export.result import result_of
+from madcap_tui.export.wording import PROSE_STEPS
+from madcap_tui.run_state import RunState
+from madcap_tui.text import counted, one_line
+from madcap_tui.ui.prose import code_blocks
+from madcap_tui.ui.sheet import plain
+
+SUPERSEDED = "superseded"
+_GLIMPSE_CELLS = 130
+
+
+class CodeBlock(NamedTuple):
+    code: str
+    standing: str
+    """A word or two on where it comes from."""
+
+
+def code_of(state: RunState) -> list[CodeBlock]:
+    """Each block once: the result's first, then the rest from the newest back."""
+    blocks: dict[str, CodeBlock] = {}
+    for text, standing in _texts(state):
+        for code in code_blocks(text):
+            blocks.setdefault(code.strip(), CodeBlock(code, standing))
+    return list(blocks.values())
+
+
+def described(block: CodeBlock) -> Content:
+    """For a list. Two versions often start alike, so their lengths are given too."""
+    style = {"final": "$success", "ruling": "$judge", "overruled": "$error", SUPERSEDED: "$warning"}
+    length = counted(len(block.code.splitlines()), "line")
+    return Content.assemble(
+        plain(f"{block.standing:<11} ", f"bold {style.get(block.standing, '$muted')}"),
+        plain(f"{length:<10}", "$muted"),
+        plain(one_line(block.code[:400])).truncate(_GLIMPSE_CELLS, ellipsis=True),
+    )
+
+
+def superseded_code(state: RunState) -> frozenset[str]:
+    return frozenset(each.code.strip() for each in code_of(state) if each.standing == SUPERSEDED)
+
+
+def _texts(state: RunState) -> Iterator[tuple[str, str]]:
+    if state.decision and (result := result_of(state)):
+        ruling = (result.answer, "ruling"), (result.explanation, "ruling")
+        if state.decision.stance == "overrules":
+            yield from (*ruling, (result.position, "overruled"))
+        else:
+            yield from ((result.position, "final"), *ruling)
+    for turn in reversed(state.turns.values()):
+        if turn.step == "answer":
+            yield turn.text, SUPERSEDED if state.decision else f"round {turn.round}"
+        elif turn.step in PROSE_STEPS:
+            yield turn.text, turn.title

@@ -1,0 +1,86 @@
+"""The result of a run; the verdict as it is written; or why there is none."""
+
+from textual.content import Content
+
+from madcap_tui.export import wording
+from madcap_tui.export.result import readable, result_of
+from madcap_tui.run_state import RunState, Turn
+from madcap_tui.ui import keys
+from madcap_tui.ui.panes.base import SheetPane
+from madcap_tui.ui.panes.result_page import PastRuns, ResultPage, badge, ruling_text
+from madcap_tui.ui.prose import prose
+from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
+
+
+class ResultPane(SheetPane):
+    TITLE = "Result"
+    HINTS = ("copy_verdict", "copy_code", "export", "rate_right", "rate_wrong", "object", "changes", "zoom")
+
+    _shown: object = None
+
+    def show(
+        self, state: RunState, *, alone: bool, running: bool, problem: str | None, past: PastRuns
+    ) -> None:
+        """`alone`: no other pane shows the question or the report."""
+        if (state.id, state.verdict_key, alone) != self._shown:
+            self._shown = state.id, state.verdict_key, alone
+            self.scroll_home(animate=False, immediate=True)
+        if decision := state.decision:
+            self.entitle(Content(f"{self.TITLE} ") + badge(decision.label.confidence))
+            source = (state.id, decision, state.status, len(state.results), state.noted, problem, past)
+            self.draw((source, alone), lambda: [self._page(state, alone, problem, past)])
+        elif not running:
+            self.entitle(plain("No verdict", "bold $error"))
+            self.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
+        elif turn := state.turns.get(state.verdict_key):
+            self.entitle(self.TITLE)
+            self.draw((turn.text, turn.status), lambda: _arriving(turn, state))
+
+    def laid_out(self) -> None:
+        self._say_if_there_is_more()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._say_if_there_is_more()
+
+    def on_blur(self) -> None:
+        self.call_next(self._say_if_there_is_more)
+
+    def _say_if_there_is_more(self) -> None:
+        """With the focus, the frame shows the pane's keys instead."""
+        if not self.has_focus:
+            more = self.scroll_offset.y + self.size.height < self.sheet.height
+            self.border_subtitle = keys.hints(self, ("pgdn", "more")) if more else ""
+
+    def _page(self, state: RunState, alone: bool, problem: str | None, past: PastRuns) -> Part:
+        result = result_of(state)
+        assert result
+        urgent: list[Part] = [line(f"Not stored: {problem}", "$error")] if problem else []
+        if state.status == "needs_human":
+            steps = ("decide", "to_roundtable", "to_debate")
+            urgent.append(
+                Row(keys.hints(self, *(name for name in steps if self.screen.check_action(name, ()))))
+            )
+        return ResultPage(result, state, urgent, past, alone=alone)
+
+    def _unfinished(self, state: RunState, problem: str | None) -> list[Part]:
+        why = problem or state.error
+        actions: list[str | tuple[str, str]] = ["resume", "models", "new_conversation"]
+        if state.ended and state.ended.over_budget:
+            actions[0] = keys.label(self, "resume"), "raise the budget"
+        if self.screen.check_action("verdict_now", ()):
+            actions.append(
+                (f"{keys.label(self, 'next_pane')} {keys.label(self, 'verdict_now')}", "verdict now")
+            )
+        cause = line(why, "$error") if why else line("Stopped. What arrived is kept.", "$warning")
+        earlier = [labelled("Before", state.superseded.answer, "$muted")] if state.superseded else []
+        return spaced([[cause], [Row(keys.hints(self, *actions))], earlier])
+
+
+def _arriving(turn: Turn, state: RunState) -> list[Part]:
+    answer, explanation = (
+        readable(wording.arriving(turn, field), state) for field in ("answer", "explanation")
+    )
+    if not answer:
+        return [line("The Judge is weighing the debate…", "$muted")]
+    return spaced([[Row(ruling_text(answer, state).stylize_before("bold"))], prose(explanation)])

@@ -1,0 +1,132 @@
+"""How a result is laid out: in one column, or with the final position beside the ruling."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from madcap_tui.domain import Confidence
+from madcap_tui.export import wording
+from madcap_tui.export.reports import report
+from madcap_tui.export.result import RunResult
+from madcap_tui.run_state import RunState
+from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
+from madcap_tui.ui.panes.report import table_rows
+from madcap_tui.ui.prose import exhibit_rows, inline, prose
+from madcap_tui.ui.sheet import (
+    Beside,
+    Clipped,
+    Ink,
+    Line,
+    Part,
+    Row,
+    Sheet,
+    Titled,
+    labelled,
+    line,
+    plain,
+    spaced,
+)
+
+Block = Sequence[Part]
+
+_ROOM_FOR_TWO_COLUMNS = 120
+_NARROW_SHARE = 0.4
+_GUTTER = Content(" " * 4)
+_QUESTION_LINES = 3
+
+
+class PastRuns(NamedTuple):
+    """What earlier runs say of this one."""
+
+    track_record: str | None
+    health_alerts: list[str]
+
+
+def badge(confidence: Confidence) -> Content:
+    return plain(wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}")
+
+
+class ResultPage(Part):
+    """The head holds all that must be seen at once: the ruling, its label, and whatever lowers that."""
+
+    def __init__(
+        self, result: RunResult, state: RunState, urgent: Block, past: PastRuns, *, alone: bool
+    ) -> None:
+        question = [Clipped(line(result.question, "$muted"), _QUESTION_LINES)] if alone else []
+        self._head: list[Block] = [question, [*_ruling(result, state), *urgent]]
+        accepted = (line(text, "", "+ ", "$success") for text in result.accepted)
+        self._explanation = prose(result.explanation)
+        self._substance = [_position(result, state), table_rows(report(state)) if alone else []]
+        self._footing = [
+            _section("Accepted from the Critic", accepted),
+            _section("Uncertain", prose(result.uncertainty)),
+            _section("Checked", _checked(result)),
+            [*_notes(state, past)],
+        ]
+        self._exhibits = [exhibit_rows(exhibit) for exhibit in result.exhibits]
+
+    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+        body = [self._explanation, *self._substance, *self._footing, *self._exhibits]
+        if width >= _ROOM_FOR_TWO_COLUMNS:
+            body = [[self._in_two_columns(width - len(_GUTTER))]]
+        return Sheet(spaced([*self._head, *body])).lines(width, ink)
+
+    def _in_two_columns(self, room: int) -> Part:
+        """The position starts at the top of the wider column, so that its code is in view."""
+        narrow = round(room * _NARROW_SHARE)
+        if any(self._substance):
+            left, right = [self._explanation, *self._footing], [*self._substance, *self._exhibits]
+            widths = narrow, room - narrow
+        else:
+            left, right = [self._explanation, *self._exhibits], self._footing
+            widths = room - narrow, narrow
+        return Beside(Sheet(spaced(left)), Sheet(spaced(right)), widths=widths, divider=_GUTTER)
+
+
+def ruling_text(answer: str, state: RunState) -> Content:
+    """A vote's answer is a ballot, in which no character is markup."""
+    return plain(answer) if state.final_polls else inline(answer)
+
+
+def _ruling(result: RunResult, state: RunState) -> Iterator[Part]:
+    label, style = result.label, CONFIDENCE_STYLES[result.label.confidence]
+    yield Row(ruling_text(result.answer, state).stylize_before("bold"), badge(label.confidence) + "  ")
+    yield from (line(text, "$warning") for text in (*wording.standing(state), *wording.caveats(state)))
+    if label.confidence != "high":
+        yield line(wording.label_summary(label), style)
+    caps = [link.text for link in result.chain if link.lowers] if result.chain else label.reasons
+    yield from (line(text, "", "✗ ", f"bold {style}") for text in caps)
+
+
+def _checked(result: RunResult) -> Iterator[Part]:
+    if result.label.confidence == "high" and not result.chain:
+        yield line(wording.label_summary(result.label))
+    for link in result.chain:
+        if link.holds:
+            yield line(link.text, "", "✓ ", "$success")
+        elif not link.lowers:
+            yield line(link.text, "$muted", "– ")
+
+
+def _notes(state: RunState, past: PastRuns) -> Iterator[Part]:
+    receipt = wording.receipt(state.started.attachments.receipt)
+    yield from (labelled("Attached", text, "$warning", 10) for text in receipt if not text.startswith("sent"))
+    if notice := wording.memory_notice(state.recalled):
+        yield labelled("Memory", notice, "$warning", 10)
+    yield from (labelled("Health", alert, "$warning", 10) for alert in past.health_alerts)
+    if past.track_record:
+        rated = f" (you rated this one {state.rating})" if state.rating else ""
+        yield labelled("Record", past.track_record + rated, "", 10)
+    if state.noted and state.noted.outcome != "none":
+        yield labelled("Profile", f"{state.noted.text} {state.noted.summary}".strip(), "$muted", 10)
+
+
+def _position(result: RunResult, state: RunState) -> Block:
+    overruled = state.decision is not None and state.decision.stance == "overrules"
+    return _section(result.position_title, prose(result.position), "$error" if overruled else "$answerer")
+
+
+def _section(title: str, rows: Iterable[Part], style: str = "$muted") -> Block:
+    body = list(rows)
+    return [Titled(plain(title, f"bold {style}")), *body] if body else []
