@@ -18,6 +18,7 @@ WRITES = [
     ("decide", "last", "Wait."),
     *CHANGE_NOTES,
 ]
+# Less the second reader's, which run beside them.
 DEBATE_CALLS = 9
 # Root passes over permissions, unless it gives up its privileges.
 UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
@@ -65,7 +66,7 @@ def _full_in_a_run(home, disk, nth, *, freed):
     calls, filler = home.models.calls, disk / "filler"
     calls.clear()
     home.models.on_call = lambda call: (
-        _fill(disk) if len(calls) == nth else freed and call.kind == "Verdict" and filler.unlink()
+        _fill(disk) if len(home.models.kinds) == nth else freed and call.kind == "Verdict" and filler.unlink()
     )
     ran = home.run(*ASK, "--json")
     home.models.on_call = lambda _call: None
@@ -75,7 +76,7 @@ def _full_in_a_run(home, disk, nth, *, freed):
     home.assert_intact()
     calls.clear()
     assert home.done("resume", "last", "--json").json["verdict"] == ran.json["verdict"]
-    assert len(calls) <= (0 if freed else DEBATE_CALLS - nth + 1)
+    assert len(home.models.kinds) <= (0 if freed else DEBATE_CALLS - nth + 1)
 
 
 def main(_chance):
