@@ -50,9 +50,9 @@ def _label(match: re.Match[str]) -> str:
 
 
 def _excerpt(exhibit: Exhibit) -> str:
-    words = " ".join(exhibit.content.replace("`", "").split())
-    if exhibit.is_table:
-        words = exhibit.content.strip().partition("\n")[0].replace("`", "").strip("| ") + " …"
+    """Only its first line, since lines that are run together would read as broken code."""
+    first, _, rest = exhibit.content.replace("`", "").strip().partition("\n")
+    words = " ".join((first.strip("| ") if exhibit.is_table else first).split()) + (" …" if rest else "")
     if len(words) > _LONGEST_EXCERPT:
         words = words[:_LONGEST_EXCERPT].rsplit(" ", 1)[0] + " …"
     return f"`{words}`"

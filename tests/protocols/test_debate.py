@@ -24,7 +24,15 @@ def test_an_answer_with_no_objection_goes_straight_to_the_verdict(models, ask):
     assert models.kinds == ["Rephrasing", *ROUND, "Verdict"]
     assert (run["status"], run["rephrased"]) == ("done", REPHRASED)
     assert run["rounds"] == [
-        {"answer": ANSWER, "claims": [CLAIM], "drift": [], "critiqued": True, "objections": []}
+        {
+            "answer": ANSWER,
+            "claims": [CLAIM],
+            "exhibits": [],
+            "drift": [],
+            "reading": {"outcome": "read", "reader": "work/qwen3"},
+            "critiqued": True,
+            "objections": [],
+        }
     ]
     assert (run["verdict"]["answer"], run["verdict"]["confidence"]) == ("Use the database.", "high")
     assert run["usage"] == {"calls": 8, "input_tokens": 800, "output_tokens": 160, "cost": None}
