@@ -62,7 +62,7 @@ def first_words():
         report("First words of the answer, after Enter", f"{answer - entered:.2f} s", "at most 1.7 s")
         report(
             "Debate in the app, from Enter to the verdict",
-            f"{screen.shows('LOW') - entered:.1f} s",
+            f"{screen.shows('HIGH') - entered:.1f} s",
             "at most 21.3 s",
         )
 
