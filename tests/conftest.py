@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui import seats
 from madcap_tui.cli.main import main
+from madcap_tui.engine import seat as seats
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
 
 CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui.rules.markdown import markdown
+from madcap_tui.parsing.markdown.parser import markdown
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -59,7 +59,10 @@ async def film():
             Driver.seconds += FRAME_SECONDS
             await take_frame()
 
-    with demo_app() as app, patch("madcap_tui.models.scripted.asyncio", SimpleNamespace(sleep=between_words)):
+    with (
+        demo_app() as app,
+        patch("madcap_tui.llm.scripted.asyncio", SimpleNamespace(sleep=between_words)),
+    ):
         async with app.run_test(size=FILM_SIZE) as pilot:
             user = User(pilot)
             await clarification(user)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from madcap_tui.models.providers import WELL_KNOWN
+from madcap_tui.llm.providers import WELL_KNOWN
 from madcap_tui.store.config import read_config
 from madcap_tui.store.home import Home
 from madcap_tui.store.themes import read_themes

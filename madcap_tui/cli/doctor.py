@@ -20,8 +20,8 @@ def doctor(as_json: bool, **given: Any) -> int:
     import asyncio
     import os
 
-    from madcap_tui.checkup import checkup
     from madcap_tui.cli.intent import cast_flags
+    from madcap_tui.service.doctor import checkup
     from madcap_tui.ui.keys import keymap
 
     keymap(open_service().config.keys)

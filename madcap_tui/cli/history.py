@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
-from madcap_tui.export.tables import Table
-from madcap_tui.text import counted, one_line
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.report.tables import Table
 
 if TYPE_CHECKING:
-    from madcap_tui.domain import Rating
+    from madcap_tui.core.domain import Rating
 
 run_argument = click.argument("run_id", metavar="ID")
 limit_option = click.option(
@@ -76,7 +76,7 @@ def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None
 def show_one(run_id: str, as_json: bool) -> None:
     """Print a run."""
     from madcap_tui.cli.printer import show_run
-    from madcap_tui.export.as_json import as_json as run_as_json
+    from madcap_tui.report.as_json import as_json as run_as_json
 
     service = open_service()
     state = service.history.load(service.history.resolve(run_id))
@@ -103,7 +103,7 @@ def export(run_id: str, form: str | None, output: Path | None, full: bool, as_js
     Markdown and HTML are a short note: the debated question and the result. JSON holds the whole run,
     with your own words.
     """
-    from madcap_tui.export.formats import exported, save
+    from madcap_tui.report.formats import exported, save
 
     stored = open_service().history
     state = stored.load(stored.resolve(run_id))

@@ -5,13 +5,13 @@ from typing import Any, NoReturn
 
 import click
 
-from madcap_tui.casting import CastFlags
-from madcap_tui.choices import MODES, Mode
 from madcap_tui.cli.terminal import tell
-from madcap_tui.domain import BASELINES, PANEL_MODES
-from madcap_tui.errors import UsageError
-from madcap_tui.panels import Voting
-from madcap_tui.service import RunOptions
+from madcap_tui.core.choices import MODES, Mode
+from madcap_tui.core.domain import BASELINES, PANEL_MODES
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.panels import Voting
+from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.service import RunOptions
 
 Given = Mapping[str, Any]
 

@@ -12,7 +12,7 @@ import click
 
 from madcap_tui.cli import doctor, history, measuring, profile, runs
 from madcap_tui.cli.terminal import INTERRUPTED, OutputError, complain, print_json
-from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.core.errors import MadcapError, UsageError
 
 _COMPLETING = "_MADCAP_COMPLETE"
 _CONTEXT: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -120,7 +120,7 @@ def _dispatch(args: list[str]) -> int | None:
 
 def _print_failure(args: list[str], message: str) -> None:
     if "--json" in args and args[0] in ("ask", "resume"):
-        from madcap_tui.export.as_json import failure_as_json
+        from madcap_tui.report.as_json import failure_as_json
 
         words = [word for arg in args for word in arg.split("=", 1)]
         print_json(failure_as_json(message) | {"mode": dict(pairwise(words)).get("--mode", "debate")})

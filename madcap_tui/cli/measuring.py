@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from madcap_tui.choices import Mode
 from madcap_tui.cli import option_values, options
 from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import (
@@ -20,7 +19,8 @@ from madcap_tui.cli.terminal import (
     show_tables,
     tell,
 )
-from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.core.choices import Mode
+from madcap_tui.core.errors import MadcapError, UsageError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -42,8 +42,8 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
 
     VOTES is a file of recorded answers. Without it, the members are scripted.
     """
-    from madcap_tui.export.measures import lab_tables
-    from madcap_tui.lab import Options, run_lab
+    from madcap_tui.measure.lab import Options, run_lab
+    from madcap_tui.measure.tables import lab_tables
     from madcap_tui.store.home import replace_text
 
     if decisions_to and decisions_to.resolve() in {
@@ -97,8 +97,8 @@ def evaluate(
     from madcap_tui.cli import intent
     from madcap_tui.cli.seating import settle_cast
     from madcap_tui.cli.stopping import run_until_stopped
-    from madcap_tui.evaluation import Evaluation
-    from madcap_tui.export.trials import summary_tables
+    from madcap_tui.measure.evaluation import Evaluation
+    from madcap_tui.measure.trials import summary_tables
     from madcap_tui.store.questions import read_labelled
 
     intent.report_unused(given, modes)
@@ -145,7 +145,7 @@ def evaluate(
 @json_option
 def health(check: bool, as_json: bool) -> int:
     """Show whether your models still challenge one another."""
-    from madcap_tui.export.measures import health_tables
+    from madcap_tui.measure.tables import health_tables
 
     by_cast = open_service().records.health()
     figures = [

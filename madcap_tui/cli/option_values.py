@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import click
 
-from madcap_tui.choices import MODES, Mode
-from madcap_tui.text import as_budget
+from madcap_tui.core.choices import MODES, Mode
+from madcap_tui.core.text import as_budget
 
 MODE = click.Choice(MODES, case_sensitive=False)
 

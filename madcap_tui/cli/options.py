@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
-from madcap_tui.choices import MODES, RULE_NAMES
 from madcap_tui.cli import option_values
 from madcap_tui.cli.help import Option
-from madcap_tui.limits import MAX_ROUNDS
+from madcap_tui.core.choices import MODES, RULE_NAMES
+from madcap_tui.core.limits import MAX_ROUNDS
 
 F = TypeVar("F", bound=Callable[..., Any])
 

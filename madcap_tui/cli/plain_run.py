@@ -3,7 +3,6 @@
 from contextlib import aclosing
 from typing import Any
 
-from madcap_tui.casting import Seating
 from madcap_tui.cli.intent import cast_flags
 from madcap_tui.cli.outcome import report_outcome
 from madcap_tui.cli.printer import Printer
@@ -11,10 +10,11 @@ from madcap_tui.cli.seating import settle_cast
 from madcap_tui.cli.stopping import read_line, run_until_stopped
 from madcap_tui.cli.terminal import can_ask, complain, print_json, tell
 from madcap_tui.cli.verdict import show_verdict
-from madcap_tui.errors import NotSavedError
-from madcap_tui.export.as_json import as_json
-from madcap_tui.run_state import Clarification
-from madcap_tui.service import Run, Service
+from madcap_tui.core.errors import NotSavedError
+from madcap_tui.core.state import Clarification
+from madcap_tui.report.as_json import as_json
+from madcap_tui.service.casting import Seating
+from madcap_tui.service.service import Run, Service
 
 
 def play_plainly(service: Service, run: Run, base: Seating | None, given: dict[str, Any]) -> int:

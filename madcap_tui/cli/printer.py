@@ -4,18 +4,18 @@ import sys
 import time
 from collections.abc import Collection, Iterable
 
-from madcap_tui import events
 from madcap_tui.cli.progress import Progress
 from madcap_tui.cli.terminal import say, show
 from madcap_tui.cli.verdict import show_verdict
-from madcap_tui.domain import Cast, Drift, Objection, SecondReading, short_name
-from madcap_tui.events import Event
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.export.superseded import with_superseded_marked
-from madcap_tui.rules.citations import cited
-from madcap_tui.run_state import RunState, Turn
-from madcap_tui.text import counted
+from madcap_tui.core import events
+from madcap_tui.core.domain import Cast, Drift, Objection, SecondReading, short_name
+from madcap_tui.core.events import Event
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.text import counted
+from madcap_tui.parsing.citations import cited
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
+from madcap_tui.report.superseded import with_superseded_marked
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
 

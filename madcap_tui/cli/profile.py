@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
-from madcap_tui.errors import UsageError
-from madcap_tui.export.tables import Table
+from madcap_tui.core.errors import UsageError
+from madcap_tui.report.tables import Table
 
 if TYPE_CHECKING:
-    from madcap_tui.curator import Curator
+    from madcap_tui.profile.curator import Curator
 
 note_argument = click.argument("note_id", metavar="ID")
 model_option = click.option(
@@ -37,7 +37,7 @@ def profile(ctx: click.Context) -> None:
 @json_option
 def list_notes(model: str | None, as_json: bool) -> None:
     """List the notes."""
-    from madcap_tui.rules.profile import status
+    from madcap_tui.profile.rules import status
 
     notes = [(note, status(note, date.today())) for note in _curator().notes(model)]
     if as_json:

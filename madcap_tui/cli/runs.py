@@ -9,12 +9,12 @@ import click
 from madcap_tui.cli import options
 from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell
-from madcap_tui.errors import UsageError
-from madcap_tui.text import one_line
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.text import one_line
 
 if TYPE_CHECKING:
-    from madcap_tui.domain import Attachments
-    from madcap_tui.service import Service
+    from madcap_tui.core.domain import Attachments
+    from madcap_tui.service.service import Service
 
 LIKE_A_COMMAND = re.compile("[A-Za-z][A-Za-z-]*")
 
@@ -46,7 +46,7 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
 @click.command()
 def demo() -> None:
     """Watch a scripted debate. It needs no model and stores nothing."""
-    from madcap_tui.demo import QUESTION, scripted_service
+    from madcap_tui.service.demo import QUESTION, scripted_service
     from madcap_tui.ui.launch import Launch, open_app
 
     _need_terminal()
@@ -113,7 +113,7 @@ def _attach(service: "Service", files: tuple[str, ...], given: dict[str, Any]) -
     with piped_input() as piped:
         attachments = service.attach(files, piped, given["exclude"])
     if given["min_confidence"] and attachments.receipt:
-        from madcap_tui.store.attachments import is_only_an_empty_pipe
+        from madcap_tui.store.attachments.gathering import is_only_an_empty_pipe
 
         if is_only_an_empty_pipe(attachments):
             raise UsageError(

@@ -1,14 +1,14 @@
 """Settling the cast in the plain terminal: what was found is used only once the user accepts it."""
 
-from madcap_tui.casting import CastFlags, Seating, as_flags, offers_of
 from madcap_tui.cli.printer import describe_cast
 from madcap_tui.cli.stopping import read_line
 from madcap_tui.cli.terminal import can_ask, tell
-from madcap_tui.domain import Mode
-from madcap_tui.errors import UsageError
-from madcap_tui.export.wording import money
-from madcap_tui.rules.plan import typical_cost
-from madcap_tui.service import Service
+from madcap_tui.core.domain import Mode
+from madcap_tui.core.errors import UsageError
+from madcap_tui.engine.plan import typical_cost
+from madcap_tui.report.phrases import money
+from madcap_tui.service.casting import CastFlags, Seating, as_flags, offers_of
+from madcap_tui.service.service import Service
 
 
 async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, mode: Mode) -> Seating:

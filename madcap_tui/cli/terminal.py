@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 import click
 
-from madcap_tui.errors import MadcapError
-from madcap_tui.text import one_line, printable, without_escapes
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import one_line, printable, without_escapes
 
 if TYPE_CHECKING:
-    from madcap_tui.export.tables import Table
-    from madcap_tui.service import Service
+    from madcap_tui.report.tables import Table
+    from madcap_tui.service.service import Service
 
 NEEDS_A_PERSON = 3
 INTERRUPTED = 130
@@ -31,7 +31,7 @@ class OutputError(MadcapError):
 
 
 def open_service() -> "Service":
-    from madcap_tui.service import Service
+    from madcap_tui.service.service import Service
 
     service = Service(os.environ)
     click.get_current_context().call_on_close(service.history.close)

@@ -4,15 +4,15 @@ import re
 import sys
 from collections.abc import Iterator
 
+from madcap_tui.checks.ledger import ledger
 from madcap_tui.cli.terminal import say, show, show_tables, width_of
-from madcap_tui.export import wording
-from madcap_tui.export.reports import report
-from madcap_tui.export.result import RunResult, readable, result_of
-from madcap_tui.export.tables import Table
-from madcap_tui.rules.citations import block
-from madcap_tui.rules.ledger import ledger
-from madcap_tui.rules.markdown import markdown
-from madcap_tui.run_state import RunState
+from madcap_tui.core.state import RunState
+from madcap_tui.parsing.citations import block
+from madcap_tui.parsing.markdown.parser import markdown
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.panel_tables import report
+from madcap_tui.report.result import RunResult, readable, result_of
+from madcap_tui.report.tables import Table
 
 _COLOURS = {"high": "green", "medium": "yellow", "low": "red"}
 

@@ -4,10 +4,10 @@ import tomllib
 from importlib.resources import files
 from typing import Any, Literal
 
-from madcap_tui.domain import Cast, Mode
-from madcap_tui.errors import UsageError
-from madcap_tui.rules.families import Families
-from madcap_tui.settings import CastSettings, Config, Section
+from madcap_tui.checks.families import Families
+from madcap_tui.core.domain import Cast, Mode
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.settings import CastSettings, Config, Section
 from madcap_tui.store.home import Home, is_absent, replace_text
 from madcap_tui.store.locks import changing
 from madcap_tui.store.toml_file import checked, read_toml, refuse_newer

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from madcap_tui.errors import UsageError
+from madcap_tui.core.errors import UsageError
 from madcap_tui.store.home import MAX_FILE_BYTES
 
 # chardet takes a log that is full of a terminal's controls for a binary file.

@@ -11,7 +11,7 @@ from typing import Self
 
 import platformdirs
 
-from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.core.errors import MadcapError, UsageError
 
 MAX_FILE_BYTES = 5_000_000
 # Windows cannot replace a file that a reader or a virus scanner has open.

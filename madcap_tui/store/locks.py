@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from madcap_tui.errors import MadcapError, UsageError
+from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.store.home import writing
 
 WAIT_SECONDS = 20

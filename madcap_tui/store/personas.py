@@ -1,13 +1,13 @@
 """Personas: text files that direct a Critic's attention."""
 
-from madcap_tui.domain import Persona
-from madcap_tui.errors import UsageError
-from madcap_tui.limits import MAX_PERSONA_LENGTH
-from madcap_tui.settings import Config
+from madcap_tui.core.domain import Persona
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.limits import MAX_PERSONA_LENGTH
+from madcap_tui.core.settings import Config
+from madcap_tui.core.text import printable, without_escapes
+from madcap_tui.store.bundled import Shelf
 from madcap_tui.store.decoding import read_decoded
 from madcap_tui.store.home import Home
-from madcap_tui.store.shelf import Shelf
-from madcap_tui.text import printable, without_escapes
 
 PERSONAS = Shelf("persona", (".md", ".txt"))
 

@@ -1,10 +1,10 @@
 """Pipeline files: the built-in ones, and the user's own."""
 
-from madcap_tui.errors import UsageError
-from madcap_tui.panels import Pipeline
-from madcap_tui.rules.pipelines import fault
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.panels import Pipeline
+from madcap_tui.core.pipelines import fault
+from madcap_tui.store.bundled import Shelf
 from madcap_tui.store.home import Home
-from madcap_tui.store.shelf import Shelf
 from madcap_tui.store.toml_file import checked, read_toml
 
 PIPELINES = Shelf("pipeline", (".toml",))

@@ -10,10 +10,10 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from madcap_tui.errors import UsageError
-from madcap_tui.limits import MAX_QUESTION_LENGTH
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.limits import MAX_QUESTION_LENGTH
+from madcap_tui.core.text import printable, without_escapes
 from madcap_tui.store.decoding import read_decoded
-from madcap_tui.text import printable, without_escapes
 
 if TYPE_CHECKING:
     from _csv import Reader

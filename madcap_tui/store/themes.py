@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from madcap_tui.errors import UsageError
-from madcap_tui.settings import Section
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.settings import Section
 from madcap_tui.store.home import Home
 from madcap_tui.store.toml_file import checked, read_toml
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from madcap_tui.errors import UsageError
+from madcap_tui.core.errors import UsageError
 from madcap_tui.store.home import read_text
 
 M = TypeVar("M", bound=BaseModel)

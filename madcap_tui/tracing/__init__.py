@@ -6,11 +6,11 @@ A run only takes notes. One thread imports OpenTelemetry and turns the notes int
 from collections.abc import Mapping
 from typing import Self
 
-from madcap_tui.models.addresses import is_url
-from madcap_tui.run_state import Listener, RunState
-from madcap_tui.text import one_line
-from madcap_tui.tracing.notes import Figures, NoteTaker
+from madcap_tui.core.state import Listener, RunState
+from madcap_tui.core.text import one_line
+from madcap_tui.llm.addresses import is_url
 from madcap_tui.tracing.sender import Sender
+from madcap_tui.tracing.spans import Figures, NoteTaker
 
 _PROTOCOL = "http/protobuf"
 _CAPTURING = {"true", "span_only", "span_and_event"}

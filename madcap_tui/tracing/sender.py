@@ -10,8 +10,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from madcap_tui.models.addresses import is_loopback
-from madcap_tui.tracing.notes import Attributes, Notes
+from madcap_tui.llm.addresses import is_loopback
+from madcap_tui.tracing.spans import Attributes, Notes
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider

@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
 from textual.widgets import TextArea
 
-from madcap_tui.service import Service
+from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.themes import ThemeFile, read_themes
 from madcap_tui.ui import keys

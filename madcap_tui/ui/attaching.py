@@ -4,9 +4,9 @@ import asyncio
 
 from textual.content import Content
 
-from madcap_tui.domain import Attachments
-from madcap_tui.errors import MadcapError
-from madcap_tui.text import one_line
+from madcap_tui.core.domain import Attachments
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import one_line
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.sheet import plain
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from madcap_tui.export.result import result_of
-from madcap_tui.export.wording import PROSE_STEPS
-from madcap_tui.run_state import RunState
-from madcap_tui.text import counted, one_line
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.report.phrases import PROSE_STEPS
+from madcap_tui.report.result import result_of
 from madcap_tui.ui.prose import code_blocks
 from madcap_tui.ui.sheet import plain
 

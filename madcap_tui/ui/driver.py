@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from madcap_tui.casting import CastFlags, Seating
-from madcap_tui.domain import Mode
-from madcap_tui.errors import MadcapError
-from madcap_tui.events import Event
-from madcap_tui.run_state import Clarification, RunState
-from madcap_tui.service import Run, RunOptions, Service
+from madcap_tui.core.domain import Mode
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.events import Event
+from madcap_tui.core.state import Clarification, RunState
+from madcap_tui.service.casting import CastFlags, Seating
+from madcap_tui.service.service import Run, RunOptions, Service
 
 
 class Driver:

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.keys import Keys
 
-from madcap_tui.errors import UsageError
+from madcap_tui.core.errors import UsageError
 from madcap_tui.store.toml_file import did_you_mean
 
 if TYPE_CHECKING:

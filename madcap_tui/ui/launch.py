@@ -4,8 +4,8 @@ import gc
 import os
 from dataclasses import dataclass, field
 
-from madcap_tui.domain import Attachments
-from madcap_tui.service import Run, RunOptions, Service
+from madcap_tui.core.domain import Attachments
+from madcap_tui.service.service import Run, RunOptions, Service
 from madcap_tui.ui.hang_up import outliving_the_terminal
 
 

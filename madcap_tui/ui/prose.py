@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from madcap_tui.domain import Exhibit
-from madcap_tui.rules.cutting import blocks
-from madcap_tui.rules.markdown import markdown
-from madcap_tui.text import printable
+from madcap_tui.core.domain import Exhibit
+from madcap_tui.core.text import printable
+from madcap_tui.parsing.cutting import blocks
+from madcap_tui.parsing.markdown.parser import markdown
 from madcap_tui.ui.grid import Grid
 from madcap_tui.ui.sheet import BLANK, Indented, Part, Row, Sheet, Titled, line, plain, spaced
 

@@ -18,7 +18,7 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.visual import RenderOptions, Visual
 
-from madcap_tui.text import printable
+from madcap_tui.core.text import printable
 
 Line = Callable[[], list[Segment]]
 """A line that is drawn only when it is called."""

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
-from madcap_tui.rules.canonical import same_answer
-from madcap_tui.rules.clustering import could_merge
+from madcap_tui.voting.clustering import could_merge
+from madcap_tui.voting.equality import same_answer
 
 LABELLED = ("equivalence_evouna", "equivalence_nq301")
 VOTES = ("gsm8k_votes", "math_l5_votes", "crux_votes")

@@ -9,11 +9,11 @@ from unittest.mock import patch
 
 from platformdirs import user_cache_path
 
-from madcap_tui import events
-from madcap_tui.casting import built_in
-from madcap_tui.domain import Attachments
-from madcap_tui.models import exchange
-from madcap_tui.service import RunOptions, Service
+from madcap_tui.core import events
+from madcap_tui.core.domain import Attachments
+from madcap_tui.llm import attempt as exchange
+from madcap_tui.service.casting import built_in
+from madcap_tui.service.service import RunOptions, Service
 from tests.benchmarks.reference import report
 
 QUESTIONS = ["Is 91 a prime number?", "Does TCP guarantee message order?", "Is MD5 safe for passwords?"]

@@ -13,7 +13,7 @@ import time
 import timeit
 from pathlib import Path
 
-from madcap_tui.rules.secrets import masked
+from madcap_tui.checks.secrets import masked
 
 LOG_BYTES = 2_800_000
 HOSTILE = (

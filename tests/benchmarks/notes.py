@@ -1,6 +1,6 @@
 """The style filter on notes that it was not tuned to: python -m tests.benchmarks.notes"""
 
-from madcap_tui.rules.note_style import is_style
+from madcap_tui.profile.style import is_style
 from tests.cases import cases
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from madcap_tui.replies import Reply
-from madcap_tui.rules.reading import MalformedError, read_reply
+from madcap_tui.core.replies import Reply
+from madcap_tui.parsing.json_replies import MalformedError, read_reply
 
 
 class Answered(Reply):

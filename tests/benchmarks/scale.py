@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from madcap_tui.store.history import History
+from madcap_tui.store.history.runs import History
 from madcap_tui.ui.screens.history import MOST_SHOWN
 from tests.benchmarks.reference import Reference, home_for, madcap, panel, prose, report
 from tests.benchmarks.stored import converse, multiply

@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import aclosing, closing
 from pathlib import Path
 
-from madcap_tui.casting import CastFlags
-from madcap_tui.domain import Attachments
-from madcap_tui.service import RunOptions, Service
+from madcap_tui.core.domain import Attachments
+from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.service import RunOptions, Service
 
 
 def converse(environ, debates):

@@ -15,12 +15,12 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from madcap_tui.lab import ATTACKS
-from madcap_tui.lab.attacks import NO_ATTACK, Attack
-from madcap_tui.lab.question import Question, ratings_of
-from madcap_tui.lab.replay import decide, heard_thriftily, measure
-from madcap_tui.lab.votes_file import read_questions
-from madcap_tui.rules.consensus import RULES, Panel, learn
+from madcap_tui.measure.lab import ATTACKS
+from madcap_tui.measure.lab.attacks import NO_ATTACK, Attack
+from madcap_tui.measure.lab.question import Question, ratings_of
+from madcap_tui.measure.lab.replay import decide, heard_thriftily, measure
+from madcap_tui.measure.lab.votes_file import read_questions
+from madcap_tui.voting.rules import RULES, Panel, learn
 
 ZERO_EVAL = (
     "gpt-4o-2024-08-06,claude-3-5-sonnet-20241022,gemini-1.5-pro-exp-0827,Qwen2.5-72B-Instruct,grok-2-1212"

@@ -19,7 +19,7 @@ def found(models, monkeypatch):
 
 @pytest.fixture
 def remote(monkeypatch):
-    monkeypatch.setattr("madcap_tui.models.providers.is_loopback", lambda _url: False)
+    monkeypatch.setattr("madcap_tui.llm.providers.is_loopback", lambda _url: False)
 
 
 def test_the_gate_names_the_rule_and_a_model_that_would_pass(models, madcap, found):

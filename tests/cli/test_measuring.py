@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from madcap_tui.rules.accuracy import interval, paired_difference
-from madcap_tui.rules.health import readings
+from madcap_tui.measure.accuracy import interval, paired_difference
+from madcap_tui.report.health import readings
 from tests.debaters import refusal, rephrasing, verdict
 
 CLEAN = 'question,gold\n"Six, times seven?",42\nSix times six?,36\n'

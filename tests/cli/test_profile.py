@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from madcap_tui.curator import Curator
-from madcap_tui.store.profile import ProfileStore
+from madcap_tui.profile.curator import Curator
+from madcap_tui.profile.store import ProfileStore
 from tests.debaters import ANSWERER
 
 pytestmark = pytest.mark.usefixtures("models")

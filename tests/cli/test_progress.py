@@ -1,7 +1,7 @@
 """What `ask` says on stderr while a run goes on."""
 
-from madcap_tui.domain import ReceiptLine
-from madcap_tui.export.wording import receipt
+from madcap_tui.core.domain import ReceiptLine
+from madcap_tui.report.phrases import receipt
 from tests.debaters import ANSWER, CLAIM, REPHRASED, Held, changes, claims, rephrasing
 
 QUESTION = "Which queue is not too costly?"

@@ -10,9 +10,9 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from madcap_tui.store.history import History
-from madcap_tui.store.profile import ProfileStore
-from madcap_tui.text import digest
+from madcap_tui.core.text import digest
+from madcap_tui.profile.store import ProfileStore
+from madcap_tui.store.history.runs import History
 from tests.conftest import Result
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters, critique, note, verdict
 from tests.loopback import Response

@@ -1,7 +1,7 @@
 import pytest
 from platformdirs import user_cache_path
 
-from madcap_tui.models.lessons import Lessons
+from madcap_tui.llm.quirks import Lessons
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ UV = (sys.executable, "-m", "uv")
 
 _OPEN_THE_APP = """
 import os
-from madcap_tui.service import Service
+from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.launch import Launch
 

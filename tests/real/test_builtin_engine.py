@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui.models.builtin.catalog import local_cast
-from madcap_tui.models.call import ModelError
-from madcap_tui.models.gateway import Gateway
-from madcap_tui.settings import Config
-from tests.models.calls import ask, ignore
+from madcap_tui.core.settings import Config
+from madcap_tui.llm.builtin.catalog import local_cast
+from madcap_tui.llm.call import ModelError
+from madcap_tui.llm.gateway import Gateway
+from tests.llm.calls import ask, ignore
 
 pytestmark = pytest.mark.real
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="watches processes through /proc")
@@ -22,8 +22,8 @@ GONE, ZOMBIE = None, "Z"
 
 PARENT = """
 import asyncio, os, pathlib, sys
-from madcap_tui.models.gateway import Gateway
-from madcap_tui.settings import Config
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.core.settings import Config
 
 async def main():
     gateway = Gateway(Config(), os.environ, pathlib.Path(sys.argv[1]))

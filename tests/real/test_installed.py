@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from madcap_tui.choices import MODES
+from madcap_tui.core.choices import MODES
 from tests.real.installing import Installed, from_wheel, install, with_pip
 
 pytestmark = pytest.mark.real

@@ -12,16 +12,16 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
-from madcap_tui.domain import Message
-from madcap_tui.errors import UsageError
-from madcap_tui.models.builtin.engines import Engines
-from madcap_tui.models.call import Request
-from madcap_tui.models.connections import Connections
-from madcap_tui.models.gateway import Gateway
-from madcap_tui.models.listing import list_models, loaded_together
-from madcap_tui.models.providers import PLAIN
-from madcap_tui.settings import Config
-from tests.models.calls import ask, failure, ignore
+from madcap_tui.core.domain import Message
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.settings import Config
+from madcap_tui.llm.builtin.engines import Engines
+from madcap_tui.llm.call import Request
+from madcap_tui.llm.connections import Connections
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.llm.listing import list_models, loaded_together
+from madcap_tui.llm.providers import PLAIN
+from tests.llm.calls import ask, failure, ignore
 
 pytestmark = [pytest.mark.real, pytest.mark.asyncio(loop_scope="module")]
 

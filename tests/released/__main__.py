@@ -11,8 +11,8 @@ from contextlib import chdir, closing
 from pathlib import Path
 from unittest.mock import patch
 
-from madcap_tui.casting import CastFlags
-from madcap_tui.service import Service
+from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.launch import Launch
 from tests.debaters import (

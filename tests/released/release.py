@@ -10,7 +10,7 @@ from unittest.mock import patch
 from pydantic_core import to_jsonable_python
 
 from madcap_tui.cli.main import main
-from madcap_tui.service import Service
+from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks
 
 ROOT = Path(__file__).parent

@@ -10,10 +10,10 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
-from madcap_tui import events
-from madcap_tui.domain import Mode, NoteStatus
-from madcap_tui.service import Service
-from madcap_tui.store.event_format import KINDS, decoded
+from madcap_tui.core import events
+from madcap_tui.core.domain import Mode, NoteStatus
+from madcap_tui.service.service import Service
+from madcap_tui.store.history.event_format import KINDS, decoded
 from tests.debaters import Debaters
 from tests.released.release import ROOT, command, configure, readings
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui.store.attachments import gather
+from madcap_tui.store.attachments.gathering import gather
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses links and named pipes")

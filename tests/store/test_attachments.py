@@ -7,13 +7,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.domain import Attachments
-from madcap_tui.errors import UsageError
-from madcap_tui.store.attachments import gather
-from madcap_tui.store.contents import MAX_BYTES
+from madcap_tui.core.domain import Attachments
+from madcap_tui.core.errors import UsageError
+from madcap_tui.store.attachments.contents import MAX_BYTES
+from madcap_tui.store.attachments.gathering import gather
+from madcap_tui.store.attachments.mentions import completions, mentioned
+from madcap_tui.store.attachments.sources import MAX_FILES
 from madcap_tui.store.decoding import decoded
-from madcap_tui.store.mentions import completions, mentioned
-from madcap_tui.store.sources import MAX_FILES
 from tests.store.attaching import PNG, attach, labels, left_out, needs_posix, touch, unread, write
 
 DIFF = b"diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"

@@ -10,8 +10,8 @@ import zlib
 
 import pytest
 
-from madcap_tui.errors import UsageError
-from madcap_tui.store import documents
+from madcap_tui.core.errors import UsageError
+from madcap_tui.store.attachments import documents
 from tests.store.attaching import attach, labels, left_out, touch, unread, write
 
 pytestmark = pytest.mark.usefixtures("project")

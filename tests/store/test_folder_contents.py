@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui.errors import UsageError
+from madcap_tui.core.errors import UsageError
 from tests.store.attaching import PNG, attach, labels, left_out, needs_posix, touch, unread, write
 
 pytestmark = pytest.mark.usefixtures("project")

@@ -7,10 +7,10 @@ from threading import Barrier
 
 import pytest
 
-from madcap_tui.errors import MadcapError
-from madcap_tui.service import Service
-from madcap_tui.store import database, event_format
-from madcap_tui.store.database import Database
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.service.service import Service
+from madcap_tui.store.history import database, event_format
+from madcap_tui.store.history.database import Database
 from tests.debaters import verdict
 
 
@@ -180,7 +180,7 @@ def test_odd_arguments_are_no_trouble(ask, madcap, args):
 
 def test_a_lock_that_stays_is_waited_for_only_once(ask, home, monkeypatch):
     ask()
-    monkeypatch.setattr("madcap_tui.store.database.WAIT_SECONDS", 0.1)
+    monkeypatch.setattr("madcap_tui.store.history.database.WAIT_SECONDS", 0.1)
     with closing(Database(home / "history.db")) as db, closing(sqlite3.connect(db.path)) as other:
 
         def write():

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from madcap_tui.errors import MadcapError
-from madcap_tui.store.database import Database
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.store.history.database import Database
 from tests.debaters import verdict
 from tests.endurance import damage
 from tests.endurance.harness import Home

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from madcap_tui.curator import Curator
-from madcap_tui.errors import MadcapError
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.profile import store as profile
+from madcap_tui.profile.curator import Curator
+from madcap_tui.profile.store import ProfileStore
 from madcap_tui.store import home as files
-from madcap_tui.store import profile
 from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.home import Home, replace_text
-from madcap_tui.store.profile import ProfileStore
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 

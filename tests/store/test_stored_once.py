@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from madcap_tui import events
-from madcap_tui.domain import Exhibit, Message
-from madcap_tui.protocols.prompting import ExhibitsOnce
-from madcap_tui.store import database
-from madcap_tui.store.cuts import cut_out, put_back
-from madcap_tui.store.history import History
+from madcap_tui.core import events
+from madcap_tui.core.domain import Exhibit, Message
+from madcap_tui.engine.sections import ExhibitsOnce
+from madcap_tui.store.history import database
+from madcap_tui.store.history.cuts import cut_out, put_back
+from madcap_tui.store.history.runs import History
 from tests.debaters import refusal
 from tests.released.release import ROOT
 from tests.store.attaching import write

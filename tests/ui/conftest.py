@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from madcap_tui.service import Service
+from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.launch import Launch
 from tests.ui.using import LARGE, User

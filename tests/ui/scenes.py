@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from unittest.mock import patch
 
-from madcap_tui.demo import QUESTION, scripted_service
+from madcap_tui.service.demo import QUESTION, scripted_service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.launch import Launch
@@ -17,9 +17,9 @@ NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)
 def stopped_clock():
     with (
         patch.object(Driver, "seconds", 0),
-        patch("madcap_tui.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
+        patch("madcap_tui.service.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         # Rewording a prompt then changes no picture.
-        patch("madcap_tui.models.scripted.estimate_tokens", lambda _: 300),
+        patch("madcap_tui.llm.scripted.estimate_tokens", lambda _: 300),
         patch("textual.widgets.TextArea._restart_blink", lambda self: None),
         patch("textual.widgets.Input._toggle_cursor", lambda self: None),
     ):

@@ -8,9 +8,9 @@ import pytest
 from rich.cells import cell_len
 from textual.events import Paste
 
-from madcap_tui.domain import Attachments, Exhibit, ReceiptLine
-from madcap_tui.errors import UsageError
-from madcap_tui.service import Service
+from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
+from madcap_tui.core.errors import UsageError
+from madcap_tui.service.service import Service
 from madcap_tui.ui.launch import Launch, open_app
 from tests.debaters import (
     ANSWER,

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from madcap_tui.service import RunOptions, Service
+from madcap_tui.service.service import RunOptions, Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.launch import Launch
 from tests.debaters import Held, ballot, marking, scoring

@@ -2,8 +2,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from madcap_tui.curator import Curator
-from madcap_tui.store.profile import ProfileStore
+from madcap_tui.profile.curator import Curator
+from madcap_tui.profile.store import ProfileStore
 from tests.debaters import ANSWERER
 from tests.ui.using import SMALL
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from madcap_tui.service import Service
+from madcap_tui.service.service import Service
 from tests.debaters import REPHRASED, Held, claims, critique, verdict
 
 pytestmark = pytest.mark.usefixtures("models")

@@ -11,7 +11,7 @@ from textual.visual import RenderOptions
 from textual.widget import Widget
 from textual.widgets import Static
 
-from madcap_tui.domain import Confidence, RulingStatus, RunStatus
+from madcap_tui.core.domain import Confidence, RulingStatus, RunStatus
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Ink, Line, Part, Sheet
 

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
-from madcap_tui.run_state import Clarification
+from madcap_tui.core.state import Clarification
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import plain
 

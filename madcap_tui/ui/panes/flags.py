@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from textual.content import Content
 
-from madcap_tui.domain import Drift, SecondReading, short_name
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.rules.quotes import quoted_span
-from madcap_tui.rules.word_diff import Spans
-from madcap_tui.run_state import Flag, RunState, Turn
+from madcap_tui.core.domain import Drift, SecondReading, short_name
+from madcap_tui.core.state import Flag, RunState, Turn
+from madcap_tui.parsing.quotes import quoted_span
+from madcap_tui.parsing.word_diff import Spans
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
 from madcap_tui.ui.sheet import Row, line
 
 # Reversed, so that it does not rest on colour.

@@ -11,11 +11,11 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from madcap_tui.domain import Objection
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.rules.ledger import Entry, ledger
-from madcap_tui.run_state import RunState
+from madcap_tui.checks.ledger import Entry, ledger
+from madcap_tui.core.domain import Objection
+from madcap_tui.core.state import RunState
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
 from madcap_tui.ui.prose import prose
 from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from textual.message import Message
 
-from madcap_tui.domain import short_name
-from madcap_tui.run_state import RunState, Turn
+from madcap_tui.core.domain import short_name
+from madcap_tui.core.state import RunState, Turn
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.turn_rows import standing, turn_rows
 from madcap_tui.ui.sheet import BLANK, Beside, Part, Sheet, line, spaced

@@ -11,9 +11,9 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import OptionList, Static, TextArea
 
-from madcap_tui.errors import MadcapError, UsageError
-from madcap_tui.rules.exhibits import fenced
-from madcap_tui.text import counted, printable
+from madcap_tui.core.errors import MadcapError, UsageError
+from madcap_tui.core.text import counted, printable
+from madcap_tui.parsing.exhibits import fenced
 from madcap_tui.ui import keys
 from madcap_tui.ui.screens.dialogs import say
 from madcap_tui.ui.sheet import plain
@@ -41,7 +41,7 @@ class QuestionBox(TextArea):
     def mentioned(self) -> list[str]:
         if "@" not in (typed := self.typed_text):
             return []
-        from madcap_tui.store.mentions import mentioned
+        from madcap_tui.store.attachments.mentions import mentioned
 
         return mentioned(typed)
 
@@ -134,7 +134,7 @@ class Prompt(Vertical):
     def _typed(self) -> None:
         if (typed := self._mention()) is None:
             return self._offer()
-        from madcap_tui.store.mentions import completions
+        from madcap_tui.store.attachments.mentions import completions
 
         return self._offer(*completions(typed))
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from madcap_tui.events import Rephrased
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.run_state import RunState
-from madcap_tui.text import one_line
+from madcap_tui.core.events import Rephrased
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import one_line
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.flags import flag_row, mended_row, reader_at_work, reading_rows, with_quotes
 from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from madcap_tui.export.reports import TITLES, report
-from madcap_tui.export.tables import Table
-from madcap_tui.run_state import RunState
-from madcap_tui.text import one_line
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import one_line
+from madcap_tui.report.panel_tables import TITLES, report
+from madcap_tui.report.tables import Table
 from madcap_tui.ui.grid import Grid
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.sheet import Part, line, plain, spaced

@@ -6,11 +6,11 @@ from itertools import starmap
 
 from textual.content import Content
 
-from madcap_tui.events import Restated
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.rules.word_diff import absent_words
-from madcap_tui.run_state import RunState, Turn
+from madcap_tui.core.events import Restated
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.parsing.word_diff import absent_words
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.flags import (
     QUOTED,

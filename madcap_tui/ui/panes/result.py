@@ -2,9 +2,9 @@
 
 from textual.content import Content
 
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable, result_of
-from madcap_tui.run_state import RunState, Turn
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable, result_of
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.result_page import PastRuns, ResultPage, badge, ruling_text

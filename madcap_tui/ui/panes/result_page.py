@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from madcap_tui.domain import Confidence
-from madcap_tui.export import wording
-from madcap_tui.export.reports import report
-from madcap_tui.export.result import RunResult
-from madcap_tui.run_state import RunState
+from madcap_tui.core.domain import Confidence
+from madcap_tui.core.state import RunState
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.panel_tables import report
+from madcap_tui.report.result import RunResult
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
 from madcap_tui.ui.panes.report import table_rows
 from madcap_tui.ui.prose import exhibit_rows, inline, prose

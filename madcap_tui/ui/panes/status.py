@@ -8,9 +8,9 @@ from pathlib import Path
 from textual.content import Content
 from textual.widget import Widget
 
-from madcap_tui.domain import Role, short_name
-from madcap_tui.export.wording import money, spending
-from madcap_tui.text import counted
+from madcap_tui.core.domain import Role, short_name
+from madcap_tui.core.text import counted
+from madcap_tui.report.phrases import money, spending
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import STATUS_WORDS
 from madcap_tui.ui.sheet import plain

@@ -8,10 +8,10 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from madcap_tui.domain import Objection
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.run_state import RunState, Turn
+from madcap_tui.core.domain import Objection
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.members import side_by_side
 from madcap_tui.ui.panes.turn_rows import heading, objection_rows, restating_parts, standing, turn_rows

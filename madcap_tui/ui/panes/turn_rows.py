@@ -7,12 +7,12 @@ from typing import Any
 
 from textual.content import Content
 
-from madcap_tui.domain import Objection, Step
-from madcap_tui.export import wording
-from madcap_tui.export.result import readable
-from madcap_tui.export.wording import arriving, arriving_list
-from madcap_tui.run_state import RunState, Turn
-from madcap_tui.text import counted
+from madcap_tui.core.domain import Objection, Step
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.text import counted
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.phrases import arriving, arriving_list
+from madcap_tui.report.result import readable
 from madcap_tui.ui.code import superseded_code
 from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.panes.result_page import ruling_text

@@ -2,9 +2,9 @@
 
 from textual.widget import Widget
 
-from madcap_tui.choices import MODE_SUMMARIES, Mode
-from madcap_tui.domain import Attachments
-from madcap_tui.export.wording import receipt
+from madcap_tui.core.choices import MODE_SUMMARIES, Mode
+from madcap_tui.core.domain import Attachments
+from madcap_tui.report.phrases import receipt
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Part, Row, line, spaced
 

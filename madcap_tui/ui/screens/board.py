@@ -14,9 +14,9 @@ from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import TextArea
 
-from madcap_tui.domain import Objection
-from madcap_tui.export.reports import TITLES
-from madcap_tui.run_state import RunState, Turn
+from madcap_tui.core.domain import Objection
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.report.panel_tables import TITLES
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane

@@ -12,10 +12,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
-from madcap_tui.choices import MODE_SUMMARIES, Mode
-from madcap_tui.errors import TooDearError, UsageError
-from madcap_tui.preload import preload
-from madcap_tui.run_state import RunState
+from madcap_tui.core.choices import MODE_SUMMARIES, Mode
+from madcap_tui.core.errors import TooDearError, UsageError
+from madcap_tui.core.preload import preload
+from madcap_tui.core.state import RunState
 from madcap_tui.store.config import save_picks
 from madcap_tui.store.pipelines import PIPELINES
 from madcap_tui.ui import keys
@@ -323,7 +323,7 @@ class DebateScreen(RunActions):
         self.app.push_screen(LabScreen(self.driver.service))
 
     def action_profile(self) -> None:
-        from madcap_tui.profile import LESSONS
+        from madcap_tui.profile.note import LESSONS
         from madcap_tui.ui.screens.profile import ProfileScreen
 
         seating = self.driver.seating

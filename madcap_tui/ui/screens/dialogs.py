@@ -15,9 +15,9 @@ from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static, TextArea
 
-from madcap_tui.errors import MadcapError
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import printable
 from madcap_tui.store.home import user_path
-from madcap_tui.text import printable
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.sheet import Part, Sheet, line, plain

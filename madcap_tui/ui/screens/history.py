@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widgets import Footer, OptionList
 
-from madcap_tui.errors import MadcapError
-from madcap_tui.export.result import readable
-from madcap_tui.export.wording import badge
-from madcap_tui.service import Service
-from madcap_tui.store.history import Listing
-from madcap_tui.text import counted, one_line
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.report.phrases import badge
+from madcap_tui.report.result import readable
+from madcap_tui.service.service import Service
+from madcap_tui.store.history.runs import Listing
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, STATUS_WORDS, Drawing
 from madcap_tui.ui.screens.dialogs import Confirm, flow

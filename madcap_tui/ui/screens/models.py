@@ -11,15 +11,15 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
-from madcap_tui.casting import Seating, built_in, built_in_offers, offers_of
-from madcap_tui.choices import MODE_SUMMARIES, Mode
-from madcap_tui.domain import PANEL_MODES, Cast, Offer
-from madcap_tui.export.wording import money
-from madcap_tui.models.call import Found
-from madcap_tui.rules.casting import ranked
-from madcap_tui.rules.plan import typical_cost
-from madcap_tui.service import RunOptions, Service
-from madcap_tui.text import counted
+from madcap_tui.checks.proposal import ranked
+from madcap_tui.core.choices import MODE_SUMMARIES, Mode
+from madcap_tui.core.domain import PANEL_MODES, Cast, Offer
+from madcap_tui.core.text import counted
+from madcap_tui.engine.plan import typical_cost
+from madcap_tui.llm.call import Found
+from madcap_tui.report.phrases import money
+from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
+from madcap_tui.service.service import RunOptions, Service
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.screens.dialogs import Choose, flow

@@ -7,10 +7,10 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from madcap_tui.errors import MadcapError
-from madcap_tui.export.measures import health_tables, lab_tables
-from madcap_tui.export.tables import Table
-from madcap_tui.service import Service
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.measure.tables import health_tables, lab_tables
+from madcap_tui.report.tables import Table
+from madcap_tui.service.service import Service
 from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
@@ -77,7 +77,7 @@ class LabScreen(_Page):
 
     @flow
     async def _run(self) -> None:
-        from madcap_tui.lab import Options, run_lab
+        from madcap_tui.measure.lab import Options, run_lab
 
         wanted = votes, attackers = self._recorded, self._attackers
         options = (

@@ -10,14 +10,14 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, OptionList
 
-from madcap_tui.domain import NoteStatus
-from madcap_tui.errors import MadcapError, UsageError
-from madcap_tui.export.result import readable
-from madcap_tui.profile import LESSONS, PRECEDENTS, Mark, Notes, ProfileNote
-from madcap_tui.protocols.briefs import weaknesses
-from madcap_tui.protocols.prompting import bulleted
-from madcap_tui.rules.profile import about, for_the_critic, status
-from madcap_tui.service import Service
+from madcap_tui.core.domain import NoteStatus
+from madcap_tui.core.errors import MadcapError, UsageError
+from madcap_tui.engine.prompts import weaknesses
+from madcap_tui.engine.sections import bulleted
+from madcap_tui.profile.note import LESSONS, PRECEDENTS, Mark, Notes, ProfileNote
+from madcap_tui.profile.rules import about, for_the_critic, status
+from madcap_tui.report.result import readable
+from madcap_tui.service.service import Service
 from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing

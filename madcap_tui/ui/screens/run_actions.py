@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from textual.screen import Screen
 
-from madcap_tui.domain import Mode, Rating
-from madcap_tui.errors import UsageError
-from madcap_tui.run_state import Flag, RunState
-from madcap_tui.service import Run
-from madcap_tui.text import as_budget, counted
+from madcap_tui.core.domain import Mode, Rating
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.state import Flag, RunState
+from madcap_tui.core.text import as_budget, counted
+from madcap_tui.service.service import Run
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.sheet import plain
@@ -120,7 +120,7 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_object(self) -> None:
-        from madcap_tui.protocols import steering
+        from madcap_tui.service import steering
 
         note = "The Answerer must reply to it, and is not told that it is yours."
         if text := await self.app.push_screen_wait(Write("Your objection", note=note)):
@@ -129,14 +129,14 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_another_round(self) -> None:
-        from madcap_tui.protocols import steering
+        from madcap_tui.service import steering
 
         await self.driver.steer(steering.add_round, interrupt=False)
         say(self, f"The Critic will read round {self._run.state.rounds_owed}.")
 
     @flow
     async def action_verdict_now(self) -> None:
-        from madcap_tui.protocols import steering
+        from madcap_tui.service import steering
 
         turn = self._run.state.turns.get(self._run.state.verdict_key)
         if not (turn and turn.status == "live"):
@@ -144,7 +144,7 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_dismiss_flag(self) -> None:
-        from madcap_tui.protocols import steering
+        from madcap_tui.service import steering
 
         state = self._run.state
         flags = sorted(state.flags, key=lambda flag: not flag.drift.firm)
@@ -233,7 +233,7 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_copy_verdict(self) -> None:
-        from madcap_tui.export.as_markdown import result_markdown
+        from madcap_tui.report.as_markdown import result_markdown
 
         self._copy(result_markdown(self._run.state), "the result")
 
@@ -254,7 +254,7 @@ class RunActions(Screen[None]):
 
     @flow
     async def action_export(self) -> None:
-        from madcap_tui.export.formats import save
+        from madcap_tui.report.formats import save
 
         state = self._run.state
         forms = {
@@ -275,7 +275,7 @@ class RunActions(Screen[None]):
 
 
 def _described(flag: Flag, state: RunState) -> str:
-    from madcap_tui.export.result import readable
+    from madcap_tui.report.result import readable
 
     where = f"round {flag.round}" if flag.round else "the question"
     choice = "Bring back" if flag in state.dismissed else "Dismiss"

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from madcap_tui.text import one_line
+from madcap_tui.core.text import one_line
 from madcap_tui.ui.sheet import Beside, Ink, Line, Part, Row, plain
 
 Cell = tuple[str, str]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from madcap_tui.export import wording
-from madcap_tui.export.result import final_position, readable
-from madcap_tui.rules.cutting import blocks
-from madcap_tui.rules.ledger import position_in
-from madcap_tui.rules.word_diff import Spans, edits
-from madcap_tui.run_state import RunState, Turn
-from madcap_tui.text import counted
+from madcap_tui.checks.ledger import position_in
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.text import counted
+from madcap_tui.parsing.cutting import blocks
+from madcap_tui.parsing.word_diff import Spans, edits
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.result import final_position, readable
 from madcap_tui.ui.panes.flags import marked
 from madcap_tui.ui.panes.restatement import ADDED, REMOVED
 from madcap_tui.ui.prose import bare, has_table, prose

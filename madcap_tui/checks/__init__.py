@@ -1,0 +1,1 @@
+"""What the program verifies: fidelity, families, secrets and the label. No I/O."""

@@ -1,0 +1,123 @@
+"""Checking that a finding points at a real line of what was reviewed."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from madcap_tui.core.domain import Exhibit
+from madcap_tui.core.panels import CheckedFinding
+from madcap_tui.core.replies import Finding
+
+# A shorter quotation stands on too many lines to say which one was meant.
+_DISTINCTIVE = 8
+_TOKEN = re.compile(r"\w+|\S", re.ASCII)
+_MARGIN = re.compile(r"^[ \t]*[+-]", re.MULTILINE)
+_NEW_FILE = re.compile(r'\+\+\+ "?(?:b/)?([^\t\r"]+)')
+_OLD_FILE = re.compile(r'--- "?(?:a/)?([^\t\r"]+)')
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
+
+
+class _Row(NamedTuple):
+    number: int
+    text: str
+    margin: str = ""
+    """In a diff: plus, minus or a space."""
+
+
+class _Stretch:
+    """Lines that follow one another, to be searched with white space aside."""
+
+    def __init__(self, rows: Sequence[_Row]) -> None:
+        self.is_diff = any(row.margin for row in rows)
+        self._rows = rows
+
+    @cached_property
+    def _index(self) -> tuple[str, list[int]]:
+        texts = [_tokens(row.text) for row in self._rows]
+        return "".join(texts) + " ", list(accumulate(map(len, texts)))
+
+    def places_of(self, quote: str) -> Iterator[range]:
+        """The lines that each occurrence covers. Words match whole, so `charge` is not in `recharge`."""
+        (text, ends), wanted = self._index, _tokens(quote)
+        at = text.find(f"{wanted} ") if wanted else -1
+        while at >= 0:
+            first, last = (self._rows[bisect_right(ends, each)] for each in (at, at + len(wanted) - 1))
+            yield range(first.number, last.number + 1)
+            at = text.find(f"{wanted} ", at + 1)
+
+
+def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[CheckedFinding]:
+    """Models quote well and count badly, so a quoted line corrects the number."""
+    files: dict[str, list[_Stretch]] = {}
+    for exhibit in exhibits:
+        for name, stretch in _stretches_in(exhibit):
+            files.setdefault(name, []).append(stretch)
+    found = []
+    for finding in findings:
+        name = _named(finding.file, files)
+        candidates = _lines_meant(finding, files.get(name, []))
+        line = min(candidates, key=lambda number: abs(number - finding.line), default=finding.line)
+        found.append(
+            CheckedFinding(
+                file=name, line=line, severity=finding.severity, text=finding.text, located=bool(candidates)
+            )
+        )
+    return sorted(found, key=lambda each: (each.severity != "major", each.file, each.line))
+
+
+def _lines_meant(finding: Finding, stretches: Sequence[_Stretch]) -> list[int]:
+    """A real line number does not vouch for a quotation that is missing, or not quite what stands there."""
+    bare = _MARGIN.sub("", finding.quote)
+    places = [
+        place
+        for stretch in stretches
+        for quote in ({finding.quote, bare} if stretch.is_diff else {finding.quote})
+        for place in stretch.places_of(quote)
+    ]
+    if any(finding.line in place for place in places):
+        return [finding.line]
+    return sorted(place.start for place in places) if len("".join(bare.split())) >= _DISTINCTIVE else []
+
+
+def _tokens(text: str) -> str:
+    return "".join(f" {token}" for token in _TOKEN.findall(" ".join(text.split())))
+
+
+def _named(given: str, files: Iterable[str]) -> str:
+    path = re.sub(r"^(?:[ab]|\.)/", "", given.strip("[]`"))
+    matches = [name for name in files if name in (given, path)] or [
+        name for name in files if name.endswith(f"/{path}")
+    ]
+    return matches[0] if len(matches) == 1 else given
+
+
+def _stretches_in(exhibit: Exhibit) -> Iterator[tuple[str, _Stretch]]:
+    """The exhibit itself, and each hunk in it as it is shown, as it was and as it will be."""
+    lines = exhibit.content.removesuffix("\n").split("\n")
+    yield exhibit.label, _Stretch([_Row(*each) for each in enumerate(lines, 1)])
+    for name, rows in _hunks(lines):
+        for left_out in ("", "+", "-"):
+            yield name, _Stretch([row for row in rows if row.margin != left_out])
+
+
+def _hunks(lines: Sequence[str]) -> list[tuple[str, list[_Row]]]:
+    """Lines are numbered as they will be after the diff. A removed one has the number of the next."""
+    hunks: list[tuple[str, list[_Row]]] = []
+    name, number = "", 0
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if (new := _NEW_FILE.match(line)) and (old := _OLD_FILE.match(before)):
+            name, number = old[1] if new[1] == "/dev/null" else new[1], 0
+        elif name and (hunk := _HUNK.match(line)):
+            number = max(1, int(hunk[1]))
+            hunks.append((name, []))
+        elif (
+            number
+            and line[:1] in ("+", "-", " ", "", "\r")
+            and not (_OLD_FILE.match(line) and _NEW_FILE.match(after))
+        ):
+            hunks[-1][1].append(_Row(number, line[1:], line[:1] or " "))
+            number += not line.startswith("-")
+    return hunks

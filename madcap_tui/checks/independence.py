@@ -1,0 +1,112 @@
+"""Whether the seats of a run were as independent as they looked."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from madcap_tui.checks.families import Families, model_identity
+from madcap_tui.core import pipelines
+from madcap_tui.core.domain import BASELINES, PANEL_MODES, Role, Step
+from madcap_tui.core.events import KinServed, LineagesChecked
+from madcap_tui.core.state import RunState, Turn
+
+_CHECKING_STEPS: tuple[Step, ...] = ("answer", "propose", "restate", "critique", "score", "work", "verdict")
+_ARGUING_STEPS: tuple[Step, ...] = (
+    "answer",
+    "propose",
+    "critique",
+    "score",
+    "work",
+    "ballot",
+    "verify",
+    "draft",
+)
+
+
+def echoes(state: RunState) -> Iterator[str]:
+    """Each way in which a model checked its own work, or its kin's."""
+    done = [turn for turn in state.turns.values() if turn.status == "done"]
+    if len(set(map(served_by, done))) == 1 and state.started.mode not in BASELINES:
+        yield "One model sat in every seat, so nothing independent checked it."
+        return
+    answerer, critics, judge = _models(done, "answerer"), _models(done, "critic"), _models(done, "judge")
+    if answerer & (critics | judge | _models(done, "restater")):
+        yield "The Answerer's own model restated, checked or judged its answer."
+    elif any(seating.gate_waived for seating in state.seatings):
+        yield "The family gate was waived: related models share their blind spots."
+    elif _one_model_behind_several_names(done):
+        yield "A server answered for several seats with one model."
+    elif kin := state.last(KinServed):
+        yield f"Seats that should differ had related models: {' and '.join(kin.models)}."
+    if critics & judge:
+        yield "The Judge is also a Critic's model."
+
+
+def kin_served(state: RunState, families: Families) -> KinServed | None:
+    """The gate goes by one cast's names, so a router or a change of seats can get relatives past it."""
+
+    def must_differ(one: Turn, other: Turn) -> bool:
+        if pipeline:
+            return (one.title, other.title) in steps
+        if one.role == other.role == "member":  # The count already allows for relatives that it knows of.
+            return not families.related(one.seat, other.seat)
+        return (one.role, other.role) in (("answerer", "critic"), ("member", "verifier"))
+
+    pipeline = state.started.pipeline
+    steps = {*pipelines.reviews(pipeline), *pipelines.twins(pipeline)} if pipeline else set()
+    done = {
+        (turn.title, turn.seat, turn.reported_model): turn
+        for turn in state.turns.values()
+        if turn.status == "done"
+    }
+    for one, other in permutations(done.values(), 2):
+        if must_differ(one, other) and _lineage(one, families) & _lineage(other, families):
+            return KinServed(models=(_model(one), _model(other)))
+    return None
+
+
+def lineages(state: RunState, families: Families) -> LineagesChecked:
+    """The families of the seats whose word the verdict rests on, by the models that answered for them."""
+    rules_alone = state.started.mode not in PANEL_MODES
+    turns = [
+        turn
+        for turn in state.turns.values()
+        if turn.status == "done" and (turn.step in _ARGUING_STEPS or (rules_alone and turn.step == "verdict"))
+    ]
+    found: dict[str, frozenset[str]] = {}
+    for turn in turns:
+        # A seat is known only if every model that answered for it is.
+        lineage, earlier = _lineage(turn, families), found.get(turn.seat)
+        found[turn.seat] = lineage if earlier is None else lineage and earlier and lineage | earlier
+    answerer, judge = (
+        {family for turn in turns if turn.role == role for family in found[turn.seat]}
+        for role in ("answerer", "judge")
+    )
+    seats = [seat for seating in state.seatings for seat in seating.cast.seats]
+    return LineagesChecked(
+        families={seat: tuple(sorted(found[seat])) for seat in sorted(found, key=seats.index)},
+        judge_related=bool(answerer & judge),
+    )
+
+
+def _lineage(turn: Turn, families: Families) -> frozenset[str]:
+    declared = turn.seat in families.overrides
+    return families.of(turn.seat if declared else _model(turn)) or families.of(turn.seat)
+
+
+def _model(turn: Turn) -> str:
+    """Some servers answer to any name with the one model that they have."""
+    return turn.reported_model or turn.seat
+
+
+def served_by(turn: Turn) -> str:
+    return model_identity(_model(turn))
+
+
+def _models(turns: list[Turn], role: Role) -> set[str]:
+    checking = [turn for turn in turns if turn.role == role and turn.step in _CHECKING_STEPS]
+    return {name for turn in checking for name in (model_identity(turn.seat), served_by(turn))}
+
+
+def _one_model_behind_several_names(turns: list[Turn]) -> bool:
+    members = [turn for turn in turns if turn.member]
+    return len(set(map(served_by, members))) < len({model_identity(turn.seat) for turn in members})

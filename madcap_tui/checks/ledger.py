@@ -1,0 +1,107 @@
+"""The objection ledger: what was attacked, what was replied, and how it was ruled."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from madcap_tui.core.domain import Objection, Outcome
+from madcap_tui.core.state import RunState
+
+_RULE = re.compile(r"^[ \t]*+(?:-{3,}+|\*{3,}+)[ \t\r]*+$", re.MULTILINE)
+_OPENS_REPLY = re.compile(r"^[ \t#*_>\-\d.]*+(?:O|[Oo]bjection |반론 )(\d{1,4})(?!\d)", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*+(```++|~~~++)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE)
+_CLAIM_NUMBER = re.compile(r"^(?:claim )?\d{1,3}[.:)] ", re.IGNORECASE | re.MULTILINE)
+_WORD = re.compile(r"[^\s.,;:\"'“”*`]+")
+
+
+@dataclass(frozen=True)
+class Entry:
+    objection: Objection
+    claim: str | None
+    reply: str | None
+    outcome: Outcome | None
+
+
+def ledger(state: RunState) -> list[Entry]:
+    outcomes = state.decision.outcomes if state.decision else {}
+    return [
+        Entry(
+            objection,
+            state.claim_of(objection),
+            reply_to(objection.number, rebuttal) if (rebuttal := state.rebuttal_to(objection)) else None,
+            outcomes.get(objection.number),
+        )
+        for objection in state.objections
+    ]
+
+
+def reply_to(number: int, rebuttal: str) -> str:
+    """The part of a rebuttal that answers one objection, or all of it when it has no such parts."""
+    openings = list(_OPENS_REPLY.finditer(rebuttal))
+    ends = [*(opening.start() for opening in openings[1:]), len(rebuttal)]
+    for opening, end in zip(openings, ends, strict=False):
+        if int(opening[1]) == number:
+            return _RULE.split(rebuttal[opening.start() : end])[0].strip()
+    return rebuttal
+
+
+def position_in(rebuttal: str) -> str:
+    """What follows the rule that a rebuttal is asked to draw; all of it, if that would lose its only code."""
+    prose = _FENCED.sub(lambda code: "x" * len(code[0]), rebuttal)
+    last_reply = max((opening.start() for opening in _OPENS_REPLY.finditer(prose)), default=0)
+    if not (rule := _RULE.search(prose, last_reply)) or not (position := rebuttal[rule.end() :].strip()):
+        return rebuttal
+    return rebuttal if _FENCED.search(rebuttal) and not _FENCED.search(position) else position
+
+
+def only_copies(objection: Objection, state: RunState) -> bool:
+    """Whether it is nothing but the words of one or more claims, as weak models write."""
+    restated = state.rounds[objection.round - 1].restated
+    rest = _wording(_CLAIM_NUMBER.sub("", objection.text))
+    for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):
+        rest = rest.replace(claim, " ")
+    return not rest.strip()
+
+
+def _wording(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
+    """The place of each objection that repeats an earlier one on its claim, with the place of that one."""
+    first: dict[object, int] = {}
+    pairs = [
+        (place, first.setdefault((each.claim, each.exhibit, _words(each)), place))
+        for place, each in enumerate(objections, 1)
+    ]
+    return [(place, original) for place, original in pairs if place != original]
+
+
+def _words(objection: Objection) -> tuple[str, ...]:
+    """In order: "A is slower than B" does not repeat "B is slower than A"."""
+    return tuple(objection.text.casefold().rstrip(".!").split())
+
+
+def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first: int = 1) -> list[Objection]:
+    """Fold each pair of places, counted from 1, into the earlier. Number the rest from `first`."""
+    kept = dict(enumerate(objections, 1))
+    home = {number: number for number in kept}
+    for pair in pairs:
+        homes = sorted({home[number] for number in pair if number in home})
+        if len(homes) < 2:
+            continue
+        original, repeat = kept[homes[0]], kept.pop(homes[1])
+        home = {number: homes[0] if at == homes[1] else at for number, at in home.items()}
+        reworded = _words(repeat) != _words(original)
+        kept[homes[0]] = original.model_copy(
+            update={
+                "severity": "major" if "major" in (original.severity, repeat.severity) else "minor",
+                "critics": tuple(sorted({*original.critics, *repeat.critics})),
+                "other_wordings": (
+                    *original.other_wordings,
+                    *[repeat.text][:reworded],
+                    *repeat.other_wordings,
+                ),
+            }
+        )
+    return [each.model_copy(update={"number": number}) for number, each in enumerate(kept.values(), first)]

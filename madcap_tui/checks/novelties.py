@@ -1,0 +1,46 @@
+"""Finds the code and the figures of a verdict that nobody had the chance to attack."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import dedent
+
+from madcap_tui.checks.fidelity.check import lost_figures
+from madcap_tui.parsing.markdown.parser import markdown
+
+
+def new_code(
+    verdict: str, standing: Sequence[str], said: Sequence[str], given: Sequence[str]
+) -> Iterator[str]:
+    """A block passes if it is whole in what is `standing`, or only quotes prose or what was `given`."""
+    if not (brought := _blocks([verdict])):
+        return
+    whole, written = _blocks(standing), _blocks(said)
+    for code in brought:
+        if code in whole:
+            continue
+        if code in written:
+            yield "code that the final position does not have"
+        elif any(_quotes(code, each) for each in written) or not any(
+            _quotes(code, each) for each in (*said, *given)
+        ):
+            yield "code that is nowhere in the record"
+
+
+def new_figures(answer: str, said: Sequence[str], given: Sequence[str]) -> Iterator[str]:
+    for figure in lost_figures(answer, "\n".join(said)):
+        # An attachment may be huge, so it is only searched for the digits.
+        digits = re.search(r"\d+(?:[.,]\d+)*", figure)
+        if digits and not any(
+            re.search(rf"(?<![\d.]){re.escape(digits[0])}(?!\.?\d)", each) for each in given
+        ):
+            yield f"the figure {figure}, which is nowhere in the record"
+
+
+def _blocks(texts: Iterable[str]) -> list[str]:
+    tokens = (token for text in texts for token in markdown().parse(text))
+    blocks = (dedent(token.content).splitlines() for token in tokens if token.type in ("fence", "code_block"))
+    return ["\n".join(line.rstrip() for line in lines if line.strip()) for lines in blocks]
+
+
+def _quotes(code: str, text: str) -> bool:
+    return " ".join(code.split()) in " ".join(text.split())

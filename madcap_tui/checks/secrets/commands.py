@@ -1,0 +1,86 @@
+"""Secrets given to a command as an argument."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from madcap_tui.checks.secrets.literals import open_quote
+from madcap_tui.checks.secrets.names import Secrecy, secrecy
+from madcap_tui.checks.secrets.regions import Region
+from madcap_tui.checks.secrets.values import JUDGED_LENGTH, SECRET_WORD, Span, looks_generated, secret_part
+
+_OPTIONS = r"(?:[^\n|;]|(?<=\\)\n){0,200}?(?<= )"
+_NAME = r"""["']?(?P<name>[\w./:@-]{2,100}+)["']?"""
+_GAP = r"[ ]++(?:\\\r?\n[ ]*+)?"
+# Each ends where the secret starts.
+_LEADS = (
+    rf"set(?<![^\s]set)(?:x|env|[ ]-[gxu]{{1,3}})?[ ]{_NAME}{_GAP}",
+    rf"config(?<=git[ ]config)(?:[ ]--\w+)?[ ]{_NAME}{_GAP}",
+    rf"env(?<![^\s]env)[ ]{_NAME}{_GAP}",
+    rf"[ ]-(?P<name>-[a-z][\w-]{{2,40}}+|(?:store|key)?pass(?:word)?){_GAP}",
+    r"--from-literal[= ](?![\"'])[\w.-]{1,100}+=(?<!user=)(?<!name=)",
+    r"--secret-string[= ]",
+    rf"secret[ ]set[ ]{_OPTIONS}(?:-b|--body|--value)[= ]",
+    rf"curl[ ]{_OPTIONS}(?:-u|--user)[ =]?[\"']?[^\s:]{{1,64}}:",
+    rf"mysql\w{{0,5}}[ ]{_OPTIONS}-(?P<letter>p)(?!\d{{4,5}}\s)",
+    rf"login(?:(?<=docker[ ]login)|(?<=podman[ ]login)|(?<=az[ ]login)|(?<=oc[ ]login))[ ]{_OPTIONS}-p[ ]",
+    rf"mongo(?:sh|dump|restore)?[ ]{_OPTIONS}-(?P<letter>p)[ ]",
+    rf"sqlcmd[ ]{_OPTIONS}-p[ ]",
+    rf"redis-cli[ ]{_OPTIONS}-a[ ]",
+    r"sshpass[ ]-p[ ]?",
+    r"htpasswd[ ]-[a-z]{0,3}b[a-z]{0,3}[ ]\S{1,200}+[ ]\S{1,64}+[ ]",
+    r"convertto-securestring[ ](?:-string[ ])?",
+    r"echo[ ](?:-n[ ])?(?=\S{1,200}+[ ]?\|[^\n|]{1,200}?--password-stdin)",
+)
+_WORD = re.compile(r"""'([^'\r\n]*+)'(?![^\s;)`"])|"((?:[^"\\\r\n]|\\.)*+)"(?![^\s;)`'])|(\S++)""")
+_NO_SECRET = re.compile(
+    r"""-.* | [|&<>=].? | \$[({].* | [A-Z_]+ | (?:to|is|and|or|in|on|for|with|as|the|an?|of|if|was|but|that
+    |when|from|flags?|options?|arguments?|parameters?|instead|here|first|via|using|by|at|value|field)\W?""",
+    re.VERBOSE,
+)
+
+
+@cache
+def _lead_patterns() -> list[re.Pattern[str]]:
+    return [re.compile(lead) for lead in _LEADS]
+
+
+def command_secrets(region: Region) -> Iterator[Span]:
+    for pattern in _lead_patterns():
+        reach = 0
+        for lead in pattern.finditer(region.lowered):
+            if lead.end() >= reach and _announces_a_secret(region.text, lead):
+                word = _WORD.match(region.text, lead.end())
+                reach = word.end() if word else reach
+                if word and (span := _argument(region.text, lead, word)):
+                    yield span
+
+
+def _announces_a_secret(text: str, lead: re.Match[str]) -> bool:
+    if lead.lastgroup == "letter":  # `-P` is the port.
+        return text[lead.start("letter")] == "p"
+    return lead.lastgroup != "name" or secrecy(text[slice(*lead.span("name"))]) >= Secrecy.TOKEN
+
+
+def _argument(text: str, lead: re.Match[str], word: re.Match[str]) -> Span | None:
+    start, end = word.span(word.lastindex or 0)
+    if word[3]:
+        # The command may itself stand in a string, or in backticks.
+        quote = open_quote(text, start) or "`"
+        if (closing := text.rfind(quote, start, end)) >= 0 and len(text[closing:end]) <= 4:
+            end = closing
+        if _NO_SECRET.fullmatch(text, start, min(end, start + JUDGED_LENGTH)):
+            return None
+    value = text[start:end][:JUDGED_LENGTH]
+    if lead.lastgroup == "name" and not _is_value_of(text[slice(*lead.span("name"))], lead, value):
+        return None
+    return secret_part(text, start, end)
+
+
+def _is_value_of(name: str, lead: re.Match[str], value: str) -> bool:
+    """Prose says "set password rules", and `--secret` often takes a secret's name."""
+    is_option = lead[0].startswith(" ")
+    is_plain_word = name.isalpha() and not is_option and (lead[0].startswith("set ") or not name.isupper())
+    if is_plain_word or name == "-secret" or secrecy(name) < Secrecy.CREDENTIAL:
+        return looks_generated(value) and "=" not in value.rstrip("=")
+    return not SECRET_WORD.fullmatch(value)

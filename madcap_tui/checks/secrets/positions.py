@@ -1,0 +1,47 @@
+"""Passwords known by their place: in an address, a call or a header."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+
+from madcap_tui.checks.secrets.values import Span, secret_part
+
+_POSITIONS = (
+    r"""://[^\s:/@"']{0,128}+:(?!\d+[/?#,])([^\s@"'`]{1,128}+(?:@[^\s@:,"']{0,64}+(?<!/)(?=@))*)@[\w\[{$]""",
+    r""":([^\s:@"']{3,128}+)@(?:tcp|unix)\(""",
+    r"://(?!(?:[a-z]{1,15}+[-_])++[a-z]{0,15}+\d{0,4}+@)([\w-]{32,256}+)@\w",
+    r"""oracle:\w{3,4}:\w{1,64}+/([^\s@"']{3,128}+)@""",
+    r"login \S{1,64}+ password (?=[^\s\d]{0,64}+\d)(\S{3,})",
+    # `requireAuth("admin", "editor")` names roles.
+    r"auth(?:(?<=basicauth)|(?<=basic_auth)|(?<=digestauth)|(?<=ntlmauth)|(?<=\.auth)| ?= ?)"
+    r"""\( ?["'][^"'\n]{1,64}+["'], ?["']([^\s"']{3,128}+)["'] ?\)""",
+    r"""\.login\( ?["'][^"'\n]{1,64}+["'], ?["']([^"'\n]{6,128}+)["'] ?\)""",
+    r"""cookie["']?: [^\n]{0,400}?(?:sess\w{0,8}|sid|auth|jwt)=([\w%.+/=:-]{16,})""",
+    r"key-data: ([\w+/=]{32,})",
+    r"api\.telegram\.org/bot\d{6,12}:([\w-]{30,})",
+    r"sonar\.login ?[=:] ?[\"']?([0-9a-f]{40})",
+    r"identified (?:with \w+ )?by '((?:[^'\r\n]|'')++)'",
+    r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:bearer|basic|token|apikey|bot) ([\w.~+/=-]{8,})""",
+    r"""authorization\\?["']?\]? ?[:=] ?\\?["']?(?=[a-z-]{0,64}\d)([\w~+/=-]{20,}+)(?![.(\[])""",
+    r"bearer (?=[a-z._-]{0,64}\d)([\w.~+/=-]{16,})",
+    r"sig(?<=[?&-]sig)(?:nature)?=([\w%+/=-]{32,})",
+)
+_EXAMPLE = re.compile("pass(?:word|wd)?|pwd?|secret|token|credentials", re.IGNORECASE)
+_KOREAN = re.compile(
+    r"""(?:비밀번호|비번|패스워드)(?: ?[:=] ?|[은는] )["']?"""
+    r"(?!(?i:(?:sha|argon|pbkdf|base|aes|utf|iso)-?\d|(?:[bs]crypt|hmac)[(-])|\d+[-~]\d+자)"
+    r"(?=[!-~]{0,40}\d)([!#-&(-+\--~]{6,})(?<!\.)"
+)
+
+
+@cache
+def _position_patterns() -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in _POSITIONS]
+
+
+def positional_passwords(text: str, lowered: str) -> Iterator[Span]:
+    scans = [_KOREAN.finditer(text), *(pattern.finditer(lowered) for pattern in _position_patterns())]
+    for found in chain(*scans):
+        if not _EXAMPLE.fullmatch(text, *found.span(1)) and (part := secret_part(text, *found.span(1))):
+            yield part

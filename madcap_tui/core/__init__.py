@@ -1,0 +1,1 @@
+"""Types, events, the state of a run, settings and errors."""

@@ -1,0 +1,282 @@
+"""The things that a debate is made of."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from madcap_tui.core.choices import Mode as Mode
+from madcap_tui.core.text import one_line
+
+Role = Literal["answerer", "critic", "judge", "restater", "reader", "member", "verifier", "embedder"]
+Confidence = Literal["low", "medium", "high"]
+Severity = Literal["minor", "major"]
+RulingStatus = Literal["conceded", "rebutted", "accepted", "open"]
+Stance = Literal["upholds", "amends", "overrules"]
+DriftKind = Literal[
+    "dropped", "added", "number", "name", "negation", "condition", "reversed", "swapped", "certainty", "other"
+]
+LinkName = Literal[
+    "input", "question", "claims", "objections", "panel", "independence", "verdict", "evidence"
+]
+Step = Literal[
+    "rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match",
+    "ballot", "cluster", "score", "verify", "feedback", "draft", "cross", "report", "mark", "revise",
+    "propose", "work", "grade", "read",
+]  # fmt: skip
+NoteStatus = Literal[
+    "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
+]
+Rating = Literal["right", "wrong"]
+RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
+
+PANEL_MODES: tuple[Mode, ...] = ("vote", "roundtable", "audit")
+BASELINES: tuple[Mode, ...] = ("single", "self-refine")
+CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
+
+
+class Record(BaseModel):
+    # Validators are built on first use, which keeps them out of start-up.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Usage(Record):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    known_cost: float = 0.0
+    """In US dollars, over the calls that have a price."""
+    unpriced_calls: int = 0
+    presumed_cost: float = 0.0
+    """What the unpriced calls of remote models count for in the budget. It is never shown as a cost."""
+
+    @property
+    def against_budget(self) -> float:
+        return self.known_cost + self.presumed_cost
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.unpriced_calls else self.known_cost
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: value + getattr(other, name) for name, value in self})
+
+
+def short_name(seat: str) -> str:
+    return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
+
+
+class Cast(Record):
+    """Who sits where. A seat is `provider/model`; the model part may hold slashes and colons."""
+
+    answerer: str
+    critics: tuple[str, ...]
+    judge: str
+    restater: str | None = None
+    """Restates in the Judge's place, when that should be cheaper."""
+    reader: str | None = None
+    """The second reader, where the user named one."""
+    panel: tuple[str, ...] = ()
+    verifier: str | None = None
+    embedder: str | None = None
+    mode: Mode = "debate"
+    """Which of the seats above are in use."""
+    step_seats: tuple[str, ...] = ()
+    """Those of a pipeline's steps."""
+
+    @property
+    def members(self) -> dict[str, str]:
+        """Each member's name and seat. With no panel named, the debaters make it up."""
+        debaters = list(dict.fromkeys([self.answerer, *self.critics, self.judge]))
+        seats = self.panel or (debaters if len(debaters) > 1 else debaters * 3)
+        repeats = (seats[:place].count(seat) for place, seat in enumerate(seats))
+        return {
+            f"{seat} #{repeat + 1}" if repeat else seat: seat
+            for seat, repeat in zip(seats, repeats, strict=True)
+        }
+
+    @property
+    def roles(self) -> list[tuple[Role, str]]:
+        seats: dict[Role, Sequence[str | None]] = {"answerer": [self.answerer], "critic": self.critics}
+        if self.mode in PANEL_MODES:
+            seats = {"member": list(self.members.values())}
+        elif self.mode == "pipeline":
+            seats = {"member": self.step_seats} if self.step_seats else seats
+        elif self.mode in BASELINES:
+            del seats["critic"]
+        seats |= {
+            "judge": [self.judge],
+            "restater": [self.restater] * (self.mode == "debate"),
+            "reader": [self.reader],
+            "verifier": [self.verifier] * (self.mode in ("vote", "roundtable")),
+            "embedder": [self.embedder] * (self.mode in ("vote", "roundtable")),
+        }
+        return [(role, seat) for role, named in seats.items() for seat in named if seat]
+
+    @property
+    def key(self) -> str:
+        """The same for the same models in the same roles."""
+        return " · ".join(f"{role.title()} {seat}" for role, seat in self.roles)
+
+    @property
+    def seats(self) -> list[str]:
+        return list(dict.fromkeys(seat for _, seat in self.roles))
+
+
+class Offer(Record):
+    """A model that could take a seat."""
+
+    seat: str
+    remote: bool
+    """Whether text sent to it leaves this machine."""
+    context_tokens: int | None = None
+    size_bytes: int | None = None
+    """Of a local model's weights."""
+    released: float | None = None
+    """As a Unix time, where the provider says."""
+    input_price: float | None = None
+    """US dollars for a million tokens; None when unknown."""
+    output_price: float | None = None
+
+
+class Exhibit(Record):
+    """Evidence that passes every barrier unchanged: code, a table, pasted output or an attachment."""
+
+    label: str
+    content: str
+    language: str = ""
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a Markdown table, which is shown without a fence."""
+        return self.language == "table"
+
+    @property
+    def legend(self) -> str:
+        """For a reader who has the code, but not its label."""
+        return f"{self.label} is the block that starts: {one_line(self.content[:400])[:80]}"
+
+
+class ReceiptLine(Record):
+    """What became of one thing that the user attached."""
+
+    name: str
+    outcome: Literal["sent", "masked", "left out"]
+    detail: str
+    unread: bool = False
+    """The user meant it to be read, and it was not sent. The seats are told, and the label is capped."""
+    tell_seats: bool = False
+    """It caps nothing, but a seat that did not know of it could be misled."""
+
+
+class Attachments(Record):
+    exhibits: tuple[Exhibit, ...] = ()
+    receipt: tuple[ReceiptLine, ...] = ()
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(exhibits=self.exhibits + other.exhibits, receipt=self.receipt + other.receipt)
+
+
+class Persona(Record):
+    name: str
+    focus: str
+
+
+class Drift(Record):
+    kind: DriftKind
+    text: str
+    """What changed, in plain words."""
+    quote: str = ""
+    """The words affected, from the original or from its rewrite."""
+    firm: bool = True
+    """False for a guess from shared words, which is shown and caps nothing."""
+
+
+class SecondReading(Record):
+    """The record that a model compared a rewrite with its original, or why none did."""
+
+    outcome: Literal["read", "failed", "no reader", "same model"]
+    """`same model`: the server answered for the reader with the model that wrote the rewrite."""
+    reader: str | None = None
+
+
+class Passage(Record):
+    """Sentences of an answer beside the claims made from them. Either side may be empty."""
+
+    source: str
+    claims: tuple[int, ...]
+    """Claim numbers, from 1."""
+    drift: tuple[Drift, ...] = ()
+
+
+class Objection(Record):
+    number: int
+    """From 1, across the whole debate."""
+    round: int
+    claim: int | None
+    """None for one that attacks an exhibit, and for the user's own, which may attack anything."""
+    exhibit: str | None = None
+    """The label of the exhibit that it attacks."""
+    text: str
+    severity: Severity
+    critics: tuple[int, ...] = ()
+    """The Critics who raised it, from 1; none when the user did."""
+    other_wordings: tuple[str, ...] = ()
+    """How the other Critics put it, so that merging loses nothing."""
+
+
+class Outcome(Record):
+    """How the Judge ruled on an objection."""
+
+    status: RulingStatus
+    reason: str = ""
+
+
+class Link(Record):
+    """One line of the chain behind a label: what was checked and by whom, or what was not."""
+
+    name: LinkName
+    ceiling: Confidence
+    """The highest label that it allows."""
+    text: str
+    skipped: bool = False
+    """The check was not made, and that is not why the label is what it is."""
+
+    @property
+    def holds(self) -> bool:
+        return self.ceiling == "high" and not self.skipped
+
+    @property
+    def lowers(self) -> bool:
+        return self.ceiling != "high" and not self.skipped
+
+
+class Label(Record):
+    confidence: Confidence
+    judged: Confidence | None
+    """The Judge's own label, which is only a ceiling. None where no Judge gave one."""
+    reasons: tuple[str, ...]
+    chain: tuple[Link, ...] = ()
+    """Empty in a verdict of 1.0.0, which has only its reasons."""
+
+
+class Decision(Record):
+    """A verdict with the label that it earned."""
+
+    answer: str
+    explanation: str
+    uncertainty: str
+    outcomes: dict[int, Outcome]
+    label: Label
+    opinion: bool = False
+    needs_human: bool = False
+    stance: Stance | None = None
+    position: str = ""
+    """The Answerer's final answer, whole. Empty in a mode that has none, and in a verdict of 1.0.0."""
+    unchecked: tuple[str, ...] = ()
+    """Deciding facts that a seat doubted and nobody checked."""

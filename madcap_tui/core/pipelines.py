@@ -1,0 +1,108 @@
+"""A pipeline as a graph: whether it can run, in what order, and on which seats."""
+
+from graphlib import CycleError, TopologicalSorter
+from itertools import product
+
+from madcap_tui.checks.families import Breach, Families
+from madcap_tui.core.domain import Cast
+from madcap_tui.core.panels import Pipeline, PipelineStep
+
+
+def fault(pipeline: Pipeline) -> str | None:
+    names = [step.name for step in pipeline.steps]
+    for step in pipeline.steps:
+        if names.count(step.name) > 1:
+            return f"Two steps are named `{step.name}`. Rename one."
+        if (step.role is None) == (step.seat is None):
+            return f"Step `{step.name}` needs either a `role` or a `seat`, and not both."
+        if unknown := [name for name in step.inputs if name not in names]:
+            return (
+                f"Step `{step.name}` takes `{unknown[0]}`, which is not a step. Choose from "
+                f"{', '.join(names)}."
+            )
+        if unseen := set(step.reviewed) - set(step.inputs):
+            return f"Step `{step.name}` reviews `{min(unseen)}`, so that must be among its inputs."
+    try:
+        depths(pipeline)
+    except CycleError as error:
+        return f"The steps {' → '.join(error.args[1])} form a cycle. Remove one of those inputs."
+    last = ends(pipeline)
+    if len(last) > 1:
+        return (
+            f"No step takes {' or '.join(f'`{step.name}`' for step in last)}. Only the last step may be "
+            "left so."
+        )
+    if last[0].unless_attached:
+        return f"Step `{last[0].name}` gives the verdict, so it cannot be `unless_attached`."
+    early = [step.name for step in pipeline.steps if step.findings and step is not last[0]]
+    return f"Step `{early[0]}` has `findings`, which only the last step can give." if early else None
+
+
+def depths(pipeline: Pipeline) -> dict[str, int]:
+    """Each step after its inputs, with the length of its longest chain of them, from 1."""
+    graph = {step.name: step.inputs for step in pipeline.steps}
+    found: dict[str, int] = {}
+    for name in TopologicalSorter(graph).static_order():
+        found[name] = 1 + max((found[source] for source in graph[name]), default=0)
+    return found
+
+
+def ends(pipeline: Pipeline) -> list[PipelineStep]:
+    taken = {name for step in pipeline.steps for name in step.inputs}
+    return [step for step in pipeline.steps if step.name not in taken]
+
+
+def without_attached_steps(pipeline: Pipeline) -> Pipeline:
+    """What such a step would have written, the attachments supply."""
+    gone = {step.name for step in pipeline.steps if step.unless_attached}
+
+    def kept(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if name not in gone)
+
+    steps = (
+        step.model_copy(update={"inputs": kept(step.inputs), "reviews": kept(step.reviewed)})
+        for step in pipeline.steps
+        if step.name not in gone
+    )
+    return pipeline.model_copy(update={"steps": tuple(steps)})
+
+
+def seat_of(step: PipelineStep, cast: Cast) -> str:
+    second_critic = (*cast.critics, cast.judge)[1]
+    seats = {
+        "answerer": cast.answerer,
+        "critic": cast.critics[0],
+        "critic2": second_critic,
+        "judge": cast.judge,
+    }
+    return step.seat or seats[step.role or "judge"]
+
+
+def reviews(pipeline: Pipeline) -> list[tuple[str, str]]:
+    """Each reviewing step, with the step that it reviews."""
+    return [(step.name, author) for step in pipeline.steps for author in step.reviewed]
+
+
+def twins(pipeline: Pipeline) -> list[tuple[str, str]]:
+    """Each step of the first Critic, with each of the second."""
+    first, second = (
+        [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")
+    )
+    return list(product(first, second))
+
+
+def breaches(pipeline: Pipeline, cast: Cast, families: Families) -> list[Breach]:
+    seats = {step.name: seat_of(step, cast) for step in pipeline.steps}
+    rules = [
+        f"Step `{step}` ({seats[step]}) reviews step `{author}` ({seats[author]}), so it must be "
+        "of another family. If it only builds on that step, give it `reviews = []`."
+        for step, author in reviews(pipeline)
+        if families.related(seats[step], seats[author])
+    ]
+    rules += [
+        f"Steps `{one}` ({seats[one]}) and `{other}` ({seats[other]}) must be of two families. Name a "
+        "second --critic."
+        for one, other in twins(pipeline)
+        if families.related(seats[one], seats[other])
+    ]
+    return [Breach(rule, None) for rule in rules]

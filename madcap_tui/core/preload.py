@@ -1,0 +1,27 @@
+"""Slow imports, done in a thread while the user types or a model is being waited for."""
+
+import threading
+from functools import cache
+from importlib import import_module
+
+# In the order in which a run needs them.
+_MODULES = (
+    "filelock",
+    "madcap_tui.checks.secrets",
+    "madcap_tui.llm.connections",
+    "httpcore",
+    "madcap_tui.llm.attempt",
+    "madcap_tui.service.records",
+    "madcap_tui.tracing",
+    "madcap_tui.engine.run",
+    "madcap_tui.checks.fidelity.check",
+    "madcap_tui.engine.concluding",
+    "markdown_it",
+)
+
+
+@cache
+def preload(*also: str) -> None:
+    threading.Thread(
+        target=lambda: [import_module(name) for name in (*also, *_MODULES)], name="preload"
+    ).start()

@@ -1,0 +1,246 @@
+"""What models reply in JSON. A class's name is its schema's name on the wire.
+
+Reading is more lenient than the schema that is sent, but a default never flatters the answer:
+a missing label is low, and a missing severity is major.
+"""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from madcap_tui.core.domain import Confidence, Record, RulingStatus, Severity, Stance
+from madcap_tui.core.panels import Standing
+from madcap_tui.core.settings import AnyCase, OneOrMany
+from madcap_tui.core.text import one_line, printable
+
+
+def _without_prefix(value: Any) -> Any:
+    """Prompts write objection 2 as "O2", and models copy that."""
+    return value.lstrip("OoCc#") if isinstance(value, str) else value
+
+
+def _first_number(value: Any) -> int:
+    """Models point at "12-15", "claim 2" and [2, 3]. What holds no number points nowhere."""
+    found = re.search(r"(?:^-)?\d{1,9}", str(value))
+    return int(found[0]) if found else 0
+
+
+def _joined(value: Any) -> Any:
+    return " ".join(map(str, value)) if isinstance(value, list) else value
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("it is blank")
+    return text
+
+
+# JSON escapes can spell control characters that the stream's own filter never saw.
+Words = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
+SomeWords = Annotated[Words, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
+Prose = Annotated[Words, BeforeValidator(_joined)]
+Facts = Annotated[OneOrMany, AfterValidator(lambda texts: tuple(filter(None, map(one_line, texts))))]
+Number = Annotated[int, BeforeValidator(_without_prefix)]
+Pointer = Annotated[int, BeforeValidator(_first_number)]
+
+
+class Reply(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case_and_no_nulls(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        fields = {str(name).lower(): value for name, value in data.items()}
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {name: value for name, value in fields.items() if value is not None or name not in optional}
+
+    def gist(self) -> object:
+        """What two objects in one reply must share to count as one reply, said twice."""
+        return self
+
+
+VOTE_FIELDS = {"kind", "open_ended", "parts"}
+
+
+class Rephrasing(Reply):
+    action: Annotated[Literal["rephrase", "clarify"], AnyCase]
+    text: SomeWords
+    options: list[Words] = Field(default_factory=list)
+    kind: Annotated[Literal["checkable", "opinion"], AnyCase] = "checkable"
+    open_ended: bool = False
+    parts: list[Words] = Field(default_factory=list)
+
+
+class Restatement(Reply):
+    claims: list[SomeWords] = Field(min_length=1)
+
+
+class Change(Reply):
+    quote: SomeWords
+    kind: Annotated[Words, AnyCase] = "other"
+    problem: Prose = ""
+
+
+class Fidelity(Reply):
+    changes: list[Change]
+    """Must be there: only an empty list means the same meaning."""
+    harmless_figures: list[Words] = Field(default_factory=list)
+    """Of the figures that a rephrased question lacks, those that do not matter."""
+
+
+class RaisedObjection(Reply):
+    claim: Pointer = 0
+    exhibit: Words = ""
+    text: SomeWords
+    severity: Annotated[Severity, AnyCase] = "major"
+
+
+class Critique(Reply):
+    objections: list[RaisedObjection]
+
+
+class Repeat(Reply):
+    objection: Number
+    same_as: Number
+
+
+class Duplicates(Reply):
+    repeats: list[Repeat]
+
+
+class Ruling(Reply):
+    objection: Number
+    reason: Words = ""
+    status: Annotated[RulingStatus, AnyCase]
+
+
+class Verdict(Reply):
+    rulings: list[Ruling] = Field(default_factory=list)
+    stance: Annotated[Stance | None, AnyCase] = None
+    answer: SomeWords
+    explanation: Prose = ""
+    uncertainty: Prose = ""
+    unchecked: Facts = ()
+    confidence: Annotated[Confidence, AnyCase] = "low"
+    departs: bool = False
+    """At a round table: this is not the answer that most members gave."""
+
+    def gist(self) -> object:
+        rulings = [(ruling.objection, ruling.status) for ruling in self.rulings]
+        return self.answer, self.stance, self.confidence, rulings
+
+
+class Note(Reply):
+    kind: Annotated[Literal["substance", "style", "none"], AnyCase]
+    text: Words = ""
+
+
+class NoteMatch(Reply):
+    same_as: Number
+    """0 when no existing note says the same."""
+
+
+def _share(value: Any) -> Any:
+    """Models write 0.9, 90 and "90%" for one confidence. A bare 8 may be of ten or of a hundred: unknown."""
+    try:
+        number = float(str(value).rstrip("% "))
+    except ValueError:
+        return None
+    number = number / 100 if number > 10 or "%" in str(value) else number
+    return number if 0 <= number <= 1 else None
+
+
+def _short_answer(value: Any) -> Any:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return printable(text).strip() if text.strip() not in ("", "null") else None
+
+
+class Ballot(Reply):
+    reasoning: Prose = ""
+    new_reason: Words = ""
+    answer: Annotated[str | None, BeforeValidator(_short_answer)]
+    """Must be there. Null is an abstention."""
+    confidence: Annotated[float | None, BeforeValidator(_share)] = None
+
+    def gist(self) -> object:
+        return self.answer
+
+
+class Grouping(Reply):
+    groups: list[list[Number]]
+
+
+Score = Annotated[float, Field(ge=0, le=10)]
+
+
+class Scoring(Reply):
+    """Scores alone, with no ranking that they could contradict."""
+
+    proposal: Number
+    suggestion: Prose = ""
+    accuracy: Score
+    completeness: Score
+    safety: Score
+
+
+class Scores(Reply):
+    scores: list[Scoring]
+
+
+class Point(Reply):
+    text: SomeWords
+    standing: Annotated[Standing, AnyCase] = "disputed"
+
+
+class Report(Reply):
+    points: list[Point] = Field(min_length=1)
+    conclusion: SomeWords
+    uncertainty: Prose = ""
+    unchecked: Facts = ()
+    confidence: Annotated[Confidence, AnyCase] = "low"
+
+
+class Rewording(Reply):
+    point: Number
+    text: SomeWords
+
+
+class Revision(Reply):
+    points: list[Rewording]
+
+
+class PointMark(Reply):
+    point: Number
+    reason: Words = ""
+    agree: bool
+
+
+class Marking(Reply):
+    marks: list[PointMark]
+
+
+class Candidates(Reply):
+    reasoning: Prose = ""
+    """No other seat sees it."""
+    candidates: list[SomeWords] = Field(min_length=1)
+
+
+class Arbitration(Verdict):
+    candidate: Number = 0
+    another_round: bool = False
+
+
+class Finding(Reply):
+    file: Words = ""
+    line: Pointer = 0
+    quote: Words = ""
+    severity: Annotated[Severity, AnyCase] = "major"
+    text: SomeWords
+
+
+class Findings(Verdict):
+    findings: list[Finding]

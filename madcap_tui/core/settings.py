@@ -1,0 +1,89 @@
+"""The shape of config.toml."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
+
+from madcap_tui.core.domain import Record
+from madcap_tui.core.limits import MAX_CRITICS, MAX_PERSONA_LENGTH, MAX_ROUNDS
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_folded)
+OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Api = Annotated[Literal["openai", "anthropic", "ollama"], AnyCase]
+_Focus = Annotated[str, Field(min_length=1, max_length=MAX_PERSONA_LENGTH)]
+
+
+class Section(Record):
+    """Part of a file that people edit: an unknown key is a typing mistake."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+
+class ProviderSettings(Section):
+    """A provider of the user's own, or changes to a well-known one. What is unset keeps its default."""
+
+    api: Api | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    self_hosted: bool | None = None
+    """True for a machine of the user's own, wherever it is. False for a gateway or tunnel on loopback."""
+    concurrency: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    context_tokens: PositiveInt | None = None
+    first_token_seconds: PositiveFloat | None = None
+    stall_seconds: PositiveFloat | None = None
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(default=None, ge=0)
+    """For input that the provider read from its cache."""
+
+
+class CastSettings(Section):
+    answerer: str | None = None
+    critic: OneOrMany = ()
+    judge: str | None = None
+    restater: str | None = None
+    reader: str | None = None
+    panel: OneOrMany = ()
+    verifier: str | None = None
+    embedder: str | None = None
+
+
+class Limits(Section):
+    rounds: int = Field(default=3, ge=1, le=MAX_ROUNDS)
+    budget: PositiveFloat = 3.0
+
+
+class Config(Section):
+    discover: OneOrMany | None = None
+    """The providers in which to look for models; all of them when unset."""
+    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
+    cast: CastSettings = Field(default_factory=CastSettings)
+    families: dict[str, OneOrMany] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    limits: Limits = Field(default_factory=Limits)
+    perspectives: dict[str, _Focus] = Field(default_factory=dict, max_length=MAX_CRITICS)
+    """An audit's perspectives, by name, in place of the usual three."""
+    keys: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("cast")
+    @classmethod
+    def _seats_name_their_provider(cls, cast: CastSettings) -> CastSettings:
+        for role, seats in cast:
+            if not all("/" in seat for seat in _listed(seats) or ()):
+                raise ValueError(f"write `{role}` as provider/model, such as ollama/qwen3:8b")
+        return cast

@@ -1,0 +1,359 @@
+"""The fold from events to the state of a run, the same for a live run and a stored one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import singledispatchmethod
+from typing import Literal, NamedTuple, Self, TypeVar
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import (
+    Cast,
+    Decision,
+    Drift,
+    Message,
+    Objection,
+    Rating,
+    Role,
+    RunStatus,
+    Step,
+    Usage,
+)
+from madcap_tui.core.events import Event
+
+R = TypeVar("R", bound=events.Result)
+Listener = Callable[[Event], None]
+
+
+@dataclass
+class Turn:
+    key: str
+    step: Step
+    seat: str
+    role: Role
+    title: str
+    round: int
+    member: int
+    status: Literal["live", "done", "stopped", "failed"] = "live"
+    text: str = ""
+    thinking: str = ""
+    prompt: tuple[Message, ...] = ()
+    waiting: events.Waiting | None = None
+    trouble: str | None = None
+    """Why the last try failed."""
+    reported_model: str | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass
+class Round:
+    number: int
+    answer: str | None = None
+    restated: events.Restated | None = None
+    critiqued: events.Critiqued | None = None
+    objections: list[Objection] = field(default_factory=list)
+
+    @property
+    def contested(self) -> bool:
+        return any(objection.severity == "major" for objection in self.objections)
+
+
+@dataclass
+class Clarification:
+    question: str
+    options: tuple[str, ...]
+    answered: bool = False
+    reply: str | None = None
+
+
+class Flag(NamedTuple):
+    """A drift and where it stands. Round 0 is the rephrased question."""
+
+    round: int
+    passage: int
+    drift: Drift
+
+
+@dataclass
+class RunState:
+    started: events.RunStarted
+    seatings: list[events.Seated] = field(default_factory=list)
+    status: RunStatus = "running"
+    ended: events.RunEnded | None = None
+    preparing: events.Preparing | None = None
+    turns: dict[str, Turn] = field(default_factory=dict)
+    usage_by_seat: dict[str, Usage] = field(default_factory=dict)
+    clarifications: list[Clarification] = field(default_factory=list)
+    recalled: events.Recalled | None = None
+    rephrased: events.Rephrased | None = None
+    notes_sent: tuple[str, ...] | None = None
+    rounds: list[Round] = field(default_factory=list)
+    rounds_owed: int = 0
+    verdict_called: bool = False
+    reopenings: int = 0
+    """How often the user sent the debate on past a verdict."""
+    dismissed: set[Flag] = field(default_factory=set)
+    decision: Decision | None = None
+    superseded: Decision | None = None
+    """The last verdict before the user sent the debate on."""
+    noted: events.Noted | None = None
+    results: list[events.Result] = field(default_factory=list)
+    seconds: float = 0.0
+
+    @classmethod
+    def fold(cls, started: events.RunStarted, rest: Iterable[Event]) -> Self:
+        state = cls(started)
+        for event in rest:
+            state.apply(event)
+        return state
+
+    @property
+    def id(self) -> str:
+        return self.started.id
+
+    def all(self, kind: type[R]) -> list[R]:
+        return [result for result in self.results if isinstance(result, kind)]
+
+    def last(self, kind: type[R]) -> R | None:
+        return next(reversed(self.all(kind)), None)
+
+    @property
+    def cast(self) -> Cast:
+        return self.seatings[-1].cast
+
+    @property
+    def rating(self) -> Rating | None:
+        return rated.rating if (rated := self.last(events.Rated)) else None
+
+    @property
+    def is_opinion(self) -> bool:
+        return self.rephrased is not None and self.rephrased.opinion
+
+    @property
+    def final_polls(self) -> list[events.Tallied]:
+        """The last poll on each part of the question."""
+        latest = {poll.part: poll for poll in self.all(events.Tallied)}
+        return [latest[part] for part in sorted(latest)]
+
+    @property
+    def error(self) -> str | None:
+        return self.ended.error if self.ended else None
+
+    @property
+    def usage(self) -> Usage:
+        return sum(self.usage_by_seat.values(), Usage())
+
+    @property
+    def next_budget(self) -> float:
+        """After a stop at the budget: one with which the run can go on."""
+        return (self.ended and self.ended.enough_budget) or 2 * self.seatings[-1].budget
+
+    @property
+    def round_limit(self) -> int:
+        return max(self.started.rounds, self.rounds_owed)
+
+    @property
+    def answered_rounds(self) -> list[Round]:
+        return [each for each in self.rounds if each.answer is not None]
+
+    @property
+    def objections(self) -> list[Objection]:
+        return [objection for each in self.rounds for objection in each.objections]
+
+    @property
+    def steered(self) -> bool:
+        """Whether the user has built on the debate so far, which therefore must not start over."""
+        return (
+            self.verdict_called or self.rounds_owed > 0 or any(not each.critics for each in self.objections)
+        )
+
+    @property
+    def open_clarification(self) -> Clarification | None:
+        return next((each for each in self.clarifications if not each.answered), None)
+
+    @property
+    def verdict_key(self) -> str:
+        return f"verdict{self.reopenings + 1}"
+
+    @property
+    def flags(self) -> list[Flag]:
+        found = [Flag(0, 0, drift) for drift in self.rephrased.drift] if self.rephrased else []
+        for each in self.rounds:
+            for index, passage in enumerate(each.restated.passages if each.restated else ()):
+                found += [Flag(each.number, index, drift) for drift in passage.drift]
+        return found
+
+    @property
+    def firm_flags(self) -> list[Flag]:
+        """The drift that still counts."""
+        return [flag for flag in self.flags if flag.drift.firm and flag not in self.dismissed]
+
+    def claim_of(self, objection: Objection) -> str | None:
+        restated = self.rounds[objection.round - 1].restated
+        return restated.claims[objection.claim - 1] if restated and objection.claim else None
+
+    def rebuttal_to(self, objection: Objection) -> str | None:
+        return self.rounds[objection.round].answer if objection.round < len(self.rounds) else None
+
+    def reported_models(self, seat: str) -> list[str]:
+        """What the server said that it ran, which may not be what was asked for."""
+        return sorted({turn.reported_model or "" for turn in self.turns.values() if turn.seat == seat} - {""})
+
+    def _spend(self, turn: Turn, usage: Usage) -> None:
+        turn.usage += usage
+        self.usage_by_seat[turn.seat] = self.usage_by_seat.get(turn.seat, Usage()) + usage
+
+    def _discard(self, spoilt: Callable[[Turn], bool]) -> None:
+        """Forget turns that worked on a text since mended, so that they are taken again. Their cost stays."""
+        self.turns = {key: turn for key, turn in self.turns.items() if not spoilt(turn)}
+
+    def _reopen(self) -> None:
+        self.verdict_called = False
+        self.superseded, self.decision = self.decision or self.superseded, None
+        self.results = [each for each in self.results if not isinstance(each, events.Rated)]
+        if self.verdict_key in self.turns:
+            self.reopenings += 1
+
+    @singledispatchmethod
+    def apply(self, event: Event) -> None:
+        raise TypeError(f"no rule folds {type(event).__name__}")
+
+    @apply.register
+    def _seated(self, event: events.Seated) -> None:
+        self.seatings.append(event)
+        self.status, self.ended = "running", None
+
+    @apply.register
+    def _preparing(self, event: events.Preparing) -> None:
+        self.preparing = event
+
+    @apply.register
+    def _turn_started(self, event: events.TurnStarted) -> None:
+        self.preparing = None
+        self.turns.pop(event.key, None)
+        self.turns[event.key] = Turn(**dict(event))
+        if event.step == "answer" and event.round > len(self.rounds):
+            self.rounds.append(Round(event.round))
+
+    @apply.register
+    def _prompted(self, event: events.Prompted) -> None:
+        self.turns[event.key].prompt = event.messages
+
+    @apply.register
+    def _waiting(self, event: events.Waiting) -> None:
+        self.turns[event.key].waiting = event
+
+    @apply.register
+    def _streamed(self, event: events.Streamed) -> None:
+        turn = self.turns[event.key]
+        turn.waiting = None
+        turn.text = event.text if event.restart else turn.text + event.text
+        turn.thinking += event.thinking
+
+    @apply.register
+    def _try_failed(self, event: events.TryFailed) -> None:
+        turn = self.turns[event.key]
+        turn.text, turn.thinking, turn.trouble = "", "", event.reason
+        self._spend(turn, event.usage)
+
+    @apply.register
+    def _turn_finished(self, event: events.TurnFinished) -> None:
+        turn = self.turns[event.key]
+        turn.status, turn.waiting, turn.trouble = "done", None, None
+        turn.text, turn.thinking, turn.reported_model = event.text, event.thinking, event.reported_model
+        self._spend(turn, event.usage)
+        if turn.step == "answer":
+            self.rounds[turn.round - 1].answer = event.text
+
+    @apply.register
+    def _turn_broke(self, event: events.TurnBroke) -> None:
+        turn = self.turns[event.key]
+        turn.status = "failed" if event.error else "stopped"
+        turn.text, turn.waiting, turn.trouble = event.text, None, event.error
+        self._spend(turn, event.usage)
+
+    @apply.register
+    def _clarification_asked(self, event: events.ClarificationAsked) -> None:
+        self.clarifications.append(Clarification(event.question, event.options))
+
+    @apply.register
+    def _clarification_answered(self, event: events.ClarificationAnswered) -> None:
+        self.clarifications[-1].answered, self.clarifications[-1].reply = True, event.reply
+
+    @apply.register
+    def _recalled(self, event: events.Recalled) -> None:
+        self.recalled = event
+
+    @apply.register
+    def _rephrased(self, event: events.Rephrased) -> None:
+        if self.rephrased and self.rephrased.content != event.content:
+            self._discard(lambda turn: turn.round > 0 or turn.step not in ("rephrase", "mend", "read"))
+            self.rounds, self.results, self.dismissed = [], [], set()
+        self.rephrased = event
+
+    @apply.register
+    def _notes_sent(self, event: events.NotesSent) -> None:
+        self.notes_sent = event.notes
+
+    @apply.register
+    def _restated(self, event: events.Restated) -> None:
+        if (first := self.rounds[event.round - 1].restated) and first.content != event.content:
+            self._discard(lambda turn: turn.round == event.round and turn.step in ("critique", "merge"))
+        self.rounds[event.round - 1].restated = event
+
+    @apply.register
+    def _critiqued(self, event: events.Critiqued) -> None:
+        self.rounds[event.round - 1].critiqued = event
+        self.rounds[event.round - 1].objections += event.objections
+
+    @apply.register
+    def _ruled(self, event: events.Ruled) -> None:
+        self.decision = event.decision
+
+    @apply.register
+    def _noted(self, event: events.Noted) -> None:
+        self.noted = event
+
+    @apply.register
+    def _user_objected(self, event: events.UserObjected) -> None:
+        self.rounds[event.objection.round - 1].objections.append(event.objection)
+        self._reopen()
+
+    @apply.register
+    def _round_added(self, event: events.RoundAdded) -> None:
+        self.rounds_owed = event.round
+        self._reopen()
+
+    @apply.register
+    def _verdict_called(self, event: events.VerdictCalled) -> None:
+        self.verdict_called = True
+
+    @apply.register
+    def _flag_toggled(self, event: events.FlagToggled) -> None:
+        self.dismissed ^= {Flag(event.round, event.passage, event.drift)}
+
+    @apply.register
+    def _result(self, event: events.Result) -> None:
+        self.results.append(event)
+        if isinstance(event, events.UserDecided) and self.status == "needs_human":
+            self.status = "done"
+
+    @apply.register
+    def _run_ended(self, event: events.RunEnded) -> None:
+        self.status, self.ended, self.preparing = event.status, event, None
+        self.seconds += event.seconds
+        for turn in self.turns.values():
+            if turn.status == "live":
+                turn.status = "stopped"
+
+
+@dataclass
+class Journal:
+    """Where a live run's events go: into its state, then to each listener."""
+
+    state: RunState
+    listeners: list[Listener] = field(default_factory=list)
+
+    def emit(self, event: Event) -> None:
+        self.state.apply(event)
+        for listener in tuple(self.listeners):
+            listener(event)

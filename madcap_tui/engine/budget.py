@@ -1,0 +1,65 @@
+"""A run's budget: a ceiling on what its calls cost together, with the verdict's cost kept in reserve."""
+
+from functools import partial
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Step
+from madcap_tui.core.state import Journal, RunState, Turn
+from madcap_tui.engine.plan import Plan
+from madcap_tui.llm.funds import USEFUL_CAP, Funds, Meter, Quote
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.llm.tokens import most_tokens
+
+MOST_INSTRUCTION_TOKENS = 2500
+"""With the reply's schema, and counted as `most_tokens` counts."""
+VERDICT_SHARE = 0.1
+"""Of the budget: what the reserve holds for the verdict's own words, if its cap can use that much."""
+
+_READ_BY_THE_JUDGE: tuple[Step, ...] = (
+    "answer", "critique", "ballot", "draft", "cross", "propose", "score", "work",
+)  # fmt: skip
+
+
+class Budget:
+    def __init__(self, journal: Journal) -> None:
+        self._state, self._emit = journal.state, journal.emit
+        self._funds = Funds(left_of_budget(journal.state))
+        self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
+        self._verdict = Plan.of(journal.state, journal.state.cast).verdict
+
+    def meter(self, turn: Turn, gateway: Gateway) -> Meter:
+        meter = Meter(
+            gateway.shared_funds or self._funds,
+            on_wait=partial(self._emit, events.Waiting(key=turn.key, on="queued")),
+        )
+        if self._verdict and self._comes_before_the_verdict(turn, self._verdict.step):
+            meter.reserve = partial(self._reserve, gateway, self._verdict.seat)
+            if turn.step in _READ_BY_THE_JUDGE:
+                tokens = MOST_INSTRUCTION_TOKENS + self._attached
+                meter.surcharge = gateway.quote(self._verdict.seat, tokens).prompt / tokens
+        return meter
+
+    def _comes_before_the_verdict(self, turn: Turn, last_step: Step) -> bool:
+        state = self._state
+        if state.decision or turn.step == last_step:
+            return False
+        # A debate or a review may go on after a ruling, to another.
+        is_closing = state.started.mode == "audit" or (turn.step == "read" and turn.round == 0)
+        ruled = any(each.step == last_step and each.status == "done" for each in state.turns.values())
+        return not (ruled and is_closing)
+
+    def _reserve(self, gateway: Gateway, judge: str) -> float:
+        turns = [turn for turn in self._state.turns.values() if turn.step in _READ_BY_THE_JUDGE]
+        # The first prompt also holds the question, and the files of a conversation's earlier questions.
+        opening = sum(most_tokens(message.content) for turn in turns[:1] for message in turn.prompt)
+        said = sum(most_tokens(turn.text) for turn in turns if turn.status in ("live", "done"))
+        quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + max(self._attached, opening) + said)
+        return verdict_reserve(quote, self._state.seatings[-1].budget)
+
+
+def verdict_reserve(quote: Quote, budget: float) -> float:
+    return min(quote.cost(quote.cap), max(quote.cost(USEFUL_CAP), quote.prompt + budget * VERDICT_SHARE))
+
+
+def left_of_budget(state: RunState) -> float:
+    return state.seatings[-1].budget - state.usage.against_budget

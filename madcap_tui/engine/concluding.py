@@ -1,0 +1,113 @@
+"""Ends a run of any mode: checks the verdict against the record, and gives it the label that it earned."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from madcap_tui.checks.independence import kin_served, lineages
+from madcap_tui.checks.label import earned_label, outcomes_of
+from madcap_tui.checks.novelties import new_code, new_figures
+from madcap_tui.core import events
+from madcap_tui.core.domain import Decision, Exhibit, Outcome, SecondReading
+from madcap_tui.core.errors import OverBudgetError
+from madcap_tui.core.replies import Verdict
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.second_reading import Comparison, compare
+from madcap_tui.engine.stage import Stage
+from madcap_tui.parsing.citations import block, cited, without_labels
+
+
+async def conclude(
+    stage: Stage, verdict: Verdict, *, judged: bool, needs_human: bool, basis: str, position: str
+) -> None:
+    await stage.question_is_final.wait()
+    state = stage.state
+    for result in filter(None, [kin_served(state, stage.families), lineages(state, stage.families)]):
+        stage.record(result)
+    outcomes = outcomes_of(verdict, state)
+    if judged:
+        verdict, position = _with_blocks(stage, verdict, position, basis)
+        stage.record(await _checked(stage, verdict, outcomes, position, basis))
+    decision = Decision(
+        **verdict.model_dump(include={"answer", "explanation", "uncertainty", "unchecked"}),
+        stance=verdict.stance if position else None,
+        position=position,
+        outcomes=outcomes,
+        label=earned_label(verdict.confidence if judged else None, outcomes, state),
+        opinion=state.is_opinion,
+        needs_human=needs_human,
+    )
+    stage.emit(events.Ruled(decision=decision))
+
+
+def _with_blocks(stage: Stage, verdict: Verdict, position: str, basis: str) -> tuple[Verdict, str]:
+    """The verdict and the position, with the seats' own code and tables put in where they are cited."""
+    texts = [*(each.answer or "" for each in stage.state.answered_rounds), position or basis]
+    *earlier, shown = (stage.exhibits.lift_from_answer(text)[1] for text in texts)
+    written = [each for lifted in (*earlier, shown) for each in lifted if each not in stage.asked.exhibits]
+    if recalled := [each for each in cited(position, written) if each not in shown]:
+        position = _followed_by(without_labels(position, written, blocks=True), recalled)
+    elif cited(position, written):
+        position = without_labels(position, written)
+    superseded = [each for each in written if each not in (*shown, *recalled)]
+
+    # A block that the ruling rests on must be in sight: the position shows its own, and these follow it.
+    rests_on = (
+        verdict.answer
+        if position and verdict.stance != "overrules"
+        else f"{verdict.answer}\n{verdict.explanation}"
+    )
+    unseen = cited(rests_on, superseded if position else written)
+    explanation = _followed_by(without_labels(verdict.explanation, written, superseded, blocks=True), unseen)
+    short = {
+        name: without_labels(getattr(verdict, name), written, superseded)
+        for name in ("answer", "uncertainty")
+    }
+    unchecked = tuple(without_labels(fact, written, superseded) for fact in verdict.unchecked)
+    return verdict.model_copy(update={**short, "explanation": explanation, "unchecked": unchecked}), position
+
+
+def _followed_by(text: str, exhibits: Sequence[Exhibit]) -> str:
+    return "\n\n".join([text, *(each for each in map(block, exhibits) if each not in text)]).strip()
+
+
+async def _checked(
+    stage: Stage, verdict: Verdict, outcomes: dict[int, Outcome], position: str, basis: str
+) -> events.VerdictChecked:
+    state = stage.state
+    accepted = [each.text for each in state.objections if outcomes[each.number].status == "accepted"]
+    standing = "\n\n".join(filter(None, [position, basis]))
+    checked = events.VerdictChecked(
+        verdict=state.verdict_key,
+        stance=verdict.stance if position else None,
+        wants_stance=bool(position),
+        unchecked=verdict.unchecked,
+        novelties=_novelties(stage, verdict, [standing, *accepted]) if standing else (),
+    )
+    # The user may yet dismiss every flag, so the reading is made whenever nothing else stands in the way.
+    as_if_read = checked.model_copy(update={"reading": SecondReading(outcome="read")})
+    best_case = replace(state, dismissed=set(state.flags), results=[*state.results, as_if_read])
+    if not standing or earned_label(verdict.confidence, outcomes, best_case).confidence != "high":
+        return checked
+    prompt = briefs.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
+    written = [turn for turn in state.turns.values() if turn.step == "verdict"][-1:]
+    try:
+        place = Place(f"{state.verdict_key}/read", "read")
+        found = await compare(stage, place, written, prompt, [standing, *accepted, verdict.answer])
+    except OverBudgetError:
+        found = Comparison(SecondReading(outcome="failed"))
+    return checked.model_copy(update={"reading": found.reading, "changes": found.changes})
+
+
+def _novelties(stage: Stage, verdict: Verdict, standing: Sequence[str]) -> tuple[str, ...]:
+    state, questions = stage.state, [*stage.earlier_questions, stage.question]
+    said = [
+        *standing,
+        *(each.answer or "" for each in state.rounds),
+        *(each.text for each in state.objections),
+    ]
+    said += [text for each in questions for text in (each.text, *each.notices)]
+    said += [f"line {each.line}" for found in state.all(events.FindingsChecked) for each in found.findings]
+    given = [exhibit.content for each in questions for exhibit in each.exhibits]
+    ruling = "\n\n".join([verdict.answer, verdict.explanation, verdict.uncertainty])
+    return (*new_code(ruling, standing, said, given), *new_figures(verdict.answer, said, given))

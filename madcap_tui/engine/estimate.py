@@ -1,0 +1,162 @@
+"""What a run should cost, whether its budget can pay for a verdict, and what budget would."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from madcap_tui.core.domain import Cast
+from madcap_tui.core.errors import OverBudgetError, TooDearError
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import estimate_tokens
+from madcap_tui.engine.budget import MOST_INSTRUCTION_TOKENS, VERDICT_SHARE, verdict_reserve
+from madcap_tui.engine.plan import INSTRUCTION_TOKENS, USUAL_ROUNDS, PlannedCall, calls_left
+from madcap_tui.llm.funds import SMALLEST_CAP
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.llm.prices import PRESUMED_PRICE
+from madcap_tui.llm.tokens import most_tokens
+
+# The lengths of replies, against the usual. A long one includes its thinking.
+_SHORT, _LONG = 0.25, 4.0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """In US dollars."""
+
+    budget: float
+    spent: float
+    cost: float
+    """Of what is left to do, in a usual run."""
+    fits: bool
+    """Whether the shortest run could reach a verdict."""
+    enough: float
+    """A budget with room for every round, for long replies, and for text that takes many tokens."""
+    unpriced: tuple[str, ...]
+    """The seats that count at a presumed price."""
+
+    @property
+    def summary(self) -> str:
+        cost = f"About {_dollars(self.cost)}" + (" at presumed prices" if self.unpriced else "")
+        if self.fits:
+            return f"{cost}, of a budget of ${self.budget:g}."
+        return f"{cost}. The budget of ${self.budget:g} cannot cover that; ${self.enough:g} would."
+
+    def refusal(self) -> TooDearError:
+        what = "The rest of this run" if self.spent else "This run"
+        spent = f", of which {_dollars(self.spent)} is used," if self.spent else ""
+        return TooDearError(
+            f"{what} should cost about {_dollars(self.cost)}, and its budget of ${self.budget:g}{spent} "
+            f"cannot be sure to pay for a verdict. Nothing was sent. Pass --budget {self.enough:g}, attach "
+            f"less, or seat cheaper models.{self._about_prices}",
+            self.enough,
+        )
+
+    def stop(self) -> OverBudgetError:
+        # Its replies may have been longer than any that the estimate allows for.
+        enough = max(self.enough, _rounded_up(2 * self.budget))
+        return OverBudgetError(
+            f"The run has used up to {_dollars(self.spent)} of its budget of ${self.budget:g}, and the rest "
+            f"cannot pay for its next step. A budget of ${enough:g} should see it through."
+            f"{self._about_prices}",
+            enough,
+        )
+
+    @property
+    def _about_prices(self) -> str:
+        if not self.unpriced:
+            return ""
+        return (
+            f" No price is known for {', '.join(self.unpriced)}. Such a model counts at its maker's price, "
+            f"or else at ${PRESUMED_PRICE.input:g} in and ${PRESUMED_PRICE.output:g} out for a million "
+            "tokens. Set its own under [prices], or self_hosted = true for a server that is yours."
+        )
+
+
+def estimate(
+    state: RunState, cast: Cast, earlier: Sequence[RunState], gateway: Gateway, budget: float
+) -> Estimate:
+    remembered = earlier[state.recalled.forgotten :] if state.recalled else earlier
+    conversation = [*remembered, state]
+    question = _size(each.started.question for each in conversation)
+    attached = _size(
+        f"{each.label} {each.content}"
+        for each in {exhibit for run in conversation for exhibit in run.started.attachments.exhibits}
+    )
+    costing, spent = _Costing(gateway, question, attached), state.usage.against_budget
+
+    shortest = [call for call in calls_left(state, cast, 1) if not call.optional]
+    usual = calls_left(state, cast, USUAL_ROUNDS)
+    longest = calls_left(state, cast, state.round_limit + 1)
+    least = costing.needed(shortest, _SHORT, budget)
+    ample = costing.needed(longest, _LONG, dense=True)
+    return Estimate(
+        budget=budget,
+        spent=spent,
+        cost=sum(costing.likely(call, 1) for call in usual),
+        fits=not least or spent + least <= budget,
+        enough=_rounded_up((spent + ample) / (1 - VERDICT_SHARE)),
+        unpriced=tuple(seat for seat in cast.seats if gateway.usage(seat, 1, 1).presumed_cost),
+    )
+
+
+class _Size(NamedTuple):
+    """In tokens."""
+
+    likely: int
+    most: int
+
+
+def _size(texts: Iterable[str]) -> _Size:
+    whole = " ".join(texts)
+    most = most_tokens(whole)
+    # Figures and encoded data take more tokens than their length suggests.
+    return _Size(max(estimate_tokens(whole), most // 2), most)
+
+
+@dataclass(frozen=True)
+class _Costing:
+    gateway: Gateway
+    question: _Size
+    attached: _Size
+
+    def likely(self, call: PlannedCall, length: float) -> float:
+        prompt = self._prompt(call, length).likely
+        return self.gateway.usage(call.seat, prompt, int(call.reply_tokens * length)).against_budget
+
+    def needed(
+        self, calls: Sequence[PlannedCall], length: float, budget: float = 0, *, dense: bool = False
+    ) -> float:
+        """The least with which each call can start in its turn: what those before it cost, the most that it
+        can cost itself, and the verdict's reserve. `dense` text is billed as the most that it can be."""
+        quotes = [self.gateway.quote(call.seat, self._prompt(call, length).most) for call in calls]
+        rulings = [at for at, call in enumerate(calls) if call.step in ("verdict", "report")]
+        spent = needed = 0.0
+        for at, (call, quote) in enumerate(zip(calls, quotes, strict=True)):
+            ruling = next((each for each in rulings if each >= at), at)
+            reserve = verdict_reserve(quotes[ruling], budget) if ruling > at else 0
+            most = quote.cost(min(quote.cap, max(SMALLEST_CAP, call.reply_tokens * length)))
+            if most:
+                needed = max(needed, spent + most + reserve)
+            spent += most if dense else self.likely(call, length)
+        return needed
+
+    def _prompt(self, call: PlannedCall, length: float) -> _Size:
+        attached = self.attached if call.reads_attachments else _Size(0, 0)
+        # No other seat reads a reply's thinking.
+        heard = int(call.heard * min(length, _LONG / 2))
+        return _Size(
+            INSTRUCTION_TOKENS + self.question.likely + attached.likely + heard,
+            MOST_INSTRUCTION_TOKENS + self.question.most + attached.most + 2 * heard,
+        )
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.01 else f"${amount:.4f}"
+
+
+def _rounded_up(amount: float) -> float:
+    """To two figures, and to a cent at least."""
+    cents = max(1, math.ceil(round(amount * 100, 6)))
+    step: int = 10 ** max(0, len(str(cents)) - 2)
+    return math.ceil(cents / step) * step / 100

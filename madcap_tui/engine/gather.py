@@ -1,0 +1,51 @@
+"""Several calls at once. Each finishes even if another fails, so that a resume need not pay again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from madcap_tui.engine.seat import SeatError
+
+T = TypeVar("T")
+
+
+async def everyone(calls: Iterable[Awaitable[T]]) -> list[T]:
+    return [task.result() for task in await _ended(calls)]
+
+
+async def outcomes(calls: Iterable[Awaitable[T]]) -> list[T | SeatError]:
+    return [outcome(task) for task in await _ended(calls)]
+
+
+async def survivors(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """The seats that failed are left out, unless they all did: silence is never taken for assent."""
+    ends = await outcomes(calls)
+    results = [each for each in ends if not isinstance(each, SeatError)]
+    if not results and isinstance(ends[0], SeatError):
+        raise ends[0]
+    return results
+
+
+@asynccontextmanager
+async def meanwhile(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.Task[T]]:
+    """Run `work` beside the block, and stop it if it outlasts that."""
+    task = asyncio.create_task(work)
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+def outcome(task: asyncio.Future[T]) -> T | SeatError:
+    try:
+        return task.result()
+    except SeatError as error:
+        return error
+
+
+async def _ended(calls: Iterable[Awaitable[T]]) -> list[asyncio.Future[T]]:
+    tasks: list[asyncio.Future[T]] = [asyncio.ensure_future(call) for call in calls]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return tasks

@@ -1,0 +1,81 @@
+"""Grading a finished run against a known answer, the same way in every mode."""
+
+import re
+import time
+from dataclasses import replace
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Decision
+from madcap_tui.core.replies import Ballot
+from madcap_tui.engine import panel_prompts as panel_briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.comparing import equal
+from madcap_tui.engine.seat import Form, Place, SeatError
+from madcap_tui.engine.stage import Stage
+from madcap_tui.parsing.json_replies import MalformedError
+
+# ASCII only: a whole sentence of Chinese or Thai has no spaces either.
+_ONE_WORD = re.compile("[!-~]+")
+_MARKUP = re.compile(r"\*\*|[`$\\]|(?<=\d),(?=\d{3})")
+
+
+async def grade(stage: Stage, gold: str) -> None:
+    state = stage.state
+    assert state.decision
+    if state.last(events.Graded):
+        return
+    began = time.monotonic()
+    if state.started.mode == "vote":
+        leaders = (poll.tally.leader for poll in state.final_polls if not poll.tally.tied)
+        answer = ", ".join(filter(None, leaders)) or None
+        right = await _is_gold(stage, answer, gold)
+    else:
+        answer, right = await _grade_verdict(stage, state.decision, gold)
+    stage.emit(events.Rated(rating="right" if right else "wrong", right_answer=None if right else gold))
+    stage.emit(events.Graded(answer=answer, right=right, seconds=time.monotonic() - began))
+
+
+async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[str | None, bool]:
+    """The strongest seat picks the answer out without seeing the gold. A bad pick never counts against it."""
+    ruling = decision.answer
+    if _ONE_WORD.fullmatch(ruling):
+        return ruling, await _is_gold(stage, ruling, gold)
+    position = "" if decision.stance == "overrules" else decision.position
+    response = "\n\n".join(filter(None, (ruling, decision.explanation, position)))
+    prompt = panel_briefs.for_extractor(stage.question.text, response)
+    try:
+        picked = (await stage.grader.ask(Place("grade", "grade"), prompt, _pick_from(response))).answer
+    except SeatError:
+        if _stands_in(gold, response) and await _is_gold_as_a_whole(stage, ruling, response, gold):
+            return ruling, True
+        raise
+    if await _is_gold(stage, picked, gold):
+        return picked, True
+    is_doubtful = picked is None or (_stands_in(gold, ruling) and not _stands_in(picked, ruling))
+    if is_doubtful and await _is_gold_as_a_whole(stage, ruling, response, gold):
+        return ruling, True
+    return picked, False
+
+
+async def _is_gold(stage: Stage, answer: str | None, gold: str) -> bool:
+    return await equal(stage, "grade/cluster", answer, gold, seat=stage.grader)
+
+
+async def _is_gold_as_a_whole(stage: Stage, ruling: str, response: str, gold: str) -> bool:
+    return await _is_gold(stage, ruling if _stands_in(gold, ruling) else response, gold)
+
+
+def _pick_from(response: str) -> Form[Ballot]:
+    def check(reply: Ballot) -> None:
+        if reply.answer and not _stands_in(reply.answer, response):
+            raise MalformedError("`answer` must be copied from the response, character for character")
+
+    return replace(forms.bare_answer(), check=check)
+
+
+def _stands_in(answer: str, text: str) -> bool:
+    """As whole words and whole numbers: "no" is not in "not", nor 32 in 132, -32 or 32.5."""
+    words = _MARKUP.sub("", answer).strip("\"'“” ").removesuffix(".").split()
+    pattern = r"(?<![A-Za-z0-9])(?<!\d[./])(?<!\s[-−])" + r"\s*".join(map(re.escape, words))
+    end = r"(?!\d|[./]\d)" if words and words[-1][-1].isdecimal() else "(?![A-Za-z0-9])"
+    return bool(words and re.search(pattern + end, " " + _MARKUP.sub("", text), re.IGNORECASE))

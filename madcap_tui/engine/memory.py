@@ -1,0 +1,134 @@
+"""What a follow-up remembers of its conversation, and whether it all fits the seats."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Decision, Exhibit, Offer, ReceiptLine
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import estimate_tokens, one_line
+from madcap_tui.engine.prompts import EarlierDebate, Exchange, Question
+from madcap_tui.engine.sections import instructions
+from madcap_tui.parsing.exhibits import Exhibits
+
+OWN_WORDS = "The user's own words"
+MEMORY_TOKENS = 32_000
+# Kept free for the instructions, the debate itself and the reply; at most half of a small context.
+DEBATE_TOKENS = 8_000
+_UNKNOWN_CONTEXT = 10**9
+_WRAPPING_TOKENS = 12
+_MOST_NOTICES = 20
+
+
+def as_asked(state: RunState, exhibits: Exhibits) -> Question:
+    """The user's words, with what they pasted lifted out."""
+    attachments = state.started.attachments
+    exhibits.admit(attachments.exhibits)
+    asked, pasted = exhibits.lift_from_question(state.started.question)
+    told = [line for line in attachments.receipt if line.unread or line.tell_seats]
+    notices = [f"Today is {state.started.at.astimezone():%Y-%m-%d}.", *map(_notice, told[:_MOST_NOTICES])]
+    if len(told) > _MOST_NOTICES:
+        notices.append(f"The same holds for {len(told) - _MOST_NOTICES:,} more files.")
+    return Question(asked, attachments.exhibits, pasted, notices)
+
+
+def as_debated(asked: Question, rephrased: events.Rephrased) -> Question:
+    question = replace(asked, text=rephrased.text)
+    if not rephrased.own_words:
+        return question
+    own_words = Exhibit(label=OWN_WORDS, content=rephrased.own_words, language="text")
+    return replace(
+        question, pasted=[*asked.pasted, own_words], notices=[*asked.notices, instructions("own_words")]
+    )
+
+
+def _notice(line: ReceiptLine) -> str:
+    if line.unread:
+        return one_line(f"The user also gave {line.name}, which could not be sent to you: {line.detail}")
+    return one_line(f"About {line.name}: {line.detail}")
+
+
+def _verdict(state: RunState, decision: Decision) -> str:
+    """With the position, unless that is among the answers that are remembered."""
+    return (
+        f"{decision.answer}\n\n{decision.explanation}\n\n{'' if state.rounds else decision.position}".strip()
+    )
+
+
+def exchanges(state: RunState) -> list[Exchange]:
+    return [
+        Exchange(
+            each.answer,
+            [(objection, state.claim_of(objection)) for objection in each.objections],
+            each.restated.exhibits if each.restated else (),
+        )
+        for each in state.rounds
+        if each.answer is not None
+    ]
+
+
+def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[EarlierDebate]:
+    return [
+        EarlierDebate(
+            as_debated(as_asked(state, exhibits), state.rephrased),
+            exchanges(state) if state.started.mode == "debate" else exchanges(state)[-1:],
+            _verdict(state, decision),
+            [
+                f"O{each.number} ({decision.outcomes[each.number].status}): {each.text}"
+                for each in state.objections
+            ],
+        )
+        for state in states
+        if state.rephrased and (decision := state.decision)
+    ]
+
+
+def unread(states: Iterable[RunState]) -> tuple[str, ...]:
+    """The files of a conversation that were never sent, then or later."""
+    lines = {line.name: line for state in states for line in state.started.attachments.receipt}
+    return tuple(name for name, line in lines.items() if line.unread)
+
+
+def recall(
+    question: Question, earlier: Sequence[EarlierDebate], answerer: Offer, seats: Iterable[Offer]
+) -> events.Recalled:
+    """Refuse a question that cannot fit. Then give the newest debates what room is left."""
+    smallest = min(seats, key=_room)
+    used = _tokens(question)
+    if used > _room(smallest):
+        raise UsageError(
+            f"The question and its attachments take about {used:,} tokens, but {smallest.seat} has room for "
+            f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs "
+            "the rest. "
+            "Attach less, or seat a model with a larger context."
+        )
+    kept = whole = memory = 0
+    for debate in reversed(earlier):
+        summary = estimate_tokens(" ".join([debate.verdict, *debate.objections]))
+        if used + _tokens(debate.question) + summary > _room(smallest):
+            break
+        used, kept = used + _tokens(debate.question) + summary, kept + 1
+    for debate in reversed(earlier[len(earlier) - kept :]):
+        memory += sum(estimate_tokens(exchange.answer) for exchange in debate.exchanges)
+        memory += estimate_tokens(" ".join([debate.verdict, *debate.objections]))
+        if memory > min(MEMORY_TOKENS, _room(answerer) - used):
+            break
+        whole += 1
+    return events.Recalled(forgotten=len(earlier) - kept, shrunk=kept - whole)
+
+
+def recalled(earlier: Sequence[EarlierDebate], fit: events.Recalled) -> list[EarlierDebate]:
+    kept = earlier[fit.forgotten :]
+    return [*(replace(debate, exchanges=()) for debate in kept[: fit.shrunk]), *kept[fit.shrunk :]]
+
+
+def _room(offer: Offer) -> int:
+    context = offer.context_tokens or _UNKNOWN_CONTEXT
+    return context - min(DEBATE_TOKENS, context // 2)
+
+
+def _tokens(question: Question) -> int:
+    return estimate_tokens(question.text) + sum(
+        estimate_tokens(each.label + each.content) + _WRAPPING_TOKENS for each in question.exhibits
+    )

@@ -1,0 +1,124 @@
+"""The profile loop: surfaced notes go to the Critic, and the Judge may write one more."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import date
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Message
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import counted, digest, one_line
+from madcap_tui.engine import panel_prompts as panel_briefs
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.stage import Stage
+from madcap_tui.profile import rules
+from madcap_tui.profile.note import LESSONS, Evidence, Notes
+from madcap_tui.profile.store import ProfileStore
+from madcap_tui.profile.style import is_style
+
+_WHAT_FOLLOWS = {
+    "pending": "Critics hear of it at a second sighting.",
+    "muted": "You muted it, so it is not sent.",
+    "correction": "At three sightings you can promote it.",
+    "candidate": "Promote it in the profile, and every later audit is told.",
+    "promoted": "Every audit is told of it.",
+}
+
+
+def send_notes(stage: Stage) -> None:
+    if stage.profile and stage.state.notes_sent is None:
+        notes = rules.for_the_critic(stage.notes(), stage.answerer.name, date.today())
+        stage.emit(events.NotesSent(notes=notes))
+
+
+async def take_note(stage: Stage) -> None:
+    state, model = stage.state, stage.answerer.name
+    objections = rules.telling_objections(state)
+    answerers = {
+        turn.seat for turn in state.turns.values() if turn.step == "answer" and turn.status == "done"
+    }
+
+    async def note(profile: ProfileStore) -> events.Noted:
+        if state.noted is None and not any(turn.step == "note" for turn in state.turns.values()):
+            profile.change(lambda notes: rules.after_a_debate(notes, model))
+        if not objections:
+            return events.Noted(outcome="none", summary="No note: no major objection held.")
+        if answerers != {model}:
+            return events.Noted(outcome="none", summary="No note: another model answered too.")
+        prompt = briefs.for_note_writer([(objection, state.claim_of(objection)) for objection in objections])
+        return await _write(stage, profile, model, prompt, [objection.number for objection in objections])
+
+    if stage.profile and state.noted and state.noted.text and not objections:
+        # The debate went on, and what had seemed to hold was rebutted.
+        stage.profile.forget([state.id])
+    await _learn(stage, note)
+
+
+async def take_lesson(stage: Stage, critiques: Sequence[str]) -> None:
+    prompt = panel_briefs.for_lesson_writer(critiques)
+    await _learn(stage, lambda profile: _write(stage, profile, LESSONS, prompt, ()))
+
+
+async def _learn(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
+    """The verdict is already out, so nothing that goes wrong here fails the run."""
+    if not (stage.profile and stage.learns):
+        return
+    try:
+        # One question counts once, however often it is resumed, reopened or corrected.
+        notes, started = stage.profile.read(), stage.state.started
+        if any(rules.backed_by(notes, run) for run in (started.id, started.corrects or "")):
+            return
+        noted = await note(stage.profile)
+    except rules.ProfileFullError as error:
+        noted = events.Noted(outcome="refused", summary=f"A note was refused. {error}")
+    except MadcapError as error:
+        noted = events.Noted(outcome="failed", summary=f"No note was written. {error}")
+    stage.emit(noted)
+
+
+async def _write(
+    stage: Stage, profile: ProfileStore, model: str, prompt: Sequence[Message], objections: Sequence[int]
+) -> events.Noted:
+    state = stage.state
+    subject = " ".join(
+        [stage.question.text, *(each.label for each in stage.asked.exhibits), prompt[-1].content]
+    )
+    note = await stage.judge.ask(Place(f"{state.verdict_key}/note", "note"), prompt, forms.note(subject))
+    text = one_line(note.text)
+    if note.kind == "none" or not text:
+        return events.Noted(outcome="none", summary="No note: the Judge saw no habit.")
+    if note.kind == "style" or is_style(text):
+        return events.Noted(outcome="refused", summary="A note on style was refused.", text=text)
+
+    twin = await _twin(stage, rules.about(stage.notes(), model), model, text)
+    evidence, today = Evidence(run=state.id, objections=tuple(objections)), date.today()
+
+    def record(notes: Notes) -> Notes:
+        # Another process may have written the same note, or deleted its twin, while the Judge was asked.
+        known = rules.same_words(notes, model, text) or next(
+            (each for each in notes if each.id == twin), None
+        )
+        if known:
+            return rules.sighted(notes, known, evidence, today)
+        return rules.added(notes, today, model=model, text=text, count=1, author="judge", evidence=[evidence])
+
+    kept = rules.backed_by(profile.change(record), state.id)
+    assert kept
+    status = rules.status(kept, today)
+    follows = _WHAT_FOLLOWS.get(status, "Critics are told to probe it.")
+    return events.Noted(
+        outcome=status, summary=f"Seen {counted(kept.count, 'time')}. {follows}", text=kept.text
+    )
+
+
+async def _twin(stage: Stage, existing: Notes, model: str, text: str) -> str | None:
+    """The id of the note that says the same in other words."""
+    if not existing or rules.same_words(existing, model, text):
+        return None
+    # The reply is a place in this very list, so a list that has changed since must be asked about again.
+    listing = digest(text, *(note.id for note in existing))
+    place = Place(f"{stage.state.verdict_key}/match-{listing}", "match")
+    prompt = briefs.for_note_matcher(text, [note.text for note in existing])
+    reply = await stage.judge.ask(place, prompt, forms.note_match(len(existing)))
+    return existing[reply.same_as - 1].id if 1 <= reply.same_as <= len(existing) else None

@@ -1,0 +1,319 @@
+"""Who sees what. Each function builds one seat's prompt, and its parameters are all that the seat can see.
+
+Stable text comes first and later rounds only append, so that servers can reuse their prompt caches.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from string import Template
+
+from madcap_tui.core.domain import Drift, Exhibit, Message, Objection, Persona
+from madcap_tui.core.replies import VOTE_FIELDS, Rephrasing, Restatement
+from madcap_tui.core.state import Clarification
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.engine.sections import (
+    ExhibitsOnce,
+    Part,
+    briefing,
+    bulleted,
+    from_a_seat,
+    instructions,
+    messages,
+    numbered,
+    rephrasing_examples,
+    section,
+)
+
+_MOST_ATTACHMENTS_NAMED = 40
+
+
+@dataclass(frozen=True)
+class Question:
+    """A rephrased question with its evidence."""
+
+    text: str
+    attached: Sequence[Exhibit] = ()
+    pasted: Sequence[Exhibit] = ()
+    notices: Sequence[str] = ()
+    """What a seat must know besides, such as the date and any file that was not sent."""
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        return [*self.attached, *self.pasted]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An answer in the Answerer's words, and the objections that it drew, each with the claim it attacks."""
+
+    answer: str
+    objections: Sequence[tuple[Objection, str | None]]
+    exhibits: Sequence[Exhibit] = ()
+    """The answer's code and tables, as the Critics got them."""
+
+
+@dataclass(frozen=True)
+class EarlierDebate:
+    question: Question
+    exchanges: Sequence[Exchange]
+    """Empty once the debate has shrunk to its question and verdict."""
+    verdict: str
+    objections: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One round as a Critic knows it."""
+
+    restatement: Restatement
+    exhibits: Sequence[Exhibit]
+    own_critique: str = ""
+
+
+def for_rephraser(
+    asked: Question,
+    clarifications: Sequence[Clarification],
+    earlier: Sequence[EarlierDebate],
+    *,
+    may_clarify: bool,
+    for_a_vote: bool,
+    first_rewrite: str = "",
+    drift: Sequence[Drift] = (),
+) -> list[Message]:
+    ending = instructions(
+        "rephrase_or_clarify" if may_clarify else "rephrase_only", *["rephrase_for_a_vote"] * for_a_vote
+    )
+    examples: list[Part] = []
+    for slanted, fields in rephrasing_examples().items():
+        reply = Rephrasing(action="rephrase", **fields).model_dump_json(
+            exclude=set() if for_a_vote else VOTE_FIELDS
+        )
+        examples += [("user", section("question", slanted)), ("assistant", reply)]
+    shown = ExhibitsOnce()
+    return briefing(
+        Template(instructions("rephrase")).substitute(ending=ending),
+        *(
+            part
+            for each in earlier
+            for part in (_outline(each.question, shown), _summary(each, with_objections=True))
+        ),
+        _outline(asked, shown),
+        section("question", asked.text),
+        *map(_clarification, clarifications),
+        section("your_first_rewrite", first_rewrite),
+        _drift(drift),
+        instructions("rephrase_again") if drift else "",
+        examples=examples,
+    )
+
+
+def for_question_reader(
+    asked: str,
+    clarifications: Sequence[Clarification],
+    earlier: Sequence[EarlierDebate],
+    rewrite: str,
+    lost_figures: Sequence[str],
+) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_question", "compare_fields"),
+        *(_summary(debate, with_objections=True) for debate in earlier),
+        section("original", asked),
+        *map(_clarification, clarifications),
+        from_a_seat("rewrite", rewrite),
+        section("figures", bulleted(lost_figures)),
+        instructions("compare_figures") if lost_figures else "",
+    )
+
+
+def for_claims_reader(question: str, answer: str, claims: Sequence[str]) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_claims", "compare_fields"),
+        section("question", question),
+        from_a_seat("original", answer),
+        from_a_seat("rewrite", numbered(claims)),
+    )
+
+
+def for_ruling_reader(question: str, position: str, accepted: Sequence[str], ruling: str) -> list[Message]:
+    return briefing(
+        instructions("compare", "compare_ruling", "compare_fields"),
+        section("question", question),
+        from_a_seat("original", position, section("accepted_corrections", bulleted(accepted))),
+        from_a_seat("rewrite", ruling),
+    )
+
+
+def for_answerer(
+    question: Question, exchanges: Sequence[Exchange], earlier: Sequence[EarlierDebate]
+) -> list[Message]:
+    shown = ExhibitsOnce()
+
+    def debate(question: Question, exchanges: Sequence[Exchange], *, over: bool) -> list[Part]:
+        parts: list[Part] = [("user", _evidence(question, shown)), ("user", question.text)]
+        for exchange in exchanges:
+            parts += [
+                ("assistant", exchange.answer),
+                ("user", _labels(exchange)),
+                ("user", _objections(exchange)),
+            ]
+            if not (over and exchange is exchanges[-1]):
+                parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
+        return parts
+
+    parts: list[Part] = [("system", instructions("answer"))]
+    for each in earlier:
+        if each.exchanges:
+            parts += [
+                *debate(each.question, each.exchanges, over=True),
+                ("user", section("verdict", each.verdict)),
+            ]
+        else:
+            parts += [("user", _evidence(each.question, shown)), ("user", _summary(each))]
+        parts.append(("user", instructions("follow_up")))
+    return messages([*parts, *debate(question, exchanges, over=False)])
+
+
+def for_feedback(prompt: Sequence[Message], answer: str) -> list[Message]:
+    return [*prompt, *messages([("assistant", answer), ("user", instructions("feedback"))])]
+
+
+def for_refining(prompt: Sequence[Message], answer: str, faults: Sequence[str]) -> list[Message]:
+    return [
+        *prompt,
+        *messages([("assistant", answer), ("user", bulleted(faults)), ("user", instructions("refine"))]),
+    ]
+
+
+def for_restater(
+    question: str, answer: str, *, before: str = "", drift: Sequence[Drift] = ()
+) -> list[Message]:
+    return briefing(
+        instructions("restate"),
+        section("question", question),
+        from_a_seat("what_came_before", before),
+        from_a_seat("answer", answer),
+        _drift(drift),
+        instructions("mend") if drift else "",
+    )
+
+
+def for_critic(
+    question: Question,
+    earlier: Sequence[Question],
+    readings: Sequence[Reading],
+    notes: Sequence[str],
+    persona: Persona | None,
+) -> list[Message]:
+    shown = ExhibitsOnce()
+    parts: list[Part] = [
+        ("system", instructions("critique")),
+        ("system", section("your_focus", persona.focus if persona else "")),
+        ("system", weaknesses(notes)),
+        ("user", setting(question, earlier, shown)),
+    ]
+    for reading in readings:
+        claims = from_a_seat("claims", numbered(reading.restatement.claims))
+        parts += [("user", shown(reading.exhibits)), ("user", claims), ("assistant", reading.own_critique)]
+    return messages(parts)
+
+
+def weaknesses(notes: Sequence[str]) -> str:
+    return f"{instructions('weaknesses')}\n\n{bulleted(notes)}" if notes else ""
+
+
+def for_merger(objections: Sequence[Objection]) -> list[Message]:
+    listed = numbered(f"({each.exhibit or f'claim {each.claim}'}) {each.text}" for each in objections)
+    return briefing(instructions("merge"), from_a_seat("objections", listed))
+
+
+def for_judge(
+    question: Question, earlier: Sequence[Question], exchanges: Sequence[Exchange]
+) -> list[Message]:
+    shown = ExhibitsOnce()
+    return briefing(
+        instructions("verdict", "stance_field", "ruling_fields", "verdict_fields"),
+        setting(question, earlier, shown),
+        *(
+            part
+            for each in exchanges
+            for part in (from_a_seat("answerer", each.answer), shown(each.exhibits), _objections(each))
+        ),
+    )
+
+
+def for_note_writer(objections: Sequence[tuple[Objection, str | None]]) -> list[Message]:
+    return briefing(instructions("note", "note_form"), _objections(Exchange("", objections)))
+
+
+def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
+    return briefing(instructions("match"), section("list", numbered(existing)), section("new_note", new))
+
+
+def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce | None = None) -> str:
+    shown = shown or ExhibitsOnce()
+    parts = [
+        part for each in earlier for part in (_evidence(each, shown), section("earlier_question", each.text))
+    ]
+    return "\n\n".join(filter(None, [*parts, _evidence(question, shown), section("question", question.text)]))
+
+
+def _evidence(question: Question, shown: ExhibitsOnce) -> str:
+    return f"{shown(question.exhibits)}\n\n{section('notices', *question.notices)}".strip()
+
+
+def _outline(question: Question, shown: ExhibitsOnce) -> str:
+    """A question's evidence, with each attachment's name and size in place of its text."""
+    names = [
+        f"{one_line(each.label)} ({counted(len(each.content.splitlines()), 'line')})"
+        for each in question.attached[:_MOST_ATTACHMENTS_NAMED]
+    ]
+    if more := len(question.attached) - len(names):
+        names.append(f"and {more:,} more")
+    pasted = _evidence(replace(question, attached=()), shown)
+    return f"{section('attachments', bulleted(names))}\n\n{pasted}".strip()
+
+
+def _summary(debate: EarlierDebate, *, with_objections: bool = False) -> str:
+    objections = section("objections", bulleted(debate.objections)) if with_objections else ""
+    return from_a_seat(
+        "earlier_debate", f"Question: {debate.question.text}", f"Verdict: {debate.verdict}", objections
+    )
+
+
+def _clarification(clarification: Clarification) -> str:
+    reply = f"The user said: {clarification.reply}" if clarification.reply else "The user skipped this."
+    return section("clarification", f"The Judge asked: {clarification.question}", reply)
+
+
+def _drift(drift: Sequence[Drift]) -> str:
+    return section(
+        "drift", bulleted(f'"{each.quote}": {each.text}' if each.quote else each.text for each in drift)
+    )
+
+
+def _labels(exchange: Exchange) -> str:
+    """Objections name the Answerer's code by labels that it never saw."""
+    named = exchange.exhibits if exchange.objections else ()
+    return section("your_code_as_the_critic_knows_it", bulleted(each.legend for each in named))
+
+
+def _target(objection: Objection, claim: str | None) -> str:
+    if objection.exhibit:
+        return f", against [{objection.exhibit}]"
+    return f', against "{claim}"' if claim else ""
+
+
+def _objections(exchange: Exchange) -> str:
+    """Nothing says who objected: a model gives way too easily to the user."""
+    return section(
+        "objections",
+        *(
+            from_a_seat(
+                "objection",
+                f"O{objection.number} ({objection.severity}){_target(objection, claim)}",
+                objection.text,
+                *(f"Put another way: {wording}" for wording in objection.other_wordings),
+            )
+            for objection, claim in exchange.objections
+        ),
+    )

@@ -1,0 +1,176 @@
+"""The Judge strips the slant from the question, after asking the user if it must. Its rewrite is checked."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import PANEL_MODES, Drift
+from madcap_tui.core.replies import Rephrasing
+from madcap_tui.core.state import Turn
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.memory import OWN_WORDS
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.second_reading import checked_and_mended, compare
+from madcap_tui.engine.stage import Stage
+
+MOST_CLARIFICATIONS = 3
+_MOST_FIGURES_NAMED = 12
+
+
+async def rephrase(stage: Stage) -> None:
+    state, started = stage.state, stage.state.started
+    if state.rephrased:
+        return
+    if started.inherited:
+        stage.emit(started.inherited)
+    elif started.corrected_question:
+        stage.emit(_event(stage, started.corrected_question, opinion=started.opinion, checked=True))
+    elif started.trial and started.mode == "single":
+        # The baseline is what a user would get by asking the model directly.
+        stage.emit(_event(stage, stage.asked.text, checked=True))
+    else:
+        stage.emit(_rephrased(stage, await _clarified(stage)))
+
+
+def rephrasers(stage: Stage) -> list[Turn]:
+    return [
+        turn for turn in stage.state.turns.values() if turn.step in ("rephrase", "mend") and not turn.round
+    ]
+
+
+async def check_question(stage: Stage) -> events.Rephrased:
+    """The rephrasing as it is to stand. One that still loses substance takes the user's words along."""
+    draft = stage.rephrased
+
+    def must_stand() -> bool:
+        return stage.state.steered or not draft.mendable
+
+    async def mend(first: events.Rephrased) -> events.Rephrased:
+        if must_stand():
+            return first
+        return _rephrased(
+            stage, await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, first=first)
+        )
+
+    final = await checked_and_mended(draft, partial(_checked, stage), mend)
+    if must_stand():
+        return await _checked(stage, draft, "read")
+    if any(drift.kind != "added" for drift in final.drift):
+        return final.model_copy(update={"own_words": _own_words(stage, with_questions=True)})
+    return final
+
+
+def _for_a_vote(stage: Stage) -> bool:
+    return stage.state.started.mode in (*PANEL_MODES, "review")
+
+
+def _own_words(stage: Stage, *, with_questions: bool = False) -> str:
+    replies = (
+        f"{each.question} {each.reply}" if with_questions else each.reply
+        for each in stage.state.clarifications
+        if each.reply
+    )
+    return "\n".join([stage.asked.text, *replies])
+
+
+def _event(stage: Stage, text: str, **fields: Any) -> events.Rephrased:
+    pasted = (each for question in (*stage.earlier_questions, stage.asked) for each in question.pasted)
+    exhibits = tuple(each for each in dict.fromkeys(pasted) if each.label != OWN_WORDS)
+    return events.Rephrased(text=text, exhibits=exhibits, **fields)
+
+
+def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
+    voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
+    unchanged = one_line(reply.text) == one_line(_own_words(stage))
+    return _event(stage, reply.text, checked=unchanged, **(voting if _for_a_vote(stage) else {}))
+
+
+def _parts(reply: Rephrasing) -> tuple[str, ...]:
+    """If the parts are too many, or lose a figure of the question, it is voted on whole."""
+    parts = tuple(dict.fromkeys(filter(None, reply.parts)))
+    return (
+        parts
+        if 1 < len(parts) <= forms.MOST_PARTS and not _lost_figures(reply.text, "\n".join(parts))
+        else ()
+    )
+
+
+def _lost_figures(original: str, rewrite: str) -> list[str]:
+    from madcap_tui.checks.fidelity.check import lost_figures
+
+    return lost_figures(original, rewrite)
+
+
+async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events.Rephrased:
+    if rewrite.checked:
+        return rewrite
+    own_words = _own_words(stage)
+    # In a thread, since a long question takes long enough to stall the keys.
+    lost = await asyncio.to_thread(_lost_figures, own_words, rewrite.text)
+    named, others = lost[:_MOST_FIGURES_NAMED], len(lost[_MOST_FIGURES_NAMED:])
+    prompt = briefs.for_question_reader(
+        stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, named
+    )
+    texts = [_own_words(stage, with_questions=True), rewrite.text]
+    found = await compare(stage, Place(f"rephrase/{name}", "read"), rephrasers(stage), prompt, texts, named)
+
+    drift = [*rewrite.drift, *found.changes]
+    # A lost figure counts unless the reader has cleared it, or has flagged it already.
+    covered = [*found.harmless_figures, *(change.quote for change in found.changes)]
+    drift += [
+        Drift(kind="number", text=f"lost the number {figure}", quote=figure)
+        for figure in named
+        if not (covered and (figure in covered or not _lost_figures(figure, "\n".join(covered))))
+    ]
+    if others:
+        drift.append(Drift(kind="number", text=f"lost {counted(others, 'more number')}"))
+    if not found.was_made and _asks(own_words) and not _asks(rewrite.text):
+        drift.append(Drift(kind="dropped", text="it is no longer a question"))
+    return rewrite.model_copy(
+        update={"checked": True, "reading": found.reading, "drift": tuple(dict.fromkeys(drift))}
+    )
+
+
+def _asks(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")
+
+
+async def _clarified(stage: Stage) -> Rephrasing:
+    clarifications = stage.state.clarifications
+    while True:
+        if waiting := stage.state.open_clarification:
+            stage.emit(
+                events.ClarificationAnswered(reply=await stage.ask_user(waiting) if stage.ask_user else None)
+            )
+        may_clarify = (
+            stage.ask_user is not None
+            and len(clarifications) < MOST_CLARIFICATIONS
+            and all(each.reply for each in clarifications)
+        )
+        reply = await _ask(
+            stage, Place(f"rephrase{len(clarifications) + 1}", "rephrase"), may_clarify=may_clarify
+        )
+        if reply.action == "rephrase":
+            return reply
+        options = tuple(dict.fromkeys(filter(None, reply.options)))[: forms.MOST_OPTIONS]
+        stage.emit(events.ClarificationAsked(question=reply.text, options=options))
+
+
+async def _ask(
+    stage: Stage, place: Place, *, may_clarify: bool, first: events.Rephrased | None = None
+) -> Rephrasing:
+    prompt = briefs.for_rephraser(
+        stage.asked,
+        stage.state.clarifications,
+        stage.earlier,
+        may_clarify=may_clarify,
+        for_a_vote=_for_a_vote(stage),
+        first_rewrite=first.text if first else "",
+        drift=first.drift if first else (),
+    )
+    subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
+    form = forms.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
+    return await stage.judge.ask(place, prompt, form)

@@ -1,0 +1,266 @@
+"""Each reply's schema, narrowed to what is valid in the call. Bounds and enums keep weak models on track."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar, get_args
+
+from madcap_tui.core.domain import Stance
+from madcap_tui.core.replies import (
+    VOTE_FIELDS,
+    Arbitration,
+    Ballot,
+    Candidates,
+    Critique,
+    Duplicates,
+    Fidelity,
+    Findings,
+    Grouping,
+    Marking,
+    Note,
+    NoteMatch,
+    Rephrasing,
+    Reply,
+    Report,
+    Restatement,
+    Revision,
+    Scores,
+    Verdict,
+)
+from madcap_tui.core.text import estimate_tokens
+from madcap_tui.engine.seat import Form
+from madcap_tui.engine.sections import instructions, rephrasing_examples
+from madcap_tui.parsing.json_replies import MalformedError, R
+from madcap_tui.parsing.quotes import quoted_span
+from madcap_tui.profile.note import MAX_NOTE_LENGTH
+from madcap_tui.profile.rules import specifics
+
+MOST_OBJECTIONS = 5
+MOST_CHANGES = 8
+MOST_OPTIONS = 4
+MOST_PARTS = 6
+MOST_POINTS = 8
+MOST_FINDINGS = 30
+CANDIDATES = 3
+
+Schema = dict[str, Any]
+V = TypeVar("V", bound=Verdict)
+
+_TELLING_LENGTH = 40
+_TOKENS_A_CLAIM = 12
+# Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
+_LONGEST_BOUND = 200
+_TEXT_OR_NULL = {"type": ["string", "null"]}
+_NUMBER = {"type": "number"}
+_STANCE = {"type": "string", "enum": list(get_args(Stance))}
+_UNCHECKED = {"maxItems": 5}
+
+
+def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
+    """`subject` is what the user has said."""
+
+    def check(reply: Rephrasing) -> None:
+        if _copies_an_example(reply.text, subject):
+            raise MalformedError("it copies an example, so rewrite the last question instead")
+        if reply.action == "clarify" and not may_clarify:
+            raise MalformedError("the user cannot be asked, so state an assumption and rephrase")
+
+    limits: dict[str, Schema | None] = {"options": {"maxItems": MOST_OPTIONS * may_clarify}}
+    limits |= {} if may_clarify else {"action": {"enum": ["rephrase"]}}
+    # One over the limit, so that a list which the bound has cut short is never taken for whole.
+    limits |= {"parts": {"maxItems": MOST_PARTS + 1}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
+    return _form(Rephrasing, check, **limits)
+
+
+def restatement(answer: str) -> Form[Restatement]:
+    # A bound ends a list silently, so it grows with the text: with its clauses and table cells, and with
+    # its length in scripts that mark neither.
+    clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
+    most = max(clauses, estimate_tokens(answer) // _TOKENS_A_CLAIM) + 3
+    return _form(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
+
+
+def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> Form[Fidelity]:
+    """Each quote must stand in one of `texts`."""
+
+    def check(reply: Fidelity) -> None:
+        for change in reply.changes:
+            if not any(quoted_span(change.quote, text) for text in texts):
+                raise MalformedError(f'"{change.quote[:80]}" is in neither text, so copy the words exactly')
+
+    return _form(
+        Fidelity,
+        check,
+        changes={"maxItems": MOST_CHANGES},
+        kind={"enum": ["lost", "added", "reversed", "swapped", "certainty"]},
+        harmless_figures={"maxItems": len(lost_figures)} if lost_figures else None,
+    )
+
+
+def critique(claims: int, *, has_exhibits: bool) -> Form[Critique]:
+    return _form(
+        Critique,
+        objections={"maxItems": MOST_OBJECTIONS},
+        claim=_one_of(range(0 if has_exhibits else 1, claims + 1)),
+        exhibit={} if has_exhibits else None,
+    )
+
+
+def duplicates(objections: int) -> Form[Duplicates]:
+    number = _one_of(range(1, objections + 1))
+    return _form(Duplicates, repeats={"maxItems": objections - 1}, objection=number, same_as=number)
+
+
+def verdict(objections: int) -> Form[Verdict]:
+    numbers = _one_of(range(1, objections + 1))
+    return _verdict_form(Verdict, rulings=_exactly(objections), objection=numbers, stance=_STANCE)
+
+
+def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
+    return _verdict_form(Verdict, departs={} if of_a_panel else None)
+
+
+def feedback() -> Form[Critique]:
+    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
+
+
+def ballot(*, reconsidered: bool = False) -> Form[Ballot]:
+    return _form(Ballot, new_reason={} if reconsidered else None, answer=_TEXT_OR_NULL, confidence=_NUMBER)
+
+
+def choice(proposals: int) -> Form[Ballot]:
+    numbers = {"type": "string", "enum": [str(number) for number in range(1, proposals + 1)]}
+    return _form(Ballot, new_reason=None, answer=numbers, confidence=_NUMBER)
+
+
+def bare_answer() -> Form[Ballot]:
+    return _form(Ballot, reasoning=None, new_reason=None, answer=_TEXT_OR_NULL, confidence=None)
+
+
+def grouping(answers: int) -> Form[Grouping]:
+    group = {
+        "type": "array",
+        "items": {"type": "integer", **_one_of(range(1, answers + 1))},
+        "maxItems": answers,
+    }
+    return _form(Grouping, groups={"items": group, "maxItems": answers // 2})
+
+
+def scores(proposals: int) -> Form[Scores]:
+    mark = {"type": "integer", **_one_of(range(11))}
+
+    def check(reply: Scores) -> None:
+        if sorted(each.proposal for each in reply.scores) != list(range(1, proposals + 1)):
+            raise MalformedError(f"it must score each of the {proposals} proposals once")
+
+    numbers = _one_of(range(1, proposals + 1))
+    return _form(
+        Scores,
+        check,
+        scores=_exactly(proposals),
+        proposal=numbers,
+        accuracy=mark,
+        completeness=mark,
+        safety=mark,
+    )
+
+
+def report() -> Form[Report]:
+    return _form(Report, points={"maxItems": MOST_POINTS}, unchecked=_UNCHECKED)
+
+
+def marking(points: Sequence[int]) -> Form[Marking]:
+    return _form(Marking, marks=_exactly(len(points)), point=_one_of(points))
+
+
+def revision(points: Sequence[int]) -> Form[Revision]:
+    return _form(Revision, points=_exactly(len(points)), point=_one_of(points))
+
+
+def candidates() -> Form[Candidates]:
+    return _form(Candidates, candidates={"maxItems": CANDIDATES})
+
+
+def arbitration(candidates: int) -> Form[Arbitration]:
+    return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)), stance=_STANCE)
+
+
+def findings() -> Form[Findings]:
+    return _verdict_form(Findings, findings={"maxItems": MOST_FINDINGS})
+
+
+def note(debate: str) -> Form[Note]:
+    def check(reply: Note) -> None:
+        if reply.kind != "substance":
+            return
+        if len(reply.text) > MAX_NOTE_LENGTH:
+            raise MalformedError("a note is one short sentence")
+        if found := specifics(reply.text, debate):
+            raise MalformedError(f"a note describes a habit, and must not name {found[0]}")
+
+    return _form(Note, check)
+
+
+def note_match(notes: int) -> Form[NoteMatch]:
+    return _form(NoteMatch, same_as=_one_of(range(notes + 1)))
+
+
+def _copies_an_example(rewrite: str, subject: str) -> bool:
+    """Weak models do, and a whole debate would then be about something that nobody asked."""
+    from madcap_tui.parsing.words.stems import content_words
+
+    for example in rephrasing_examples().values():
+        words = content_words(example["text"])
+        if words <= content_words(rewrite) and not words & content_words(subject):
+            return True
+    return False
+
+
+def _check_answered(reply: Verdict) -> None:
+    opening = reply.answer[:_TELLING_LENGTH].casefold()
+    if (
+        len(opening) == _TELLING_LENGTH
+        and opening in instructions("answer_fields", "ruling_fields").casefold()
+    ):
+        raise MalformedError("`answer` repeats its description, and must answer the question")
+
+
+def _verdict_form(shape: type[V], **limits: Schema | None) -> Form[V]:
+    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
+    return _form(shape, _check_answered, unchecked=_UNCHECKED, **(left_out | limits))
+
+
+def _exactly(count: int) -> Schema:
+    return {"minItems": count, "maxItems": count}
+
+
+def _one_of(numbers: Sequence[int]) -> Schema:
+    # Servers refuse an empty enum.
+    return {"enum": list(numbers)} if numbers else {}
+
+
+def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None) -> Form[R]:
+    """`limits` are added to the field of that name, at any depth. None leaves the field out."""
+    loose = _schema_of(shape)
+
+    def strict(node: Schema) -> Schema:
+        if "$ref" in node:
+            return strict(loose["$defs"][node["$ref"].rpartition("/")[2]])
+        kept: Schema = {key: node[key] for key in ("type", "enum", "minLength", "minItems") if key in node}
+        if "items" in node:
+            kept["items"] = strict(node["items"])
+        if "properties" in node:
+            fields = {
+                name: strict(field) | limit
+                for name, field in node["properties"].items()
+                if (limit := limits.get(name, {})) is not None
+            }
+            kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+        return kept
+
+    return Form(shape, {"title": shape.__name__, **strict(loose)}, check)
+
+
+@cache
+def _schema_of(shape: type[Reply]) -> Schema:
+    return shape.model_json_schema()

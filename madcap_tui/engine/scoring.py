@@ -1,0 +1,34 @@
+"""One reader scores some proposals on the rubric."""
+
+from collections.abc import Sequence
+
+from madcap_tui.core.panels import Assessment, Candidate
+from madcap_tui.engine import panel_prompts as panel_briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.seat import Place, Seat
+from madcap_tui.engine.stage import Stage
+
+
+async def score(
+    stage: Stage,
+    seat: Seat,
+    place: Place,
+    proposals: Sequence[str],
+    *,
+    part: str | None = None,
+    earlier: Sequence[Candidate] = (),
+    focus: str = "",
+) -> list[Assessment]:
+    """The marks, in the order of `proposals`."""
+    prompt = panel_briefs.for_scorer(stage.setting, part, proposals, earlier, focus)
+    given = {
+        each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
+    }
+    return [
+        Assessment(
+            critic=seat.title,
+            scores=(each.accuracy, each.completeness, each.safety),
+            suggestion=each.suggestion,
+        )
+        for each in (given[number] for number in range(1, len(proposals) + 1))
+    ]

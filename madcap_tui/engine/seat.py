@@ -1,0 +1,203 @@
+"""The one way to ask a model: streaming, validation, retries, the budget and replay."""
+
+import asyncio
+import json
+import math
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+from typing import Any, Generic
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Message, Role, Step
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.state import Journal
+from madcap_tui.core.text import printable
+from madcap_tui.engine.budget import Budget as Budget
+from madcap_tui.llm import call
+from madcap_tui.llm.call import ModelError, Request
+from madcap_tui.llm.funds import Meter
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.parsing.json_replies import MalformedError, R, read_reply
+
+ALIKE = 0.92
+RETRY_DELAYS = (1.0, 3.0, 8.0)
+
+
+class SeatError(MadcapError):
+    """A seat gave no usable reply."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a call stands in the run. A finished call is found again by its key, not by its prompt."""
+
+    key: str
+    step: Step
+    round: int = 0
+    member: int = 0
+
+
+@dataclass(frozen=True)
+class Form(Generic[R]):
+    """A reply type, with its schema narrowed to what is valid in this call."""
+
+    shape: type[R]
+    schema: dict[str, Any]
+    check: Callable[[R], None] | None = None
+    """Raises MalformedError for a reply that fits the type and still cannot be used."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    role: Role
+    title: str
+    gateway: Gateway
+    journal: Journal
+    budget: Budget
+
+    @property
+    def is_free(self) -> bool:
+        return self.gateway.is_free(self.name)
+
+    @property
+    def may_think_unmarked(self) -> bool:
+        return self.gateway.may_think_unmarked(self.name)
+
+    async def say(self, place: Place, messages: Sequence[Message]) -> str:
+        return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
+
+    async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
+        def tidy(text: str) -> str:
+            reply = read_reply(text, form.shape)
+            if form.check:
+                form.check(reply)
+            return reply.model_dump_json()
+
+        work = partial(self._until_usable, place.key, Request(messages, form.schema), tidy)
+        return form.shape.model_validate_json(await self._turn(place, work))
+
+    async def alike(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
+        """The pairs of texts that this embedding model finds nearly the same."""
+
+        async def compare(meter: Meter) -> str:
+            vectors = dict(zip(texts, await self.gateway.embed(self.name, texts, meter), strict=True))
+            pairs = [
+                pair for pair in combinations(texts, 2) if _cosine(*map(vectors.__getitem__, pair)) >= ALIKE
+            ]
+            usage, text = meter.take_usage(), json.dumps(pairs)
+            self.journal.emit(
+                events.TurnFinished(key=place.key, text=text, thinking="", usage=usage, reported_model=None)
+            )
+            return text
+
+        return [(one, other) for one, other in json.loads(await self._turn(place, compare))]
+
+    async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[str]]) -> str:
+        state, emit = self.journal.state, self.journal.emit
+        if (earlier := state.turns.get(place.key)) and earlier.status == "done":
+            return earlier.text
+        emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
+        meter = self.budget.meter(state.turns[place.key], self.gateway)
+        try:
+            return await work(meter)
+        except (MadcapError, asyncio.CancelledError) as error:
+            failed = isinstance(error, ModelError | SeatError)
+            text, usage = state.turns[place.key].text, meter.take_usage()
+            emit(
+                events.TurnBroke(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
+            )
+            if failed:
+                raise SeatError(f"The {self.role.title()} ({self.name}) failed. {error}") from None
+            raise
+
+    async def _until_usable(
+        self, key: str, request: Request, tidy: Callable[[str], str], meter: Meter
+    ) -> str:
+        """A reply that is cut off, empty or malformed is asked for once more, and no oftener. One that the
+        budget cut off is no fault of the model's: it gets more room, or the run stops."""
+        turn, emit = self.journal.state.turns[key], self.journal.emit
+        faults: list[str] = []
+        while len(faults) < 2:
+            emit(events.Prompted(key=key, messages=tuple(request.messages)))
+            end = await self._until_finished(key, request, meter)
+            usage, incomplete = meter.take_usage(), end.cut_off or not turn.text.strip()
+            if incomplete and meter.insist_on_more_room(end.cap):
+                reason = "The reply needs more room than its share of the budget."
+                emit(events.TryFailed(key=key, reason=reason, usage=usage))
+                continue
+            if incomplete:
+                faults.append("was cut off at the output limit" if end.cut_off else "was empty")
+                request = replace(request, more_room=True)
+            else:
+                try:
+                    text = tidy(turn.text)
+                except MalformedError as error:
+                    faults.append(f"could not be used ({error})")
+                    request = _with_correction(request, error)
+                else:
+                    thinking, model = turn.thinking, end.reported_model
+                    emit(
+                        events.TurnFinished(
+                            key=key, text=text, thinking=thinking, usage=usage, reported_model=model
+                        )
+                    )
+                    return text
+            emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=usage))
+        remedy = "raise its provider's max_tokens in config.toml" if end.cut_off else "try again"
+        raise SeatError(
+            f"Its reply {faults[0]}, and the second {faults[1]}. Seat another model, or {remedy}."
+        )
+
+    async def _until_finished(self, key: str, request: Request, meter: Meter) -> call.Finished:
+        for delay in RETRY_DELAYS:
+            try:
+                return await self._stream(key, request, meter)
+            except ModelError as error:
+                wait = delay if error.retry_after is None else error.retry_after
+                if not error.heals:
+                    raise
+                self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=meter.take_usage()))
+                self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))
+                await asyncio.sleep(wait)
+        return await self._stream(key, request, meter)
+
+    async def _stream(self, key: str, request: Request, meter: Meter) -> call.Finished:
+        emit = self.journal.emit
+        async with aclosing(self.gateway.stream(self.name, request, meter)) as pieces:
+            async for piece in pieces:
+                match piece:
+                    case call.Queued():
+                        emit(events.Waiting(key=key, on="queued"))
+                    case call.Sent():
+                        emit(events.Waiting(key=key, on="model"))
+                    case call.Text(text):
+                        emit(events.Streamed(key=key, text=printable(text)))
+                    case call.Thinking(text):
+                        emit(events.Streamed(key=key, thinking=printable(text)))
+                    case call.TextWasThinking():
+                        emit(
+                            events.Streamed(
+                                key=key, thinking=self.journal.state.turns[key].text, restart=True
+                            )
+                        )
+                    case call.Finished():
+                        end = piece
+        return end
+
+
+def _with_correction(request: Request, error: MalformedError) -> Request:
+    *earlier, last = request.messages
+    correction = f"Your last reply could not be used: {error}. Reply with the one JSON object described."
+    return replace(
+        request, messages=[*earlier, Message(role="user", content=f"{last.content}\n\n{correction}")]
+    )
+
+
+def _cosine(one: Sequence[float], other: Sequence[float]) -> float:
+    lengths = math.hypot(*one) * math.hypot(*other)
+    return sum(a * b for a, b in zip(one, other, strict=False)) / lengths if lengths else 0.0

@@ -1,0 +1,222 @@
+"""Everything that the steps of one run work with: the seats, the question, and what is remembered."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import cycle, islice
+from typing import TYPE_CHECKING, TypeVar
+
+from madcap_tui.checks.families import Families, model_identity
+from madcap_tui.checks.independence import served_by
+from madcap_tui.checks.model_size import is_small
+from madcap_tui.checks.proposal import ranked
+from madcap_tui.core import events
+from madcap_tui.core.domain import Offer, Persona, Role, short_name
+from madcap_tui.core.panels import PipelineStep
+from madcap_tui.core.pipelines import seat_of
+from madcap_tui.core.replies import Verdict
+from madcap_tui.core.state import Clarification, Journal, RunState, Turn
+from madcap_tui.engine import memory
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine.prompts import Exchange, Question
+from madcap_tui.engine.seat import Budget, Place, Seat
+from madcap_tui.llm.gateway import Gateway
+from madcap_tui.parsing.exhibits import Exhibits
+from madcap_tui.profile.note import Notes
+from madcap_tui.profile.store import ProfileStore
+
+if TYPE_CHECKING:
+    from madcap_tui.voting.rules import Rating, TrackRecord
+
+T = TypeVar("T")
+AskUser = Callable[[Clarification], Awaitable[str | None]]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a run is given from outside itself."""
+
+    gateway: Gateway
+    offers: Mapping[str, Offer]
+    families: Families
+    earlier: Sequence[RunState]
+    ask_user: AskUser | None
+    profile: ProfileStore | None
+    learns: bool
+    """Whether the run may add to the profile."""
+    without_secrets: Callable[[str], str]
+    ratings: Callable[[], Sequence["Rating"]]
+
+
+class Stage:
+    def __init__(self, journal: Journal, given: Surroundings) -> None:
+        self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
+        self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
+        self.listeners, self._budget = journal.listeners, Budget(journal)
+        self.families, self.offers = given.families, given.offers
+        self.remote = any(offer.remote for offer in given.offers.values())
+
+        cast, reviewing = self.state.cast, self.state.started.mode == "review"
+        self.answerer = self._seat(cast.answerer, "answerer", "Actor" if reviewing else None)
+        self.judge = self._seat(cast.judge, "judge", "Arbiter" if reviewing else None)
+        self.restater = self._seat(cast.restater, "restater") if cast.restater else self.judge
+        self.verifier = self._seat(cast.verifier, "verifier") if cast.verifier else None
+        self.embedder = self._seat(cast.embedder, "embedder") if cast.embedder else None
+        self.members = {
+            name: self._seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
+        }
+
+        self.exhibits = Exhibits()
+        debates = memory.earlier_debates(given.earlier, self.exhibits)
+        self.asked = memory.as_asked(self.state, self.exhibits)
+        self._exhibits_of_questions = deepcopy(self.exhibits)
+        self.question_is_final = asyncio.Event()
+        """Clear while the rephrasing is being checked beside the debate."""
+        self.question_is_final.set()
+        readers = [offer for seat, offer in given.offers.items() if seat != cast.embedder]
+        fit = memory.recall(self.asked, debates, given.offers.get(cast.answerer, readers[0]), readers)
+        fit = fit.model_copy(update={"unread": memory.unread([*given.earlier, self.state])})
+        if fit != self.state.recalled:
+            self.emit(fit)
+        self.earlier = memory.recalled(debates, fit)
+
+    @cached_property
+    def critics(self) -> list[tuple[Seat, Persona | None]]:
+        paired = _paired(self.state.cast.critics, self.state.started.personas or [None])
+        titles = (
+            _critic_title(number if len(paired) > 1 else None, persona)
+            for number, (_, persona) in enumerate(paired, 1)
+        )
+        return [
+            (self._seat(seat, "critic", title), persona)
+            for (seat, persona), title in zip(paired, titles, strict=True)
+        ]
+
+    @cached_property
+    def auditors(self) -> list[tuple[Seat, Persona]]:
+        paired = _paired(list(self.state.cast.members.values()), self.state.started.personas)
+        names = [persona.name for _, persona in paired]
+        return [
+            (
+                self._seat(seat, "member", persona.name + f" {number}" * (names.count(persona.name) > 1)),
+                persona,
+            )
+            for number, (seat, persona) in enumerate(paired, 1)
+        ]
+
+    @cached_property
+    def grader(self) -> Seat:
+        """The strongest seat of the run. Where nothing tells them apart, the Answerer or first member."""
+        offers = [self.offers[seat] for role, seat in self.state.cast.roles if role != "embedder"]
+        return self._seat(ranked(offers, self.families)[0], "judge", "Grader")
+
+    def reader_of(self, written: Sequence[Turn]) -> Seat | None:
+        """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
+        cast = self.state.cast
+        writers = {name for turn in written for name in (model_identity(turn.seat), served_by(turn))}
+        able = [seat for role, seat in cast.roles if role != "embedder" and not is_small(self.offers[seat])]
+        others = (seat for seat in (cast.reader, *able) if seat and model_identity(seat) not in writers)
+        name = next(others, cast.reader)
+        return self._seat(name, "reader", "Second reader") if name else None
+
+    def take_question(self, rephrased: events.Rephrased) -> None:
+        """Go on with the rephrasing as its check left it, forgetting what was built on another."""
+        if rephrased.content != self.rephrased.content:
+            self.exhibits = deepcopy(self._exhibits_of_questions)
+            vars(self).pop("setting", None)
+        self.emit(rephrased)
+        self.question_is_final.set()
+
+    def seat_for(self, step: PipelineStep) -> Seat:
+        role: Role = "critic" if step.role == "critic2" else step.role or "member"
+        return self._seat(seat_of(step, self.state.cast), role, step.name)
+
+    @cached_property
+    def track_record(self) -> "TrackRecord":
+        from madcap_tui.voting.rules import Panel, learn
+
+        lineages = {name: self.families.of(seat.name) for name, seat in self.members.items()}
+        return learn(Panel(lineages), self._given.ratings())
+
+    @property
+    def rephrased(self) -> events.Rephrased:
+        assert self.state.rephrased, "every mode starts with its rephrasing"
+        return self.state.rephrased
+
+    @property
+    def question(self) -> Question:
+        return memory.as_debated(self.asked, self.rephrased)
+
+    @property
+    def earlier_questions(self) -> list[Question]:
+        return [debate.question for debate in self.earlier]
+
+    @cached_property
+    def setting(self) -> str:
+        """The question with its evidence and the earlier questions, as panel members get it."""
+        return briefs.setting(self.question, self.earlier_questions)
+
+    @property
+    def verdict_place(self) -> Place:
+        return Place(self.state.verdict_key, "verdict")
+
+    def lifted_exchanges(self) -> list[Exchange]:
+        """This debate's exchanges, each with its code lifted out. Lifting in order keeps labels stable."""
+        exchanges = [
+            replace(exchange, answer=prose, exhibits=exhibits)
+            for exchange in memory.exchanges(self.state)
+            for prose, exhibits in [self.exhibits.lift_from_answer(exchange.answer)]
+        ]
+        # The user may have objected during a reply that was then cut short.
+        late = [(each, None) for each in self.state.objections if each.round > len(exchanges)]
+        return [*exchanges[:-1], replace(exchanges[-1], objections=[*exchanges[-1].objections, *late])]
+
+    def notes(self) -> Notes:
+        """The profile, fit to send: its file is the user's to edit, and a secret may have got into it."""
+        notes = self.profile.read() if self.profile else []
+        return [note.model_copy(update={"text": self._given.without_secrets(note.text)}) for note in notes]
+
+    def shuffled(self, items: Sequence[T], reader: int = 0) -> list[T]:
+        """One order for the run, so that a resume repeats it, turned by one place for each reader, so
+        that readers who favour a place cancel out."""
+        order = random.Random(self.state.id).sample(list(items), len(items))
+        turn = reader % len(order)
+        return order[turn:] + order[:turn]
+
+    def record(self, result: events.Result) -> None:
+        """Emit a result, unless this is a replay and the run has it already."""
+        if result not in self.state.results:
+            self.emit(result)
+
+    async def conclude(
+        self,
+        verdict: Verdict,
+        *,
+        judged: bool = True,
+        needs_human: bool = False,
+        basis: str = "",
+        position: str = "",
+    ) -> None:
+        """End with `verdict`, which is held against the `position` it rules on and the `basis` it sums up."""
+        from madcap_tui.engine.concluding import conclude
+
+        if self.state.decision is None:
+            await conclude(
+                self, verdict, judged=judged, needs_human=needs_human, basis=basis, position=position
+            )
+
+    def _seat(self, name: str, role: Role, title: str | None = None) -> Seat:
+        return Seat(name, role, title or role.title(), self._given.gateway, self._journal, self._budget)
+
+
+def _paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
+    """Each seat and each persona gets a turn: the shorter list goes round again."""
+    return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))
+
+
+def _critic_title(number: int | None, persona: Persona | None) -> str:
+    title = f"Critic {number}" if number else "Critic"
+    return f"{title} ({persona.name})" if persona else title

@@ -1,1 +1,0 @@
-"""A run as Markdown, HTML or JSON."""

@@ -1,0 +1,53 @@
+"""Run `worker` in a process of its own, where a native crash or a log line cannot reach the screen."""
+
+import asyncio
+import json
+import sys
+import tempfile
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+
+from madcap_tui.core.text import one_line
+from madcap_tui.llm.call import ModelError
+
+_LONGEST_LOG = 300
+
+
+async def start(job: dict[str, str | int], *, failure: str, remedy: str) -> tuple[Process, str]:
+    """The child, still running, and the result of its job."""
+    with tempfile.TemporaryFile() as log:
+        # -P keeps the working directory's files from being imported.
+        # A session of its own keeps the terminal's Ctrl+C from it.
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "madcap_tui.llm.builtin.worker"),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=log,
+            start_new_session=True,
+        )
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(json.dumps(job).encode() + b"\n")
+            if result := await process.stdout.readline():
+                return process, json.loads(result)
+            status = await process.wait()
+        except BaseException:
+            await stop(process)
+            raise
+        log.seek(0)
+        reason = one_line(log.read().decode(errors="replace"))[-_LONGEST_LOG:] or f"exit status {status}"
+    raise ModelError(f"{failure}: {reason.rstrip('.')}. {remedy}")
+
+
+async def stop(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.wait()
+
+
+async def dismiss(process: Process) -> None:
+    """Wait until its files are closed. On Windows, a kill would wait only for the launcher of a venv."""
+    assert process.stdin
+    process.stdin.close()
+    await process.wait()

@@ -1,0 +1,181 @@
+"""What a provider's error means: whether waiting can heal it, and what the user can do."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from madcap_tui.core.text import one_line
+from madcap_tui.llm.call import ModelError
+from madcap_tui.llm.providers import Provider
+from madcap_tui.llm.wire.fields import Json, amount, count, pick
+from madcap_tui.llm.wire.frames import parse
+
+LONGEST_ERROR = 20_000
+
+_LONGEST_QUOTE = 300
+_LONGEST_WAIT = 120
+_SHORTEST_REAL_KEY = 8
+
+_STATUS_OF_TYPE = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
+
+_ADD_CREDIT = "Add credit or raise the spending limit there, or choose another model."
+_CHOOSE_ANOTHER = "Choose another model for this seat."
+_TRY_LATER = "Try again later, or choose another model."
+
+# These come under many statuses, 429 and 500 among them, and no wait cures them.
+_PERMANENT = {
+    "insufficient_quota|exceeded_current_quota_error|credit_balance_exhausted|credit balance is too low"
+    '|(hard|spend|usage)_limit_(exceeded|reached)|usage limit|"code": ?"?1113': _ADD_CREDIT,
+    # Gemini asks for a short wait even when the plan lacks the model, or the day's calls are used up.
+    r"limit: 0\b|RequestsPerDay": "Your plan has no calls to it left. Pay for more, or choose another model.",
+    "request too large": "One call exceeds your plan's limit. Attach less, or choose another model.",
+    "context_length_exceeded|max(imum)? context length|reduce the length|prompt is too long"
+    "|maximum prompt length|input token count.{0,40}exceeds"
+    "|exceed_context_size_error|exceeds the (available )?context": (
+        "The text does not fit the model's context. Attach less, start a new conversation, "
+        "raise context_tokens in config.toml if the server is yours, or choose a larger model."
+    ),
+    "requires more system memory": "Choose a smaller model, or lower context_tokens in config.toml.",
+    "not a chat model|only supported in v1/responses": _CHOOSE_ANOTHER,
+    "content_filter": "Reword the question, or choose another model.",
+}
+_BAD_KEY = re.compile("API_KEY_INVALID|API key not valid|pass a valid API key|Incorrect API key")
+_WRONG_PATH = re.compile("unexpected endpoint|page not found|file not found", re.IGNORECASE)
+
+
+class UnreachableError(ModelError):
+    """No connection could be made."""
+
+
+class DroppedError(ModelError):
+    """A kept connection proved closed, as llama.cpp's does after each stream. Sending again costs no try."""
+
+
+class RejectedError(Exception):
+    """An error from the provider, by status or in the stream. It may quote the key, so is never shown."""
+
+    def __init__(self, status: int | None, body: bytes, headers: Mapping[str, str]) -> None:
+        self.status = status
+        self.headers = headers
+        self.body = body[:LONGEST_ERROR].decode(errors="replace")
+        self.reason = (_reason(parse(body)) or self.body)[:LONGEST_ERROR]
+
+    @property
+    def bad_key(self) -> bool:
+        # A key that lacks one scope is still good for the others.
+        return (self.status == 401 and "scope" not in self.body) or bool(_BAD_KEY.search(self.body))
+
+
+def _reason(data: Json | None) -> str | None:
+    # OpenRouter says only "Provider returned error", and encloses what that provider said.
+    enclosed = pick(str, data, "error", "metadata", "raw")
+    places = (("error", "message"), ("error",), ("message",), ("detail",))
+    source = parse(enclosed.encode(errors="replace")) if enclosed else data
+    return next(filter(None, (pick(str, source, *place) for place in places)), enclosed)
+
+
+def raise_if_error(frame: Json) -> None:
+    """An error may come under status 200, even after some text."""
+    if (
+        error := frame.get("error")
+        or pick(dict, frame, "choices", 0, "error")
+        or pick(str, frame, "x_groq", "error")
+    ):
+        code = count(error, "code")
+        status = code if 400 <= code < 600 else _STATUS_OF_TYPE.get(pick(str, error, "type") or "")
+        raise RejectedError(status, json.dumps({"error": error}).encode(), {})
+
+
+def quote(text: str, provider: Provider) -> str:
+    """A provider's own words, made short, safe to print and free of the key."""
+    text = one_line(text)
+    if key := re.escape(provider.key):
+        # A stand-in for a key, such as "x", is also part of many words.
+        text = re.sub(
+            key if len(provider.key) >= _SHORTEST_REAL_KEY else rf"(?<!\w){key}(?!\w)", "[key]", text
+        )
+    return text.rstrip(".") if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+
+
+def address_advice(provider: Provider) -> str:
+    ending = (
+        "; it usually ends in /v1"
+        if provider.api == "openai" and not provider.base_url.endswith("/v1")
+        else ""
+    )
+    return f"Check base_url under [providers.{provider.name}], now {provider.address}{ending}."
+
+
+def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelError:
+    """`subject` is who was asked: a seat, or a provider."""
+    status = f" {rejected.status}" if rejected.status else ""
+    cause = f"{subject} answered with error{status}: {quote(rejected.reason, provider) or 'no reason given'}."
+    if remedy := _permanent_remedy(rejected, provider):
+        return ModelError(f"{cause} {remedy}")
+    wait = _retry_after(rejected)
+    if wait is not None and wait > _LONGEST_WAIT:
+        return ModelError(f"{cause} It asks for a wait of {wait / 60:,.0f} minutes. {_TRY_LATER}")
+    if "concurrent request" in rejected.body:
+        remedy = f"Lower concurrency under [providers.{provider.name}] to what your plan allows."
+    return ModelError(f"{cause} {remedy or _TRY_LATER}", heals=True, retry_after=wait)
+
+
+def _permanent_remedy(rejected: RejectedError, provider: Provider) -> str | None:
+    if rejected.bad_key:
+        return _key_advice(provider)
+    for pattern, remedy in _PERMANENT.items():
+        if re.search(pattern, rejected.body, re.IGNORECASE):
+            return remedy
+    if _WRONG_PATH.search(rejected.body):
+        return address_advice(provider)
+    return None if _may_heal(rejected) else _remedy_by_status(rejected, provider)
+
+
+def _may_heal(rejected: RejectedError) -> bool:
+    if advice := rejected.headers.get("x-should-retry"):
+        return advice == "true"
+    return rejected.status is None or rejected.status in (408, 409, 429) or rejected.status >= 500
+
+
+def _remedy_by_status(rejected: RejectedError, provider: Provider) -> str:
+    match rejected.status:
+        case 401 | 403:
+            return f"Check that your account may use this model. {_key_advice(provider)}"
+        case 402:
+            return _ADD_CREDIT
+        case 404 | 410 if "model" in rejected.body.lower():
+            return "The model is misspelt, retired or not installed. `madcap doctor` lists the others."
+        case 301 | 302 | 303 | 307 | 308 | 404 | 405:
+            return f"{address_advice(provider)} Check the model's name too."
+        case _:
+            return _CHOOSE_ANOTHER
+
+
+def _key_advice(provider: Provider) -> str:
+    if provider.key_envs:
+        return f"Check the key in {' or '.join(provider.key_envs)}."
+    if provider.api == "ollama" and not provider.remote:
+        return "For a cloud model, run `ollama signin`."
+    return f"No key was sent: name its variable as api_key_env under [providers.{provider.name}]."
+
+
+def _retry_after(rejected: RejectedError) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    headers = rejected.headers
+    if (milliseconds := amount(headers, "retry-after-ms")) is not None:
+        return milliseconds / 1000
+    if (seconds := amount(headers, "retry-after")) is not None:
+        return seconds
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    delay = re.search(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"', rejected.body)
+    return float(delay[1]) if delay else None

@@ -1,0 +1,144 @@
+"""Money that calls made at once share, so that together they cannot spend more than there is."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+from madcap_tui.core.domain import Usage
+from madcap_tui.core.errors import OverBudgetError
+
+SMALLEST_CAP = 256
+USEFUL_CAP = 1024
+"""A call would rather wait for those under way than start with less room."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The most that one try can cost, in US dollars."""
+
+    prompt: float = 0.0
+    per_token: float = 0.0
+    cap: int = 0
+    """The output cap that it would have with no budget."""
+
+    def cost(self, tokens: float) -> float:
+        return self.prompt + self.per_token * tokens
+
+
+@dataclass
+class Funds:
+    left: float = math.inf
+    holding: list["Meter"] = field(default_factory=list)
+    waiting: list["Meter"] = field(default_factory=list)
+    released: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def unheld(self) -> float:
+        return self.left - sum(meter.quote.cost(meter.tokens) for meter in self.holding)
+
+
+@dataclass(eq=False)
+class Meter:
+    """Pays for the tries of one call. Each holds the most that it can cost, and is charged when it ends."""
+
+    funds: Funds = field(default_factory=Funds)
+    reserve: Callable[[], float] = lambda: 0.0
+    """What it must leave in the funds."""
+    surcharge: float = 0.0
+    """What each token that it writes adds to that reserve."""
+    on_wait: Callable[[], None] = lambda: None
+    quote: Quote = Quote()
+    tokens: int = 0
+    """How many the try may write."""
+    _least: int = 0
+    _ran_dry: bool = False
+    _usage: Usage = field(default_factory=Usage)
+
+    @asynccontextmanager
+    async def holding(self, quote: Quote) -> AsyncIterator[None]:
+        """Raises OverBudgetError if the try cannot be paid for even once all others have ended."""
+        self.quote, self.tokens, self._ran_dry = quote, quote.cap, False
+        if quote.cost(1) and self.funds.left < math.inf:
+            self.quote = replace(quote, per_token=quote.per_token + self.surcharge)
+            self.tokens = await self._granted()
+        if paid := bool(quote.cost(1)):
+            self.funds.holding.append(self)
+        try:
+            yield
+        finally:
+            if paid:
+                self.funds.holding.remove(self)
+                self.funds.released.set()
+
+    def stretch(self, tokens: int) -> bool:
+        """Hold enough for a reply that has grown to this size. False if the funds cannot."""
+        if tokens <= self.tokens or not self.quote.per_token:
+            return True
+        affordable = self.tokens + (self.funds.unheld - self.reserve()) / self.quote.per_token
+        self._ran_dry = affordable < tokens
+        if not self._ran_dry:
+            self.tokens = int(min(affordable, tokens + USEFUL_CAP))
+        return not self._ran_dry
+
+    def charge(self, usage: Usage) -> None:
+        self._usage += usage
+        self.funds.left -= usage.against_budget
+
+    def take_usage(self) -> Usage:
+        """What has been charged since this was last called."""
+        usage, self._usage = self._usage, Usage()
+        return usage
+
+    def insist_on_more_room(self, cap: int) -> bool:
+        """After a reply that was cut off at `cap`. False if the funds were not what cut it."""
+        if self._ran_dry:
+            self._least = 2 * self.tokens
+        elif cap < self.quote.cap:
+            self._least = min(2 * cap, self.quote.cap)
+        return self._ran_dry or cap < self.quote.cap
+
+    @property
+    def _useful(self) -> int:
+        return max(self._least, min(USEFUL_CAP, self.quote.cap))
+
+    @property
+    def _more_wanted(self) -> int:
+        return max(0, self.quote.cap - self._useful)
+
+    async def _granted(self) -> int:
+        funds, told = self.funds, False
+        funds.waiting.append(self)
+        try:
+            # Calls that start together all join the queue before the first takes its share.
+            await asyncio.sleep(0)
+            while (tokens := self._share()) is None:
+                if not funds.holding:
+                    return self._all_that_is_left()
+                if not told:
+                    told = True
+                    self.on_wait()
+                funds.released.clear()
+                await funds.released.wait()
+            return tokens
+        finally:
+            funds.waiting.remove(self)
+
+    def _share(self) -> int | None:
+        """Each call in the queue that fits gets a useful cap, and the same part of what more it wants."""
+        spare = self.funds.unheld - self.reserve() - self.quote.cost(self._useful)
+        if spare < 0:
+            return None
+        wanted = self.quote.per_token * self._more_wanted
+        for other in self.funds.waiting:
+            if other is not self and (cost := other.quote.cost(other._useful)) <= spare:
+                spare -= cost
+                wanted += other.quote.per_token * other._more_wanted
+        return self._useful + int(self._more_wanted * (1 if spare >= wanted else spare / wanted))
+
+    def _all_that_is_left(self) -> int:
+        left = self.funds.left - self.reserve()
+        if left < self.quote.cost(max(self._least, min(SMALLEST_CAP, self.quote.cap))):
+            raise OverBudgetError("What is left of the budget cannot pay for the next call.")
+        return int((left - self.quote.prompt) / self.quote.per_token)

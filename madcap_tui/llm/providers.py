@@ -1,0 +1,157 @@
+"""The well-known providers. Every way in which they differ is a column of this table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from madcap_tui.core.settings import Api
+from madcap_tui.llm.addresses import azure_url, is_loopback, ollama_url, without_login
+
+BUILTIN = "local"
+OLLAMA_CLOUD = "ollama-cloud"
+
+_ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str = ""
+    api: Api = "openai"
+    base_url: str = ""
+    address_env: tuple[str, Callable[[str], str]] | None = None
+    """A variable that holds the address, and how to read it."""
+    key_envs: tuple[str, ...] = ()
+    key: str = field(default="", repr=False)
+    key_header: str = "authorization"
+
+    concurrency: int = 8
+    max_tokens: int = 4096
+    context_tokens: int | None = None
+    first_token_seconds: float = 600
+    stall_seconds: float = 120
+
+    cap_field: str = "max_tokens"
+    takes_schema: bool = True
+    """If not, it is only asked for some JSON object."""
+    refused_bounds: frozenset[str] = frozenset()
+    plain_types: bool = False
+    """A schema may have no enum of numbers, and no list of types."""
+    asks_for_usage: bool = True
+    """If not, it counts tokens unasked."""
+    cache_marked_prefix: str | None = None
+    """Models whose names start with this cache a prompt only where it is marked."""
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+
+    listing: Literal["complete", "partial", "none"] = "complete"
+    """A partial listing leaves out aliases, so it cannot prove a name wrong."""
+    listed_prefix: str = ""
+    """What its listing puts before each name."""
+    price_id: str | None = None
+    """Its name in genai-prices."""
+    self_hosted: bool | None = None
+    """True is free, wherever it runs. False is remote, even behind a gateway on this machine."""
+    declared_self_hosted: bool = False
+    """The user said so, whatever its models are called."""
+    builtin: bool = False
+
+    @property
+    def remote(self) -> bool:
+        return self.self_hosted is False or (self.base_url != "" and not is_loopback(self.base_url))
+
+    @property
+    def address(self) -> str:
+        return without_login(self.base_url)
+
+
+PLAIN: dict[Api, Provider] = {
+    "openai": Provider(),
+    "anthropic": Provider(
+        api="anthropic", key_header="x-api-key", refused_bounds=_ALL_BOUNDS, cache_marked_prefix=""
+    ),
+    # Ollama answers one call to a model at a time, and the deadline runs while a call waits there.
+    "ollama": Provider(api="ollama", concurrency=2, self_hosted=True),
+}
+
+
+def _hosted(base_url: str, *key_envs: str, api: Api = "openai", **differences: Any) -> Provider:
+    # Most hosted models think, and thinking spends the output cap.
+    usual = replace(
+        PLAIN[api], max_tokens=8192, listing="partial", refused_bounds=_ALL_BOUNDS, self_hosted=False
+    )
+    return replace(usual, base_url=base_url, key_envs=key_envs, **differences)
+
+
+WELL_KNOWN: dict[str, Provider] = {
+    "ollama": replace(
+        PLAIN["ollama"], base_url="http://127.0.0.1:11434", address_env=("OLLAMA_HOST", ollama_url)
+    ),
+    "llamacpp": Provider(base_url="http://127.0.0.1:9931/v1", concurrency=4, self_hosted=True),
+    "vllm": Provider(base_url="http://127.0.0.1:8000/v1", self_hosted=True),
+    "lmstudio": Provider(base_url="http://127.0.0.1:1234/v1", concurrency=2, self_hosted=True),
+    "openai": _hosted(
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        address_env=("OPENAI_BASE_URL", str),
+        cap_field="max_completion_tokens",
+        refused_bounds=frozenset({"minLength"}),
+        extra_body={"store": False},
+        listing="complete",
+        price_id="openai",
+    ),
+    "azure": _hosted(
+        "",
+        "AZURE_OPENAI_API_KEY",
+        address_env=("AZURE_OPENAI_ENDPOINT", azure_url),
+        key_header="api-key",
+        cap_field="max_completion_tokens",
+        listing="none",
+        price_id="azure",
+    ),
+    "anthropic": _hosted(
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        api="anthropic",
+        address_env=("ANTHROPIC_BASE_URL", str),
+        key_header="authorization",
+        price_id="anthropic",
+    ),
+    "gemini": _hosted(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        plain_types=True,
+        listed_prefix="models/",
+        price_id="google",
+    ),
+    "openrouter": _hosted(
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        plain_types=True,
+        cache_marked_prefix="anthropic/",
+        price_id="openrouter",
+    ),
+    # Groq counts the output cap against its allowance of tokens a minute.
+    "groq": _hosted(
+        "https://api.groq.com/openai/v1",
+        "GROQ_API_KEY",
+        max_tokens=4096,
+        asks_for_usage=False,
+        listing="complete",
+        price_id="groq",
+    ),
+    "deepseek": _hosted(
+        "https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False, price_id="deepseek"
+    ),
+    "mistral": _hosted(
+        "https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False, price_id="mistral"
+    ),
+    "xai": _hosted("https://api.x.ai/v1", "XAI_API_KEY", price_id="x-ai"),
+    "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False, price_id="zai"),
+    "moonshot": _hosted(
+        "https://api.moonshot.ai/v1",
+        "MOONSHOTAI_API_KEY",
+        "MOONSHOT_API_KEY",
+        takes_schema=False,
+        price_id="moonshotai",
+    ),
+    OLLAMA_CLOUD: _hosted("https://ollama.com", "OLLAMA_API_KEY", api="ollama", concurrency=3),
+}

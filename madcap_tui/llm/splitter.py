@@ -1,0 +1,112 @@
+"""Tell a model's thinking from its answer as both stream in, however the stream is cut."""
+
+import re
+from collections.abc import Iterator
+
+from madcap_tui.core.text import encodable
+from madcap_tui.llm.call import Text, TextWasThinking, Thinking
+
+Prose = Text | Thinking | TextWasThinking
+
+_TAGS = ("<think>", "<thinking>", "</think>", "</thinking>")
+_TAG = re.compile(f"({'|'.join(_TAGS)})")
+_FENCE = re.compile(r"^[ \t>]*(`{3,}+(?!.*`)|~{3,})", re.MULTILINE)
+_CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:\\.|[^"\\])*+"')
+# Weighing a tag reads all the text before it. A reply with more is stuck in a loop.
+_MOST_TAGS = 100
+
+
+class Splitter:
+    def __init__(self) -> None:
+        self._answer = ""
+        self._held_text = ""
+        self._held_thinking = ""
+        self._thought: str | None = None
+        """What stands between the tags, while they are open."""
+        self._lone_tag_closes = True
+        self._tags = 0
+
+    def feed(self, delta: Text | Thinking) -> Iterator[Prose]:
+        if isinstance(delta, Text):
+            ready, self._held_text = _hold_back_tag(self._held_text + delta.text)
+            yield from self._split(ready)
+        else:
+            # A server that parts the thinking itself leaves none in the text.
+            self._lone_tag_closes = False
+            ready, self._held_thinking = _hold_back_surrogate(self._held_thinking + delta.text)
+            if ready:
+                yield Thinking(encodable(ready))
+
+    def finish(self) -> Iterator[Prose]:
+        return self._split(self._held_text)
+
+    def _split(self, text: str) -> Iterator[Prose]:
+        for part in _TAG.split(encodable(text)):
+            if part in _TAGS:
+                yield from self._tag(part)
+            else:
+                yield from self._plain(part)
+
+    def _tag(self, tag: str) -> Iterator[Prose]:
+        closing = tag.startswith("</")
+        self._tags += 1
+        looping = self._tags > _MOST_TAGS
+        if self._thought is not None:
+            if closing and (looping or "`" not in _unclosed(_last_line(self._thought))):
+                self._thought = None
+            else:
+                yield from self._plain(tag)
+        elif looping or _ends_in_quotation(self._answer):
+            yield from self._plain(tag)
+        elif closing and self._lone_tag_closes:
+            if self._answer:
+                yield TextWasThinking()
+            self._answer = ""
+        elif not closing and not _last_line(self._answer).strip():
+            self._thought = ""
+        else:
+            # The answer speaks of these tags, so a closing one is its subject too.
+            self._lone_tag_closes = False
+            yield from self._plain(tag)
+
+    def _plain(self, text: str) -> Iterator[Prose]:
+        if self._thought is not None:
+            if text:
+                self._thought += text
+                yield Thinking(text)
+        elif text := text if self._answer else text.lstrip():
+            self._answer += text
+            yield Text(text)
+
+
+def _hold_back_surrogate(text: str) -> tuple[str, str]:
+    return (text[:-1], text[-1]) if "\ud800" <= text[-1:] <= "\udbff" else (text, "")
+
+
+def _hold_back_tag(text: str) -> tuple[str, str]:
+    before, bracket, after = text.rpartition("<")
+    ending = bracket + after
+    if bracket and any(tag.startswith(ending) and tag != ending for tag in _TAGS):
+        return before, ending
+    return _hold_back_surrogate(text)
+
+
+def _last_line(text: str) -> str:
+    return text.rpartition("\n")[2]
+
+
+def _unclosed(line: str) -> str:
+    return _CLOSED_QUOTATION.sub("", _FENCE.sub("", line))
+
+
+def _ends_in_quotation(text: str) -> bool:
+    """Whether what comes next is inside a block of code, a code span or a string."""
+    fence = ""
+    for mark in _FENCE.findall(text):
+        if not fence:
+            fence = mark
+        elif mark.startswith(fence):
+            fence = ""
+    line = _last_line(text)
+    unclosed = _unclosed(line)
+    return bool(fence) or line.startswith(("    ", "\t")) or "`" in unclosed or '"' in unclosed

@@ -1,0 +1,75 @@
+"""From the bytes of a reply to JSON objects, be it server-sent events, JSON lines or one document.
+
+The body alone decides, since gateways drop or falsify Content-Type.
+"""
+
+import json
+from collections.abc import Iterator
+
+from madcap_tui.llm.wire.fields import Json, pick
+
+DONE: Json = {}
+"""Stands for `[DONE]`."""
+
+_NOT_DATA = (b":", b"event:", b"id:", b"retry:")
+_LARGEST_FRAME = 1_000_000
+# Each line may end the frame, and finding out means parsing all of it.
+_MOST_LINES = 1000
+
+
+class GarbledError(Exception):
+    def __init__(self, body: bytes) -> None:
+        self.text = body[:_LARGEST_FRAME].decode(errors="replace")
+
+
+class FrameReader:
+    def __init__(self) -> None:
+        self._line = bytearray()
+        self._frame = b""
+        self._lines = 0
+        self._in_event = False
+
+    def feed(self, chunk: bytes) -> Iterator[Json]:
+        # Split bytes, and at LF alone: a chunk may end inside a character, and U+2028 is legal in JSON.
+        *endings, rest = chunk.split(b"\n")
+        for ending in endings:
+            self._extend_line(ending)
+            line, self._line = bytes(self._line), bytearray()
+            yield from self._read(line.removeprefix(b"\xef\xbb\xbf").strip())
+        self._extend_line(rest)
+
+    def finish(self) -> Iterator[Json]:
+        yield from self.feed(b"\n")
+        if self._frame:
+            raise GarbledError(self._frame)
+
+    def _extend_line(self, part: bytes) -> None:
+        self._line += part
+        if len(self._frame) + len(self._line) > _LARGEST_FRAME or self._lines > _MOST_LINES:
+            raise GarbledError(self._frame + self._line)
+
+    def _read(self, line: bytes) -> Iterator[Json]:
+        if line.startswith(_NOT_DATA):
+            return
+        if not line and self._in_event and self._frame:
+            raise GarbledError(self._frame)
+        self._in_event = line.startswith(b"data:")
+        self._lines = self._lines + 1 if self._frame else 0
+        self._frame += line.removeprefix(b"data:").lstrip()
+        if self._frame == b"[DONE]":
+            self._frame = b""
+            yield DONE
+        elif self._frame == b"null":
+            self._frame = b""
+        elif line.endswith((b"}", b"]")) and (frame := parse(self._frame)) is not None:
+            self._frame = b""
+            yield frame
+
+
+def parse(body: bytes) -> Json | None:
+    try:
+        value = json.loads(body.decode(errors="replace"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    # Gemini wraps its errors in an array.
+    return value if isinstance(value, dict) else pick(dict, value, 0)

@@ -1,0 +1,102 @@
+"""OpenAI's chat completions, which most servers imitate."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from madcap_tui.llm.call import Text, Thinking
+from madcap_tui.llm.wire.fields import Json, amount, count, moment, pick
+from madcap_tui.llm.wire.format import Call, Listed, Tally, deltas
+from madcap_tui.llm.wire.frames import DONE
+
+CHAT_PATH = "/chat/completions"
+MODELS_PATH = "/models"
+MODELS_FIELD = "data"
+HEADERS: dict[str, str] = {}
+
+_CONTEXT_FIELDS = (
+    ("context_length",),
+    ("context_window",),
+    ("max_context_length",),
+    ("max_model_len",),
+    ("meta", "n_ctx"),
+)
+_LONGEST_REFUSAL = 2000
+# By whom a listing names as a model's owner. The fourth is LM Studio's; LiteLLM names OpenAI for every model.
+_OWN_WEIGHTS = {"llamacpp": True, "vllm": True, "sglang": True, "organization_owner": True, "openai": False}
+
+
+def body(call: Call) -> Json:
+    request = {
+        "model": call.model,
+        "messages": call.turns(),
+        "stream": True,
+        call.provider.cap_field: call.max_tokens,
+    }
+    if call.provider.asks_for_usage:
+        request["stream_options"] = {"include_usage": True}
+    if call.schema and call.provider.takes_schema:
+        named = {"name": call.schema["title"], "schema": call.schema, "strict": True}
+        request["response_format"] = {"type": "json_schema", "json_schema": named}
+    elif call.schema:
+        request["response_format"] = {"type": "json_object"}
+    return request
+
+
+def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
+    choice = pick(dict, frame, "choices", 0)
+    # A server that cannot stream sends one whole message.
+    delta = pick(dict, choice, "delta") or pick(dict, choice, "message")
+    tally.ended |= frame is DONE
+    tally.model = pick(str, frame, "model") or tally.model
+    tally.finish_reason = pick(str, choice, "finish_reason") or tally.finish_reason
+    tally.refusal = (tally.refusal + (pick(str, delta, "refusal") or ""))[:_LONGEST_REFUSAL]
+    if (
+        usage := pick(dict, frame, "usage")
+        or pick(dict, frame, "x_groq", "usage")
+        or pick(dict, choice, "usage")
+    ):
+        _count(usage, tally)
+    thinking = pick(str, delta, "reasoning_content") or pick(str, delta, "reasoning")
+    yield from deltas(thinking, pick(str, delta, "content"))
+    # Mistral's thinking models send a list of parts.
+    for part in pick(list, delta, "content") or ():
+        thoughts = (pick(str, each, "text") or "" for each in pick(list, part, "thinking") or ())
+        yield from deltas("".join(thoughts), pick(str, part, "text"))
+
+
+def _count(usage: Json, tally: Tally) -> None:
+    details = usage.get("prompt_tokens_details")
+    tally.input_tokens = count(usage, "prompt_tokens")
+    tally.cache_read_tokens = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
+    tally.cache_write_tokens = count(details, "cache_write_tokens")
+    # Some servers count thinking in the total alone.
+    tally.output_tokens = max(
+        count(usage, "completion_tokens"), count(usage, "total_tokens") - tally.input_tokens
+    )
+    tally.cost = amount(usage, "cost")
+    if usage.get("is_byok"):
+        # With the user's own key for the model's maker, OpenRouter's cost is only its fee.
+        upstream = amount(usage, "cost_details", "upstream_inference_cost")
+        tally.cost = None if upstream is None else upstream + (tally.cost or 0)
+
+
+def listed(entry: Any) -> Listed:
+    retired = (moment(entry, "shutdown_date") or math.inf) < time.time()
+    closed = False in (pick(bool, entry, "active"), pick(bool, entry, "capabilities", "completion_chat"))
+    outputs = pick(list, entry, "architecture", "output_modalities") or ["text"]
+    return Listed(
+        model=pick(str, entry, "id") or "",
+        chats=outputs == ["text"] and not retired and not closed,
+        own_weights=_OWN_WEIGHTS.get(pick(str, entry, "owned_by") or ""),
+        context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
+        size_bytes=count(entry, "meta", "size") or None,
+        released=moment(entry, "released_at") or moment(entry, "created"),
+        input_price=_per_million(amount(entry, "pricing", "prompt")),
+        output_price=_per_million(amount(entry, "pricing", "completion")),
+    )
+
+
+def _per_million(per_token: float | None) -> float | None:
+    return None if per_token is None else round(per_token * 1e6, 6)

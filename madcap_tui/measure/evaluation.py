@@ -1,0 +1,148 @@
+"""`madcap eval`: the user's own labelled questions, on live models, mode against mode."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Attachments, Mode, Usage
+from madcap_tui.core.errors import MadcapError, OverBudgetError, TooDearError, UsageError
+from madcap_tui.llm.funds import Funds
+from madcap_tui.measure.trials import Row, Trial, summarised
+from madcap_tui.service.casting import Seating
+from madcap_tui.service.service import Run, RunOptions, Service
+from madcap_tui.store.questions import Labelled
+
+# Past this many failures in a row, the cause is the provider and not the questions.
+MOST_FAILURES = 10
+# A budget of nothing would be taken for none given.
+_NEXT_TO_NOTHING = 1e-9
+
+Wanted = tuple[Mode, Labelled, str]
+"""A trial to make, with the key under which it is stored."""
+
+
+@dataclass
+class Evaluation:
+    service: Service
+    questions: Sequence[Labelled]
+    seatings: Mapping[Mode, Seating]
+    options: RunOptions
+    trials: dict[tuple[Mode, Labelled], Trial] = field(default_factory=dict)
+    _failures: int = 0
+    _stopped_by: MadcapError | None = None
+
+    async def run(self, jobs: int, on_trial: Callable[[], None], *, fresh: bool) -> None:
+        """Every trial is a stored run, so running this again goes on from where it stopped."""
+        setups = {mode: self._setup(mode) for mode in self.seatings}
+        wanted = [
+            (mode, each, _key(setup, each)) for each in self.questions for mode, setup in setups.items()
+        ]
+        if fresh:
+            stored = (self.service.history.trial(key) for _, _, key in wanted)
+            self.service.records.delete([*filter(None, stored)])
+        self.service.gateway.shared_funds = self._funds
+        waiting = iter(wanted)
+        async with asyncio.TaskGroup() as group:
+            for _ in range(jobs):
+                group.create_task(self._work(waiting, on_trial))
+        if isinstance(self._stopped_by, OverBudgetError):
+            raise self._out_of_funds(self._stopped_by)
+        if self._stopped_by:
+            raise self._stopped_by
+
+    def summary(self) -> list[Row]:
+        """A run that failed counts as wrong. Only questions that every mode has reached are compared."""
+        reached = [
+            each for each in self.questions if all((mode, each) in self.trials for mode in self.seatings)
+        ]
+        by_mode = {mode: [self.trials[mode, each] for each in reached] for mode in self.seatings}
+        return [summarised(mode, trials, by_mode.get("single")) for mode, trials in by_mode.items() if trials]
+
+    async def _work(self, waiting: Iterator[Wanted], on_trial: Callable[[], None]) -> None:
+        """A reason to stop cancels nothing, since the calls in flight are paid for."""
+        for mode, question, key in waiting:
+            if self._stopped_by:
+                return
+            try:
+                run = await self._played(mode, question, key)
+            except MadcapError as error:
+                self._stopped_by = error
+                return
+            trial = self.trials[mode, question] = _trial(run, question)
+            on_trial()
+            self._failures = self._failures + 1 if trial.error else 0
+            if self._failures >= MOST_FAILURES:
+                self._stopped_by = MadcapError(f"{MOST_FAILURES} runs in a row failed. {trial.error}")
+
+    async def _played(self, mode: Mode, question: Labelled, key: str) -> Run:
+        stored = self.service.history.trial(key)
+        run = self.service.open(stored) if stored else self._new_run(mode, question, key)
+        if run.state.last(events.Graded):
+            return run
+        # The shared funds pay. The run's own budget only decides whether it is worth starting.
+        budget = run.state.usage.against_budget + max(self._funds.left, _NEXT_TO_NOTHING)
+        await self.service.play(run, self.seatings[mode], budget, None)
+        if isinstance(run.failure, OverBudgetError):
+            raise run.failure
+        return run
+
+    @property
+    def _budget(self) -> float:
+        return self.options.budget or self.service.config.limits.budget
+
+    @cached_property
+    def _funds(self) -> Funds:
+        return Funds(self._budget)
+
+    def _out_of_funds(self, failure: OverBudgetError) -> MadcapError:
+        if isinstance(failure, TooDearError) and self._funds.left == self._budget:
+            runs = len(self.questions) * len(self.seatings) - len(self.trials)
+            return UsageError(f"{failure} That is for one run, and the eval has {runs:,} to make.")
+        return MadcapError(
+            f"This has used all that it can of its budget of ${self._budget:g}. "
+            "Run it again, with --budget if you like, to go on."
+        )
+
+    def _new_run(self, mode: Mode, question: Labelled, key: str) -> Run:
+        options = replace(self.options, mode=mode, use_profile=False)
+        return self.service.new_run(question.question, options, Attachments(), trial=key, gold=question.gold)
+
+    def _setup(self, mode: Mode) -> list[object]:
+        """What would make a stored run of the same question another trial. It is kept to plain data, so
+        that a later release finds the same trials."""
+        started = self._new_run(mode, Labelled("Any question?", ""), "").state.started
+        voting, pipeline = started.voting, started.pipeline
+        return [
+            mode,
+            self.seatings[mode].for_mode(mode, pipeline).cast.roles,
+            started.rounds if mode not in ("vote", "pipeline", "single") else None,
+            [each.focus for each in started.personas] if mode in ("debate", "review", "audit") else None,
+            [voting.rule, voting.threshold, voting.thrifty] if mode in ("vote", "roundtable") else None,
+            pipeline and pipeline.model_dump(exclude_defaults=True),
+        ]
+
+
+def _key(setup: list[object], question: Labelled) -> str:
+    plain = json.dumps([*setup, question.question, question.gold], sort_keys=True)
+    return hashlib.sha256(plain.encode()).hexdigest()
+
+
+def _trial(run: Run, question: Labelled) -> Trial:
+    """Grading is not the mode's own work, so its cost and time are left out."""
+    state = run.state
+    grading = sum((turn.usage for turn in state.turns.values() if turn.key.startswith("grade")), Usage())
+    usage = Usage(**{name: max(0, value - getattr(grading, name)) for name, value in state.usage})
+    trial = Trial(state.id, question.question, question.gold, usage, state.seconds)
+    if not ((graded := state.last(events.Graded)) and state.decision):
+        return replace(trial, error=str(run.failure))
+    return replace(
+        trial,
+        answer=graded.answer,
+        right=graded.right,
+        confidence=state.decision.label.confidence,
+        seconds=max(0, state.seconds - graded.seconds),
+    )

@@ -1,0 +1,144 @@
+"""`madcap lab`: from its options to its report."""
+
+import operator
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from madcap_tui.checks.families import Families
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
+from madcap_tui.core.text import counted
+from madcap_tui.measure.lab import scripted
+from madcap_tui.measure.lab.attacks import ATTACKS, NO_ATTACK, Attack
+from madcap_tui.measure.lab.question import Question, ratings_of
+from madcap_tui.measure.lab.replay import decide, measure
+from madcap_tui.measure.lab.report import Cell, DecisionRow, Report, Table
+from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
+from madcap_tui.voting.rules import RULES, Panel, Rule, learn
+from madcap_tui.voting.rules.learning import MEMORY
+
+_SCRIPTED_QUESTIONS = 1000
+_SCRIPTED_RATINGS = 200
+
+
+@dataclass(frozen=True)
+class Options:
+    votes: Path | None = None
+    """None for scripted members."""
+    panel: Sequence[str] = ()
+    learn_from: Path | None = None
+    rule: str | None = None
+    """None for all of them."""
+    attack: str | None = None
+    """None for no attack, then each in turn."""
+    attackers: int | None = None
+    """How many members attack, from the end of the panel. None for the largest minority."""
+    threshold: float = DEFAULT_THRESHOLD
+    decisions: bool = False
+    """Whether to report each question too: under `rule` or the default, and under `attack` or none."""
+
+
+def run_lab(options: Options, families: Families) -> Report:
+    _check(options)
+    if options.votes is None:
+        return _run_scripted(options)
+    trial = _Trial(
+        options,
+        Panel.of(options.panel, families),
+        _attackers(options, options.panel),
+        read_questions(options.votes, options.panel),
+        read_labelled(options.learn_from, options.panel)[-MEMORY:] if options.learn_from else [],
+    )
+    table = trial.table(f"Recorded answers in {options.votes.name}")
+    return Report(scripted=False, tables=(table,), decisions=trial.decisions())
+
+
+def _run_scripted(options: Options) -> Report:
+    attackers = _attackers(options, scripted.PANEL.members)
+    unrated = _Trial(
+        options, scripted.PANEL, attackers, scripted.multiple_choice(_SCRIPTED_QUESTIONS, seed=1)
+    )
+    rated = replace(unrated, labelled=scripted.multiple_choice(_SCRIPTED_RATINGS, seed=2))
+    numbers = replace(unrated, questions=scripted.estimates(_SCRIPTED_QUESTIONS, seed=3))
+    tables = (
+        unrated.table("Scripted members with no record"),
+        rated.table(f"Scripted members after {_SCRIPTED_RATINGS} ratings"),
+        numbers.deception_table("Scripted members agreeing on a number, one of them deceptive"),
+    )
+    return Report(scripted=True, tables=tables, decisions=unrated.decisions())
+
+
+@dataclass(frozen=True)
+class _Trial:
+    options: Options
+    panel: Panel
+    attackers: Sequence[str]
+    questions: Sequence[Question]
+    labelled: Sequence[Question] = ()
+
+    def table(self, title: str) -> Table:
+        attacks = [self.options.attack] if self.options.attack else [NO_ATTACK, *ATTACKS]
+        cells = [cell for attack in attacks for cell in self._cells(attack, operator.eq)]
+        return self._table(title, len(self.attackers), cells)
+
+    def deception_table(self, title: str) -> Table:
+        """For questions whose script holds the one attacker already."""
+        return self._table(title, 1, self._cells("deceptive", scripted.near_enough))
+
+    def decisions(self) -> tuple[DecisionRow, ...]:
+        if not self.options.decisions:
+            return ()
+        attack = Attack(self.options.attack or NO_ATTACK, self.attackers)
+        [rule] = self._rules([self.options.rule or DEFAULT_RULE], attack)
+        return tuple(decide(rule, attack.on_questions(self.questions)))
+
+    def _cells(self, attack_name: str, matches: Callable[[str, str], bool]) -> list[Cell]:
+        attack = Attack(attack_name, self.attackers)
+        rules = self._rules([self.options.rule] if self.options.rule else RULES, attack)
+        return list(measure(attack.name, rules, attack.on_questions(self.questions), matches))
+
+    def _rules(self, names: Collection[str], attack: Attack) -> list[Rule]:
+        """The attackers were at work on the labelled questions too."""
+        record = learn(attack.on_panel(self.panel), ratings_of(attack.on_questions(self.labelled)))
+        return [RULES[name](record, self.options.threshold) for name in names]
+
+    def _table(self, title: str, attackers: int, cells: list[Cell]) -> Table:
+        return Table(
+            title=title,
+            panel=tuple(self.options.panel) or self.panel.members,
+            attackers=attackers,
+            questions=len(self.questions),
+            ratings=len(self.labelled),
+            cells=tuple(cells),
+        )
+
+
+def _check(options: Options) -> None:
+    _check_choice("rule", options.rule, RULES)
+    _check_choice("attack", options.attack, [NO_ATTACK, *ATTACKS])
+    if not 0 < options.threshold <= 1:
+        raise UsageError(f"--threshold cannot be {options.threshold:g}. Give a share above 0, up to 1.")
+    if options.votes is None:
+        if options.panel or options.learn_from:
+            raise UsageError("--panel and --learn-from need a votes file. Name one, or leave them out.")
+    elif len(options.panel) < 2:
+        raise UsageError("A votes file needs a panel of two or more. Name its models: --panel A,B,C")
+    for member in options.panel:
+        if options.panel.count(member) > 1:
+            raise UsageError(f"{member} is in --panel more than once. Name each model once.")
+
+
+def _check_choice(kind: str, choice: str | None, known: Collection[str]) -> None:
+    if choice is not None and choice not in known:
+        raise UsageError(f"There is no {kind} called {choice}. Choose from {', '.join(known)}.")
+
+
+def _attackers(options: Options, members: Sequence[str]) -> Sequence[str]:
+    size = len(members)
+    count = max(1, (size - 1) // 2) if options.attackers is None else options.attackers
+    if not 0 <= count < size:
+        raise UsageError(
+            f"A panel of {size} cannot have {counted(count, 'attacker')}. Give --attackers 0 to {size - 1}."
+        )
+    return members[size - count :]

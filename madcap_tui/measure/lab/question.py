@@ -1,0 +1,17 @@
+"""What the lab replays."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from madcap_tui.voting.rules import Rating, Votes
+
+
+class Question(NamedTuple):
+    id: str | int
+    votes: Votes
+    """Of every member, in the panel's order."""
+    gold: str | None
+
+
+def ratings_of(questions: Iterable[Question]) -> list[Rating]:
+    return [Rating(question.votes, question.gold) for question in questions if question.gold is not None]

@@ -1,0 +1,126 @@
+"""Puts questions to the rules that live runs use.
+
+A rule sees who agrees with whom and how numbers are ordered, never what an answer says. So votes of
+the same shape are counted once, which is what makes a large file quick.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from madcap_tui.core.domain import Confidence
+from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.report import Cell, DecisionRow
+from madcap_tui.voting.rules import Rule, Vote, Votes
+from madcap_tui.voting.rules.labels import label
+from madcap_tui.voting.rules.votes import as_number
+
+_REMEMBERED_SHAPES = 20_000
+
+_Found = TypeVar("_Found")
+
+
+class _Shape(NamedTuple):
+    stand_ins: tuple[str | None, ...]
+    """Each member's answer, replaced by one that keeps only what a rule can see."""
+    confidences: tuple[float | None, ...]
+    originals: dict[str | None, str | None]
+
+    @staticmethod
+    def of(votes: Votes, members: Sequence[str]) -> "_Shape":
+        answers, confidences = zip(*(votes[member] for member in members), strict=True)
+        values = {answer: as_number(answer) for answer in dict.fromkeys(answers) if answer is not None}
+        numbers = sorted((value, answer) for answer, value in values.items() if value is not None)
+        stand_ins: dict[str | None, str | None] = {None: None}
+        stand_ins |= {answer: f"text {index}" for index, answer in enumerate(values)}
+        stand_ins |= {answer: str(rank) for rank, (_, answer) in enumerate(numbers)}
+        originals = {stand_in: answer for answer, stand_in in stand_ins.items()}
+        return _Shape(tuple(map(stand_ins.__getitem__, answers)), confidences, originals)
+
+
+class _OncePerShape(Generic[_Found]):
+    def __init__(self, rule: Rule, examine: Callable[[Rule, Votes], _Found]) -> None:
+        @lru_cache(_REMEMBERED_SHAPES)
+        def find(answers: tuple[str | None, ...], confidences: tuple[float | None, ...]) -> _Found:
+            return examine(rule, dict(zip(rule.panel.members, map(Vote, answers, confidences), strict=True)))
+
+        self._find = find
+        self._unstated = None if rule.reads_confidence else (None,) * len(rule.panel)
+
+    def __call__(self, shape: _Shape) -> _Found:
+        return self._find(shape.stand_ins, self._unstated or shape.confidences)
+
+
+@dataclass
+class _Score:
+    right: int = 0
+    refused: int = 0
+    misled: int = 0
+
+
+def measure(
+    attack: str, rules: Sequence[Rule], questions: Iterable[Question], matches: Callable[[str, str], bool]
+) -> Iterator[Cell]:
+    """The rules are all set up for one panel. `matches` says whether an answer is as good as the gold."""
+    results = [_OncePerShape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
+    scores = [_Score() for _ in rules]
+    asked = labelled = 0
+    for _, votes, gold in questions:
+        asked += 1
+        labelled += gold is not None
+        shape = _Shape.of(votes, rules[0].panel.members)
+        for result, score in zip(results, scores, strict=True):
+            leader, passed = result(shape)
+            score.refused += not passed
+            if gold is not None and (answer := shape.originals[leader]) is not None:
+                right = matches(answer, gold)
+                score.right += right
+                score.misled += passed and not right
+    for rule, score in zip(rules, scores, strict=True):
+        yield Cell(
+            attack=attack,
+            rule=rule.name,
+            accuracy=score.right / labelled if labelled else None,
+            refused=score.refused / asked,
+            misled=score.misled / labelled if labelled else None,
+        )
+
+
+class _Verdict(NamedTuple):
+    leader: str | None
+    passed: bool
+    probability: float | None
+    confidence: Confidence
+    calls: int
+
+
+def decide(rule: Rule, questions: Iterable[Question]) -> Iterator[DecisionRow]:
+    verdicts = _OncePerShape(rule, _verdict)
+    for question in questions:
+        shape = _Shape.of(question.votes, rule.panel.members)
+        verdict = verdicts(shape)
+        yield DecisionRow(
+            id=question.id,
+            answer=shape.originals[verdict.leader],
+            passed=verdict.passed,
+            probability=verdict.probability,
+            confidence=verdict.confidence,
+            calls=verdict.calls,
+        )
+
+
+def _verdict(rule: Rule, votes: Votes) -> _Verdict:
+    count = rule.count(votes)
+    confidence, _ = label(rule, votes, count)
+    return _Verdict(*count.result, rule.probability(count), confidence, len(heard_thriftily(rule, votes)))
+
+
+def heard_thriftily(rule: Rule, votes: Votes) -> Votes:
+    """The votes that `--thrifty` would have asked for."""
+    heard: dict[str, Vote] = {}
+    for member in rule.whom_to_ask:
+        heard[member] = votes[member]
+        if rule.settled(heard):
+            break
+    return heard

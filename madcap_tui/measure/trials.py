@@ -1,0 +1,95 @@
+"""What an eval found, as `--json` prints it and as tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Mode, Usage
+from madcap_tui.measure.accuracy import interval, paired_difference
+from madcap_tui.report.phrases import money
+from madcap_tui.report.tables import Table, percent
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One question in one mode."""
+
+    id: str
+    question: str
+    gold: str
+    usage: Usage
+    seconds: float
+    answer: str | None = None
+    right: bool = False
+    confidence: Confidence | None = None
+    error: str | None = None
+
+
+def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | None) -> Row:
+    right, usage = sum(trial.right for trial in trials), sum((trial.usage for trial in trials), Usage())
+    totals = {
+        "tokens": usage.input_tokens + usage.output_tokens,
+        "cost": usage.cost,
+        "seconds": sum(trial.seconds for trial in trials),
+    }
+    labelled = {
+        label: [trial.right for trial in trials if trial.confidence == label] for label in CONFIDENCE_ORDER
+    }
+    return {
+        "mode": mode,
+        "questions": len(trials),
+        "right": right,
+        "failed": sum(trial.error is not None for trial in trials),
+        "accuracy": right / len(trials),
+        "interval": interval(right, len(trials)),
+        "against_single": _difference(trials, single) if single and mode != "single" else None,
+        "by_label": {label: {"right": sum(found), "of": len(found)} for label, found in labelled.items()},
+        **totals,
+        "per_right_answer": {
+            name: total / right if right and total is not None else None for name, total in totals.items()
+        },
+        "runs": [
+            {
+                name: getattr(trial, name)
+                for name in ("id", "question", "gold", "answer", "right", "confidence", "error")
+            }
+            for trial in trials
+        ],
+    }
+
+
+def _difference(trials: Sequence[Trial], single: Sequence[Trial]) -> Row:
+    difference, *spread = paired_difference([each.right for each in trials], [each.right for each in single])
+    return {"difference": difference, "interval": spread}
+
+
+def summary_tables(summary: Sequence[Row]) -> Iterator[Table]:
+    notes = ["Intervals are at 95%. One that spans 0 shows no difference. A failed run counts as wrong."]
+    head = ("Mode", "Right", "Accuracy", "Against single", "Failed")
+    yield Table("Accuracy", head, list(map(_accuracy, summary)), notes)
+    labels = [
+        [row["mode"], *("{right} of {of}".format(**row["by_label"][label]) for label in CONFIDENCE_ORDER)]
+        for row in summary
+    ]
+    yield Table("Right, by label", ("Mode", *CONFIDENCE_ORDER), labels)
+    yield Table("For each right answer", ("Mode", "Tokens", "Cost", "Time"), list(map(_price, summary)))
+
+
+def _accuracy(row: Row) -> list[str]:
+    against = row["against_single"]
+    return [
+        row["mode"],
+        f"{row['right']} of {row['questions']}",
+        "{} ({:.0%} to {:.0%})".format(percent(row["accuracy"]), *row["interval"]),
+        "{:+.1%} ({:+.0%} to {:+.0%})".format(against["difference"], *against["interval"]) if against else "",
+        str(row["failed"]),
+    ]
+
+
+def _price(row: Row) -> list[str]:
+    if not row["right"]:
+        return [row["mode"], "–", "–", "–"]
+    each = row["per_right_answer"]
+    return [row["mode"], f"{each['tokens']:,.0f}", money(each["cost"]), f"{each['seconds']:.1f} s"]

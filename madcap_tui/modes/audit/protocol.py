@@ -1,0 +1,161 @@
+"""An audit: drafts from several perspectives, cross-critique, a report, and marks on each point."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Message, Step
+from madcap_tui.core.panels import AuditPoint, Mark
+from madcap_tui.core.replies import PointMark, Verdict
+from madcap_tui.core.state import Turn
+from madcap_tui.engine import panel_prompts as panel_briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.noting import take_lesson
+from madcap_tui.engine.seat import Place, Seat
+from madcap_tui.engine.sections import bulleted
+from madcap_tui.engine.stage import Stage
+from madcap_tui.profile.note import LESSONS
+from madcap_tui.profile.precedents import bearing_on
+from madcap_tui.profile.rules import for_the_critic
+from madcap_tui.voting import agreement
+
+Points = dict[int, AuditPoint]
+
+
+@dataclass
+class _Auditor:
+    number: int
+    seat: Seat
+    brief: Sequence[Message]
+    view: str = ""
+    """Its draft, and then its revisions."""
+
+    def place(self, step: Step, number: int, detail: str = "") -> Place:
+        return Place(f"round{number}/member{self.number}/{step}{detail}", step, number, self.number)
+
+
+async def audit(stage: Stage) -> None:
+    auditors = _auditors(stage)
+    critiques = await _draft_and_cross(auditors)
+    drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
+    report = await stage.judge.ask(
+        Place("report", "report", 1), panel_briefs.for_reporter(stage.setting, drafts), forms.report()
+    )
+
+    proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
+    proposed += [AuditPoint(text=point.text, standing=point.standing, marks=()) for point in report.points]
+    points = unmarked = dict(enumerate(proposed, 1))
+    for number in range(1, stage.state.round_limit + 2):
+        if number > 1:
+            unmarked = await _revise(
+                stage, auditors, number, {at: each for at, each in points.items() if not each.agreed}
+            )
+        points |= await _mark(stage, auditors, number, unmarked)
+        stage.record(events.Audited(round=number, points=tuple(points.values())))
+        if passed := agreement.audit_passes(list(points.values())):
+            break
+
+    conclusion, *rest = points.values()
+    verdict = Verdict(
+        answer=conclusion.text,
+        explanation=_explanation(rest),
+        uncertainty=report.uncertainty,
+        unchecked=report.unchecked,
+        confidence=report.confidence,
+    )
+    await stage.conclude(verdict, needs_human=not passed)
+    await take_lesson(stage, [text for texts in critiques.values() for text in texts])
+
+
+def _explanation(points: Sequence[AuditPoint]) -> str:
+    lists = {
+        "All agree:": [point.text for point in points if point.agreed],
+        "Still disputed:": [point.text for point in points if not point.agreed],
+    }
+    return "\n\n".join(f"{lead}\n\n{bulleted(texts)}" for lead, texts in lists.items() if texts)
+
+
+def _auditors(stage: Stage) -> list[_Auditor]:
+    state = stage.state
+    notes = stage.notes()
+    allowed = bearing_on(notes, stage.question.text, remote=stage.remote)
+    memory = state.last(events.MemorySent)
+    # A resumed run keeps what it was sent, unless a seat has since moved off this machine.
+    if memory is None or (stage.remote and memory.local_only):
+        memory = events.MemorySent(
+            lessons=for_the_critic(notes, LESSONS, date.today()),
+            precedents=tuple(f"{note.question} Decided: {note.text}" for note in allowed),
+            sources=tuple(each.run for note in allowed for each in note.evidence),
+            local_only=any(note.local_only for note in allowed),
+        )
+        stage.emit(memory)
+    return [
+        _Auditor(
+            number,
+            seat,
+            panel_briefs.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
+        )
+        for number, (seat, persona) in enumerate(stage.auditors, 1)
+    ]
+
+
+async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
+    """Each draft's critiques start the moment that it is done."""
+    alone = len({auditor.seat.name for auditor in auditors}) == 1
+
+    async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
+        author.view = await author.seat.say(author.place("draft", 1), panel_briefs.to_draft(author.brief))
+        return author.number, await everyone(
+            reader.seat.say(
+                reader.place("cross", 1, str(author.number)), panel_briefs.to_cross(reader.brief, author.view)
+            )
+            for reader in auditors
+            if reader is not author and (reader.seat.name != author.seat.name or alone)
+        )
+
+    return dict(await everyone(map(draft_and_cross, auditors)))
+
+
+async def _mark(
+    stage: Stage, auditors: Sequence[_Auditor], number: int, points: Mapping[int, AuditPoint]
+) -> Points:
+    texts = {at: point.text for at, point in points.items()}
+
+    async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
+        prompt = panel_briefs.to_mark(auditor.brief, auditor.view, texts)
+        place = auditor.place("mark", number)
+        given = (await auditor.seat.ask(place, prompt, forms.marking(list(texts)))).marks
+        turn = stage.state.turns[place.key]
+        return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
+
+    everyones = await everyone(map(marks_of, auditors))
+    return {
+        at: point.model_copy(update={"marks": tuple(marks[at] for marks in everyones)})
+        for at, point in points.items()
+    }
+
+
+def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
+    """The turn says who marked, since a resume may have seated another model."""
+    reason = " ".join(mark.reason for mark in given if not mark.agree) if given else "It gave no mark."
+    agrees = bool(given) and all(mark.agree for mark in given)
+    return Mark(member=turn.title, seat=turn.seat, agrees=agrees, reason=reason)
+
+
+async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
+    revisions = await everyone(
+        each.seat.say(each.place("revise", number), panel_briefs.to_revise(each.brief, each.view, disputed))
+        for each in auditors
+    )
+    for auditor, revision in zip(auditors, revisions, strict=True):
+        auditor.view += f"\n\n{revision}"
+    prompt = panel_briefs.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
+    reply = await stage.judge.ask(
+        Place(f"round{number}/report", "report", number), prompt, forms.revision(list(disputed))
+    )
+    reworded = {each.point: each.text for each in reply.points}
+    return {
+        at: point.model_copy(update={"text": reworded.get(at, point.text)}) for at, point in disputed.items()
+    }

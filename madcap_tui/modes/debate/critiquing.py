@@ -1,0 +1,113 @@
+"""The Critics attack the claims, all at once and blind to one another."""
+
+from contextlib import suppress
+from itertools import chain, combinations
+
+from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
+from madcap_tui.core import events
+from madcap_tui.core.domain import Objection
+from madcap_tui.core.replies import Restatement
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.gather import survivors
+from madcap_tui.engine.seat import Place, SeatError
+from madcap_tui.engine.second_reading import while_checking
+from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.debate.restating import check_claims, restaters
+
+
+async def critique(stage: Stage, number: int) -> None:
+    """The Critics start while the second reader reads, unless the claims are already known to need a mend."""
+    state, restated = stage.state, stage.state.rounds[number - 1].restated
+    assert restated
+    if state.rounds[number - 1].critiqued:
+        return
+
+    async def attacks() -> list[list[Objection]]:
+        return await survivors(_attack(stage, number, critic) for critic in range(1, len(stage.critics) + 1))
+
+    if restated.reading:
+        replies = await attacks()
+    else:
+        at_once = bool(stage.reader_of(restaters(stage, number))) and not any(
+            each.firm for each in restated.drift
+        )
+        replies = await while_checking(
+            restated, check_claims(stage, restated), stage.emit, attacks, at_once=at_once
+        )
+    raised = [each for reply in replies for each in reply if not only_copies(each, state)]
+    only_copied = {each.critics for reply in replies for each in reply} - {each.critics for each in raised}
+    distinct = merged(raised, identical_pairs(raised))
+    repeats = await _repeats(stage, number, distinct)
+    objections = merged(distinct, repeats, first=len(state.objections) + 1)
+    stage.emit(
+        events.Critiqued(
+            round=number, objections=tuple(objections), only_copied=tuple(sorted(chain(*only_copied)))
+        )
+    )
+
+
+async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
+    seat, persona = stage.critics[critic - 1]
+    readings = [
+        briefs.Reading(
+            Restatement(claims=list(each.restated.claims)),
+            each.restated.exhibits,
+            _own_critique(stage, each.number, critic),
+        )
+        for each in stage.state.rounds
+        if each.restated
+    ]
+    claims = len(readings[-1].restatement.claims)
+    exhibits = [*stage.question.exhibits, *(each for reading in readings for each in reading.exhibits)]
+    labels = {each.label.casefold(): each.label for each in exhibits}
+    prompt = briefs.for_critic(
+        stage.question, stage.earlier_questions, readings, stage.state.notes_sent or (), persona
+    )
+    reply = await seat.ask(
+        Place(_key(number, critic), "critique", number, critic),
+        prompt,
+        forms.critique(claims, has_exhibits=bool(labels)),
+    )
+    return [
+        Objection(
+            number=0,
+            round=number,
+            claim=raised.claim if 1 <= raised.claim <= claims else None,
+            exhibit=None if 1 <= raised.claim <= claims else _label(raised.exhibit, labels),
+            text=raised.text,
+            severity=raised.severity,
+            critics=(critic,),
+        )
+        for raised in reply.objections
+    ]
+
+
+def _label(given: str, labels: dict[str, str]) -> str | None:
+    """Models write "Exhibit 2", "[Exhibit 2]" and "2"."""
+    name = given.strip("[]` ").casefold()
+    return labels.get(name) or labels.get(f"exhibit {name}")
+
+
+def _key(number: int, critic: int) -> str:
+    return f"round{number}/critic{critic}"
+
+
+def _own_critique(stage: Stage, number: int, critic: int) -> str:
+    turn = stage.state.turns.get(_key(number, critic))
+    return turn.text if turn and turn.status == "done" else ""
+
+
+async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> list[tuple[int, int]]:
+    """Shared words prove little, so the Judge is asked, but only when two Critics attack one claim."""
+    if any(
+        (one.claim, one.exhibit) == (other.claim, other.exhibit) and one.critics != other.critics
+        for one, other in combinations(objections, 2)
+    ):
+        with suppress(SeatError):
+            place = Place(f"round{number}/merge", "merge", number)
+            reply = await stage.restater.ask(
+                place, briefs.for_merger(objections), forms.duplicates(len(objections))
+            )
+            return [(repeat.objection, repeat.same_as) for repeat in reply.repeats]
+    return []

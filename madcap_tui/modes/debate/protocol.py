@@ -1,0 +1,46 @@
+"""The debate: answer, restate, critique, rebut, rule, and take a note.
+
+Every step skips what the run's events already hold, so running this again resumes it.
+"""
+
+from itertools import count
+
+from madcap_tui.checks.ledger import position_in
+from madcap_tui.engine import memory
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.noting import send_notes, take_note
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.debate.critiquing import critique
+from madcap_tui.modes.debate.restating import Restating
+
+
+async def debate(stage: Stage) -> None:
+    state = stage.state
+    send_notes(stage)
+    for number in count(max(1, len(state.rounds))):
+        if state.verdict_called:
+            break
+        async with Restating(stage, number) as restating:
+            await answer(stage, number)
+            if number <= state.round_limit:
+                await restating.finish()
+                await critique(stage, number)
+        if not state.rounds[number - 1].contested and number >= state.rounds_owed:
+            break
+    await rule(stage)
+    await take_note(stage)
+
+
+async def answer(stage: Stage, number: int) -> None:
+    so_far = memory.exchanges(stage.state)[: number - 1]
+    prompt = briefs.for_answerer(stage.question, so_far, stage.earlier)
+    await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
+
+
+async def rule(stage: Stage) -> None:
+    prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
+    *earlier, last = (each.answer or "" for each in stage.state.answered_rounds)
+    await stage.conclude(verdict, position=position_in(last) if earlier else last)

@@ -1,0 +1,163 @@
+"""The bottleneck: an answer becomes neutral claims, which are checked for drift.
+
+Finished paragraphs are restated while the Answerer is still writing, so that only the last is waited for.
+"""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from itertools import chain, pairwise
+from typing import Self
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Drift
+from madcap_tui.core.state import Turn
+from madcap_tui.core.text import digest
+from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.second_reading import checked_and_mended, compare
+from madcap_tui.engine.sections import numbered
+from madcap_tui.engine.stage import Stage
+from madcap_tui.parsing.cutting import blocks, finished_part, worth_a_call
+
+# Enough of the answer before a part to tell what its first words refer to.
+_CONTEXT_LENGTH = 200
+
+
+class Restating:
+    """Enter it before the Answerer starts on round `number`, and call `finish` once it has ended."""
+
+    def __init__(self, stage: Stage, number: int) -> None:
+        self._stage, self._number = stage, number
+        self._begun: dict[str, asyncio.Task[list[str]]] = {}
+        self._abandoned: list[asyncio.Task[list[str]]] = []
+
+    async def __aenter__(self) -> Self:
+        self._stage.listeners.append(self._heard)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._stage.listeners.remove(self._heard)
+        self._abandon()
+        await asyncio.gather(*self._abandoned, return_exceptions=True)
+
+    async def finish(self) -> None:
+        stage, number = self._stage, self._number
+        if stage.state.rounds[number - 1].restated:
+            return
+        text = stage.lifted_exchanges()[number - 1].answer
+        edges = [*self._cuts_in(text), len(text)]
+        parts = await everyone(
+            self._part(text, start, end) for start, end in pairwise(edges) if text[start:end].strip()
+        )
+        stage.emit(await _restated(stage, number, chain.from_iterable(parts)))
+
+    def _heard(self, event: events.Event) -> None:
+        stage, key = self._stage, f"round{self._number}/answer"
+        if not isinstance(event, events.Streamed | events.TryFailed) or event.key != key:
+            return
+        turn = stage.state.turns[key]
+        if isinstance(event, events.TryFailed) or event.restart:
+            self._abandon()
+        elif "\n" in turn.text[-len(event.text) - 1 :] and self._may_begin(thinking_seen=bool(turn.thinking)):
+            if self._number > 1:
+                stage.lifted_exchanges()
+            # On a copy, so that code in a reply that is then discarded takes no label.
+            text, _ = deepcopy(stage.exhibits).lift_from_answer(finished_part(turn.text).strip())
+            start = self._cuts_in(text)[-1]
+            if worth_a_call(text, start):
+                stage.emit(
+                    events.AnswerCut(round=self._number, start=start, end=len(text), digest=digest(text))
+                )
+                self._part(text, start, len(text))
+
+    def _may_begin(self, *, thinking_seen: bool) -> bool:
+        stage = self._stage
+        might_be_thinking = not thinking_seen and stage.answerer.may_think_unmarked
+        return self._number <= stage.state.round_limit and not might_be_thinking and stage.restater.is_free
+
+    def _cuts_in(self, text: str) -> list[int]:
+        """From 0. A cut counts only while the text before it is still the same."""
+        edges = [0]
+        for cut in self._stage.state.all(events.AnswerCut):
+            if (cut.round, cut.start) == (self._number, edges[-1]) and cut.digest == digest(text[: cut.end]):
+                edges.append(cut.end)
+        return edges
+
+    def _part(self, text: str, start: int, end: int) -> asyncio.Task[list[str]]:
+        key = f"round{self._number}/restate{start}-{digest(text[:end])}"
+        if key not in self._begun:
+            place = Place(key, "restate", self._number)
+            part = _claims(self._stage, place, text[start:end].strip(), before=_last_paragraphs(text[:start]))
+            self._begun[key] = asyncio.create_task(part)
+        return self._begun[key]
+
+    def _abandon(self) -> None:
+        while self._begun:
+            _, task = self._begun.popitem()
+            task.cancel()
+            self._abandoned.append(task)
+
+
+async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
+    """The restatement as it is to stand: read by a second model, and mended once if it drifted."""
+    from madcap_tui.checks.fidelity.check import mended_claims, with_changes
+
+    number = draft.round
+    text = stage.lifted_exchanges()[number - 1].answer
+
+    async def check(restated: events.Restated, name: str) -> events.Restated:
+        claims, place = restated.claims, Place(f"round{number}/{name}", "read", number)
+        prompt = briefs.for_claims_reader(stage.question.text, text, claims)
+        found = await compare(
+            stage, place, restaters(stage, number), prompt, [text, "\n".join(claims), numbered(claims)]
+        )
+        passages = (
+            with_changes(restated.passages, claims, found.changes) if found.was_made else restated.passages
+        )
+        return restated.model_copy(update={"reading": found.reading, "passages": tuple(passages)})
+
+    async def mend(first: events.Restated) -> events.Restated:
+        place, drift = (
+            Place(f"round{number}/restate-again", "mend", number),
+            [each for each in first.drift if each.firm],
+        )
+        fresh = await _restated(stage, number, await _claims(stage, place, text, drift=drift))
+        return await _restated(stage, number, mended_claims(text, first, fresh))
+
+    return await checked_and_mended(draft, check, mend)
+
+
+def restaters(stage: Stage, number: int) -> list[Turn]:
+    return [
+        turn
+        for turn in stage.state.turns.values()
+        if turn.step in ("restate", "mend") and turn.round == number
+    ]
+
+
+def _last_paragraphs(text: str) -> str:
+    paragraphs, kept = list(blocks(text)), ""
+    while paragraphs and len(kept) < _CONTEXT_LENGTH:
+        kept = paragraphs.pop() + kept
+    return kept.strip()
+
+
+async def _claims(
+    stage: Stage, place: Place, text: str, *, before: str = "", drift: Sequence[Drift] = ()
+) -> list[str]:
+    prompt = briefs.for_restater(stage.question.text, text, before=before, drift=drift)
+    return (await stage.restater.ask(place, prompt, forms.restatement(text))).claims
+
+
+async def _restated(stage: Stage, number: int, claims: Iterable[str]) -> events.Restated:
+    from madcap_tui.checks.fidelity.check import align
+
+    exchange, distinct = stage.lifted_exchanges()[number - 1], tuple(dict.fromkeys(claims))
+    # In a thread, since a long answer takes long enough to stall the keys.
+    passages = await asyncio.to_thread(align, exchange.answer, distinct, stage.question.text)
+    return events.Restated(
+        round=number, claims=distinct, exhibits=tuple(exchange.exhibits), passages=tuple(passages), mended=()
+    )

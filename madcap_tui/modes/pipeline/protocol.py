@@ -1,0 +1,50 @@
+"""A pipeline: a graph of steps, each started when its own inputs are ready. The last gives the verdict."""
+
+import asyncio
+
+from madcap_tui.checks.findings import checked
+from madcap_tui.core import events, pipelines
+from madcap_tui.core.panels import PipelineStep
+from madcap_tui.core.replies import Verdict
+from madcap_tui.engine import panel_prompts as panel_briefs
+from madcap_tui.engine import schemas as forms
+from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.sections import ExhibitsOnce
+from madcap_tui.engine.stage import Stage
+
+
+async def pipeline(stage: Stage) -> None:
+    graph = stage.state.started.pipeline
+    assert graph
+    depths, (last,) = pipelines.depths(graph), pipelines.ends(graph)
+    work: dict[str, asyncio.Task[str]] = {}
+
+    async def run(step: PipelineStep, number: int) -> str:
+        inputs = {name: await work[name] for name in step.inputs}
+        place = Place(f"step/{step.name}", "work", depths[step.name], number)
+        return await stage.seat_for(step).say(
+            place, panel_briefs.for_step(stage.setting, step, inputs, last=False)
+        )
+
+    # Inputs first: a task may start the moment that it is made, and looks theirs up.
+    for number, step in sorted(enumerate(graph.steps, 1), key=lambda each: depths[each[1].name]):
+        if step is not last:
+            work[step.name] = asyncio.create_task(run(step, number))
+    await everyone(work.values())
+
+    # Code that a step wrote gets a label, so that a finding can point into it.
+    exhibits, inputs, shown = stage.question.exhibits, {}, ExhibitsOnce()
+    shown(exhibits)
+    for name in last.inputs:
+        text, lifted = stage.exhibits.lift_from_answer(work[name].result())
+        inputs[name] = f"{text}\n\n{shown(lifted)}".strip()
+        exhibits += lifted
+    seat, prompt = stage.seat_for(last), panel_briefs.for_step(stage.setting, last, inputs, last=True)
+    verdict: Verdict
+    if last.findings:
+        verdict = found = await seat.ask(stage.verdict_place, prompt, forms.findings())
+        stage.record(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
+    else:
+        verdict = await seat.ask(stage.verdict_place, prompt, forms.conclusion())
+    await stage.conclude(verdict, basis="\n\n".join(work[name].result() for name in last.inputs))

@@ -1,0 +1,58 @@
+"""Turns the labels by which seats cite exhibits into something that a reader can see."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from madcap_tui.core.domain import Exhibit
+from madcap_tui.parsing.exhibits import fenced
+
+_LABEL = r"exhibit[ ]?(?P<number>\d{1,6})(?!\d)"
+# Code is matched first, so that a label inside it is left alone.
+_CITATION = re.compile(
+    rf"(?P<code>(?<!`)(?P<ticks>`++)(?!\[?exhibit[ ]?\d++\]?`)(?s:.{{1,20000}}?)(?P=ticks))"
+    rf"|(?P<alone>^[ \t]*+)?(?P<mark>\*\*|`)?(?P<open>\[)?(?<![a-z]){_LABEL}(?(open)\])(?(mark)(?P=mark))"
+    r"(?P<to_the_end>[ \t]*+$)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONGEST_EXCERPT = 48
+
+
+def cited(text: str, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
+    labels = {_label(match) for match in _CITATION.finditer(text)}
+    return [each for each in dict.fromkeys(exhibits) if each.label in labels]
+
+
+def block(exhibit: Exhibit) -> str:
+    """The exhibit as Markdown."""
+    return exhibit.content.strip("\n") if exhibit.is_table else fenced(exhibit.content, exhibit.language)
+
+
+def without_labels(
+    text: str, exhibits: Iterable[Exhibit], superseded: Collection[Exhibit] = (), *, blocks: bool = False
+) -> str:
+    """Replace each label by its exhibit's first words; with `blocks`, one alone on its line by all of it."""
+    by_label = {each.label: each for each in exhibits}
+
+    def shown(match: re.Match[str]) -> str:
+        if not (exhibit := by_label.get(_label(match))):
+            return match[0]
+        if blocks and match["alone"] is not None and match["to_the_end"] is not None:
+            return (
+                f"\nSuperseded:\n\n{block(exhibit)}\n" if exhibit in superseded else f"\n{block(exhibit)}\n"
+            )
+        return (match["alone"] or "") + _excerpt(exhibit) + (" (superseded)" if exhibit in superseded else "")
+
+    return _CITATION.sub(shown, text).strip("\n")
+
+
+def _label(match: re.Match[str]) -> str:
+    return f"Exhibit {match['number']}"
+
+
+def _excerpt(exhibit: Exhibit) -> str:
+    """Only its first line, since lines that are run together would read as broken code."""
+    first, _, rest = exhibit.content.replace("`", "").strip().partition("\n")
+    words = " ".join((first.strip("| ") if exhibit.is_table else first).split()) + (" …" if rest else "")
+    if len(words) > _LONGEST_EXCERPT:
+        words = words[:_LONGEST_EXCERPT].rsplit(" ", 1)[0] + " …"
+    return f"`{words}`"

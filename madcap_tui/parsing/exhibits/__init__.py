@@ -1,0 +1,58 @@
+"""Code, tables and pasted output are evidence: lifted out of prose, they pass the barriers unchanged."""
+
+import re
+from collections.abc import Iterable
+
+from madcap_tui.core.domain import Exhibit
+from madcap_tui.parsing.exhibits.span import Span
+
+
+def fenced(content: str, language: str = "") -> str:
+    """A fence longer than any inside `content`, which therefore cannot close it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    body = content.removesuffix("\n")
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+class Exhibits:
+    """The exhibits of one conversation. The same code always gets the same label."""
+
+    def __init__(self) -> None:
+        self._by_content: dict[str, Exhibit] = {}
+
+    def admit(self, attachments: Iterable[Exhibit]) -> None:
+        """Attachments keep their names, and code that quotes one whole points to it."""
+        for each in attachments:
+            self._by_content.setdefault(_identity(each.content), each)
+
+    def lift_from_question(self, question: str) -> tuple[str, list[Exhibit]]:
+        """The question with a label in place of each piece of data, fenced or not."""
+        # Imported late, since compiling the patterns would slow every command's start.
+        from madcap_tui.parsing.exhibits.question import data_in_question
+
+        return self._lift(question, data_in_question(question))
+
+    def lift_from_answer(self, answer: str) -> tuple[str, list[Exhibit]]:
+        """The answer with a label in place of each block of code and each table."""
+        from madcap_tui.parsing.exhibits.answer import data_in_answer
+
+        return self._lift(answer, data_in_answer(answer))
+
+    def _lift(self, text: str, spans: Iterable[Span]) -> tuple[str, list[Exhibit]]:
+        parts, lifted, done = [], [], 0
+        for span in spans:
+            if span.is_prose:
+                stays = span.content.rstrip()
+            else:
+                label = f"Exhibit {len(self._by_content) + 1}"
+                exhibit = Exhibit(label=label, content=span.content, language=span.language)
+                lifted.append(self._by_content.setdefault(_identity(span.content), exhibit))
+                stays = f"[{lifted[-1].label}]"
+            parts += [text[done : span.start], stays]
+            done = span.end
+        return "".join([*parts, text[done:]]), lifted
+
+
+def _identity(code: str) -> str:
+    """Indentation counts: it may be the very fix."""
+    return code.replace("\r\n", "\n").lstrip("\n").rstrip()

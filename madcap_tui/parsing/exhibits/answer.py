@@ -1,0 +1,73 @@
+"""Finds the code, tables and output in an answer, which is Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from madcap_tui.parsing.exhibits.blocks import data_blocks
+from madcap_tui.parsing.exhibits.signs import is_plain_words
+from madcap_tui.parsing.exhibits.span import Line, Span, language_of, lines_of
+from madcap_tui.parsing.markdown.parser import markdown
+
+_MAY_HOLD_DATA = re.compile(r"```|~~~|\||\t| {4}")
+_PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "none"}
+_CODE_MARKS = re.compile(r"[=;{}<>|$\\#]|\w\(|(?:^|\s)--?[a-z]|^\s{2,}|^\s*[\w.-]+:(\s\S+)?$")
+_TABLE_MARGIN = re.compile(r"^(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t](?![ \t]*\|[ \t]*:?-))*+")
+_ROW_MARGIN = re.compile(r"^[ \t>]*+")
+
+
+def data_in_answer(answer: str) -> Iterator[Span]:
+    """A block that holds a speech is not data: it would carry rhetoric past the restatement."""
+    if not _MAY_HOLD_DATA.search(answer):
+        return
+    lines = lines_of(answer)
+    for token in markdown().parse(answer):
+        if token.map is None or token.type not in ("table_open", "fence", "code_block"):
+            continue
+        rows = lines[slice(*token.map)]
+        if token.type == "table_open":
+            yield _table(rows)
+            continue
+        is_fence, language = token.type == "fence", language_of(token.info)
+        content = _with_endings(token.content, rows[1:] if is_fence else rows)
+        closed = len(rows) > token.content.count("\n") + 1 and token.markup in rows[-1].text
+        is_prose = (is_fence and not closed) or _is_speech(content, language if is_fence else "text")
+        if is_fence or not is_prose:
+            yield Span(rows[0].start, rows[-1].end, content, language, is_prose)
+
+
+def _table(lines: Sequence[Line]) -> Span:
+    # Markdown takes a sentence right under a table for one more row.
+    rows = lines[: next((at for at, line in enumerate(lines) if at > 1 and "|" not in line.text), None)]
+    header, *body = rows
+    texts = [_TABLE_MARGIN.sub("", header.text), *(_ROW_MARGIN.sub("", row.text) for row in body)]
+    return Span(header.start, rows[-1].end, _with_endings("\n".join(texts), rows), "table")
+
+
+def _with_endings(content: str, lines: Sequence[Line]) -> str:
+    """Put back the CRLFs that the parser has turned into line feeds."""
+    texts = content.removesuffix("\n").split("\n") if content else []
+    return "".join(
+        text + ("\r\n" if line.ending == "\r\n" else "\n") for text, line in zip(texts, lines, strict=False)
+    )
+
+
+def _is_speech(content: str, language: str) -> bool:
+    """A block is judged by what it holds too, since any tag can be put on a speech."""
+    lines = [line for line in content.splitlines() if line.strip()]
+    if language.lower() in _PROSE_LANGUAGES:
+        sentences = sum(map(is_plain_words, lines))
+        mostly_sentences = sentences * 2 >= len(lines)
+    else:
+        sentences = sum(_is_sentence(line, language) for line in lines)
+        mostly_sentences = sentences * 2 > len(lines) - (0 if language else 1)
+    return mostly_sentences and sum(len(span.content) for span in data_blocks(content)) * 2 <= len(content)
+
+
+def _is_sentence(line: str, language: str) -> bool:
+    words, ends = line.split(), line.rstrip().endswith((".", "!", "?")) and not line.endswith(" .")
+    if language and words[0].islower():
+        return False
+    could_be_code = bool(language) or sum(map(str.isupper, words)) > 1
+    return not _CODE_MARKS.search(line) and (
+        len(words) >= 3 if ends else len(words) >= 6 and not could_be_code
+    )

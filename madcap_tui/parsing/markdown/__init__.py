@@ -1,0 +1,1 @@
+"""The Markdown parser for what models write."""

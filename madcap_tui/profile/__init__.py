@@ -1,0 +1,1 @@
+"""Notes on a model's weaknesses, and their curation."""

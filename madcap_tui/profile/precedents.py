@@ -1,0 +1,45 @@
+"""The user's decisions on audits that could not agree, and which later audits hear of them."""
+
+from datetime import date
+
+from madcap_tui.core.state import RunState
+from madcap_tui.parsing.words.stems import content_words
+from madcap_tui.profile import rules as profile
+from madcap_tui.profile.note import MAX_NOTE_LENGTH, PRECEDENTS, Evidence, Notes
+
+# The share of the longer question's content words that the other must hold too.
+SIMILAR = 0.45
+MOST_SENT = 3
+
+
+def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
+    assert state.rephrased
+    return profile.added(
+        [note for note in notes if not (note.model == PRECEDENTS and profile.backed_by([note], state.id))],
+        today,
+        model=PRECEDENTS,
+        text=decision[:MAX_NOTE_LENGTH],
+        count=1,
+        question=state.rephrased.text,
+        local_only=not any(seating.remote for seating in state.seatings),
+        evidence=[Evidence(run=state.id, objections=())],
+    )
+
+
+def bearing_on(notes: Notes, question: str, *, remote: bool) -> Notes:
+    words = content_words(question)
+
+    def likeness(earlier: str) -> float:
+        other = content_words(earlier)
+        shared = len(words & other)
+        return shared / max(len(words), len(other)) if shared >= 2 else 0.0
+
+    usable = [
+        note
+        for note in profile.about(notes, PRECEDENTS)
+        if note.mark != "muted" and not (remote and note.local_only)
+        if note.mark == "pinned" or likeness(note.question or "") >= SIMILAR
+    ]
+    # The sort is stable, so of two alike the newer comes first.
+    usable.reverse()
+    return sorted(usable, key=lambda note: (note.mark is None, -likeness(note.question or "")))[:MOST_SENT]

@@ -1,0 +1,156 @@
+"""The profile's rules: which notes count, merge, surface and make room. Lists go in, new lists come out."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Any
+
+from madcap_tui.core.domain import NoteStatus, Objection
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.state import RunState
+from madcap_tui.parsing.words.stems import content_words
+from madcap_tui.profile.note import (
+    CANDIDATE_AT,
+    LESSONS,
+    PRECEDENTS,
+    SURFACES_AT,
+    Evidence,
+    Notes,
+    ProfileNote,
+)
+
+CAPACITY = 10
+DORMANT_AFTER_DEBATES = 30
+DORMANT_AFTER_DAYS = 30
+
+# A figure, a file or identifier, or a capitalised name inside a sentence.
+_SPECIFIC = re.compile(
+    r"(?<![\w^-])\d[\d,.]*\d|\b\w{1,80}(?:[._]\w{2,})+|(?<=[a-z,] )[A-Z][a-z]\w+|[A-Z][a-z]+[A-Z]\w+",
+    re.ASCII,
+)
+
+
+class ProfileFullError(UsageError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The profile is full: it holds {CAPACITY} notes that are corroborated or your own. "
+            "Delete, merge, pin or mute one to make room."
+        )
+
+
+def status(note: ProfileNote, today: date) -> NoteStatus:
+    if note.model == LESSONS and note.mark != "muted":
+        return "promoted" if note.mark else "candidate" if note.count >= CANDIDATE_AT else "correction"
+    if note.mark or note.model == PRECEDENTS:
+        return note.mark or "precedent"
+    quiet_days = (today - note.last_seen).days if note.last_seen else 0
+    if note.quiet_debates >= DORMANT_AFTER_DEBATES and quiet_days >= DORMANT_AFTER_DAYS:
+        return "dormant"
+    return "surfaced" if note.count >= SURFACES_AT else "pending"
+
+
+def about(notes: Notes, model: str) -> Notes:
+    return [note for note in notes if note.model == model]
+
+
+def for_the_critic(notes: Notes, model: str, today: date) -> tuple[str, ...]:
+    return tuple(
+        note.text for note in about(notes, model) if status(note, today) in ("surfaced", "pinned", "promoted")
+    )
+
+
+def telling_objections(state: RunState) -> list[Objection]:
+    """A rebutted objection never counts, so that a phantom weakness cannot feed itself. Nor does one
+    that the Answerer had no chance to rebut."""
+    outcomes = state.decision.outcomes if state.decision else {}
+    return [
+        objection
+        for objection in state.objections
+        if objection.severity == "major"
+        and objection.number in outcomes
+        and outcomes[objection.number].status != "rebutted"
+        and state.rebuttal_to(objection) is not None
+    ]
+
+
+def specifics(note: str, debate: str) -> list[str]:
+    """The figures, files and names that a note took from its debate, and would carry to later Critics."""
+    return [
+        found
+        for found in _SPECIFIC.findall(note)
+        if re.search(rf"(?<![A-Za-z0-9]){re.escape(found)}(?![A-Za-z0-9])", debate)
+    ]
+
+
+def same_words(notes: Notes, model: str, text: str) -> ProfileNote | None:
+    words = content_words(text) or text
+    return next(
+        (note for note in about(notes, model) if (content_words(note.text) or note.text) == words), None
+    )
+
+
+def note_id(model: str, text: str, taken: Collection[str]) -> str:
+    digest = hashlib.sha256(f"{model}\n{text}".encode()).hexdigest()
+    return next(digest[:length] for length in range(6, len(digest)) if digest[:length] not in taken)
+
+
+def changed(notes: Notes, target: ProfileNote, **fields: Any) -> Notes:
+    return [ProfileNote(**{**dict(note), **fields}) if note.id == target.id else note for note in notes]
+
+
+def added(notes: Notes, today: date, *, model: str, text: str, **fields: Any) -> Notes:
+    """Add a note, making room if it needs any. The new note is the last."""
+    fields = {"last_seen": today, **fields, "id": note_id(model, text, {note.id for note in notes})}
+    note = ProfileNote(model=model, text=text, **fields)
+    active = [
+        each
+        for each in about([*notes, note], model)
+        if status(each, today) in ("pending", "surfaced", "correction", "candidate")
+    ]
+    if note not in active or len(active) <= CAPACITY:
+        return [*notes, note]
+    evictable = [
+        each
+        for each in active[:-1]
+        if each.author == "judge" and status(each, today) in ("pending", "correction")
+    ]
+    if not evictable:
+        raise ProfileFullError
+    oldest = min(evictable, key=lambda each: each.last_seen or date.min)
+    return [*(each for each in notes if each is not oldest), note]
+
+
+def sighted(notes: Notes, note: ProfileNote, evidence: Evidence, today: date) -> Notes:
+    return changed(
+        notes,
+        note,
+        count=note.count + 1,
+        last_seen=today,
+        quiet_debates=0,
+        evidence=(*note.evidence, evidence),
+    )
+
+
+def backed_by(notes: Notes, run: str) -> ProfileNote | None:
+    return next((note for note in notes if any(each.run == run for each in note.evidence)), None)
+
+
+def after_a_debate(notes: Notes, model: str) -> Notes:
+    return [
+        note.model_copy(update={"quiet_debates": min(note.quiet_debates + 1, DORMANT_AFTER_DEBATES)})
+        if note.model == model
+        else note
+        for note in notes
+    ]
+
+
+def without_runs(notes: Iterable[ProfileNote], runs: Collection[str]) -> Notes:
+    """A note loses its sightings in these runs. The Judge's note, or a precedent, goes with its last."""
+    kept = []
+    for note in notes:
+        evidence = tuple(each for each in note.evidence if each.run not in runs)
+        count = note.count - (len(note.evidence) - len(evidence))
+        if evidence or not note.evidence or (note.author == "user" and note.model != PRECEDENTS):
+            kept.append(note.model_copy(update={"evidence": evidence, "count": max(count, 1)}))
+    return kept

@@ -1,0 +1,137 @@
+"""Changing profile.toml, and undoing that. Each change reads the file afresh, under a lock."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from pydantic_core import from_json
+
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.settings import Section
+from madcap_tui.profile.file import notes_in, read_notes, written
+from madcap_tui.profile.note import Notes
+from madcap_tui.profile.rules import without_runs
+from madcap_tui.store.home import MAX_FILE_BYTES, draft_of, is_absent, put_in_place, read_text, write_draft
+from madcap_tui.store.locks import changing
+from madcap_tui.store.toml_file import refuse_newer
+
+UNDO_STEPS = 100
+_UNDO_VERSION = 1
+
+Change = Callable[[Notes], Notes]
+
+
+class _Step(Section):
+    """The notes that one of the user's changes touched."""
+
+    what: str
+    before: Notes
+    after: Notes
+
+
+class _UndoFile(Section):
+    version: Literal[1]
+    steps: list[_Step]
+
+
+class ProfileStore:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "profile.toml"
+        self._undo_path = folder / "profile-undo.json"
+
+    def read(self) -> Notes:
+        return [] if is_absent(self.path) else read_notes(self.path)
+
+    def check(self) -> None:
+        self.read()
+        self._steps()
+
+    def change(self, change: Change, undo_as: str | None = None) -> Notes:
+        with self._opened() as (text, before):
+            after, steps = change(before), None
+            if undo_as and after != before:
+                gone, new = set(before) - set(after), set(after) - set(before)
+                step = _Step(
+                    what=undo_as,
+                    before=[note for note in before if note in gone],
+                    after=[note for note in after if note in new],
+                )
+                steps = [*self._steps(), step]
+            if after != before:
+                self._save(written(after, text, before), steps)
+        return after
+
+    def undo(self) -> str:
+        """Take back the user's last change, and say what it was."""
+        from madcap_tui.profile import curation
+
+        with self._opened() as (text, notes):
+            if not (steps := self._steps()):
+                raise UsageError("There is no change to undo.")
+            last = steps.pop()
+            self._save(written(curation.undo(notes, last.before, last.after), text, notes), steps)
+        return last.what
+
+    def forget(self, runs: Collection[str]) -> None:
+        """Remove what these runs added, also from what an undo could bring back."""
+        with self._opened() as (text, notes):
+            steps = self._steps()
+            kept_notes = without_runs(notes, runs)
+            kept_steps = [
+                _Step(
+                    what=step.what,
+                    before=without_runs(step.before, runs),
+                    after=without_runs(step.after, runs),
+                )
+                for step in steps
+            ]
+            if (kept_notes, kept_steps) != (notes, steps):
+                self._save(written(kept_notes, text, notes), kept_steps)
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[str, Notes]]:
+        """The file's text and the notes in it, from one reading, since an editor takes no lock."""
+        with changing(self.path):
+            self._settle_drafts()
+            text = None if is_absent(self.path) else read_text(self.path)
+            yield text or "", [] if text is None else notes_in(text, self.path)
+
+    def _save(self, text: str, steps: list[_Step] | None) -> None:
+        """Both files change or neither does: the moment that counts is when the profile is put in place."""
+        if len(text.encode()) > MAX_FILE_BYTES:
+            raise UsageError(f"{self.path} would pass its limit of 5 MB. Delete some notes first.")
+        try:
+            write_draft(self.path, text)
+            if steps is not None:
+                write_draft(self._undo_path, _newest_that_fit(steps))
+            put_in_place(self.path)
+        finally:
+            self._settle_drafts()
+
+    def _settle_drafts(self) -> None:
+        """Finish a save, or clear it away: this process's, or that of one that was killed."""
+        if draft_of(self.path).exists():
+            draft_of(self._undo_path).unlink(missing_ok=True)
+            draft_of(self.path).unlink()
+        elif draft_of(self._undo_path).exists():
+            put_in_place(self._undo_path)
+
+    def _steps(self) -> list[_Step]:
+        path = self._undo_path
+        if is_absent(path):
+            return []
+        remedy = "Delete it: it holds only the steps to undo."
+        try:
+            data = dict(from_json(read_text(path, remedy=remedy)))
+            refuse_newer(data, _UNDO_VERSION, path)
+            return _UndoFile.model_validate(data).steps
+        except (ValueError, TypeError):
+            raise UsageError(f"{path} is damaged. {remedy}") from None
+
+
+def _newest_that_fit(steps: list[_Step]) -> str:
+    steps = steps[-UNDO_STEPS:]
+    while len((text := _UndoFile(version=1, steps=steps).model_dump_json()).encode()) > MAX_FILE_BYTES:
+        steps = steps[len(steps) // 10 + 1 :]
+    return text

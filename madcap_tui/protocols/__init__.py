@@ -1,1 +1,0 @@
-"""What the seats are asked, and in which order."""

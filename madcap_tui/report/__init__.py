@@ -1,0 +1,1 @@
+"""A run in words, Markdown, HTML and JSON."""

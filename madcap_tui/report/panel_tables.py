@@ -1,0 +1,216 @@
+"""What a panel mode found, as tables: the tally, the audit's grid, the scores, the steps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from madcap_tui.core import events, pipelines
+from madcap_tui.core.domain import Mode, short_name
+from madcap_tui.core.panels import AuditPoint, Pipeline
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import counted
+from madcap_tui.parsing.cutting import blocks, leads_on
+from madcap_tui.report.phrases import chosen_in, step_turns
+from madcap_tui.report.result import readable
+from madcap_tui.report.tables import Table, bar
+from madcap_tui.voting import agreement
+
+TITLES: dict[Mode, str] = {
+    "vote": "Tally",
+    "roundtable": "Tally",
+    "audit": "Report",
+    "review": "Scores",
+    "pipeline": "Steps",
+}
+_STANDINGS = {"shared": "shared", "disputed": "disputed", "single": "raised by one"}
+
+
+def report(state: RunState) -> list[Table]:
+    return _readable([*_found(state), *_workings(state)], state)
+
+
+def found(state: RunState) -> list[Table]:
+    """The tables that are part of the result."""
+    return _readable(_found(state), state)
+
+
+def _readable(tables: list[Table], state: RunState) -> list[Table]:
+    def texts(cells: Sequence[str]) -> list[str]:
+        return [readable(cell, state) for cell in cells]
+
+    return [
+        Table(readable(each.title, state), each.head, list(map(texts, each.rows)), texts(each.notes))
+        for each in tables
+    ]
+
+
+def _found(state: RunState) -> list[Table]:
+    return [*_votes(state), *_audit(state), *_findings(state)]
+
+
+def _workings(state: RunState) -> Iterator[Table]:
+    yield from _other_rules(state)
+    yield from _moves(state)
+    yield from _memory(state)
+    yield from _reviews(state)
+    if state.started.pipeline and state.seatings:
+        yield _steps(state.started.pipeline, state)
+
+
+def _votes(state: RunState) -> Iterator[Table]:
+    for poll in state.final_polls:
+        checks = [each for each in state.all(events.Verified) if each.part == poll.part]
+        verified = [
+            "✓ The verifier agrees." if each.agrees else f"✗ The verifier says: {each.answer}"
+            for each in checks
+        ]
+        if state.started.mode == "vote":
+            yield _clusters(poll, poll.question or "Votes", [*_outcome(poll), *verified])
+        else:
+            agreed = f"{agreement.of_positions(poll.positions):.0%} agree; {agreement.ENOUGH:.0%} are needed."
+            yield _clusters(poll, f"Positions after round {poll.round}", [agreed, *verified])
+
+
+def _other_rules(state: RunState) -> Iterator[Table]:
+    for poll in state.final_polls if state.started.mode == "vote" else ():
+        others: dict[str, list[str]] = {}
+        for rule, answer in poll.other_rules.items():
+            others.setdefault(answer or "no decision", []).append(rule)
+        rows = [(answer, ", ".join(rules)) for answer, rules in others.items()]
+        title = f"The other rules, on part {poll.part}" if poll.question else "The other rules"
+        yield Table(title, ("Would decide", "Rule"), rows)
+
+
+def _moves(state: RunState) -> Iterator[Table]:
+    polls = state.all(events.Tallied) if state.started.mode == "roundtable" else []
+    moves = [
+        (
+            str(after.round),
+            short_name(new.member),
+            f"{old.answer} → {new.answer}",
+            new.new_reason or "⚠ no new reason",
+        )
+        for before, after in pairwise(polls)
+        for old, new in agreement.changes(before.positions, after.positions)
+    ]
+    if len(polls) > 1:
+        yield Table(
+            "Who changed position", ("Round", "Member", "Change", "Why"), moves, [] if moves else ["Nobody."]
+        )
+
+
+def _clusters(poll: events.Tallied, title: str, notes: list[str]) -> Table:
+    tally = poll.tally
+    rows = [
+        (
+            cluster.answer,
+            f"{bar(cluster.share)} {cluster.share:.0%}"
+            + ("" if cluster.score is None else f", scored {cluster.score:.2f}"),
+            ", ".join(f"{short_name(member)} {tally.weights[member]:.2f}" for member in cluster.members),
+        )
+        for cluster in tally.clusters
+    ]
+    silent = [
+        f"{short_name(each.member)}: {each.status}" for each in poll.positions if each.status != "voted"
+    ]
+    return Table(title, ("Answer", "Share", "Members and weights"), rows, [*notes, *silent])
+
+
+def _outcome(poll: events.Tallied) -> Iterator[str]:
+    tally = poll.tally
+    needs = (
+        "the median, or the best score above 0.5"
+        if tally.rule == "median"
+        else f"{tally.bar:.0%} of the weight"
+    )
+    yield f"{'✓ Passed' if tally.passed else '✗ Not passed'} under {tally.rule}, which needs {needs}."
+    if tally.passed:
+        yield f"It survives {counted(tally.survives_liars, 'liar')} among its backers."
+
+
+def _audit(state: RunState) -> Iterator[Table]:
+    if audited := state.last(events.Audited):
+        points = audited.points
+        rows = [
+            (
+                f"{number}. {point.text}",
+                _standing(number, point),
+                *("✓" if mark.agrees else "✗" for mark in point.marks),
+            )
+            for number, point in enumerate(points, 1)
+        ]
+        dissent = [
+            f"✗ {mark.member}, on {number}: {mark.reason or 'no reason given'}"
+            for number, point in enumerate(points, 1)
+            for mark in point.marks
+            if not mark.agrees
+        ]
+        title = (
+            f"Agreement {agreement.of_points(points):.0%} after {counted(audited.round, 'round')}; "
+            f"{agreement.ENOUGH:.0%} is needed"
+        )
+        yield Table(
+            title, ("Point", "In the drafts", *(mark.member for mark in points[0].marks)), rows, dissent
+        )
+
+
+def _memory(state: RunState) -> Iterator[Table]:
+    if (memory := state.last(events.MemorySent)) and (memory.lessons or memory.precedents):
+        told = [
+            *(f"Precedent: {each}" for each in memory.precedents),
+            *(f"Lesson: {each}" for each in memory.lessons),
+        ]
+        yield Table("The auditors were told", notes=told)
+
+
+def _standing(number: int, point: AuditPoint) -> str:
+    return "conclusion" if number == 1 else _STANDINGS[point.standing]
+
+
+def _reviews(state: RunState) -> Iterator[Table]:
+    for scored in reversed(state.all(events.Scored)):
+        chosen = chosen_in(scored, state)
+        rows = [
+            (
+                f"{number}. {'✓ ' * (each == chosen)}{_opening(each.text)}",
+                *(f"{score:.1f}" for score in each.combined),
+            )
+            for number, each in enumerate(scored.candidates, 1)
+        ]
+        advice = [
+            f"{marks.critic}, on {number} ({'/'.join(f'{score:g}' for score in marks.scores)}): "
+            f"{marks.suggestion}"
+            for number, each in enumerate(scored.candidates, 1)
+            for marks in each.marks
+        ]
+        title = f"Round {scored.round}" + "; ✓ marks the Arbiter's choice" * bool(chosen)
+        yield Table(title, ("Candidate", "Accurate", "Complete", "Safe"), rows, advice)
+
+
+def _opening(text: str) -> str:
+    """The first paragraph that says something."""
+    first = next((each for each in blocks(text) if not leads_on(each)), text).strip()
+    return re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*(?!\w)", r"\1", first[:160]) + " …" * (first[:160] != text)
+
+
+def _findings(state: RunState) -> Iterator[Table]:
+    if checked := state.last(events.FindingsChecked):
+        rows = [
+            (f"{each.file}:{each.line}" + " ⚠ no such line" * (not each.located), each.severity, each.text)
+            for each in checked.findings
+        ]
+        yield Table("Findings", ("Where", "Severity", "Problem"), rows, [] if rows else ["None."])
+
+
+def _steps(pipeline: Pipeline, state: RunState) -> Table:
+    states = {"live": "● running", "done": "✓ done", "failed": "✗ failed", "stopped": "■ stopped"}
+    rows = [
+        (
+            step.name,
+            states[turn.status] if turn else "waiting",
+            short_name(turn.seat if turn else pipelines.seat_of(step, state.cast)),
+            ", ".join(step.inputs),
+        )
+        for step, turn in step_turns(state)
+    ]
+    return Table(pipeline.name, ("Step", "State", "Model", "Takes"), rows)

@@ -1,0 +1,223 @@
+"""How the parts of a run are put into words, the same on the screen, in the terminal and in exports."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from madcap_tui.core.domain import Confidence, Drift, Label, Link, Objection, ReceiptLine, Usage, short_name
+from madcap_tui.core.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
+from madcap_tui.core.panels import Candidate, PipelineStep
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.llm.builtin.catalog import is_weak
+from madcap_tui.parsing.json_replies import read_partial
+from madcap_tui.report.result import readable
+
+_DOTS: dict[Confidence, str] = {"low": "●○○", "medium": "●●○", "high": "●●●"}
+_DOING = {
+    "rephrase": "rephrases",
+    "restate": "restates",
+    "mend": "mends the drift",
+    "read": "compares the meaning",
+    "merge": "merges repeated objections",
+    "verdict": "rules",
+    "note": "looks for a habit",
+    "match": "compares notes",
+    "critique": "attacks",
+    "ballot": "votes",
+    "cluster": "compares answers",
+    "score": "scores",
+    "verify": "checks the winner",
+    "feedback": "reviews itself",
+    "draft": "drafts",
+    "cross": "critiques a draft",
+    "report": "reports",
+    "mark": "marks",
+    "revise": "revises",
+    "propose": "proposes",
+    "work": "writes",
+    "grade": "reads off the answer",
+}
+PROSE_STEPS = ("answer", "draft", "cross", "revise", "work")
+_RECEIPT_LINES = 12
+
+
+def badge(confidence: Confidence) -> str:
+    return f"{_DOTS[confidence]} {confidence.upper()}"
+
+
+def label_summary(label: Label) -> str:
+    """Leads into the `chain`."""
+    if label.judged is None:
+        return f"{label.confidence.title()}, on these grounds:"
+    if label.confidence != label.judged:
+        return f"The Judge said {label.judged}, lowered to {label.confidence} because:"
+    if label.reasons:
+        return f"The Judge said {label.judged}. Also:"
+    return f"The Judge said {label.judged}, and nothing lowered it."
+
+
+def chain(state: RunState) -> list[tuple[bool, str]]:
+    """For each link of the label, whether it holds, and its line. A verdict of 1.0.0 has only reasons."""
+    assert state.decision
+    label = state.decision.label
+    if not label.chain:
+        return [(False, readable(reason, state)) for reason in label.reasons]
+    links = sorted(label.chain, key=lambda link: (not link.lowers, link.holds))
+    return [(link.holds, f"{_mark(link)} {readable(link.text, state)}") for link in links]
+
+
+def _mark(link: Link) -> str:
+    return "✓" if link.holds else "✗" if link.lowers else "–"
+
+
+def flag(drift: Drift) -> str:
+    """What changed, and in which words."""
+    quote = one_line(drift.quote)
+    return f"{drift.text} (“{quote}”)" if quote and quote not in drift.text else drift.text
+
+
+def restatement_summary(restated: Restated, state: RunState) -> str:
+    flags = sum(each.round == restated.round for each in state.firm_flags)
+    parts = [counted(len(restated.claims), "claim")]
+    if flags:
+        parts.append(f"{counted(flags, 'change')} of meaning")
+    if restated.mended:
+        parts.append(f"{len(restated.mended)} mended")
+    return ", ".join(parts)
+
+
+def round_title(number: int, state: RunState) -> str:
+    """The last objections of a debate get their reply, which is no further round."""
+    past_the_limit = state.started.mode == "debate" and number > state.round_limit
+    return "Last reply" if past_the_limit else f"Round {number}"
+
+
+def activity(turn: Turn) -> str:
+    if turn.step == "answer":
+        return "answers" if turn.round == 1 else "replies"
+    return _DOING[turn.step]
+
+
+def raised_by(objection: Objection, state: RunState) -> str:
+    titles = {turn.member: turn.title for turn in state.turns.values() if turn.step == "critique"}
+    return ", ".join(titles[critic] for critic in objection.critics) or "you"
+
+
+def aim(objection: Objection, state: RunState | None = None) -> str:
+    """Its severity and what it attacks. With the state, code is named by its first words."""
+    if objection.claim:
+        return f"{objection.severity}, on claim {objection.claim}"
+    if objection.exhibit:
+        return f"{objection.severity}, on {readable(objection.exhibit, state) if state else 'an exhibit'}"
+    return objection.severity
+
+
+def arriving(turn: Turn, field: str) -> str:
+    """One text field of a JSON reply, as far as it has come."""
+    value = read_partial(turn.text).get(field)
+    return value if isinstance(value, str) else ""
+
+
+def arriving_list(turn: Turn, field: str) -> list[Any]:
+    value = read_partial(turn.text).get(field)
+    return value if isinstance(value, list) else []
+
+
+def cast_summary(roles: Iterable[Sequence[str]]) -> str:
+    """From pairs of a role and a seat."""
+    names: dict[str, list[str]] = {}
+    for role, seat in roles:
+        names.setdefault("Panel" if role.lower() == "member" else role.title(), []).append(short_name(seat))
+    return " · ".join(f"{role} {', '.join(seats)}" for role, seats in names.items())
+
+
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "cost unknown"
+    return "free" if dollars == 0 else f"~${dollars:.2f}" if dollars >= 0.01 else "<$0.01"
+
+
+def spending(usage: Usage) -> str:
+    if not usage.calls:
+        return "nothing used"
+    tokens = usage.input_tokens + usage.output_tokens
+    cost = money(usage.cost)
+    if usage.cost is None and usage.known_cost:
+        cost = f"{money(usage.known_cost)} + unknown"
+    return f"{tokens / 1000:.1f}k tokens · {cost}" if tokens >= 1000 else f"{tokens} tokens · {cost}"
+
+
+def preparation(event: Preparing) -> str:
+    if event.done_bytes is None or not event.total_bytes:
+        return event.doing
+    share = event.done_bytes / event.total_bytes
+    return f"{event.doing}: {event.done_bytes / 1e6:,.0f} of {event.total_bytes / 1e6:,.0f} MB ({share:.0%})"
+
+
+def step_turns(state: RunState) -> list[tuple[PipelineStep, Turn | None]]:
+    """Each step of a pipeline, with its call if that has begun."""
+    turns = {turn.title: turn for turn in state.turns.values() if turn.step in ("work", "verdict")}
+    pipeline = state.started.pipeline
+    return [(step, turns.get(step.name)) for step in (pipeline.steps if pipeline else ())]
+
+
+def chosen_in(scored: Scored, state: RunState) -> Candidate | None:
+    ruled = state.last(Arbitrated)
+    return ruled.chosen if ruled and scored is state.last(Scored) else None
+
+
+def audit_result(state: RunState) -> str | None:
+    if state.decision is None or state.started.mode != "audit":
+        return None
+    return "AUDIT-HUMAN" if state.decision.needs_human else "AUDIT-DONE"
+
+
+def standing(state: RunState) -> list[str]:
+    """What kind of result this is, where it is not a plain verdict."""
+    decided, decision = state.last(UserDecided), state.decision
+    found = ["This is opinion, not a checkable answer."] if decision and decision.opinion else []
+    if decision and (result := audit_result(state)):
+        why = "could not agree, so the decision is yours" if decision.needs_human else "agree"
+        found.append(f"{result}: the auditors {why}.")
+    elif decision and decision.needs_human:
+        doubted = any(not check.agrees for check in state.all(Verified))
+        found.append(f"This needs a person: {'the verifier disagrees' if doubted else 'no answer passed'}.")
+    return [*found, *([f"You decided: {decided.text}"] if decided else [])]
+
+
+def memory_notice(recalled: Recalled | None) -> str | None:
+    if recalled is None or not (recalled.forgotten or recalled.shrunk):
+        return None
+    parts = [
+        f"{counted(recalled.forgotten, 'earlier debate')} left out, with any attachments"
+        if recalled.forgotten
+        else "",
+        f"{counted(recalled.shrunk, 'earlier debate')} shrunk to question and verdict"
+        if recalled.shrunk
+        else "",
+    ]
+    return f"The conversation has outgrown its room: {'; '.join(filter(None, parts))}."
+
+
+def caveats(state: RunState) -> list[str]:
+    """What a reader should know about the models before trusting anything they said."""
+    seats = {seat for seating in state.seatings for seat in seating.cast.seats}
+    found = []
+    if any(map(is_weak, seats)):
+        found.append("The tiny model shows how a debate runs. Its answers are weak: do not act on them.")
+    if any(seat.startswith("scripted/") for seat in seats):
+        found.append("This debate is scripted. No model took part.")
+    return found
+
+
+def receipt(lines: tuple[ReceiptLine, ...]) -> list[str]:
+    """A long list of files sent whole becomes a count. Every other line is always shown."""
+    whole = [line for line in lines if _is_routine(line)]
+    if len(whole) <= _RECEIPT_LINES:
+        return [one_line(f"{line.outcome} {line.name}: {line.detail}") for line in lines]
+    others = tuple(line for line in lines if not _is_routine(line))
+    return [f"sent {counted(len(whole), 'file')} unchanged", *receipt(others)]
+
+
+def _is_routine(line: ReceiptLine) -> bool:
+    return line.outcome == "sent" and not (line.unread or line.tell_seats)

@@ -1,0 +1,87 @@
+"""The result of a run, in the same parts for the screen, the terminal, a copy and every export."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from madcap_tui.checks.ledger import position_in
+from madcap_tui.core.domain import BASELINES, Decision, Exhibit, Label, Link
+from madcap_tui.core.state import RunState
+from madcap_tui.parsing.citations import cited, without_labels
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """In the order in which it is read."""
+
+    question: str
+    """As it was debated. Plain text."""
+    answer: str
+    """The ruling in a sentence or two. A vote's is a ballot, and so plain text."""
+    explanation: str
+    """Markdown."""
+    accepted: list[str]
+    """The minor objections that the Judge folded into the ruling. Plain text."""
+    position_title: str
+    position: str
+    """The Answerer's final answer, whole, in Markdown. Empty where the ruling is all that there is."""
+    uncertainty: str
+    label: Label
+    chain: list[Link]
+    """What was checked and what was not. A verdict of 1.0.0 has only `label.reasons`."""
+    exhibits: list[Exhibit]
+    """The user's pasted blocks that the parts above cite by label. Each is to be shown under its label."""
+
+
+def result_of(state: RunState) -> RunResult | None:
+    if not (decision := state.decision):
+        return None
+    question = state.rephrased.text if state.rephrased else ""
+    accepted = [
+        readable(each.text, state)
+        for each in state.objections
+        if decision.outcomes[each.number].status == "accepted"
+    ]
+    position = "" if state.started.mode in BASELINES else final_position(state, decision)
+    parts = [question, decision.answer, decision.explanation, *accepted, position, decision.uncertainty]
+    return RunResult(
+        question=question,
+        answer=decision.answer,
+        explanation=decision.explanation,
+        accepted=accepted,
+        position_title=_position_title(state, decision),
+        position=position,
+        uncertainty=decision.uncertainty,
+        label=decision.label,
+        chain=list(decision.label.chain),
+        exhibits=cited("\n".join([*parts, *(link.text for link in decision.label.chain)]), _pasted(state)),
+    )
+
+
+def final_position(state: RunState, decision: Decision) -> str:
+    """A verdict of 1.0.0 has no position of its own, so its run's last answer stands in."""
+    if decision.position or not (rounds := state.answered_rounds):
+        return decision.position
+    answer = rounds[-1].answer or ""
+    return position_in(answer) if len(rounds) > 1 and state.started.mode == "debate" else answer
+
+
+def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:
+    """An objection, claim or reason. An exhibit that is not `shown` is named by its first words."""
+    written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
+    return without_labels(text, [each for each in (*_pasted(state), *written) if each not in shown])
+
+
+def _pasted(state: RunState) -> tuple[Exhibit, ...]:
+    return state.rephrased.exhibits if state.rephrased else ()
+
+
+def _position_title(state: RunState, decision: Decision) -> str:
+    title = "The chosen candidate" if state.started.mode == "review" else "The Answerer's final position"
+    match decision.stance:
+        case "overrules":
+            return f"{title}, which the Judge OVERRULES"
+        case "amends":
+            return f"{title}, upheld as amended above"
+        case "upholds":
+            return f"{title}, upheld"
+    return title

@@ -1,0 +1,114 @@
+"""What was said in a run, as Markdown: the part that only a full export has."""
+
+from collections.abc import Iterator
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import short_name
+from madcap_tui.core.state import Flag, Round, RunState, Turn
+from madcap_tui.report import phrases as wording
+from madcap_tui.report.escape import after, inline, joined, plain, quoted
+from madcap_tui.report.prose import prose
+from madcap_tui.report.result import readable
+from madcap_tui.report.superseded import with_superseded_marked
+
+
+def caption(state: RunState) -> str:
+    return "The debate" if state.started.mode == "debate" else "What each model wrote"
+
+
+def transcript(state: RunState) -> str:
+    done = [turn for turn in state.turns.values() if turn.status == "done"]
+    return joined(
+        "### As it was asked",
+        quoted(plain(state.started.question)),
+        *(after(f"**{inline(each.question)}**", each.reply or "(skipped)") for each in state.clarifications),
+        _flags(state, 0),
+        *(_round(state, each) for each in state.answered_rounds),
+        *(block for poll in state.all(events.Tallied) for block in _ballots(poll, state)),
+        *(block for scored in state.all(events.Scored) for block in _candidates(scored, state)),
+        *(_spoken(turn, done, state) for turn in done),
+    )
+
+
+def _round(state: RunState, each: Round) -> str:
+    return joined(
+        f"### {wording.round_title(each.number, state)}",
+        _said(with_superseded_marked(each, state), state),
+        *(_claims(each.restated, state) if each.restated else ()),
+        _flags(state, each.number),
+        *(
+            after(
+                f"**O{objection.number}** ({inline(wording.aim(objection, state))}; raised by "
+                f"{inline(wording.raised_by(objection, state))})",
+                readable(objection.text, state),
+            )
+            for objection in each.objections
+        ),
+        *_own_faults(state, each.number),
+        "No objections." if each.critiqued and not each.objections else "",
+        "No Critic read this." if each.critiqued is None and state.started.mode == "debate" else "",
+    )
+
+
+def _said(text: str, state: RunState) -> str:
+    return quoted(prose(readable(text, state)))
+
+
+def _claims(restated: events.Restated, state: RunState) -> Iterator[str]:
+    yield "Restated for the Critic as:"
+    claims = (inline(readable(claim, state)) for claim in restated.claims)
+    yield "\n".join(f"{number}. {claim}" for number, claim in enumerate(claims, 1))
+
+
+def _flags(state: RunState, number: int) -> str:
+    def line(flag: Flag) -> str:
+        lead = "Drift (dismissed)" if flag in state.dismissed else "Drift"
+        return f"- {lead}: {inline(readable(wording.flag(flag.drift) + _where(state, flag), state))}"
+
+    return "\n".join(line(flag) for flag in state.flags if flag.round == number)
+
+
+def _where(state: RunState, flag: Flag) -> str:
+    if not (restated := flag.round and state.rounds[flag.round - 1].restated):
+        return ""
+    passage = restated.passages[flag.passage]
+    claims = ", ".join(map(str, passage.claims))
+    if claims:
+        return f" (claim {claims})"
+    return "" if flag.drift.quote else f": “{passage.source}”"
+
+
+def _own_faults(state: RunState, number: int) -> Iterator[str]:
+    for turn in state.turns.values():
+        if (turn.step, turn.round, turn.status) == ("feedback", number, "done"):
+            for fault in wording.arriving_list(turn, "objections"):
+                yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
+
+
+def _ballots(poll: events.Tallied, state: RunState) -> Iterator[str]:
+    yield f"### Ballots, round {poll.round}" + (f": {inline(poll.question)}" if poll.question else "")
+    for each in poll.positions:
+        stated = f" (it says {each.confidence:.0%} sure)" if each.answer and each.confidence else ""
+        yield after(f"**{inline(short_name(each.member))}**{stated}:", each.answer or each.status)
+        yield _said(each.reasoning, state)
+
+
+def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
+    for number, each in enumerate(scored.candidates, 1):
+        yield f"### Round {scored.round}, candidate {number}"
+        yield _said(each.text, state)
+
+
+def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
+    doing, text, answer = wording.activity(turn), turn.text, ""
+    if turn.step == "verify":
+        answer = quoted(plain(wording.arriving(turn, "answer")))
+        text = wording.arriving(turn, "explanation") or wording.arriving(turn, "reasoning")
+    elif turn.step == "cross":
+        # A critique's key ends with the number of the draft's author.
+        drafts = (each for each in done if each.step == "draft" and turn.key.endswith(f"cross{each.member}"))
+        doing = f"on the draft of {inline(next(drafts).title)}"
+    elif turn.step == "answer" or turn.step not in wording.PROSE_STEPS:
+        return ""
+    heading = inline(turn.title) if turn.step == "work" else f"{inline(turn.title)} {doing}"
+    return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _said(text, state))

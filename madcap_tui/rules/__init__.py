@@ -1,1 +1,0 @@
-"""Pure functions: no disk, no network, no clock."""

@@ -1,0 +1,1 @@
+"""The one entry point of every front end."""

@@ -1,0 +1,149 @@
+"""What works and what does not: the files, the providers, the cast, and one small call to each seat."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Literal
+
+from madcap_tui.core.domain import Message
+from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.text import counted
+from madcap_tui.llm.builtin.catalog import engine_installed
+from madcap_tui.llm.call import Finished, Found, Progress, Request, Text
+from madcap_tui.service.casting import CastFlags, Seating, as_flags, offers_of
+from madcap_tui.service.service import Service
+from madcap_tui.store.config import read_picks
+from madcap_tui.store.themes import read_themes
+from madcap_tui.tracing import Tracing
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    status: Literal["ok", "off", "broken"]
+    detail: str
+
+
+async def checkup(
+    environ: Mapping[str, str], flags: CastFlags, report: Callable[[str], None]
+) -> AsyncIterator[Check]:
+    service = Service(environ)
+    async with aclosing(service):
+        for check in _files(service):
+            yield check
+        if tracing := await asyncio.to_thread(_tracing, environ):
+            yield tracing
+        found = await service.gateway.discover()
+        for check in _providers(service, found):
+            yield check
+        cast_check, seating = await _cast(service, flags, found)
+        yield cast_check
+        voters = seating.for_mode("vote").cast.model_copy(update={"embedder": None}).seats if seating else []
+        for seat in dict.fromkeys([*seating.cast.seats, *voters]) if seating else ():
+            yield await _call(service, seat, report)
+
+
+def _files(service: Service) -> Iterator[Check]:
+    config = service.home.config / "config.toml"
+    yield (
+        Check("settings", "ok", str(config))
+        if config.exists()
+        else Check("settings", "off", f"{config} is optional")
+    )
+
+    def profile() -> str:
+        service.profile.check()
+        return f"{counted(len(service.profile.read()), 'note')} in {service.profile.path}"
+
+    def history() -> str:
+        service.history.check()
+        return f"{counted(len(service.history.search()), 'run')} in {service.history.path}"
+
+    readers: dict[str, Callable[[], str]] = {
+        "profile": profile,
+        "history": history,
+        "state": lambda: f"the theme is {read_picks(service.home).theme or 'the default'}",
+    }
+    for subject, read in readers.items():
+        try:
+            yield Check(subject, "ok", read())
+        except MadcapError as error:
+            yield Check(subject, "broken", str(error))
+    yield from (Check("theme", "broken", problem) for problem in read_themes(service.home)[1])
+
+
+def _tracing(environ: Mapping[str, str]) -> Check | None:
+    if problem := Tracing.problem(environ):
+        return Check("tracing", "off", problem)
+    if (tracing := Tracing.from_environment(environ)) is None:
+        return None
+    refusal = tracing.refusal()
+    return Check("tracing", "broken" if refusal else "ok", refusal or "the receiver takes spans")
+
+
+def _providers(service: Service, found: list[Found]) -> Iterator[Check]:
+    if engine_installed():
+        yield Check("built-in engine", "ok", "ready for --local tiny or --local standard")
+    else:
+        yield Check("built-in engine", "off", 'not installed; run pip install ".[local]" in the clone')
+    for each in found:
+        if each.problem:
+            expected = each.remote or each.provider in service.config.providers
+            yield Check(each.provider, "broken" if expected else "off", each.problem)
+        else:
+            yield Check(
+                each.provider,
+                "ok",
+                f"{counted(len(each.offers), 'model')} at {each.address}{' (remote)' * each.remote}",
+            )
+
+
+async def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
+    """The seating is what may be called: never a remote model that the user has not named."""
+    casting, offers = service.casting, offers_of(found)
+    try:
+        seating = casting.chosen(flags, mode="vote" if flags.panel else "debate")
+    except MadcapError as error:
+        return Check("cast", "broken", str(error)), None
+    if seating is None:
+        if (cast := casting.proposal(flags, found)) is None:
+            remedy = "Start Ollama, set a key such as OPENROUTER_API_KEY, or pass --local tiny."
+            return Check("cast", "broken", f"No model was found. {remedy}"), None
+        if any(offer.remote and offer.seat in cast.seats for offer in offers):
+            return Check(
+                "cast",
+                "off",
+                f"None is set, so nothing was sent. To try the proposed one, pass {as_flags(cast)}",
+            ), None
+        seating = Seating(cast, flags.allow_echo)
+    if echo := casting.objection_to(seating.cast, offers):
+        waived = "The gate is waived, so no verdict is labelled high."
+        return (Check("cast", "ok", waived) if seating.allow_echo else Check("cast", "broken", echo)), seating
+    return Check("cast", "ok", as_flags(seating.cast)), seating
+
+
+async def _call(service: Service, seat: str, report: Callable[[str], None]) -> Check:
+    reported: set[str] = set()
+
+    def progress(step: Progress) -> None:
+        if step.doing not in reported:
+            reported.add(step.doing)
+            report(step.doing + (f" ({step.total_bytes / 1e6:,.0f} MB)" if step.total_bytes else ""))
+
+    request = Request([Message(role="user", content="Reply with the one word: ready")])
+    try:
+        await service.gateway.prepare([seat], progress)
+        began = time.monotonic()
+        pieces = [piece async for piece in service.gateway.stream(seat, request)]
+    except MadcapError as error:
+        return Check(seat, "broken", str(error))
+    if not any(isinstance(piece, Text) and piece.text.strip() for piece in pieces):
+        return Check(
+            seat, "broken", "Its reply was empty. Raise its provider's max_tokens, or seat another model."
+        )
+    served = next(piece.reported_model for piece in pieces if isinstance(piece, Finished))
+    return Check(
+        seat, "ok", f"answered in {time.monotonic() - began:.1f} s" + (f", as {served}" if served else "")
+    )

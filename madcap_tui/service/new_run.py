@@ -1,0 +1,123 @@
+"""From what the user typed and chose to the event that starts a run: within the limits, and masked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Attachments, Mode, Persona, ReceiptLine
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
+from madcap_tui.core.panels import Pipeline, Voting
+from madcap_tui.core.pipelines import without_attached_steps
+from madcap_tui.core.settings import Config
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import counted, printable, without_escapes
+from madcap_tui.service.casting import CastFlags
+from madcap_tui.store.home import Home
+from madcap_tui.store.personas import read_persona, read_perspectives
+from madcap_tui.store.pipelines import read_pipeline
+
+if TYPE_CHECKING:
+    from madcap_tui.checks.secrets import MaskedFile
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    mode: Mode = "debate"
+    cast: CastFlags = field(default_factory=CastFlags)
+    personas: tuple[str, ...] = ()
+    rounds: int | None = None
+    budget: float | None = None
+    use_profile: bool = True
+    keep_history: bool = True
+    voting: Voting = field(default_factory=Voting)
+    pipeline: str | None = None
+    exclude: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Drafting:
+    home: Home
+    config: Config
+    secrets: Callable[[], Sequence[str]]
+
+    def without_secrets(self, text: str) -> str:
+        return self._masked(text).text
+
+    def typed(self, text: str) -> str:
+        """What the user wrote for the models, fit to send."""
+        return self.without_secrets(_within_limit(text))
+
+    def started(
+        self, question: str, options: RunOptions, attachments: Attachments, **marks: Any
+    ) -> events.RunStarted:
+        if not question.strip():
+            raise UsageError("The question is empty. Say what you want debated.")
+        masked = self._masked(_within_limit(question))
+        question, changed = masked.text, len(masked.changed_lines)
+        if masked.count:
+            detail = f"{counted(masked.count, 'secret')} masked"
+            detail += f", on {counted(changed, 'line')} that its diff changes" if changed else ""
+            line = ReceiptLine(name="the question", outcome="masked", detail=detail, tell_seats=changed > 0)
+            attachments += Attachments(receipt=(line,))
+        return events.RunStarted(
+            **marks,
+            mode=options.mode,
+            question=question,
+            attachments=attachments,
+            rounds=options.rounds or self.config.limits.rounds,
+            personas=self._personas(options),
+            use_profile=options.use_profile,
+            voting=options.voting,
+            pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
+        )
+
+    def linked(self, state: RunState, question: str, mode: Mode | None, **marks: Any) -> events.RunStarted:
+        old, polls = state.started, state.final_polls
+        opinion = state.is_opinion and mode != "debate"
+        inherited = {"opinion": opinion, "open_ended": False, "parts": ()}
+        link = {
+            "trial": None,
+            "gold": None,
+            "corrects": old.corrects or old.id,
+            "corrected_question": self.typed(question),
+            "inherited": state.rephrased.model_copy(update=inherited) if state.rephrased and mode else None,
+            "opinion": opinion,
+            "mode": mode or old.mode,
+            "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
+        }
+        return old.model_copy(update=marks | link)
+
+    def _masked(self, text: str) -> "MaskedFile":
+        from madcap_tui.checks.secrets import masked_file
+
+        return masked_file(printable(without_escapes(text)).strip(), self.secrets())
+
+    def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
+        if len(options.personas) > MAX_CRITICS:
+            raise UsageError(f"A run has at most {MAX_CRITICS} personas. Name fewer.")
+        personas = tuple(read_persona(self.home, name) for name in options.personas)
+        if options.mode == "audit":
+            personas = personas or read_perspectives(self.home, self.config)
+        return tuple(Persona(name=each.name, focus=self.without_secrets(each.focus)) for each in personas)
+
+    def _pipeline(self, options: RunOptions, *, has_code: bool) -> Pipeline | None:
+        if options.mode != "pipeline":
+            return None
+        if options.pipeline is None:
+            raise UsageError("Name the pipeline: --pipeline code-review, research, or the path of your own.")
+        pipeline = read_pipeline(self.home, options.pipeline)
+        pipeline = without_attached_steps(pipeline) if has_code else pipeline
+        steps = (
+            step.model_copy(update={"focus": self.without_secrets(step.focus)}) for step in pipeline.steps
+        )
+        return pipeline.model_copy(update={"steps": tuple(steps)})
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise UsageError(
+            f"What you type may hold at most {MAX_QUESTION_LENGTH:,} characters. Attach the rest as a file."
+        )
+    return text

@@ -1,0 +1,139 @@
+"""What is kept of runs and learnt from them: events, ratings, decisions, health, and their deletion."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from datetime import date
+from typing import TYPE_CHECKING
+
+from madcap_tui.checks.families import Families
+from madcap_tui.core import events
+from madcap_tui.core.domain import Rating, Record
+from madcap_tui.core.errors import MadcapError, UsageError
+from madcap_tui.core.state import Journal, RunState
+from madcap_tui.core.text import counted, one_line
+from madcap_tui.profile.note import MAX_NOTE_LENGTH
+from madcap_tui.profile.store import ProfileStore
+from madcap_tui.report import health
+from madcap_tui.store.history.recorder import Recorder
+from madcap_tui.store.history.runs import Annotation, History
+
+if TYPE_CHECKING:
+    from madcap_tui.voting import rules as consensus
+
+RECENT_RUNS = 100
+
+
+class _Vote(Record):
+    answer: str | None
+    confidence: float | None
+
+
+class _Taught(Record):
+    """A rated vote as it is stored, whatever shape the rules give it."""
+
+    votes: dict[str, _Vote]
+    answer: str
+    right: bool
+
+
+class Records:
+    def __init__(self, history: History, profile: ProfileStore, families: Callable[[], Families]) -> None:
+        self._history, self._profile, self._families = history, profile, families
+
+    def recorder(self, state: RunState, stored: int) -> Recorder:
+        return Recorder(self._history, state, stored, self._annotations)
+
+    def figures(self, state: RunState) -> health.Figures:
+        return health.figures(state, self._families()) if state.decision else {}
+
+    def ratings(self) -> list["consensus.Rating"]:
+        """The rated votes, oldest first."""
+        from madcap_tui.voting.rules import Rating, Vote
+        from madcap_tui.voting.rules.learning import MEMORY
+
+        return [
+            Rating(
+                {member: Vote(vote.answer, vote.confidence) for member, vote in each.votes.items()},
+                each.answer,
+                each.right,
+            )
+            for _, rated in self._history.annotations("taught", list[_Taught], MEMORY)
+            for each in rated
+        ]
+
+    def rate(self, run: Journal, rating: Rating | None, right_answer: str | None = None) -> None:
+        if run.state.decision is None:
+            raise UsageError(f"Run {run.state.id} has no verdict to rate.")
+        if right_answer and rating != "wrong":
+            raise UsageError("The right answer goes with the rating `wrong`.")
+        if len(right_answer or "") > MAX_NOTE_LENGTH:
+            raise UsageError(f"Give the right answer in at most {MAX_NOTE_LENGTH} characters.")
+        run.emit(events.Rated(rating=rating, right_answer=one_line(right_answer or "") or None))
+
+    def decide(self, run: Journal, text: str, *, as_precedent: bool) -> None:
+        state, text = run.state, one_line(text)
+        if state.started.mode != "audit" or state.decision is None:
+            raise UsageError(f"Run {state.id} is not a finished audit, so there is nothing to decide.")
+        if not 0 < len(text) <= MAX_NOTE_LENGTH:
+            raise UsageError(f"Say what you decided and why, in at most {MAX_NOTE_LENGTH} characters.")
+        if as_precedent:
+            from madcap_tui.profile.precedents import set_by
+
+            self._profile.change(lambda notes: set_by(notes, state, text, date.today()))
+        run.emit(events.UserDecided(text=text))
+
+    def track_record(self, state: RunState) -> str | None:
+        """How this run's label has done on the verdicts that the user rated."""
+        # It stands beside a verdict, which a history that cannot be read must not hold back.
+        with suppress(MadcapError):
+            if state.decision:
+                confidence = state.decision.label.confidence
+                right, rated = self._history.record(confidence)
+                return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
+        return None
+
+    def health(self) -> dict[str, list[health.Reading]]:
+        """By cast, the most recently used first."""
+        runs: dict[str, list[health.Figures]] = {}
+        for cast, figures in reversed(self._history.annotations("figures", health.Figures, RECENT_RUNS * 10)):
+            runs.setdefault(cast, []).append(figures)
+        return {cast: health.readings(newest[:RECENT_RUNS][::-1]) for cast, newest in runs.items()}
+
+    def alerts(self, state: RunState) -> list[str]:
+        """Those of this run's cast, on the figures that its mode has."""
+        own = self.figures(state)
+        try:
+            readings = self.health().get(state.cast.key, []) if own else []
+        except MadcapError as error:
+            return [str(error)]
+        return [each.alert for each in readings if each.alert and each.name in own]
+
+    def delete(self, run_ids: Sequence[str]) -> None:
+        runs = {self._history.resolve(each) for each in run_ids}
+        with ExitStack() as claims:
+            for run in runs:
+                claims.enter_context(self._history.claims.on(run))
+            self._profile.forget(runs)
+            self._history.delete(runs)
+
+    def _annotations(self, state: RunState) -> dict[Annotation, object]:
+        figures = None if state.started.trial else self.figures(state)
+        return {"figures": figures or None, "taught": _taught(state) or None}
+
+
+def _taught(state: RunState) -> list[_Taught]:
+    if not (state.rating and state.final_polls):
+        return []
+    from madcap_tui.voting.ratings import taught
+
+    return [
+        _Taught(
+            votes={
+                name: _Vote(answer=vote.answer, confidence=vote.confidence)
+                for name, vote in each.votes.items()
+            },
+            answer=each.answer,
+            right=each.right,
+        )
+        for each in taught(state)
+    ]

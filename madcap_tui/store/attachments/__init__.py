@@ -1,0 +1,1 @@
+"""Reads files, folders and pipes into exhibits, with a receipt."""

@@ -1,0 +1,144 @@
+"""One attached file or pipe, read into text."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from madcap_tui.checks.secrets import is_private_key
+from madcap_tui.core.text import counted, without_escapes
+from madcap_tui.store.attachments.documents import DocumentError, DocumentReader, document_format
+from madcap_tui.store.attachments.file_kinds import (
+    is_image,
+    is_meant_for_reading,
+    language_of,
+    looks_generated,
+    suffix_of,
+)
+from madcap_tui.store.attachments.notebooks import may_be_notebook, notebook_text
+from madcap_tui.store.attachments.sources import (
+    EMPTY,
+    GENERATED,
+    KEY_FILE,
+    UNREADABLE,
+    LeftOut,
+    Source,
+    some,
+    unreadable,
+)
+from madcap_tui.store.decoding import decoded
+
+MAX_BYTES = 8_000_000
+MAX_DOCUMENT_BYTES = 100_000_000
+
+_HEAD_BYTES, _PIECE_BYTES = 8_192, 65_536
+_UNREMARKABLE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig")
+
+
+@dataclass(frozen=True)
+class Content:
+    label: str
+    text: str
+    size: int
+    language: str = ""
+    notes: tuple[str, ...] = ()
+    """How the text was got from the file."""
+    missing: str = ""
+    """The part of the file that could not be read, in words."""
+
+
+class OverLimitError(Exception):
+    """The text is larger than the room that is left."""
+
+
+def read_content(source: Source, room: int, documents: DocumentReader) -> Content | LeftOut:
+    origin = source.origin
+    try:
+        with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as stream:
+            head = stream.read(_HEAD_BYTES)
+            if kind := document_format(head, suffix_of(source.label)):
+                content = _document(source, kind, _whole(source, head, stream, MAX_DOCUMENT_BYTES), documents)
+            else:
+                content = _text(source, head, stream, room)
+    except OSError as error:
+        if source.named:
+            raise unreadable(source.label, error) from error
+        return source.left_out(UNREADABLE, unread=not is_image(source.label))
+    if isinstance(content, LeftOut):
+        return content
+    # Before any look for secrets, which a colour code could split or hide.
+    plain = without_escapes(content.text)
+    if not plain.strip():
+        return source.left_out(EMPTY, unread=False)
+    if is_private_key(plain):
+        return source.left_out(KEY_FILE, unread=source.named)
+    if plain == content.text:
+        return content
+    language = content.language or language_of("", plain)
+    return replace(content, text=plain, language=language, notes=(*content.notes, "colour codes removed"))
+
+
+def _text(source: Source, head: bytes, stream: BinaryIO, room: int) -> Content | LeftOut:
+    """The head alone decides what is left out, so that a huge binary or generated file takes no room."""
+    if (found := decoded(head)) is None:
+        return _binary(source)
+    if source.maybe_generated and looks_generated(source.label, found.text):
+        return source.left_out(GENERATED, unread=False)
+    is_notebook = may_be_notebook(found.text, suffix_of(source.label))
+    if (data := _whole(source, head, stream, MAX_DOCUMENT_BYTES if is_notebook else room)) is None:
+        raise OverLimitError
+    if len(data) > len(head) and (found := decoded(data)) is None:
+        return _binary(source)
+    notes: tuple[str, ...] = (
+        () if found.encoding in _UNREMARKABLE_ENCODINGS else (f"read as {found.encoding}",)
+    )
+    if is_notebook and (cells := notebook_text(found.text)) is not None:
+        notes = (*notes, "the notebook's cells and text outputs")
+        return Content(source.label, cells, len(cells.encode()), notes=notes)
+    return Content(source.label, found.text, len(data), language_of(source.label, found.text), notes)
+
+
+def _binary(source: Source) -> LeftOut:
+    if is_image(source.label):
+        return source.left_out(
+            "image, which no model is shown" if source.named else "image", unread=source.named
+        )
+    if source.named or is_meant_for_reading(source.label):
+        return source.left_out("binary, in a format that cannot be read as text", unread=True)
+    return source.left_out("binary", unread=False)
+
+
+def _document(source: Source, kind: str, data: bytes | None, documents: DocumentReader) -> Content | LeftOut:
+    if data is None:
+        limit = size_in_words(MAX_DOCUMENT_BYTES)
+        return source.left_out(f"{kind} larger than the limit of {limit}", unread=True)
+    try:
+        document = documents.read(kind, data, MAX_BYTES)
+    except DocumentError as error:
+        return source.left_out(str(error), unread=True)
+    missing = ""
+    if pages := [str(number) for number in document.scanned_pages]:
+        missing = (
+            f"{counted(len(pages), 'page')} scanned or drawn, with no text to send ({some(pages, ', ')})"
+        )
+    notes = (f"the text of the {kind}",)
+    return Content(source.label, document.text, len(document.text.encode()), notes=notes, missing=missing)
+
+
+def _whole(source: Source, head: bytes, stream: BinaryIO, most_bytes: int) -> bytes | None:
+    """None if there is more than the limit, past which a pipe is not read."""
+    if (source.size or 0) > most_bytes:
+        return None
+    # In pieces: asking for all the room at once allocates it, for every small file.
+    pieces, size = [head], len(head)
+    while size <= most_bytes and (piece := stream.read(_PIECE_BYTES)):
+        pieces.append(piece)
+        size += len(piece)
+    return b"".join(pieces) if size <= most_bytes else None
+
+
+def size_in_words(size: int) -> str:
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:.1f}".removesuffix(".0") + f" {unit}"
+    return counted(size, "byte")

@@ -1,0 +1,197 @@
+"""Folders listed as git sees them."""
+
+import os
+import re
+import stat
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.text import printable
+
+_GENERATED = re.compile(r"\s*(\S+)(?:\s+\S+)*?\s+([-!]?)linguist-generated(=\S*)?(?!\S)")
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    applies: bool
+    folders_only: bool
+
+
+_RuleFiles = tuple[tuple[list[_Rule], str], ...]
+"""Files of rules, weakest first, each with the way from its own folder to the present one."""
+
+
+@dataclass(frozen=True)
+class GitRules:
+    """What git's ignore files and attribute files say of the entries of one folder."""
+
+    ignores: _RuleFiles = ()
+    attributes: _RuleFiles = ()
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """The rules from the repository's root down. Naming an ignored folder overrides those above it."""
+        folder = folder.resolve()
+        root = next((path for path in (folder, *folder.parents) if os.path.lexists(path / ".git")), None)
+        if root is None:
+            return cls()._with_files_of(folder)
+        rules = cls(_file_of(_ignore_rules(_lines(_global_ignore_file(root)))))._with_files_of(root)
+        for name in folder.relative_to(root).parts:
+            root /= name
+            rules = (cls() if rules.ignore(name, is_folder=True) else rules).inside(root)
+        return rules
+
+    def inside(self, subfolder: Path) -> Self:
+        ignores, attributes = (
+            tuple((rules, f"{way}{subfolder.name}/") for rules, way in files)
+            for files in (self.ignores, self.attributes)
+        )
+        return type(self)(ignores, attributes)._with_files_of(subfolder)
+
+    def ignore(self, name: str, *, is_folder: bool) -> bool:
+        return bool(_ruling(self.ignores, name, is_folder=is_folder))
+
+    def generated(self, name: str) -> bool | None:
+        """The file's `linguist-generated` attribute, or None where it is not given."""
+        return _ruling(self.attributes, name, is_folder=False)
+
+    def _with_files_of(self, folder: Path) -> Self:
+        ignores = _lines(_git_folder(folder) / "info" / "exclude") + _lines(folder / ".gitignore")
+        return type(self)(
+            self.ignores + _file_of(_ignore_rules(ignores)),
+            self.attributes + _file_of(_generated_rules(_lines(folder / ".gitattributes"))),
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    kind: Literal["file", "ignored", "excluded", "link", "special", "unreadable"]
+    generated: bool | None = None
+    """What the repository says of it, if anything."""
+
+
+def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[Entry]:
+    """Everything but `.git`, in sorted order. An ignored or excluded folder is one entry, and not entered."""
+    pending = _children(folder, GitRules.at(folder))
+    exclusions, depth = _exclusions(folder, exclude), len(folder.parts)
+    while pending:
+        child, rules = pending.pop()
+        path, is_folder = Path(child.path), child.is_dir(follow_symlinks=False)
+        if rules.ignore(child.name, is_folder=is_folder):
+            yield Entry(path, "ignored")
+        elif exclusions and _ruling(exclusions, "/".join(path.parts[depth:]), is_folder=is_folder):
+            yield Entry(path, "excluded")
+        elif child.is_symlink() or (is_folder and _is_junction(child)):
+            yield Entry(path, "link")
+        elif not is_folder:
+            yield Entry(path, "file" if child.is_file() else "special", rules.generated(child.name))
+        else:
+            try:
+                pending += _children(path, rules.inside(path))
+            except OSError:
+                yield Entry(path, "unreadable")
+
+
+def _exclusions(folder: Path, globs: Sequence[str]) -> _RuleFiles:
+    """A glob may start from the attached folder, from the working folder or from the root."""
+    if not globs:
+        return ()
+    rules = []
+    for glob in reversed(globs):
+        line = os.path.expanduser(glob).replace(os.sep, "/")  # noqa: PTH111 - a Path would drop a final slash
+        if not (rule := _ignore_rules([re.sub(r"^\./", "/", line)])):
+            raise UsageError(f"`--exclude {printable(glob)}` is no pattern. Write it as in .gitignore.")
+        rules += rule
+    ways = ["", f"{folder.as_posix().lstrip('/')}/"]
+    with suppress(ValueError):  # On Windows, no way leads to another drive.
+        ways.append(f"{Path(os.path.relpath(folder)).as_posix()}/".removeprefix("./"))
+    return tuple((rules, way) for way in ways)
+
+
+def _ruling(files: _RuleFiles, name: str, *, is_folder: bool) -> bool | None:
+    for rules, way in reversed(files):
+        path = way + name
+        for pattern, applies, folders_only in rules:
+            if (is_folder or not folders_only) and pattern.fullmatch(path):
+                return applies
+    return None
+
+
+def _file_of(rules: list[_Rule]) -> _RuleFiles:
+    return ((rules, ""),) if rules else ()
+
+
+def _global_ignore_file(root: Path) -> Path:
+    """Only git can tell, since its settings may include other files."""
+    command = ("git", "-C", str(root), "config", "--path", "--get", "core.excludesFile")
+    with suppress(OSError, subprocess.TimeoutExpired):
+        asked = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
+        if named := os.fsdecode(asked.stdout).strip():
+            return root / named
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+
+
+def _is_junction(child: os.DirEntry[str]) -> bool:
+    """Windows's own link to a folder, which Python takes for a folder and no symlink."""
+    return (
+        sys.platform == "win32"
+        and child.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    )
+
+
+def _children(folder: Path, rules: GitRules) -> list[tuple[os.DirEntry[str], GitRules]]:
+    """Last name first, to be popped."""
+    with os.scandir(folder) as listing:
+        children = sorted(listing, key=lambda child: child.name, reverse=True)
+    return [(child, rules) for child in children if child.name != ".git"]
+
+
+def _git_folder(folder: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that points at the real one."""
+    git = folder / ".git"
+    for pointer in _lines(git)[:1]:
+        git = folder / pointer.removeprefix("gitdir: ")
+        git = git.joinpath(*_lines(git / "commondir")[:1])
+    return git
+
+
+def _lines(file: Path) -> list[str]:
+    with suppress(OSError):
+        if file.is_file():
+            return file.read_text("utf-8-sig", "surrogateescape").splitlines()
+    return []
+
+
+def _ignore_rules(lines: list[str]) -> list[_Rule]:
+    """Last line first, as the last match decides. Like git, this passes over a malformed one."""
+    rules = []
+    for line in reversed(lines):
+        line = line if line.endswith("\\ ") else line.rstrip(" ")
+        # pathspec lets a pattern match below what it names, so that `!*/` would take back every file.
+        # Without the final slash, and with final stars spelled out, a full match is the entry alone.
+        glob = re.sub(
+            r"(^!?|/)\*(\*)?$", lambda end: f"{end[1]}{'**/' if end[2] else ''}?*", line.rstrip("/")
+        )
+        with suppress(ValueError, re.error):
+            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(glob)
+            if regex:
+                rules.append(_Rule(re.compile(regex), bool(ignores), folders_only=line.endswith("/")))
+    return rules
+
+
+def _generated_rules(lines: list[str]) -> list[_Rule]:
+    return [
+        rule._replace(applies=not found[2] and found[3] != "=false")
+        for found in map(_GENERATED.match, reversed(lines))
+        if found
+        for rule in _ignore_rules([found[1]])
+    ]

@@ -1,0 +1,146 @@
+"""Files, folders and piped input, read into exhibits with a receipt."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import BinaryIO
+
+from madcap_tui.checks.secrets import MASK, masked_file
+from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.text import counted
+from madcap_tui.store.attachments.contents import (
+    MAX_BYTES,
+    Content,
+    OverLimitError,
+    read_content,
+    size_in_words,
+)
+from madcap_tui.store.attachments.documents import DocumentReader
+from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, some
+
+_EMPTY_PIPE = LeftOut("stdin", EMPTY)
+_EMPTY_PIPE_LINE = ReceiptLine(
+    name="stdin", outcome="left out", detail="the pipe was empty, so it attached nothing", tell_seats=True
+)
+_MOST_LINES_FOR_A_REASON = 3
+
+
+def gather(
+    paths: Sequence[str], piped: BinaryIO | None, known_secrets: Sequence[str], exclude: Sequence[str] = ()
+) -> Attachments:
+    """Read what the user attached. `piped` is standard input, unless that is a terminal."""
+    if "-" in paths and piped is None:
+        raise UsageError("`-f -` reads a pipe, and there is none. Pipe the text in, or drop `-f -`.")
+    items = _read_all(find_sources([*paths, "-"], piped, exclude))
+    if "-" in paths and _EMPTY_PIPE in items:
+        raise UsageError("`-f -` reads the pipe, which was empty. Check the command before the `|`.")
+
+    exhibits, receipt = [], []
+    for item in _grouped(items):
+        if isinstance(item, LeftOut):
+            receipt.append(_left_out(item))
+            continue
+        exhibit, lines = _sent(item, known_secrets)
+        exhibits.append(exhibit)
+        receipt += lines
+    if not exhibits and (paths or items not in ([], [_EMPTY_PIPE])):
+        reasons = [f"{line.name}: {line.detail}" for line in receipt]
+        raise UsageError(
+            f"Nothing attached can be sent ({some(reasons, '; ')}). Attach text, a notebook, or a PDF or "
+            ".docx that holds text. A lock file or a generated file is sent if you name it."
+        )
+    return Attachments(exhibits=tuple(exhibits), receipt=tuple(receipt))
+
+
+def is_only_an_empty_pipe(attachments: Attachments) -> bool:
+    return attachments.receipt == (_EMPTY_PIPE_LINE,)
+
+
+def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
+    items: list[Content | LeftOut] = []
+    room = MAX_BYTES
+    with closing(DocumentReader()) as documents:
+        for index, source in enumerate(sources):
+            try:
+                item = read_content(source, room, documents) if isinstance(source, Source) else source
+            except OverLimitError:
+                raise _too_large([*items, *sources[index:]], sources[index]) from None
+            items.append(item)
+            room -= item.size if isinstance(item, Content) else 0
+            if room < 0:
+                raise _too_large(items, source)
+    return items
+
+
+def _grouped(items: list[Content | LeftOut]) -> Iterator[Content | LeftOut]:
+    """Many files that a folder leaves out for one reason become one item. Each unread file keeps its own."""
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for item in items:
+        if isinstance(item, LeftOut) and item.folder and not item.unread:
+            groups[item.folder, item.reason].append(item.label.removeprefix(item.folder))
+    large = {key: names for key, names in groups.items() if len(names) > _MOST_LINES_FOR_A_REASON}
+    for item in items:
+        if isinstance(item, Content) or item.unread or (item.folder, item.reason) not in large:
+            yield item
+    for (folder, reason), names in large.items():
+        yield LeftOut(folder, f"{len(names):,} files ({reason}): {some(names, ', ')}", folder)
+
+
+def _left_out(item: LeftOut) -> ReceiptLine:
+    if item == _EMPTY_PIPE:
+        return _EMPTY_PIPE_LINE
+    return ReceiptLine(
+        name=item.label,
+        outcome="left out",
+        detail=item.reason,
+        unread=item.unread,
+        tell_seats=item.folder is None and not item.unread,
+    )
+
+
+def _sent(content: Content, known_secrets: Sequence[str]) -> tuple[Exhibit, list[ReceiptLine]]:
+    safe = masked_file(content.text, known_secrets, name=content.label)
+    lines = counted(content.text.removesuffix("\n").count("\n") + 1, "line")
+    facts = [f"{lines}, {size_in_words(content.size)}"]
+    if safe.count:
+        facts = [f"{counted(safe.count, 'secret')} masked", lines]
+    if safe.changed_lines:
+        where = some([str(number) for number in safe.changed_lines], ", ")
+        changed = counted(len(safe.changed_lines), "line")
+        facts.append(f"{MASK} hides text on {changed} that the diff changes (at {where})")
+    receipt = [
+        ReceiptLine(
+            name=content.label,
+            outcome="masked" if safe.count else "sent",
+            detail="; ".join([*facts, *content.notes]),
+            tell_seats=bool(safe.changed_lines),
+        )
+    ]
+    if content.missing:
+        receipt.append(_left_out(LeftOut(f"part of {content.label}", content.missing, unread=True)))
+    return Exhibit(label=content.label, content=safe.text, language=content.language), receipt
+
+
+def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftOut) -> UsageError:
+    sizes = sorted(
+        ((item.size, item.label) for item in items if not isinstance(item, LeftOut) and item.size),
+        reverse=True,
+    )
+    total = sum(size for size, _ in sizes)
+    parts = [f"{label} {size_in_words(size)}" for size, label in sizes]
+    if isinstance(last, Source) and not last.size:
+        amount, parts = (
+            f"more than {size_in_words(MAX_BYTES)}",
+            [f"{last.label} was not read to its end", *parts],
+        )
+    else:
+        amount = (
+            size_in_words(total)
+            if size_in_words(total) != size_in_words(MAX_BYTES)
+            else counted(total, "byte")
+        )
+    return UsageError(
+        f"The attachments come to {amount} ({some(parts, ', ')}), and the limit is "
+        f"{size_in_words(MAX_BYTES)} of text. Attach only what matters, with `tail`, `grep` or --exclude."
+    )

@@ -1,0 +1,169 @@
+"""From the paths that the user attached to the files behind them, less those that are left out."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from madcap_tui.checks.secrets import is_key_file
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.text import printable
+from madcap_tui.store.attachments.file_kinds import has_generated_name, is_image, is_lock_file
+from madcap_tui.store.attachments.folders import Entry, walk
+
+MAX_FILES = 5_000
+
+EMPTY, KEY_FILE, GENERATED, UNREADABLE = "empty", "key file", "generated", "cannot be read"
+_LINK, _LINK_OUT = "link, not followed", "link that leads out of the folder, not followed"
+_NAMES_LISTED = 3
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    label: str
+    reason: str
+    folder: str | None = None
+    """The attached folder in which it was found. None if the user named it."""
+    unread: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str
+    origin: Path | BinaryIO
+    size: int | None
+    """None for a pipe."""
+    folder: str | None = None
+    """The attached folder in which it was found. None if the user named it."""
+    maybe_generated: bool = False
+    """It is left out if its text shows that a program wrote it."""
+
+    @property
+    def named(self) -> bool:
+        return self.folder is None
+
+    def left_out(self, reason: str, *, unread: bool) -> LeftOut:
+        return LeftOut(self.label, reason, self.folder, unread)
+
+
+def find_sources(
+    paths: Sequence[str], piped: BinaryIO | None, exclude: Sequence[str]
+) -> list[Source | LeftOut]:
+    found: dict[object, Source | LeftOut] = {}
+    links_out: dict[object, Path] = {}
+    for typed in dict.fromkeys(paths):
+        if typed == "-":
+            if piped is not None:
+                found[typed] = Source("stdin", piped, None)
+            continue
+        for identity, source in _sources_at(typed, exclude):
+            if identity not in found or source.folder is None:
+                found[identity] = source
+            if isinstance(source, LeftOut) and source.reason == _LINK_OUT:
+                links_out[identity] = Path(os.path.realpath(str(identity)))
+            if len(found) > MAX_FILES:
+                raise UsageError(
+                    f"With {printable(typed)} there are more than {MAX_FILES:,} files, which is the limit. "
+                    "Attach a smaller folder, or leave out what is not needed with --exclude."
+                )
+    attached = {Path(typed).expanduser().resolve() for typed in paths} if links_out else set()
+    for identity, target in links_out.items():
+        if attached.intersection((target, *target.parents)):
+            found[identity] = LeftOut(found[identity].label, _LINK, found[identity].folder)
+    return list(found.values())
+
+
+def _sources_at(typed: str, exclude: Sequence[str]) -> Iterator[tuple[object, Source | LeftOut]]:
+    """Each with what tells it from the others, however it was reached."""
+    if not typed:
+        raise UsageError("The path of an attachment is empty. Name a file or a folder.")
+    try:
+        path = Path(typed).expanduser()
+        status, label = path.stat(), _label(path)
+        if stat.S_ISDIR(status.st_mode):
+            yield from _sources_in(path.resolve(), label, exclude)
+        elif is_key_file(path.absolute().as_posix()) or is_key_file(path.resolve().as_posix()):
+            yield path.parent.resolve() / path.name, LeftOut(label, KEY_FILE, unread=True)
+        elif stat.S_ISREG(status.st_mode):
+            yield path.resolve(), Source(label, path, status.st_size)
+        elif stat.S_ISFIFO(status.st_mode):
+            yield path.resolve(), Source(label, path, None)
+        else:
+            raise UsageError(f"{label} is a device or a socket. Attach a file, a folder or a pipe.")
+    except (FileNotFoundError, NotADirectoryError, RuntimeError, ValueError) as error:
+        raise UsageError(f"{printable(typed)} does not exist. Check the path and its spelling.") from error
+    except OSError as error:
+        raise unreadable(printable(typed), error) from error
+
+
+def _sources_in(
+    folder: Path, folder_label: str, exclude: Sequence[str]
+) -> Iterator[tuple[object, Source | LeftOut]]:
+    prefix = "" if folder_label == "." else folder_label.rstrip("/") + "/"
+    shown, depth, is_empty = prefix or "./", len(folder.parts), True
+    passed_over: dict[str, list[str]] = {"ignored by git": [], "excluded": []}
+    for entry in walk(folder, exclude):
+        is_empty = False
+        name = _shown("/".join(entry.path.parts[depth:]))
+        if entry.kind in ("ignored", "excluded"):
+            passed_over["excluded" if entry.kind == "excluded" else "ignored by git"].append(name)
+        else:
+            yield entry.path, _source_of(entry, prefix + name, shown)
+    for reason, names in passed_over.items():
+        if names:
+            yield (folder, reason), LeftOut(shown, f"{len(names):,} {reason}: {some(names, ', ')}", shown)
+    if is_empty:
+        yield folder, LeftOut(shown, EMPTY)
+
+
+def _source_of(entry: Entry, label: str, folder: str) -> Source | LeftOut:
+    if reason := _reason_to_skip(entry):
+        return LeftOut(label, reason, folder)
+    if entry.kind == "link":
+        return LeftOut(label, _LINK_OUT, folder, unread=True)
+    if entry.kind == "file":
+        with suppress(OSError):
+            return Source(label, entry.path, entry.path.stat().st_size, folder, entry.generated is None)
+    return LeftOut(label, UNREADABLE, folder, unread=True)
+
+
+def _reason_to_skip(entry: Entry) -> str | None:
+    """Why nobody who attaches a folder would expect this entry of it to be read, going by its name."""
+    name = entry.path.name
+    if entry.kind == "special":
+        return "not a regular file"
+    if entry.kind != "unreadable" and is_key_file(entry.path.as_posix()):
+        return KEY_FILE
+    if entry.generated is not False and is_lock_file(name):
+        return "lock file"
+    if entry.generated or (entry.generated is None and has_generated_name(name)):
+        return GENERATED
+    if entry.kind == "link" and (is_image(name) or not os.path.exists(entry.path)):  # noqa: PTH110 - never raises
+        return _LINK
+    return None
+
+
+def _label(path: Path) -> str:
+    """Relative where that is natural, and otherwise without the user's name."""
+    absolute = Path(os.path.normpath(path.absolute()))
+    if absolute.is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
+        path = absolute.relative_to(Path.cwd())
+    elif path.is_absolute() and absolute.is_relative_to(Path.home()):
+        path = "~" / absolute.relative_to(Path.home())
+    return _shown(path.as_posix())
+
+
+def _shown(name: str) -> str:
+    return printable(name).replace("\n", " ")
+
+
+def unreadable(name: str, error: OSError) -> UsageError:
+    return UsageError(f"{name} cannot be read: {error.strerror}. Check the path and its permissions.")
+
+
+def some(names: Sequence[str], separator: str) -> str:
+    rest = len(names) - _NAMES_LISTED
+    return separator.join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")

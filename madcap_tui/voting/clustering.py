@@ -1,0 +1,67 @@
+"""Groups the ballots of a vote that give the same answer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations, product
+
+from madcap_tui.voting.equality import adds_to, certainly_differ, form_of, same_answer
+
+_Group = frozenset[str]
+_Relation = Callable[[str, str], bool]
+
+
+def could_merge(one: str, other: str) -> bool:
+    """False when no model's word would put the two answers in one cluster."""
+    return not certainly_differ(one, other)
+
+
+def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> list[int]:
+    """For each answer, the index of the wording that stands for its cluster.
+
+    `pairs` are the indices of answers that a model called the same.
+    """
+    vouched = {frozenset((answers[one], answers[other])) for one, other in pairs}
+
+    def confirmed(one: str, other: str) -> bool:
+        return frozenset((one, other)) in vouched and could_merge(one, other)
+
+    groups = [frozenset({answer}) for answer in set(answers)]
+    groups = _joined(groups, by=_same_form, provided=_same_form)
+    groups = _joined(groups, by=same_answer, provided=same_answer)
+    groups = _joined(groups, by=confirmed, provided=could_merge)
+    wordings = {group: answers.index(_wording(group, answers)) for group in groups}
+    leaders = {answer: leader for group, leader in wordings.items() for answer in group}
+    return [leaders[answer] for answer in answers]
+
+
+def _wording(group: _Group, answers: Sequence[str]) -> str:
+    """The commonest, then the shortest. Never one that another adds to, or a condition would be lost."""
+
+    def rank(answer: str) -> tuple[bool, int, int, str]:
+        lacks = any(adds_to(other, answer) and not same_answer(other, answer) for other in group)
+        return lacks, -sum(_same_form(answer, other) for other in answers), len(answer), answer
+
+    return min(group, key=rank)
+
+
+def _same_form(one: str, other: str) -> bool:
+    return form_of(one).key == form_of(other).key
+
+
+def _joined(groups: list[_Group], by: _Relation, provided: _Relation) -> list[_Group]:
+    """A chain of groups is joined whole or not at all: "5" has no reason to prefer "5 km" to "5 m"."""
+    joined: list[_Group] = []
+    for chain in _chains(groups, by):
+        if all(provided(*pair) for two in combinations(chain, 2) for pair in product(*two)):
+            joined.append(frozenset().union(*chain))
+        else:
+            joined += chain
+    return joined
+
+
+def _chains(groups: list[_Group], related: _Relation) -> list[list[_Group]]:
+    chains: list[list[_Group]] = []
+    for group in groups:
+        touched = [c for c in chains if any(related(*pair) for other in c for pair in product(group, other))]
+        chains = [chain for chain in chains if chain not in touched]
+        chains.append([group, *(other for chain in touched for other in chain)])
+    return chains

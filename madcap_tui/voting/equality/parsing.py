@@ -1,0 +1,166 @@
+"""Unwraps an answer, and reads it as a literal, a choice, a date, an amount, a formula or words."""
+
+import ast
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass, replace
+from datetime import date, time
+from functools import lru_cache
+
+from madcap_tui.voting.equality.amounts import Amount, scales_of
+from madcap_tui.voting.equality.moments import moment_in
+from madcap_tui.voting.equality.notation import without_notation
+from madcap_tui.voting.equality.tokens import Token, tokens_in
+
+_LONGEST = 600
+"""A longer text is no short answer: it matches only itself."""
+
+_WRAPPER = re.compile(
+    r"""
+      (?:(?:so|thus|therefore),?\ )?(?:(?:the|my)\ )?(?:(?:final|correct|right)\ )?answer(?:\ is\b:?|\ ?:)(.+)
+    | (?:(?:the|this)\ (?:study|paper)\ report(?:s|ed)|it\ is|it's)\ (\W?\d.*)
+    | (?:정답|답)(?:은\ |\ ?:)(.+) | (.+?)\ ?입니다\.? | \*\*([^*]+)\*\*\.? | \*\*([\w ]+:)\*\*(.+)
+    | \$\$([^$]+)\$\$\.? | \$([^$]+)\$\.? | \\[(\[]((?:(?!\\[(\[]).)+)\\[)\]]\.?
+    | \\(?:boxed|text)\{([^{}]+)\}\.?
+    """,
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_CODE = re.compile(r"(?:```(?:\w*\n)?((?:(?!```).)*?)\n?```|`([^`]+)`)\.?", re.DOTALL)
+_QUOTED = re.compile(r"""(?:"([^"]*)"|“([^“”]*)”|'((?:[^']|(?<=\w)'(?=\w))*)')\.?""")
+_FULL_STOP = re.compile(r"""(?<=[\w)\]}%'"`])[.。]$""")
+_POLAR = {
+    **dict.fromkeys(("yes", "true", "예", "네", "참", "맞습니다", "그렇습니다"), "yes"),
+    **dict.fromkeys(("no", "false", "아니요", "아니오", "아뇨", "거짓", "아닙니다"), "no"),
+}
+_YES_OR_NO = re.compile(rf"({'|'.join(_POLAR)})(?:!?$|(?:[,.!:;]| [-—]) (.+))", re.IGNORECASE | re.DOTALL)
+_OPTION = re.compile(r"(?i:(?:option|choice) )?\(?([A-Ja-j])(?:[)번]?$|[):] (.+))", re.DOTALL)
+_VARIABLE = re.compile(r"[a-zA-Z] ?= ?([^=]+)")
+_FORMULA = re.compile(r"(?:(?:log|ln|sin|cos|tan)|[a-zA-Z](?![a-zA-Z])|[\d.π√+\-*/^=<>()! ])+")
+_SPACE_IN_FORMULA = re.compile(r"(?<=(.)) (?!\1)(?![\d.])|(?<![\d.]) (?=[\d.])")
+_PROSE = re.compile(r"[^\W_]+(?:(?:[,;:.]? |['’-])[^\W_]+)*")
+_ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?) (?!few|little)(?=[^\W\d]{3})")
+# Any other capital may be meaning: Map and map, "Use Map" and "Use map", userId and userID.
+_OPENS_A_PHRASE = re.compile(r"^\w{3,}(?=[,:]? )")
+# What is counted. A plural that scales or bounds the number is not that.
+_COUNTED = re.compile(
+    r"(?!(?:\w*illion|ten|dozen|hundred|thousand|lakh|crore|halve|quarter|third|\w+th|pair|\w+ward|top|perhap)s$)"
+    r"[a-z]{2,}[^su\W]s|[개명대번건권장회]"
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    text: str
+    """Without its wrappers and its full stop."""
+    key: object
+    """Equal for all ways to write one answer."""
+    tokens: tuple[Token, ...] = ()
+    shorter: frozenset[object] = frozenset()
+    """The keys of this answer with its quotes, its unit or its variable left unsaid."""
+    choice: str = ""
+    """An option's letter, "yes" or "no"."""
+    rest: str = ""
+    """What follows the choice."""
+    amount: Amount | None = None
+    moment: date | time | None = None
+    literal: tuple[object] | None = None
+    """The value of a string or a collection, as a program would print it."""
+
+
+@lru_cache(maxsize=2048)
+def form_of(answer: str) -> Form:
+    text = unicodedata.normalize("NFC", answer.strip())
+    if len(text) > _LONGEST:
+        return Form(text, text)
+    while wrapped := _WRAPPER.fullmatch(text):
+        text = _captured(wrapped).strip()
+    if code := _CODE.fullmatch(text):
+        return _code(_captured(code))
+    if quoted := _QUOTED.fullmatch(text):
+        # Titles and sayings come in double quotes, and two spellings of one may be one answer.
+        return _string(_captured(quoted), is_data=text[0] == "'" or not (text[1].isupper() or " " in text))
+    text = _FULL_STOP.sub("", text)
+    return _collection(text) or _plain(text)
+
+
+def _code(text: str) -> Form:
+    if quoted := _QUOTED.fullmatch(text):
+        return _string(_captured(quoted), is_data=True)
+    plain = _plain(text)
+    return _collection(text) or replace(plain, key=("code", text), shorter=frozenset({("text", text)}))
+
+
+def _string(content: str, *, is_data: bool) -> Form:
+    # Without its quotes, '11' would be a number.
+    unquoted = frozenset() if _value_of(content) else frozenset({("text", content)})
+    return Form(repr(content), ("string", content), (), unquoted, literal=(content,) if is_data else None)
+
+
+def _collection(text: str) -> Form | None:
+    # Python would drop what follows a # as a comment.
+    value = _value_of(text) if text[:1] in ("[", "{", "(") and "#" not in text else None
+    if value and isinstance(value[0], list | tuple | set | dict):
+        return Form(text, ("value", repr(value[0])), literal=value)
+    return None
+
+
+def _value_of(text: str) -> tuple[object] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return (ast.literal_eval(text),)
+    except (ValueError, SyntaxError, TypeError, OverflowError, MemoryError, RecursionError):
+        return None
+
+
+def _plain(text: str) -> Form:
+    plain = without_notation(text)
+    form = Form(text, _words(text), tokens_in(plain))
+    if found := _YES_OR_NO.fullmatch(plain):
+        choice = _POLAR.get(found[1].casefold(), "")
+        # A bare "true" may be JSON, where Python has True.
+        key: object = form.key if plain in ("true", "false") else (choice, _words(found[2] or ""))
+        return replace(form, key=key, choice=choice, rest=found[2] or "")
+    if found := _OPTION.fullmatch(plain):
+        # A bare "b" may be a variable or a unit.
+        key = form.key if len(plain) == 1 and plain.islower() else (found[1].upper(), _words(found[2] or ""))
+        return replace(form, key=key, choice=found[1].upper(), rest=found[2] or "")
+    if moment := moment_in(plain):
+        return replace(form, key=moment, moment=moment)
+    if amount := _lone_amount(form.tokens):
+        return replace(form, key=amount.key, amount=amount, shorter=_without_unit(amount, plain))
+    if (named := _VARIABLE.fullmatch(plain)) and (value := form_of(named[1])).amount:
+        shorter = value.shorter | {value.key}
+        return replace(form, key=(plain[0], "=", value.key), shorter=shorter)
+    if _FORMULA.fullmatch(plain) and re.search(r"[π√+\-*/^=<>(]", plain) and re.search(r"\w", plain):
+        return replace(form, key=("formula", _SPACE_IN_FORMULA.sub("", plain)))
+    return form
+
+
+def _lone_amount(tokens: tuple[Token, ...]) -> Amount | None:
+    match tokens:
+        case [Amount() as amount]:
+            return amount
+        case [Amount(unit="") as amount, str(noun)] if _COUNTED.fullmatch(noun):
+            return amount._replace(unit=noun)
+    return None
+
+
+def _without_unit(amount: Amount, text: str) -> frozenset[object]:
+    """5% is not 5, and 5m may be millions."""
+    is_share = any(scale.dimension in ("percent", "points") for scale in scales_of(amount.unit))
+    is_known = scales_of(amount.unit) or _COUNTED.fullmatch(amount.unit)
+    if is_share or not is_known or re.search(r"\d[a-zA-Z]$", text):
+        return frozenset()
+    return frozenset({amount._replace(unit="").key})
+
+
+def _words(text: str) -> object:
+    if _PROSE.fullmatch(text):
+        text = _ARTICLE.sub("", text.replace("’", "'"))
+        text = _OPENS_A_PHRASE.sub(lambda word: word[0].lower() if word[0].istitle() else word[0], text)
+    return "words", text
+
+
+def _captured(match: re.Match[str]) -> str:
+    return "".join(filter(None, match.groups()))

@@ -1,0 +1,43 @@
+"""What a rated vote teaches the `calibrated` rule."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from madcap_tui.core import events
+from madcap_tui.core.panels import Position
+from madcap_tui.core.state import RunState
+from madcap_tui.voting.equality import certainly_differ, same_answer
+from madcap_tui.voting.rules import Rating, Vote
+
+
+def taught(state: RunState) -> Iterator[Rating]:
+    """Only first ballots count, since later ones were cast after reading the others'."""
+    rated, decision = state.last(events.Rated), state.decision
+    if not (rated and rated.rating and decision) or decision.opinion or state.last(events.JudgeDeparted):
+        return
+    finals = state.final_polls
+    # One wrong part makes a compound answer wrong, and the rating does not say which.
+    if len(finals) > 1 and rated.rating == "wrong":
+        return
+    for final in finals:
+        first = next(poll for poll in state.all(events.Tallied) if poll.part == final.part)
+        if (answer := rated.right_answer or final.tally.leader) is None:
+            continue
+        heard = [each for each in first.positions if each.status != "not waited for"]
+        votes = {each.member: Vote(each.cluster, each.confidence) for each in heard}
+        leading = [
+            each.answer for each in final.positions if each.answer and each.cluster == final.tally.leader
+        ]
+        cluster = _cluster_of([answer] if rated.right_answer else leading, heard)
+        if cluster or all(certainly_differ(each.answer, answer) for each in heard if each.answer):
+            yield Rating(votes, cluster or answer, right=rated.rating == "right" or bool(rated.right_answer))
+        elif rated.right_answer and (wrong := _cluster_of(leading, heard)):
+            # A member may have given the right answer in other words: only the leader is surely wrong.
+            yield Rating(votes, wrong, right=False)
+
+
+def _cluster_of(wordings: Sequence[str], positions: Sequence[Position]) -> str | None:
+    pairs = product(positions, wordings)
+    return next(
+        (each.cluster for each, text in pairs if each.answer and same_answer(each.answer, text)), None
+    )

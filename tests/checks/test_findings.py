@@ -1,0 +1,65 @@
+import pytest
+
+from madcap_tui.checks.findings import checked
+from madcap_tui.core.domain import Exhibit
+from madcap_tui.core.replies import Finding
+from tests.debaters import verdict
+
+FILE = "def pay(user, amount):\n    if amount < 10:\n        log(user)\n\n    return recharge(user, amount)\n"
+DIFF = (
+    "--- a/pay.py\n+++ b/pay.py\n@@ -7,3 +7,3 @@\n def pay(user, amount):\n-    return bill(user)\n"
+    "+    return charge(user, amount)\n done(user)\n@@ -40 +40 @@\n+later(user)\n"
+)
+
+
+def located(exhibit, quote, line):
+    (finding,) = checked([Finding(file="pay.py", line=line, quote=quote, text="Wrong.")], [exhibit])
+    return finding.line if finding.located else None
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("quote", "line", "found"),
+    [
+        ("return  recharge( user,amount )", 1, 5),
+        ("return refund(user, amount)", 5, None),
+        ("charge(user, amount)", 5, None),
+        ("if amount < 1", 2, None),
+        ("if amount <= 10:", 2, None),
+        ("-amount < 10:", 2, None),
+        ("", 2, None),
+        (" \n ", 4, None),
+        ("log", 3, 3),
+        ("log", 2, None),
+        ("log(user)\nreturn recharge(user, amount)", 9, 3),
+        ("log(user)\nreturn recharge(user, amount)", 5, 5),
+        ("log(user)\nreturn refund(user, amount)", 3, None),
+        ("if amount < 10:\nreturn recharge(user, amount)", 2, None),
+    ],
+)
+def test_a_quote_must_stand_in_the_file_white_space_aside(quote, line, found, ending):
+    assert located(Exhibit(label="pay.py", content=FILE.replace("\n", ending)), quote, line) == found
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("quote", "line", "found"),
+    [
+        ("+    return charge(user, amount)", 1, 8),
+        ("-    return bill(user)\n+    return charge(user, amount)", 1, 8),
+        ("def pay(user, amount):\n    return charge(user, amount)", 1, 7),
+        ("return bill(user)\ndone(user)", 1, 8),
+        ("done(user)\nlater(user)", 9, None),
+        ("+", 8, None),
+    ],
+)
+def test_a_diff_may_be_quoted_as_shown_or_by_either_side(quote, line, found, ending):
+    assert located(Exhibit(label="stdin", content=DIFF.replace("\n", ending)), quote, line) == found
+
+
+def test_a_review_says_which_findings_misquote_the_change(models, madcap):
+    quotes = ["return charge(user, amount)", "return refund(user, amount)", ""]
+    findings = [{"file": "pay.py", "line": 8, "quote": quote, "text": "Wrong."} for quote in quotes]
+    models.will(Findings={**verdict(), "findings": findings})
+    run = madcap("ask", "Review it.", "--pipeline", "code-review", "--json", stdin=DIFF).json
+    assert [each["located"] for each in run["findings"]] == [True, False, False]

@@ -1,0 +1,146 @@
+"""The result of a run, wherever a user meets it outside the app."""
+
+import os
+
+import pytest
+
+from madcap_tui.core.choices import MODES
+from tests.debaters import ANSWER, REPHRASED, changes, claims, critique, refusal, rephrasing, verdict
+from tests.report.pages import Page
+from tests.report.test_prose import GITHUB
+
+BROKEN = "DELETE FROM jobs;"
+FIXED = "DELETE FROM jobs\n\tWHERE done AND note LIKE '%__x__%';"
+TABLE = "| Queue | Cost |\n| --- | --- |\n| Table | none |"
+POSITION = f"Delete only finished jobs.\n\n```sql\n{FIXED}\n```\n\n{TABLE}"
+PRIVATE = "my CTO is just being cheap"
+
+
+@pytest.fixture
+def corrected(models):
+    models.will(
+        Answer=[f"Delete the jobs.\n\n```sql\n{BROKEN}\n```", f"O1: Conceded.\n\n---\n\n{POSITION}"],
+        Restatement=[claims("Delete the jobs with [Exhibit 1]."), claims("Delete only finished jobs.")],
+        Critique=[critique("Exhibit 1 loses data."), critique("Add an index.", severity="minor")],
+        Verdict={**verdict("conceded", "accepted"), "stance": "amends"},
+    )
+
+
+@pytest.fixture
+def export(madcap):
+    return lambda *options: madcap("history", "export", "last", *options).out
+
+
+def in_order(text, *parts):
+    places = [text.index(part) for part in parts]
+    return places == sorted(places)
+
+
+@pytest.mark.usefixtures("corrected")
+def test_the_result_is_the_ruling_then_the_final_position_whole(madcap, export):
+    out = madcap("ask", "Which queue?").out
+    for text in (out, export()):
+        assert in_order(
+            text, REPHRASED, "Use the database.", "Add an index.", POSITION, "The peak load.", "✓"
+        )
+        assert (f"\n{BROKEN}" in text, "Exhibit" in text) == (False, False)
+    assert madcap("history", "show", "last").out.endswith(out)
+    page = Page(export("--format", "html"))
+    assert (FIXED in page.text, "table" in page.tags, BROKEN in page.text) == (True, True, False)
+    found = madcap("history", "show", "last", "--json").json["verdict"]
+    assert (found["position"], found["stance"]) == (POSITION, "amends")
+
+
+def test_a_terminal_gets_tables_in_columns_and_code_as_it_is(models, madcap, monkeypatch):
+    monkeypatch.setattr("os.get_terminal_size", lambda _file: os.terminal_size((30, 24)))
+    monkeypatch.setattr("sys.stdout.fileno", lambda: 1)
+    code = f"```md\n{TABLE}\nrm -r one two three four five six seven\n```"
+    table = "|Queue|Cost|\n|-|-|\n|큐|none|\n|`a | b`|a broker to run, patch and watch|"
+    models.will(Answer=f"Compare:\n{table}\n\n{code}\n\n| Empty |\n|-|")
+    drawn = "Queue    Cost\n큐       none\n`a | b`  a broker to run,\n         patch and watch"
+    assert f"Compare:\n{drawn}\n\n{code}\n\n| Empty |\n|-|\n" in madcap("ask", "Which queue?").out
+
+
+def test_a_round_tables_verifier_is_in_the_result(models, madcap, export):
+    models.will_vote(mistral_large="41")
+    out = madcap("ask", "How many?", "--mode", "roundtable", "--verifier", "work/mistral-large").out
+    assert all("✗ The verifier says: 41" in text for text in (out, export(), export("--format", "html")))
+
+
+@pytest.mark.usefixtures("corrected")
+def test_earlier_code_is_marked_superseded_and_no_label_is_left_bare(madcap, ask, export):
+    ask()
+    for text in (export("--full"), madcap("history", "show", "last").out):
+        assert (text.count("Superseded"), "Exhibit" in text) == (1, False)
+        assert text.partition("Superseded")[2].splitlines()[3 if "> " in text else 2].endswith(BROKEN)
+
+
+def test_an_overruled_position_is_marked_and_the_cap_stands_out_without_colour(models, madcap, export):
+    models.will(Verdict={**verdict(answer="Use Kafka."), "stance": "overrules"})
+    for text in (madcap("ask", "Which queue?").out, export(), export("--format", "html")):
+        assert in_order(text, "Use Kafka.", "OVERRULES", ANSWER, "✗ The Judge overrules", "✓")
+
+
+def test_a_pasted_block_that_the_result_cites_comes_with_it(models, madcap, export):
+    models.will(Rephrasing=rephrasing("What does [Exhibit 1] do?"))
+    result = madcap("ask", f"What does this do?\n\n```sql\n{FIXED}\n```")
+    assert all(in_order(text, "Exhibit 1", FIXED) for text in (result.out, export()))
+    assert "Exhibit" not in result.err
+    (cited,) = madcap("history", "show", "last", "--json").json["verdict"]["exhibits"]
+    assert (cited["label"], cited["content"].strip()) == ("Exhibit 1", FIXED)
+
+
+def test_an_objection_to_code_names_it_by_its_first_words(models, madcap, export):
+    objection = {"claim": None, "exhibit": "Exhibit 1", "text": "It loses data.", "severity": "minor"}
+    models.will(Answer=f"Run:\n\n```sql\n{BROKEN}\n```", Critique={"objections": [objection]})
+    for text in (madcap("ask", "Which queue?").err, export("--full")):
+        assert f"minor, on `{BROKEN}`" in text
+    (stored,) = madcap("history", "show", "last", "--json").json["rounds"]
+    assert stored["objections"][0]["exhibit"] == stored["exhibits"][0]["label"]
+
+
+def test_an_open_objection_is_in_the_short_note(models, ask, export):
+    models.will_concede(status="open")
+    ask()
+    assert "It ignores locking." in export()
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("form", ["markdown", "html"])
+def test_only_a_full_export_holds_the_users_own_words(ask, export, mode, form):
+    pipeline = ["--pipeline", "code-review"] if mode == "pipeline" else []
+    answer = ask("--mode", mode, *pipeline, question=f"Which queue? I think {PRIVATE}")["verdict"]["answer"]
+    short = export("--format", form)
+    assert (PRIVATE in short, REPHRASED in short, answer in short) == (False, True, True)
+    assert "<details>" not in short
+    assert PRIVATE in export("--format", form, "--full")
+
+
+def test_a_flag_on_the_question_does_not_quote_the_user_in_the_short_note(models, ask, export):
+    models.will(Fidelity=changes(PRIVATE, kind="lost", problem=f"It leaves out that {PRIVATE}."))
+    run = ask(question=f"Which queue? I think {PRIVATE}")
+    assert run["rephrased_drift"][0]["quote"] == PRIVATE
+    for form in ("markdown", "html"):
+        short = export("--format", form)
+        assert ("CTO" in short, "The rephrased question drifted." in short) == (False, True)
+
+
+@pytest.mark.parametrize("step", ["Rephrasing", "Verdict"])
+def test_an_unfinished_run_keeps_the_users_words_out_too(models, ask, export, step):
+    models.will(**{step: refusal(message=f"Will not discuss: {PRIVATE}")})
+    ask(question=f"Which queue? I think {PRIVATE}")
+    for form in ("markdown", "html"):
+        short = export("--format", form)
+        assert ("CTO" in short, "No verdict" in short) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "text", ["__init__", "**kwargs**", r"C:\Users\_me", "*a*", "[a](https://a.example)", "1. x"]
+)
+def test_a_ballot_and_the_question_are_plain_text(models, madcap, export, text):
+    models.will(Rephrasing=rephrasing(f"Is it {text}?"))
+    models.will_vote(qwen3=text, gemma_3=text, **{"llama-3.3": text})
+    out = madcap("ask", "Which?", "--mode", "vote").out
+    for shown in (out, Page(GITHUB.render(export())).text, Page(export("--format", "html")).text):
+        assert {text} <= set(shown.splitlines())
+        assert f"Is it {text}?" in shown
