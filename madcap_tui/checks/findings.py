@@ -20,7 +20,7 @@ _OLD_FILE = re.compile(r'--- "?(?:a/)?([^\t\r"]+)')
 _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 
 
-class _Row(NamedTuple):
+class _CodeLine(NamedTuple):
     number: int
     text: str
     margin: str = ""
@@ -30,7 +30,7 @@ class _Row(NamedTuple):
 class _Stretch:
     """Lines that follow one another, to be searched with white space aside."""
 
-    def __init__(self, rows: Sequence[_Row]) -> None:
+    def __init__(self, rows: Sequence[_CodeLine]) -> None:
         self.is_diff = any(row.margin for row in rows)
         self._rows = rows
 
@@ -97,15 +97,15 @@ def _named(given: str, files: Iterable[str]) -> str:
 def _stretches_in(exhibit: Exhibit) -> Iterator[tuple[str, _Stretch]]:
     """The exhibit itself, and each hunk in it as it is shown, as it was and as it will be."""
     lines = exhibit.content.removesuffix("\n").split("\n")
-    yield exhibit.label, _Stretch([_Row(*each) for each in enumerate(lines, 1)])
+    yield exhibit.label, _Stretch([_CodeLine(*each) for each in enumerate(lines, 1)])
     for name, rows in _hunks(lines):
         for left_out in ("", "+", "-"):
             yield name, _Stretch([row for row in rows if row.margin != left_out])
 
 
-def _hunks(lines: Sequence[str]) -> list[tuple[str, list[_Row]]]:
+def _hunks(lines: Sequence[str]) -> list[tuple[str, list[_CodeLine]]]:
     """Lines are numbered as they will be after the diff. A removed one has the number of the next."""
-    hunks: list[tuple[str, list[_Row]]] = []
+    hunks: list[tuple[str, list[_CodeLine]]] = []
     name, number = "", 0
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         if (new := _NEW_FILE.match(line)) and (old := _OLD_FILE.match(before)):
@@ -118,6 +118,6 @@ def _hunks(lines: Sequence[str]) -> list[tuple[str, list[_Row]]]:
             and line[:1] in ("+", "-", " ", "", "\r")
             and not (_OLD_FILE.match(line) and _NEW_FILE.match(after))
         ):
-            hunks[-1][1].append(_Row(number, line[1:], line[:1] or " "))
+            hunks[-1][1].append(_CodeLine(number, line[1:], line[:1] or " "))
             number += not line.startswith("-")
     return hunks

@@ -15,17 +15,17 @@ _WORD = re.compile(r"[^\s.,;:\"'“”*`]+")
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     objection: Objection
     claim: str | None
     reply: str | None
     outcome: Outcome | None
 
 
-def ledger(state: RunState) -> list[Entry]:
+def ledger(state: RunState) -> list[LedgerEntry]:
     outcomes = state.decision.outcomes if state.decision else {}
     return [
-        Entry(
+        LedgerEntry(
             objection,
             state.claim_of(objection),
             reply_to(objection.number, rebuttal) if (rebuttal := state.rebuttal_to(objection)) else None,

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Collection, Iterable
 
-from madcap_tui.cli.progress import Progress
+from madcap_tui.cli.progress import ProgressWriter
 from madcap_tui.cli.terminal import say, show
 from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.core import events
@@ -13,7 +13,7 @@ from madcap_tui.core.events import Event
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.citations import cited
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.report.superseded import with_superseded_marked
 
@@ -46,7 +46,7 @@ class Printer:
     def __init__(self, state: RunState, *, whole: RunState | None = None) -> None:
         """`whole` is how a stored run ends. Such a run is a result, and so goes to stdout."""
         self._state, self._whole = state, whole
-        self._out = Progress(to_stdout=whole is not None)
+        self._out = ProgressWriter(to_stdout=whole is not None)
         self._streamed = False
         self._last_progress = ("", -1)
         self._rephrased = state.rephrased
@@ -67,7 +67,7 @@ class Printer:
                 | events.Streamed()
                 | events.TryFailed()
                 | events.TurnFinished()
-                | events.TurnBroke()
+                | events.TurnFailed()
             ):
                 self._turn(self._state.turns[event.key], event)
             case events.RunEnded():
@@ -83,7 +83,7 @@ class Printer:
         self.close()
         for line in (
             *describe_cast(event.cast, event.remote),
-            *wording.receipt(self._state.started.attachments.receipt),
+            *phrases.receipt(self._state.started.attachments.receipt),
         ):
             self._out.line(line, dim=True)
 
@@ -91,7 +91,7 @@ class Printer:
         steps = 100 if sys.stderr.isatty() else 10
         progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
         if progress != self._last_progress:
-            self._out.status(wording.preparation(event), replaces_last=event.doing == self._last_progress[0])
+            self._out.status(phrases.preparation(event), replaces_last=event.doing == self._last_progress[0])
             self._last_progress = progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
@@ -112,7 +112,7 @@ class Printer:
                 self._streamed = True
             case events.TryFailed():
                 line(f"{turn.title}: {event.reason}", fg="yellow")
-            case events.TurnBroke(error=str(error)):
+            case events.TurnFailed(error=str(error)):
                 line(f"{turn.title} failed: {error}", fg="red")
             case events.TurnFinished():
                 self._finished(turn)
@@ -126,9 +126,9 @@ class Printer:
             return
         if turn.step == "restate":
             self._rounds_restating.add(turn.round)
-        where = f"{wording.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
+        where = f"{phrases.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
         colour = _ROLE_COLOURS.get(turn.role, "yellow")
-        self._out.heading(f"{where}{turn.title} {wording.activity(turn)}", fg=colour)
+        self._out.heading(f"{where}{turn.title} {phrases.activity(turn)}", fg=colour)
         if turn.step == "answer":
             self._out.begin_reply()
             self._streamed = False
@@ -148,9 +148,9 @@ class Printer:
         if turn.step == "answer":
             self._answered(turn)
         elif turn.step in ("ballot", "verify"):
-            self._line(f"{turn.title}: {wording.arriving(turn, 'answer') or 'abstains'}")
-        elif turn.step in wording.PROSE_STEPS:
-            self._line(f"\n{turn.title} {wording.activity(turn)}:", bold=True)
+            self._line(f"{turn.title}: {phrases.arriving(turn, 'answer') or 'abstains'}")
+        elif turn.step in phrases.PROSE_STEPS:
+            self._line(f"\n{turn.title} {phrases.activity(turn)}:", bold=True)
             self._line(turn.text)
 
     def _line(self, text: str, **style: object) -> None:
@@ -158,7 +158,7 @@ class Printer:
 
     def _result(self, event: Event) -> None:
         match event:
-            case events.Recalled() if notice := wording.memory_notice(event):
+            case events.Recalled() if notice := phrases.memory_notice(event):
                 self._line(notice, fg="yellow")
             case events.ClarificationAnswered():
                 asked = self._state.clarifications[-1].question
@@ -206,7 +206,7 @@ class Printer:
             for number, claim in enumerate(event.claims, 1):
                 if (number, claim) not in seen:
                     self._line(f"{number:>2}. {claim}", dim=True)
-            self._line(wording.restatement_summary(event, self._state), dim=True)
+            self._line(phrases.restatement_summary(event, self._state), dim=True)
             if first and self._lost_turns():
                 self._line("The attack on the first claims is dropped, and starts over.", fg="yellow")
         self._flags(event.round, event.drift)
@@ -221,7 +221,7 @@ class Printer:
         for each in drift:
             if each.firm and (number, each) not in self._flags_shown:
                 self._flags_shown.add((number, each))
-                self._line(f"  ⚠ {wording.flag(each)}", fg="yellow")
+                self._line(f"  ⚠ {phrases.flag(each)}", fg="yellow")
 
     def _reading(self, reading: SecondReading | None, drift: Iterable[Drift], subject: str) -> None:
         """What went amiss is in the flags, and in the verdict."""
@@ -235,7 +235,7 @@ class Printer:
             self._line("No objections.")
 
     def _objection(self, objection: Objection) -> None:
-        aim, who = wording.aim(objection, self._state), wording.raised_by(objection, self._state)
+        aim, who = phrases.aim(objection, self._state), phrases.raised_by(objection, self._state)
         self._line(f"O{objection.number} ({aim}; {who}): {objection.text}")
 
     def _ended(self) -> None:
@@ -244,8 +244,8 @@ class Printer:
         self._out.line()
         if len(state.usage_by_seat) > 1:
             for seat, usage in state.usage_by_seat.items():
-                self._out.line(f"{seat}: {wording.spending(usage)}", dim=True)
+                self._out.line(f"{seat}: {phrases.spending(usage)}", dim=True)
         totals = (
-            f"{counted(state.usage.calls, 'call')} · {wording.spending(state.usage)} · {state.seconds:.1f} s"
+            f"{counted(state.usage.calls, 'call')} · {phrases.spending(state.usage)} · {state.seconds:.1f} s"
         )
         self._out.line(f"Run {state.id}: {totals}\n", dim=True)

@@ -7,7 +7,7 @@ from madcap_tui.cli.terminal import show, tell, width_of
 from madcap_tui.cli.wrapping import Wrapper
 
 
-class Progress:
+class ProgressWriter:
     def __init__(self, *, to_stdout: bool) -> None:
         self._send = show if to_stdout else tell
         self._width = width_of(sys.stdout if to_stdout else sys.stderr)

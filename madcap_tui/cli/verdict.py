@@ -9,7 +9,7 @@ from madcap_tui.cli.terminal import say, show, show_tables, width_of
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.citations import block
 from madcap_tui.parsing.markdown.parser import markdown
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.panel_tables import report
 from madcap_tui.report.result import RunResult, readable, result_of
 from madcap_tui.report.tables import Table
@@ -24,7 +24,7 @@ def show_verdict(state: RunState, record: str | None) -> None:
         say(f"Question: {result.question}\n", dim=True)
     # A ballot may be a line of code, with no backticks to say so.
     (show if state.started.mode == "vote" else say)(result.answer.strip("\n"), bold=True)
-    for line in wording.standing(state):
+    for line in phrases.standing(state):
         say(line, fg="yellow")
     if result.explanation:
         say()
@@ -96,11 +96,11 @@ def _objections(state: RunState) -> None:
 def _label(result: RunResult, state: RunState, record: str | None) -> None:
     """It comes last, so that it is in view however long the rest."""
     confidence = result.label.confidence
-    say(f"\nConfidence: {wording.badge(confidence)}", fg=_COLOURS[confidence], bold=True)
-    say(wording.label_summary(result.label))
-    for holds, line in wording.chain(state):
+    say(f"\nConfidence: {phrases.badge(confidence)}", fg=_COLOURS[confidence], bold=True)
+    say(phrases.label_summary(result.label))
+    for holds, line in phrases.chain(state):
         say(f"  {line}" if result.chain else f"  - {line}", dim=holds)
     if record:
         say(f"By your ratings, {record}.")
-    for caveat in wording.caveats(state):
+    for caveat in phrases.caveats(state):
         say(caveat, fg="yellow")

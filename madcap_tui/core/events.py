@@ -155,7 +155,7 @@ class TurnFinished(Event):
     reported_model: str | None
 
 
-class TurnBroke(Event):
+class TurnFailed(Event):
     """The call was stopped, or failed for good. `text` is what had arrived."""
 
     key: str

@@ -265,7 +265,7 @@ class RunState:
             self.rounds[turn.round - 1].answer = event.text
 
     @apply.register
-    def _turn_broke(self, event: events.TurnBroke) -> None:
+    def _turn_broke(self, event: events.TurnFailed) -> None:
         turn = self.turns[event.key]
         turn.status = "failed" if event.error else "stopped"
         turn.text, turn.waiting, turn.trouble = event.text, None, event.error

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from madcap_tui.core.text import digest
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.stage import Stage
 from madcap_tui.voting.clustering import cluster, could_merge
@@ -42,8 +41,8 @@ async def equal_pairs(
         if all(differ_only_in_words(*pair) for pair in alike):
             return alike
         key += "/judge"
-    prompt = panel_briefs.for_grouper(part or stage.question.text, distinct)
-    reply = await (seat or stage.judge).ask(Place(key, "cluster"), prompt, forms.grouping(len(distinct)))
+    prompt = panel_prompts.for_grouper(part or stage.question.text, distinct)
+    reply = await (seat or stage.judge).ask(Place(key, "cluster"), prompt, schemas.grouping(len(distinct)))
     listed = dict(enumerate(distinct, 1))
     groups = ([listed[number] for number in group if number in listed] for group in reply.groups)
     return [pair for group in groups for pair in combinations(group, 2)]

@@ -10,7 +10,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Decision, Exhibit, Outcome, SecondReading
 from madcap_tui.core.errors import OverBudgetError
 from madcap_tui.core.replies import Verdict
-from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import prompts
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import Comparison, compare
 from madcap_tui.engine.stage import Stage
@@ -23,11 +23,11 @@ async def conclude(
     await stage.question_is_final.wait()
     state = stage.state
     for result in filter(None, [kin_served(state, stage.families), lineages(state, stage.families)]):
-        stage.record(result)
+        stage.emit_once(result)
     outcomes = outcomes_of(verdict, state)
     if judged:
         verdict, position = _with_blocks(stage, verdict, position, basis)
-        stage.record(await _checked(stage, verdict, outcomes, position, basis))
+        stage.emit_once(await _checked(stage, verdict, outcomes, position, basis))
     decision = Decision(
         **verdict.model_dump(include={"answer", "explanation", "uncertainty", "unchecked"}),
         stance=verdict.stance if position else None,
@@ -89,7 +89,7 @@ async def _checked(
     best_case = replace(state, dismissed=set(state.flags), results=[*state.results, as_if_read])
     if not standing or earned_label(verdict.confidence, outcomes, best_case).confidence != "high":
         return checked
-    prompt = briefs.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
+    prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
     written = [turn for turn in state.turns.values() if turn.step == "verdict"][-1:]
     try:
         place = Place(f"{state.verdict_key}/read", "read")

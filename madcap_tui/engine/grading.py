@@ -7,10 +7,9 @@ from dataclasses import replace
 from madcap_tui.core import events
 from madcap_tui.core.domain import Decision
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import equal
-from madcap_tui.engine.seat import Form, Place, SeatError
+from madcap_tui.engine.seat import Place, ReplySchema, SeatError
 from madcap_tui.engine.stage import Stage
 from madcap_tui.parsing.json_replies import MalformedError
 
@@ -42,7 +41,7 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
         return ruling, await _is_gold(stage, ruling, gold)
     position = "" if decision.stance == "overrules" else decision.position
     response = "\n\n".join(filter(None, (ruling, decision.explanation, position)))
-    prompt = panel_briefs.for_extractor(stage.question.text, response)
+    prompt = panel_prompts.for_extractor(stage.question.text, response)
     try:
         picked = (await stage.grader.ask(Place("grade", "grade"), prompt, _pick_from(response))).answer
     except SeatError:
@@ -65,12 +64,12 @@ async def _is_gold_as_a_whole(stage: Stage, ruling: str, response: str, gold: st
     return await _is_gold(stage, ruling if _stands_in(gold, ruling) else response, gold)
 
 
-def _pick_from(response: str) -> Form[Ballot]:
+def _pick_from(response: str) -> ReplySchema[Ballot]:
     def check(reply: Ballot) -> None:
         if reply.answer and not _stands_in(reply.answer, response):
             raise MalformedError("`answer` must be copied from the response, character for character")
 
-    return replace(forms.bare_answer(), check=check)
+    return replace(schemas.bare_answer(), check=check)
 
 
 def _stands_in(answer: str, text: str) -> bool:

@@ -7,13 +7,11 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import counted, digest, one_line
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, prompts, schemas
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
 from madcap_tui.profile import rules
-from madcap_tui.profile.note import LESSONS, Evidence, Notes
+from madcap_tui.profile.note import LESSONS, Notes, Sighting
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.profile.style import is_style
 
@@ -46,7 +44,7 @@ async def take_note(stage: Stage) -> None:
             return events.Noted(outcome="none", summary="No note: no major objection held.")
         if answerers != {model}:
             return events.Noted(outcome="none", summary="No note: another model answered too.")
-        prompt = briefs.for_note_writer([(objection, state.claim_of(objection)) for objection in objections])
+        prompt = prompts.for_note_writer([(objection, state.claim_of(objection)) for objection in objections])
         return await _write(stage, profile, model, prompt, [objection.number for objection in objections])
 
     if stage.profile and state.noted and state.noted.text and not objections:
@@ -56,7 +54,7 @@ async def take_note(stage: Stage) -> None:
 
 
 async def take_lesson(stage: Stage, critiques: Sequence[str]) -> None:
-    prompt = panel_briefs.for_lesson_writer(critiques)
+    prompt = panel_prompts.for_lesson_writer(critiques)
     await _learn(stage, lambda profile: _write(stage, profile, LESSONS, prompt, ()))
 
 
@@ -84,7 +82,7 @@ async def _write(
     subject = " ".join(
         [stage.question.text, *(each.label for each in stage.asked.exhibits), prompt[-1].content]
     )
-    note = await stage.judge.ask(Place(f"{state.verdict_key}/note", "note"), prompt, forms.note(subject))
+    note = await stage.judge.ask(Place(f"{state.verdict_key}/note", "note"), prompt, schemas.note(subject))
     text = one_line(note.text)
     if note.kind == "none" or not text:
         return events.Noted(outcome="none", summary="No note: the Judge saw no habit.")
@@ -92,7 +90,7 @@ async def _write(
         return events.Noted(outcome="refused", summary="A note on style was refused.", text=text)
 
     twin = await _twin(stage, rules.about(stage.notes(), model), model, text)
-    evidence, today = Evidence(run=state.id, objections=tuple(objections)), date.today()
+    evidence, today = Sighting(run=state.id, objections=tuple(objections)), date.today()
 
     def record(notes: Notes) -> Notes:
         # Another process may have written the same note, or deleted its twin, while the Judge was asked.
@@ -119,6 +117,6 @@ async def _twin(stage: Stage, existing: Notes, model: str, text: str) -> str | N
     # The reply is a place in this very list, so a list that has changed since must be asked about again.
     listing = digest(text, *(note.id for note in existing))
     place = Place(f"{stage.state.verdict_key}/match-{listing}", "match")
-    prompt = briefs.for_note_matcher(text, [note.text for note in existing])
-    reply = await stage.judge.ask(place, prompt, forms.note_match(len(existing)))
+    prompt = prompts.for_note_matcher(text, [note.text for note in existing])
+    reply = await stage.judge.ask(place, prompt, schemas.note_match(len(existing)))
     return existing[reply.same_as - 1].id if 1 <= reply.same_as <= len(existing) else None

@@ -62,7 +62,7 @@ class EarlierDebate:
 
 
 @dataclass(frozen=True)
-class Reading:
+class CriticRound:
     """One round as a Critic knows it."""
 
     restatement: Restatement
@@ -200,7 +200,7 @@ def for_restater(
 def for_critic(
     question: Question,
     earlier: Sequence[Question],
-    readings: Sequence[Reading],
+    readings: Sequence[CriticRound],
     notes: Sequence[str],
     persona: Persona | None,
 ) -> list[Message]:

@@ -9,8 +9,7 @@ from madcap_tui.core.domain import PANEL_MODES, Drift
 from madcap_tui.core.replies import Rephrasing
 from madcap_tui.core.state import Turn
 from madcap_tui.core.text import counted, one_line
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.memory import OWN_WORDS
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import checked_and_mended, compare
@@ -93,7 +92,7 @@ def _parts(reply: Rephrasing) -> tuple[str, ...]:
     parts = tuple(dict.fromkeys(filter(None, reply.parts)))
     return (
         parts
-        if 1 < len(parts) <= forms.MOST_PARTS and not _lost_figures(reply.text, "\n".join(parts))
+        if 1 < len(parts) <= schemas.MOST_PARTS and not _lost_figures(reply.text, "\n".join(parts))
         else ()
     )
 
@@ -111,7 +110,7 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
     # In a thread, since a long question takes long enough to stall the keys.
     lost = await asyncio.to_thread(_lost_figures, own_words, rewrite.text)
     named, others = lost[:_MOST_FIGURES_NAMED], len(lost[_MOST_FIGURES_NAMED:])
-    prompt = briefs.for_question_reader(
+    prompt = prompts.for_question_reader(
         stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, named
     )
     texts = [_own_words(stage, with_questions=True), rewrite.text]
@@ -155,14 +154,14 @@ async def _clarified(stage: Stage) -> Rephrasing:
         )
         if reply.action == "rephrase":
             return reply
-        options = tuple(dict.fromkeys(filter(None, reply.options)))[: forms.MOST_OPTIONS]
+        options = tuple(dict.fromkeys(filter(None, reply.options)))[: schemas.MOST_OPTIONS]
         stage.emit(events.ClarificationAsked(question=reply.text, options=options))
 
 
 async def _ask(
     stage: Stage, place: Place, *, may_clarify: bool, first: events.Rephrased | None = None
 ) -> Rephrasing:
-    prompt = briefs.for_rephraser(
+    prompt = prompts.for_rephraser(
         stage.asked,
         stage.state.clarifications,
         stage.earlier,
@@ -172,5 +171,5 @@ async def _ask(
         drift=first.drift if first else (),
     )
     subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
-    form = forms.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
+    form = schemas.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
     return await stage.judge.ask(place, prompt, form)

@@ -28,7 +28,7 @@ from madcap_tui.core.replies import (
     Verdict,
 )
 from madcap_tui.core.text import estimate_tokens
-from madcap_tui.engine.seat import Form
+from madcap_tui.engine.seat import ReplySchema
 from madcap_tui.engine.sections import instructions, rephrasing_examples
 from madcap_tui.parsing.json_replies import MalformedError, R
 from madcap_tui.parsing.quotes import quoted_span
@@ -56,7 +56,7 @@ _STANCE = {"type": "string", "enum": list(get_args(Stance))}
 _UNCHECKED = {"maxItems": 5}
 
 
-def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> Form[Rephrasing]:
+def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySchema[Rephrasing]:
     """`subject` is what the user has said."""
 
     def check(reply: Rephrasing) -> None:
@@ -72,7 +72,7 @@ def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> Form[Rep
     return _form(Rephrasing, check, **limits)
 
 
-def restatement(answer: str) -> Form[Restatement]:
+def restatement(answer: str) -> ReplySchema[Restatement]:
     # A bound ends a list silently, so it grows with the text: with its clauses and table cells, and with
     # its length in scripts that mark neither.
     clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
@@ -80,7 +80,7 @@ def restatement(answer: str) -> Form[Restatement]:
     return _form(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
 
 
-def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> Form[Fidelity]:
+def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySchema[Fidelity]:
     """Each quote must stand in one of `texts`."""
 
     def check(reply: Fidelity) -> None:
@@ -97,7 +97,7 @@ def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> Form[Fid
     )
 
 
-def critique(claims: int, *, has_exhibits: bool) -> Form[Critique]:
+def critique(claims: int, *, has_exhibits: bool) -> ReplySchema[Critique]:
     return _form(
         Critique,
         objections={"maxItems": MOST_OBJECTIONS},
@@ -106,38 +106,38 @@ def critique(claims: int, *, has_exhibits: bool) -> Form[Critique]:
     )
 
 
-def duplicates(objections: int) -> Form[Duplicates]:
+def duplicates(objections: int) -> ReplySchema[Duplicates]:
     number = _one_of(range(1, objections + 1))
     return _form(Duplicates, repeats={"maxItems": objections - 1}, objection=number, same_as=number)
 
 
-def verdict(objections: int) -> Form[Verdict]:
+def verdict(objections: int) -> ReplySchema[Verdict]:
     numbers = _one_of(range(1, objections + 1))
     return _verdict_form(Verdict, rulings=_exactly(objections), objection=numbers, stance=_STANCE)
 
 
-def conclusion(*, of_a_panel: bool = False) -> Form[Verdict]:
+def conclusion(*, of_a_panel: bool = False) -> ReplySchema[Verdict]:
     return _verdict_form(Verdict, departs={} if of_a_panel else None)
 
 
-def feedback() -> Form[Critique]:
+def feedback() -> ReplySchema[Critique]:
     return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
 
 
-def ballot(*, reconsidered: bool = False) -> Form[Ballot]:
+def ballot(*, reconsidered: bool = False) -> ReplySchema[Ballot]:
     return _form(Ballot, new_reason={} if reconsidered else None, answer=_TEXT_OR_NULL, confidence=_NUMBER)
 
 
-def choice(proposals: int) -> Form[Ballot]:
+def choice(proposals: int) -> ReplySchema[Ballot]:
     numbers = {"type": "string", "enum": [str(number) for number in range(1, proposals + 1)]}
     return _form(Ballot, new_reason=None, answer=numbers, confidence=_NUMBER)
 
 
-def bare_answer() -> Form[Ballot]:
+def bare_answer() -> ReplySchema[Ballot]:
     return _form(Ballot, reasoning=None, new_reason=None, answer=_TEXT_OR_NULL, confidence=None)
 
 
-def grouping(answers: int) -> Form[Grouping]:
+def grouping(answers: int) -> ReplySchema[Grouping]:
     group = {
         "type": "array",
         "items": {"type": "integer", **_one_of(range(1, answers + 1))},
@@ -146,7 +146,7 @@ def grouping(answers: int) -> Form[Grouping]:
     return _form(Grouping, groups={"items": group, "maxItems": answers // 2})
 
 
-def scores(proposals: int) -> Form[Scores]:
+def scores(proposals: int) -> ReplySchema[Scores]:
     mark = {"type": "integer", **_one_of(range(11))}
 
     def check(reply: Scores) -> None:
@@ -165,31 +165,31 @@ def scores(proposals: int) -> Form[Scores]:
     )
 
 
-def report() -> Form[Report]:
+def report() -> ReplySchema[Report]:
     return _form(Report, points={"maxItems": MOST_POINTS}, unchecked=_UNCHECKED)
 
 
-def marking(points: Sequence[int]) -> Form[Marking]:
+def marking(points: Sequence[int]) -> ReplySchema[Marking]:
     return _form(Marking, marks=_exactly(len(points)), point=_one_of(points))
 
 
-def revision(points: Sequence[int]) -> Form[Revision]:
+def revision(points: Sequence[int]) -> ReplySchema[Revision]:
     return _form(Revision, points=_exactly(len(points)), point=_one_of(points))
 
 
-def candidates() -> Form[Candidates]:
+def candidates() -> ReplySchema[Candidates]:
     return _form(Candidates, candidates={"maxItems": CANDIDATES})
 
 
-def arbitration(candidates: int) -> Form[Arbitration]:
+def arbitration(candidates: int) -> ReplySchema[Arbitration]:
     return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)), stance=_STANCE)
 
 
-def findings() -> Form[Findings]:
+def findings() -> ReplySchema[Findings]:
     return _verdict_form(Findings, findings={"maxItems": MOST_FINDINGS})
 
 
-def note(debate: str) -> Form[Note]:
+def note(debate: str) -> ReplySchema[Note]:
     def check(reply: Note) -> None:
         if reply.kind != "substance":
             return
@@ -201,7 +201,7 @@ def note(debate: str) -> Form[Note]:
     return _form(Note, check)
 
 
-def note_match(notes: int) -> Form[NoteMatch]:
+def note_match(notes: int) -> ReplySchema[NoteMatch]:
     return _form(NoteMatch, same_as=_one_of(range(notes + 1)))
 
 
@@ -225,7 +225,7 @@ def _check_answered(reply: Verdict) -> None:
         raise MalformedError("`answer` repeats its description, and must answer the question")
 
 
-def _verdict_form(shape: type[V], **limits: Schema | None) -> Form[V]:
+def _verdict_form(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
     left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
     return _form(shape, _check_answered, unchecked=_UNCHECKED, **(left_out | limits))
 
@@ -239,7 +239,9 @@ def _one_of(numbers: Sequence[int]) -> Schema:
     return {"enum": list(numbers)} if numbers else {}
 
 
-def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None) -> Form[R]:
+def _form(
+    shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None
+) -> ReplySchema[R]:
     """`limits` are added to the field of that name, at any depth. None leaves the field out."""
     loose = _schema_of(shape)
 
@@ -258,7 +260,7 @@ def _form(shape: type[R], check: Callable[[R], None] | None = None, **limits: Sc
             kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
         return kept
 
-    return Form(shape, {"title": shape.__name__, **strict(loose)}, check)
+    return ReplySchema(shape, {"title": shape.__name__, **strict(loose)}, check)
 
 
 @cache

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from madcap_tui.core.panels import Assessment, Candidate
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.stage import Stage
 
@@ -20,9 +19,9 @@ async def score(
     focus: str = "",
 ) -> list[Assessment]:
     """The marks, in the order of `proposals`."""
-    prompt = panel_briefs.for_scorer(stage.setting, part, proposals, earlier, focus)
+    prompt = panel_prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
     given = {
-        each.proposal: each for each in (await seat.ask(place, prompt, forms.scores(len(proposals)))).scores
+        each.proposal: each for each in (await seat.ask(place, prompt, schemas.scores(len(proposals)))).scores
     }
     return [
         Assessment(

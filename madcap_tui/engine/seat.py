@@ -42,7 +42,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Form(Generic[R]):
+class ReplySchema(Generic[R]):
     """A reply type, with its schema narrowed to what is valid in this call."""
 
     shape: type[R]
@@ -71,7 +71,7 @@ class Seat:
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
         return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
 
-    async def ask(self, place: Place, messages: Sequence[Message], form: Form[R]) -> R:
+    async def ask(self, place: Place, messages: Sequence[Message], form: ReplySchema[R]) -> R:
         def tidy(text: str) -> str:
             reply = read_reply(text, form.shape)
             if form.check:
@@ -109,7 +109,7 @@ class Seat:
             failed = isinstance(error, ModelError | SeatError)
             text, usage = state.turns[place.key].text, meter.take_usage()
             emit(
-                events.TurnBroke(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
+                events.TurnFailed(key=place.key, text=text, error=str(error) if failed else None, usage=usage)
             )
             if failed:
                 raise SeatError(f"The {self.role.title()} ({self.name}) failed. {error}") from None
@@ -159,7 +159,7 @@ class Seat:
                 return await self._stream(key, request, meter)
             except ModelError as error:
                 wait = delay if error.retry_after is None else error.retry_after
-                if not error.heals:
+                if not error.retryable:
                     raise
                 self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=meter.take_usage()))
                 self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))

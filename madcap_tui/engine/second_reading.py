@@ -10,7 +10,7 @@ from madcap_tui.core.domain import Drift, DriftKind, Message, SecondReading
 from madcap_tui.core.replies import Change
 from madcap_tui.core.state import Turn
 from madcap_tui.core.text import one_line
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import schemas
 from madcap_tui.engine.gather import meanwhile
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
@@ -53,7 +53,7 @@ async def compare(
         return Comparison(SecondReading(outcome="no reader"))
     try:
         reply = await reader.ask(
-            place, prompt, forms.fidelity([*texts, *map(anonymous, texts)], lost_figures)
+            place, prompt, schemas.fidelity([*texts, *map(anonymous, texts)], lost_figures)
         )
     except SeatError:
         return Comparison(SecondReading(outcome="failed", reader=reader.name))

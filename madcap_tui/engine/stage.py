@@ -19,8 +19,7 @@ from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.pipelines import seat_of
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Clarification, Journal, RunState, Turn
-from madcap_tui.engine import memory
-from madcap_tui.engine import prompts as briefs
+from madcap_tui.engine import memory, prompts
 from madcap_tui.engine.prompts import Exchange, Question
 from madcap_tui.engine.seat import Budget, Place, Seat
 from madcap_tui.llm.gateway import Gateway
@@ -157,7 +156,7 @@ class Stage:
     @cached_property
     def setting(self) -> str:
         """The question with its evidence and the earlier questions, as panel members get it."""
-        return briefs.setting(self.question, self.earlier_questions)
+        return prompts.setting(self.question, self.earlier_questions)
 
     @property
     def verdict_place(self) -> Place:
@@ -186,7 +185,7 @@ class Stage:
         turn = reader % len(order)
         return order[turn:] + order[:turn]
 
-    def record(self, result: events.Result) -> None:
+    def emit_once(self, result: events.Result) -> None:
         """Emit a result, unless this is a replay and the run has it already."""
         if result not in self.state.results:
             self.emit(result)

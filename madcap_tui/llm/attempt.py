@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from madcap_tui.core.domain import Usage
 from madcap_tui.llm.bill import Bill
 from madcap_tui.llm.call import Finished, ModelError, Piece, Request, Text, TextWasThinking, Thinking
-from madcap_tui.llm.endpoint import Seat
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import RejectedError, explain, quote, raise_if_error
 from madcap_tui.llm.funds import Meter
 from madcap_tui.llm.splitter import Splitter
@@ -37,8 +37,8 @@ _WAIT_FOR_USAGE = 5
 _WAIT_FOR_END = 0.25
 
 
-class Exchange:
-    def __init__(self, connections: "Connections", seat: Seat, request: Request, meter: Meter) -> None:
+class Attempt:
+    def __init__(self, connections: "Connections", seat: Endpoint, request: Request, meter: Meter) -> None:
         self._connections = connections
         self._seat = seat
         self._provider = provider = seat.provider
@@ -51,7 +51,7 @@ class Exchange:
         self._hung_up = False
         schema = request.schema and fitted(request.schema, provider)
         call = Call(provider, seat.model, request.messages, schema, self._cap)
-        self._body = seat.lessons.applied({**self._wire.body(call), **provider.extra_body})
+        self._body = seat.quirks.applied({**self._wire.body(call), **provider.extra_body})
 
     async def pieces(self) -> AsyncGenerator[Piece, None]:
         splitter = Splitter()
@@ -120,14 +120,14 @@ class Exchange:
         return ModelError(
             f"{self._seat.name} {what} seconds. "
             f"If it is only slow, raise {setting} under [providers.{self._provider.name}].",
-            heals=True,
+            retryable=True,
         )
 
     def _explained(self, rejected: RejectedError) -> ModelError:
-        if change := self._seat.lessons.learn(rejected, self._body, self._cap):
+        if change := self._seat.quirks.learn(rejected, self._body, self._cap):
             reason = quote(rejected.reason, self._provider)
             return ModelError(
-                f"{self._seat.name} refused the request: {reason}. {change}", heals=True, retry_after=0
+                f"{self._seat.name} refused the request: {reason}. {change}", retryable=True, retry_after=0
             )
         return explain(rejected, self._provider, self._seat.name)
 
@@ -141,6 +141,6 @@ class Exchange:
             )
         if reason not in _CUT_OFF and not _COMPLETE.match(reason):
             why = quote(reason, self._provider) or "the stream ended early"
-            raise ModelError(f"{name} did not finish its reply: {why}. Try again.", heals=True)
+            raise ModelError(f"{name} did not finish its reply: {why}. Try again.", retryable=True)
         reported_model = tally.model and quote(tally.model, self._provider)
         return Finished(usage, reported_model, cut_off=reason in _CUT_OFF, cap=self._cap)

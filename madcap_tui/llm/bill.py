@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 from madcap_tui.core.domain import Usage
 from madcap_tui.core.text import estimate_tokens
 from madcap_tui.llm.call import Request
-from madcap_tui.llm.endpoint import Seat
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import RejectedError, UnreachableError
 from madcap_tui.llm.prices import most_cost, note_markup, priced_usage
 from madcap_tui.llm.tokens import most_tokens
-from madcap_tui.llm.wire.format import Tally
+from madcap_tui.llm.wire.format import StreamStats
 
 _OVERLOADED = (503, 529)
 
 
 @dataclass
 class Bill:
-    seat: Seat
+    seat: Endpoint
     request: Request
     cap: int
-    tally: Tally = field(default_factory=Tally)
+    tally: StreamStats = field(default_factory=StreamStats)
     most_written: int = 0
     """In tokens, of the text and thinking that have arrived."""
     _written: list[str] = field(default_factory=list)

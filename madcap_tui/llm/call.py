@@ -73,9 +73,9 @@ Piece = Queued | Sent | Text | Thinking | TextWasThinking | Finished
 class ModelError(MadcapError):
     """A call failed. The message holds the provider's reason and the remedy, and never a key."""
 
-    def __init__(self, message: str, *, heals: bool = False, retry_after: float | None = None) -> None:
+    def __init__(self, message: str, *, retryable: bool = False, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.heals = heals
+        self.retryable = retryable
         self.retry_after = retry_after
 
 

@@ -144,7 +144,7 @@ async def _send(
         return await client.send(request, stream=True)
     except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
         if steps[:1] == [_SENDING]:
-            raise DroppedError("The server closed the connection.", heals=True) from None
+            raise DroppedError("The server closed the connection.", retryable=True) from None
         raise
 
 
@@ -168,7 +168,9 @@ def _network_fault(error: Exception, provider: Provider) -> ModelError:
     where = f"{provider.name} at {provider.address}"
     detail = quote(str(error), provider) or type(error).__name__
     if provider.builtin:
-        return ModelError(f"The built-in engine stopped: {detail}. It may be short of memory.", heals=True)
+        return ModelError(
+            f"The built-in engine stopped: {detail}. It may be short of memory.", retryable=True
+        )
     if isinstance(error, httpx.InvalidURL | UnicodeError):
         return ModelError(f"{where} cannot be called: {detail}. {address_advice(provider)}")
     if "certificate" in detail.lower():
@@ -178,9 +180,9 @@ def _network_fault(error: Exception, provider: Provider) -> ModelError:
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
         remedy = "Check the network and any proxy" if provider.remote else "Start the server"
         return UnreachableError(
-            f"Cannot reach {where}: {detail}. {remedy}, or correct its address.", heals=True
+            f"Cannot reach {where}: {detail}. {remedy}, or correct its address.", retryable=True
         )
-    return ModelError(f"The connection to {where} broke: {detail}. Try again.", heals=True)
+    return ModelError(f"The connection to {where} broke: {detail}. Try again.", retryable=True)
 
 
 def _garbled(text: str, provider: Provider) -> ModelError:
@@ -188,5 +190,5 @@ def _garbled(text: str, provider: Provider) -> ModelError:
         f"{provider.name} sent something other than a model's reply: {quote(text, provider) or 'nothing'}."
     )
     if text.startswith("{"):
-        return ModelError(f"{cause} Try again.", heals=True)
+        return ModelError(f"{cause} Try again.", retryable=True)
     return ModelError(f"{cause} {address_advice(provider)}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from madcap_tui.core.settings import Price
 from madcap_tui.llm.call import Request
 from madcap_tui.llm.providers import Provider
-from madcap_tui.llm.quirks import Lessons
+from madcap_tui.llm.quirks import Quirks
 from madcap_tui.llm.wire import ollama
 from madcap_tui.llm.wire.format import Listed
 
@@ -24,7 +24,7 @@ _HOSTED_ONLY = re.compile(
 
 
 @dataclass
-class Seat:
+class Endpoint:
     name: str
     provider: Provider
     model: str
@@ -32,7 +32,7 @@ class Seat:
     """From the user's `[prices]`."""
     listed: Listed | None = None
     """None until the provider has been asked."""
-    lessons: Lessons = field(default_factory=Lessons)
+    quirks: Quirks = field(default_factory=Quirks)
     thought_unmarked: bool | None = None
     """Whether it has closed a thinking tag that it never opened. None until it has shown either way."""
     markup: float = 1.0
@@ -51,7 +51,7 @@ class Seat:
         return self.listed.model if swapped and self.listed and self.listed.size_bytes else None
 
     def output_cap(self, request: Request) -> int:
-        caps = [self.provider.max_tokens * (2 if request.more_room else 1), self.lessons.highest_cap]
+        caps = [self.provider.max_tokens * (2 if request.more_room else 1), self.quirks.highest_cap]
         if context := self.context_tokens:
             # Some servers refuse a cap that the context could not hold.
             caps.append(max(context - request.tokens, _SMALLEST_CAP))

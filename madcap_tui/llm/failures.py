@@ -125,7 +125,7 @@ def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelE
         return ModelError(f"{cause} It asks for a wait of {wait / 60:,.0f} minutes. {_TRY_LATER}")
     if "concurrent request" in rejected.body:
         remedy = f"Lower concurrency under [providers.{provider.name}] to what your plan allows."
-    return ModelError(f"{cause} {remedy or _TRY_LATER}", heals=True, retry_after=wait)
+    return ModelError(f"{cause} {remedy or _TRY_LATER}", retryable=True, retry_after=wait)
 
 
 def _permanent_remedy(rejected: RejectedError, provider: Provider) -> str | None:

@@ -18,14 +18,14 @@ from madcap_tui.llm.builtin.catalog import MODELS, Tier
 from madcap_tui.llm.builtin.engines import CONTEXT_TOKENS, Engines
 from madcap_tui.llm.call import Finished, Found, Piece, Progress, Queued, Request, Sent
 from madcap_tui.llm.directory import Directory
-from madcap_tui.llm.endpoint import Seat
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import DroppedError, RejectedError
 from madcap_tui.llm.funds import Funds, Meter, Quote
 from madcap_tui.llm.prices import priced_offer, priced_usage, quoted
 from madcap_tui.llm.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.llm.slots import Slots
 from madcap_tui.llm.wire import ollama
-from madcap_tui.llm.wire.format import Call, Listed, Tally
+from madcap_tui.llm.wire.format import Call, Listed, StreamStats
 
 if TYPE_CHECKING:
     import httpx
@@ -46,7 +46,7 @@ class Gateway:
         self._directory = Directory(config, environ)
         self._engines = Engines(models_dir, environ)
         self._transport = transport
-        self._seats: dict[str, Seat] = {}
+        self._seats: dict[str, Endpoint] = {}
         self._slots: dict[str, Slots] = {}
         self.shared_funds: Funds | None = None
         """If set, it pays for every run, in place of each one's own budget."""
@@ -58,7 +58,7 @@ class Gateway:
     async def prepare(self, seats: Sequence[str], report: Callable[[Progress], None]) -> list[Offer]:
         """Make sure that each seat can be called. The offers are in the order of the seats."""
         wanted = [self._seat(name) for name in seats]
-        unlisted: dict[str, dict[str, Seat]] = defaultdict(dict)
+        unlisted: dict[str, dict[str, Endpoint]] = defaultdict(dict)
         for seat in wanted:
             if seat.listed is None and not seat.provider.builtin:
                 unlisted[seat.provider.name][seat.name] = seat
@@ -89,14 +89,16 @@ class Gateway:
                             yield piece
                     return
 
-    async def _sent_once(self, known: Seat, request: Request, meter: Meter) -> AsyncGenerator[Piece, None]:
-        from madcap_tui.llm.attempt import Exchange
+    async def _sent_once(
+        self, known: Endpoint, request: Request, meter: Meter
+    ) -> AsyncGenerator[Piece, None]:
+        from madcap_tui.llm.attempt import Attempt
 
         async with meter.holding(quoted(known, request.most_tokens, known.output_cap(request))):
             yield Sent()
             if known.provider.builtin:
                 await self._start_engine(known, lambda _: None)
-            async with aclosing(Exchange(self._connections, known, request, meter).pieces()) as pieces:
+            async with aclosing(Attempt(self._connections, known, request, meter).pieces()) as pieces:
                 first = await anext(pieces)
                 yield first
                 if known.swapped_weights and not isinstance(first, Finished):
@@ -141,7 +143,9 @@ class Gateway:
 
     def usage(self, seat: str, input_tokens: int, output_tokens: int) -> Usage:
         """What a call of this size costs."""
-        return priced_usage(self._seat(seat), Tally(input_tokens=input_tokens, output_tokens=output_tokens))
+        return priced_usage(
+            self._seat(seat), StreamStats(input_tokens=input_tokens, output_tokens=output_tokens)
+        )
 
     def quote(self, seat: str, most_input_tokens: int) -> Quote:
         known = self._seat(seat)
@@ -168,22 +172,22 @@ class Gateway:
 
         return Connections(self._transport)
 
-    def _seat(self, name: str) -> Seat:
+    def _seat(self, name: str) -> Endpoint:
         if name not in self._seats:
-            self._seats[name] = Seat(name, *self._directory.locate(name), self._prices.get(name))
+            self._seats[name] = Endpoint(name, *self._directory.locate(name), self._prices.get(name))
         return self._seats[name]
 
-    def _lacks(self, seat: Seat) -> bool:
+    def _lacks(self, seat: Endpoint) -> bool:
         return seat.provider.builtin and not self._engines.has(seat.model)
 
-    def _slots_for(self, seat: Seat) -> Slots:
+    def _slots_for(self, seat: Endpoint) -> Slots:
         provider = self._directory.row(OLLAMA_CLOUD) if seat.in_ollama_cloud else seat.provider
         key = "" if provider.builtin else provider.name
         if key not in self._slots:
             self._slots[key] = Slots(provider.concurrency)
         return self._slots[key]
 
-    async def _start_engine(self, seat: Seat, report: Callable[[Progress], None]) -> None:
+    async def _start_engine(self, seat: Endpoint, report: Callable[[Progress], None]) -> None:
         context_tokens = seat.provider.context_tokens or CONTEXT_TOKENS
         engine = await self._engines.running(seat.model, context_tokens, self._connections, report)
         seat.provider = replace(seat.provider, base_url=engine.base_url, key=engine.key)
@@ -202,11 +206,11 @@ class Gateway:
         problem = None if offers else f"{name} has no model that can chat. Install or load one there."
         return Found(name, provider.address, provider.remote, tuple(offers), problem)
 
-    def _listed_seat(self, provider: Provider, entry: Listed) -> Seat:
+    def _listed_seat(self, provider: Provider, entry: Listed) -> Endpoint:
         name = f"{provider.name}/{entry.model}"
-        return Seat(name, provider, entry.model, self._prices.get(name), entry)
+        return Endpoint(name, provider, entry.model, self._prices.get(name), entry)
 
 
-async def _offers(seats: list[Seat]) -> list[Offer]:
+async def _offers(seats: list[Endpoint]) -> list[Offer]:
     # The first price looked up loads the whole table, which would freeze the screen.
     return await asyncio.to_thread(lambda: [priced_offer(seat) for seat in seats])

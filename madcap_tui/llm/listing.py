@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm.call import ModelError
 from madcap_tui.llm.directory import nearest
-from madcap_tui.llm.endpoint import Seat
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import RejectedError, UnreachableError, address_advice, explain
 from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire import FORMATS, ollama
@@ -59,7 +59,7 @@ async def list_models(connections: "Connections", provider: Provider) -> list[Li
     ]
 
 
-async def look_up(connections: "Connections", seats: list[Seat]) -> None:
+async def look_up(connections: "Connections", seats: list[Endpoint]) -> None:
     """Fill in `listed` for seats of one provider."""
     try:
         entries = await list_models(connections, seats[0].provider)
@@ -67,7 +67,7 @@ async def look_up(connections: "Connections", seats: list[Seat]) -> None:
         raise
     except ModelError as error:
         # Many servers answer calls and list nothing. After a passing fault, the next run asks again.
-        if not error.heals:
+        if not error.retryable:
             for seat in seats:
                 seat.listed = Listed(seat.model)
         return
@@ -99,14 +99,14 @@ async def _ask(connections: "Connections", provider: Provider, path: str, body: 
     except TimeoutError:
         raise ModelError(
             f"{provider.name} at {provider.address} did not answer in {seconds} seconds. Try again.",
-            heals=True,
+            retryable=True,
         ) from None
     except RejectedError as rejected:
         error = explain(rejected, provider, provider.name)
         raise BadKeyError(str(error)) if rejected.bad_key else error from None
 
 
-def _entry_for(seat: Seat, entries: list[Listed]) -> Listed:
+def _entry_for(seat: Endpoint, entries: list[Listed]) -> Listed:
     provider = seat.provider
     model = seat.model.removeprefix(provider.listed_prefix).lower()
     for entry in entries:
@@ -127,7 +127,7 @@ def _entry_for(seat: Seat, entries: list[Listed]) -> Listed:
     raise UsageError(f"{provider.name} has no model {seat.model!r}. {others} {remedy}")
 
 
-async def _with_context(connections: "Connections", seat: Seat, entry: Listed) -> Listed:
+async def _with_context(connections: "Connections", seat: Endpoint, entry: Listed) -> Listed:
     """Ollama tells a model's context only when asked about that model."""
     if seat.provider.api == "ollama":
         with suppress(ModelError):

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from madcap_tui.core.domain import Offer, Usage
 from madcap_tui.core.settings import Price
-from madcap_tui.llm.endpoint import Seat
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.funds import Quote
-from madcap_tui.llm.wire.format import Listed, Tally
+from madcap_tui.llm.wire.format import Listed, StreamStats
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -21,9 +21,9 @@ _SAMPLE_TOKENS = 1000
 _CACHE_WRITE_RATE = 1.25
 
 
-def priced_offer(seat: Seat) -> Offer:
+def priced_offer(seat: Endpoint) -> Offer:
     listed = seat.listed or Listed(seat.model)
-    sample = _look_up(seat, Tally(input_tokens=_SAMPLE_TOKENS, output_tokens=_SAMPLE_TOKENS))
+    sample = _look_up(seat, StreamStats(input_tokens=_SAMPLE_TOKENS, output_tokens=_SAMPLE_TOKENS))
     price = seat.own_price or _listed_price(seat)
     if price is None and sample:
         scale = 1_000_000 // _SAMPLE_TOKENS
@@ -40,7 +40,7 @@ def priced_offer(seat: Seat) -> Offer:
     )
 
 
-def priced_usage(seat: Seat, tally: Tally) -> Usage:
+def priced_usage(seat: Endpoint, tally: StreamStats) -> Usage:
     cost = _cost(seat, tally)
     return Usage(
         calls=1,
@@ -52,36 +52,38 @@ def priced_usage(seat: Seat, tally: Tally) -> Usage:
     )
 
 
-def most_cost(seat: Seat, input_tokens: int, output_tokens: int) -> float:
+def most_cost(seat: Endpoint, input_tokens: int, output_tokens: int) -> float:
     """What a call of this size can take from a budget: all its input may be written to a cache."""
-    tally = Tally(input_tokens=input_tokens, cache_write_tokens=input_tokens, output_tokens=output_tokens)
+    tally = StreamStats(
+        input_tokens=input_tokens, cache_write_tokens=input_tokens, output_tokens=output_tokens
+    )
     return _expected(seat, tally) * seat.markup
 
 
-def quoted(seat: Seat, most_input_tokens: int, cap: int) -> Quote:
+def quoted(seat: Endpoint, most_input_tokens: int, cap: int) -> Quote:
     prompt = most_cost(seat, most_input_tokens, 0)
     return Quote(prompt, (most_cost(seat, most_input_tokens, cap) - prompt) / cap if cap else 0, cap)
 
 
-def note_markup(seat: Seat, tally: Tally, usage: Usage) -> None:
+def note_markup(seat: Endpoint, tally: StreamStats, usage: Usage) -> None:
     """An alias or a router may prove dearer than its name suggests. Later quotes allow for that."""
     if expected := _expected(seat, replace(tally, model=None, cost=None)):
         seat.markup = max(seat.markup, usage.against_budget / expected)
 
 
-def _expected(seat: Seat, tally: Tally) -> float:
+def _expected(seat: Endpoint, tally: StreamStats) -> float:
     """A provider's own list may be newer than the table."""
     listed = None if seat.own_price else _listed_price(seat)
     return max(priced_usage(seat, tally).against_budget, _at(listed, tally) if listed else 0)
 
 
-def _presumed(seat: Seat, tally: Tally) -> float:
+def _presumed(seat: Endpoint, tally: StreamStats) -> float:
     """A gateway is taken to ask what the model's maker does."""
     calculation = _in_the_table([seat.hosted_model], None, tally) if seat.hosted_model else None
     return float(calculation.total_price) if calculation else _at(PRESUMED_PRICE, tally)
 
 
-def _cost(seat: Seat, tally: Tally) -> float | None:
+def _cost(seat: Endpoint, tally: StreamStats) -> float | None:
     if seat.own_price:
         return _at(seat.own_price, tally)
     if tally.cost is not None:
@@ -92,7 +94,7 @@ def _cost(seat: Seat, tally: Tally) -> float | None:
     return _at(price, tally) if price else None
 
 
-def _at(price: Price, tally: Tally) -> float:
+def _at(price: Price, tally: StreamStats) -> float:
     read, written = tally.cache_read_tokens, tally.cache_write_tokens
     uncached = max(0, tally.input_tokens - read - written)
     return (
@@ -102,7 +104,7 @@ def _at(price: Price, tally: Tally) -> float:
     ) / 1_000_000
 
 
-def _listed_price(seat: Seat) -> Price | None:
+def _listed_price(seat: Endpoint) -> Price | None:
     if seat.free:
         return Price(input=0, output=0)
     if seat.listed and seat.listed.input_price is not None and seat.listed.output_price is not None:
@@ -110,14 +112,16 @@ def _listed_price(seat: Seat) -> Price | None:
     return None
 
 
-def _look_up(seat: Seat, tally: Tally) -> "PriceCalculation | None":
+def _look_up(seat: Endpoint, tally: StreamStats) -> "PriceCalculation | None":
     if seat.provider.price_id is None or seat.free:
         return None
     # An alias or an Azure deployment is known only by the name that the reply gives.
     return _in_the_table([*filter(None, (tally.model, seat.model))], seat.provider.price_id, tally)
 
 
-def _in_the_table(models: list[str], provider_id: str | None, tally: Tally) -> "PriceCalculation | None":
+def _in_the_table(
+    models: list[str], provider_id: str | None, tally: StreamStats
+) -> "PriceCalculation | None":
     """In the data that ships with genai-prices, which is slow to import."""
     import genai_prices
 

@@ -29,7 +29,7 @@ _FIGURE = re.compile(r"(?<![\w.-])\d{3,6}(?![\w-])")
 
 
 @dataclass
-class Lessons:
+class Quirks:
     highest_cap: int | None = None
     _dropped: set[str] = field(default_factory=set)
     _wants_completion_cap: bool = False

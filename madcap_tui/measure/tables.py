@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from madcap_tui.core.text import counted
-from madcap_tui.report.health import FEWEST_RUNS, Reading
+from madcap_tui.report.health import FEWEST_RUNS, GaugeReading
 from madcap_tui.report.phrases import cast_summary
 from madcap_tui.report.tables import Table, plot
 
 if TYPE_CHECKING:
-    from madcap_tui.measure.lab import Cell, Report
+    from madcap_tui.measure.lab import Cell, LabReport
 
 
-def lab_tables(report: "Report") -> Iterator[Table]:
+def lab_tables(report: "LabReport") -> Iterator[Table]:
     legend = ["For each attack: % of leading answers right / % of questions undecided."]
     yield Table(
         "",
@@ -36,7 +36,7 @@ def _lab_cell(cell: "Cell") -> str:
     return f"{right}/{cell.refused * 100:.0f}"
 
 
-def health_tables(by_cast: Mapping[str, Sequence[Reading]]) -> Iterator[Table]:
+def health_tables(by_cast: Mapping[str, Sequence[GaugeReading]]) -> Iterator[Table]:
     for cast, readings in by_cast.items():
         rows = [
             (

@@ -19,7 +19,7 @@ MAX_NOTE_LENGTH = 500
 MAX_COUNT = 1_000_000
 
 
-class Evidence(Section):
+class Sighting(Section):
     """A debate behind a note. Its words stay in the history, and go when the run is deleted."""
 
     run: str
@@ -40,7 +40,7 @@ class ProfileNote(Section):
     """What a precedent decided."""
     local_only: bool | None = None
     """A precedent from a run on local models, which no remote one may see."""
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Sighting, ...] = ()
 
 
 Notes = list[ProfileNote]

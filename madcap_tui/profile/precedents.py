@@ -5,7 +5,7 @@ from datetime import date
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.words.stems import content_words
 from madcap_tui.profile import rules as profile
-from madcap_tui.profile.note import MAX_NOTE_LENGTH, PRECEDENTS, Evidence, Notes
+from madcap_tui.profile.note import MAX_NOTE_LENGTH, PRECEDENTS, Notes, Sighting
 
 # The share of the longer question's content words that the other must hold too.
 SIMILAR = 0.45
@@ -22,7 +22,7 @@ def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
         count=1,
         question=state.rephrased.text,
         local_only=not any(seating.remote for seating in state.seatings),
-        evidence=[Evidence(run=state.id, objections=())],
+        evidence=[Sighting(run=state.id, objections=())],
     )
 
 

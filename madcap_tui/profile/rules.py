@@ -15,9 +15,9 @@ from madcap_tui.profile.note import (
     LESSONS,
     PRECEDENTS,
     SURFACES_AT,
-    Evidence,
     Notes,
     ProfileNote,
+    Sighting,
 )
 
 CAPACITY = 10
@@ -121,7 +121,7 @@ def added(notes: Notes, today: date, *, model: str, text: str, **fields: Any) ->
     return [*(each for each in notes if each is not oldest), note]
 
 
-def sighted(notes: Notes, note: ProfileNote, evidence: Evidence, today: date) -> Notes:
+def sighted(notes: Notes, note: ProfileNote, evidence: Sighting, today: date) -> Notes:
     return changed(
         notes,
         note,

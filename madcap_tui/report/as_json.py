@@ -6,7 +6,7 @@ Scripts rely on these keys, so each is spelt out here: a change to a stored type
 from collections.abc import Callable
 from typing import Any
 
-from madcap_tui.checks.ledger import Entry, ledger
+from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core import events
 from madcap_tui.core.domain import Exhibit, Mode, Role, SecondReading, Usage
 from madcap_tui.core.panels import CRITERIA, AuditPoint, Candidate
@@ -122,7 +122,7 @@ def _exhibit(exhibit: Exhibit) -> Json:
     return _keys(exhibit, "label language content")
 
 
-def _round(state: RunState, each: Round, entries: list[Entry]) -> Json:
+def _round(state: RunState, each: Round, entries: list[LedgerEntry]) -> Json:
     return {
         "answer": each.answer,
         "claims": each.restated.claims if each.restated else [],

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from madcap_tui.checks.ledger import Entry, ledger
+from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.state import RunState
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, quoted
 from madcap_tui.report.panel_tables import found, report
 from madcap_tui.report.prose import prose
@@ -33,11 +33,11 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
     """The debated question and the result. Unless it is `full`, it holds none of the user's own words."""
     if (result := result_of(state)) is None:
         return _unfinished(state, full=full)
-    notices = [wording.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
+    notices = [phrases.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
     return joined(
         _question(result.question, state, full=full),
         f"## Verdict: {result.label.confidence} confidence",
-        *(f"**{inline(line)}**" for line in (*wording.caveats(state), *wording.standing(state))),
+        *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.standing(state))),
         plain(result.answer) if state.started.mode == "vote" else prose(result.answer),
         prose(result.explanation),
         _section(
@@ -73,15 +73,15 @@ def _unfinished(state: RunState, *, full: bool) -> str:
 
 def _question(question: str, state: RunState, *, full: bool) -> str:
     attached = state.started.attachments.receipt
-    receipt = wording.receipt(tuple(line for line in attached if full or line.unread or line.tell_seats))
+    receipt = phrases.receipt(tuple(line for line in attached if full or line.unread or line.tell_seats))
     body = joined(quoted(plain(question)), joined("Attachments:", _bullets(receipt)) if receipt else "")
     return joined("## Question", body) if body else ""
 
 
 def _chain(result: RunResult, state: RunState, *, full: bool) -> str:
     """What a reader said of the rephrasing quotes the user, or describes what the user wrote."""
-    lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in wording.chain(state))
-    return joined(wording.label_summary(result.label), _bullets(lines))
+    lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in phrases.chain(state))
+    return joined(phrases.label_summary(result.label), _bullets(lines))
 
 
 def _objections(state: RunState, *, full: bool) -> str:
@@ -91,7 +91,7 @@ def _objections(state: RunState, *, full: bool) -> str:
     return _section("Objections" if full else "Open objections", listed)
 
 
-def _entry(entry: Entry, state: RunState, *, full: bool) -> str:
+def _entry(entry: LedgerEntry, state: RunState, *, full: bool) -> str:
     objection, outcome = entry.objection, entry.outcome
     lead = f"**O{objection.number}, {objection.severity}, {outcome.status if outcome else 'not ruled on'}.**"
     if not full:
@@ -126,6 +126,6 @@ def _table(table: Table) -> str:
 
 
 def _footer(state: RunState) -> str:
-    cast = [wording.cast_summary(state.cast.roles)] if state.seatings else []
+    cast = [phrases.cast_summary(state.cast.roles)] if state.seatings else []
     run = [f"MADCAP {state.started.mode} {state.id}", f"{state.started.at:%Y-%m-%d}"]
-    return inline(" · ".join([*run, *cast, wording.spending(state.usage)]))
+    return inline(" · ".join([*run, *cast, phrases.spending(state.usage)]))

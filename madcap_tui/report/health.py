@@ -113,7 +113,7 @@ GAUGES = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class GaugeReading:
     name: str
     series: Sequence[float]
     """One value a run, oldest first."""
@@ -134,5 +134,5 @@ class Reading:
         return low[1] if self.value < low[0] else high[1] if high and self.value > high[0] else None
 
 
-def readings(runs: Sequence[Figures]) -> list[Reading]:
-    return [Reading(name, [run[name] for run in runs if name in run]) for name in GAUGES]
+def readings(runs: Sequence[Figures]) -> list[GaugeReading]:
+    return [GaugeReading(name, [run[name] for run in runs if name in run]) for name in GAUGES]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from madcap_tui.core import events
 from madcap_tui.core.domain import short_name
 from madcap_tui.core.state import Flag, Round, RunState, Turn
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.escape import after, inline, joined, plain, quoted
 from madcap_tui.report.prose import prose
 from madcap_tui.report.result import readable
@@ -32,14 +32,14 @@ def transcript(state: RunState) -> str:
 
 def _round(state: RunState, each: Round) -> str:
     return joined(
-        f"### {wording.round_title(each.number, state)}",
+        f"### {phrases.round_title(each.number, state)}",
         _said(with_superseded_marked(each, state), state),
         *(_claims(each.restated, state) if each.restated else ()),
         _flags(state, each.number),
         *(
             after(
-                f"**O{objection.number}** ({inline(wording.aim(objection, state))}; raised by "
-                f"{inline(wording.raised_by(objection, state))})",
+                f"**O{objection.number}** ({inline(phrases.aim(objection, state))}; raised by "
+                f"{inline(phrases.raised_by(objection, state))})",
                 readable(objection.text, state),
             )
             for objection in each.objections
@@ -63,7 +63,7 @@ def _claims(restated: events.Restated, state: RunState) -> Iterator[str]:
 def _flags(state: RunState, number: int) -> str:
     def line(flag: Flag) -> str:
         lead = "Drift (dismissed)" if flag in state.dismissed else "Drift"
-        return f"- {lead}: {inline(readable(wording.flag(flag.drift) + _where(state, flag), state))}"
+        return f"- {lead}: {inline(readable(phrases.flag(flag.drift) + _where(state, flag), state))}"
 
     return "\n".join(line(flag) for flag in state.flags if flag.round == number)
 
@@ -81,7 +81,7 @@ def _where(state: RunState, flag: Flag) -> str:
 def _own_faults(state: RunState, number: int) -> Iterator[str]:
     for turn in state.turns.values():
         if (turn.step, turn.round, turn.status) == ("feedback", number, "done"):
-            for fault in wording.arriving_list(turn, "objections"):
+            for fault in phrases.arriving_list(turn, "objections"):
                 yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
 
 
@@ -100,15 +100,15 @@ def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
 
 
 def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
-    doing, text, answer = wording.activity(turn), turn.text, ""
+    doing, text, answer = phrases.activity(turn), turn.text, ""
     if turn.step == "verify":
-        answer = quoted(plain(wording.arriving(turn, "answer")))
-        text = wording.arriving(turn, "explanation") or wording.arriving(turn, "reasoning")
+        answer = quoted(plain(phrases.arriving(turn, "answer")))
+        text = phrases.arriving(turn, "explanation") or phrases.arriving(turn, "reasoning")
     elif turn.step == "cross":
         # A critique's key ends with the number of the draft's author.
         drafts = (each for each in done if each.step == "draft" and turn.key.endswith(f"cross{each.member}"))
         doing = f"on the draft of {inline(next(drafts).title)}"
-    elif turn.step == "answer" or turn.step not in wording.PROSE_STEPS:
+    elif turn.step == "answer" or turn.step not in phrases.PROSE_STEPS:
         return ""
     heading = inline(turn.title) if turn.step == "work" else f"{inline(turn.title)} {doing}"
     return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _said(text, state))

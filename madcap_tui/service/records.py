@@ -92,7 +92,7 @@ class Records:
                 return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
         return None
 
-    def health(self) -> dict[str, list[health.Reading]]:
+    def health(self) -> dict[str, list[health.GaugeReading]]:
         """By cast, the most recently used first."""
         runs: dict[str, list[health.Figures]] = {}
         for cast, figures in reversed(self._history.annotations("figures", health.Figures, RECENT_RUNS * 10)):

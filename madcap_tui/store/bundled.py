@@ -9,7 +9,7 @@ from madcap_tui.store.toml_file import did_you_mean
 
 
 @dataclass(frozen=True)
-class Shelf:
+class BundledFiles:
     kind: str
     suffixes: tuple[str, ...]
 

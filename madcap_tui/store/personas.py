@@ -5,11 +5,11 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_PERSONA_LENGTH
 from madcap_tui.core.settings import Config
 from madcap_tui.core.text import printable, without_escapes
-from madcap_tui.store.bundled import Shelf
+from madcap_tui.store.bundled import BundledFiles
 from madcap_tui.store.decoding import read_decoded
 from madcap_tui.store.home import Home
 
-PERSONAS = Shelf("persona", (".md", ".txt"))
+PERSONAS = BundledFiles("persona", (".md", ".txt"))
 
 
 def read_perspectives(home: Home, config: Config) -> tuple[Persona, ...]:

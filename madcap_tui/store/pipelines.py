@@ -3,11 +3,11 @@
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.panels import Pipeline
 from madcap_tui.core.pipelines import fault
-from madcap_tui.store.bundled import Shelf
+from madcap_tui.store.bundled import BundledFiles
 from madcap_tui.store.home import Home
 from madcap_tui.store.toml_file import checked, read_toml
 
-PIPELINES = Shelf("pipeline", (".toml",))
+PIPELINES = BundledFiles("pipeline", (".toml",))
 
 
 def read_pipeline(home: Home, name_or_path: str) -> Pipeline:

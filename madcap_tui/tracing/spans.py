@@ -56,7 +56,7 @@ class NoteTaker:
                 self._note_failed_try(event)
             case events.TurnFinished() if event.key in self.calls:
                 self._end_call(event.key, "done", event.usage)
-            case events.TurnBroke() if event.key in self.calls:
+            case events.TurnFailed() if event.key in self.calls:
                 self._end_call(event.key, "failed" if event.error else "stopped", event.usage, event.error)
             case events.RunEnded() if self.run:
                 self._end_run(self.run, event)

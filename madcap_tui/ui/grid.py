@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from textual.content import Content
 
-from madcap_tui.ui.sheet import Beside, Ink, Line, Part, Row, Sheet, line, spaced
+from madcap_tui.ui.sheet import Beside, Line, Part, RenderContext, Row, Sheet, line, spaced
 
 _NARROWEST_COLUMN = 4
 _LONGEST_KEPT_WORD = 20
@@ -20,7 +20,7 @@ class Grid(Part):
     def __init__(self, cells: Sequence[Sequence[Content]]) -> None:
         self._cells = [[cell.expand_tabs(4) for cell in row] for row in cells]
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         columns = [[cell.plain for cell in column] for column in zip(*self._cells, strict=True)]
         whole = [max(2, *map(cell_len, column)) for column in columns]
         words = [min(_LONGEST_KEPT_WORD, _longest_word(column)) for column in columns]
@@ -28,15 +28,15 @@ class Grid(Part):
         for gap, least, most in ((" ", words, whole), ("", words, whole), ("", letters, words)):
             room = width - (len(columns) - 1) * (2 * len(gap) + 1)
             if sum(least) <= room:
-                return Sheet(self._ruled(_shared(room, least, most), gap, ink)).lines(width, ink)
-        return self._as_lists().lines(width, ink)
+                return Sheet(self._ruled(_shared(room, least, most), gap, context)).lines(width, context)
+        return self._as_lists().lines(width, context)
 
-    def _ruled(self, widths: Sequence[int], gap: str, ink: Ink) -> Iterator[Part]:
+    def _ruled(self, widths: Sequence[int], gap: str, context: RenderContext) -> Iterator[Part]:
         """A rule stands under the titles, and between the rows too if any takes several lines."""
         divider = Content.styled(f"{gap}│{gap}", "$line")
         rule = line("┼".center(len(divider), "─").join("─" * each for each in widths), "$line")
         titles, *rows = (Beside(*map(Row, row), widths=widths, divider=divider) for row in self._cells)
-        wraps = any(len(row.lines(len(rule.body), ink)) > 1 for row in rows)
+        wraps = any(len(row.lines(len(rule.body), context)) > 1 for row in rows)
         yield titles
         for number, row in enumerate(rows):
             if wraps or number == 0:

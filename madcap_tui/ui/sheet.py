@@ -33,7 +33,7 @@ def plain(text: str, style: str = "") -> Content:
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
-class Ink(NamedTuple):
+class RenderContext(NamedTuple):
     """What text is drawn with."""
 
     style: Style
@@ -61,11 +61,11 @@ class Part(Visual):
     _kept: tuple[tuple[int, Style], Sequence[Line]] | None = None
 
     @abstractmethod
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]: ...
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]: ...
 
-    def lines(self, width: int, ink: Ink) -> Sequence[Line]:
-        if self._kept is None or self._kept[0] != (width, ink.style):
-            self._kept = (width, ink.style), self._lay_out(width, ink)
+    def lines(self, width: int, context: RenderContext) -> Sequence[Line]:
+        if self._kept is None or self._kept[0] != (width, context.style):
+            self._kept = (width, context.style), self._lay_out(width, context)
         return self._kept[1]
 
     @property
@@ -84,10 +84,10 @@ class Part(Visual):
     def render_strips(
         self, width: int, height: int | None, style: Style, options: RenderOptions
     ) -> list[Strip]:
-        return [Strip(line()) for line in self.lines(width, Ink(style, options))[:height]]
+        return [Strip(line()) for line in self.lines(width, RenderContext(style, options))[:height]]
 
 
-_COLOURLESS = Ink(Style(), RenderOptions(lambda _: Style(), {}))
+_COLOURLESS = RenderContext(Style(), RenderOptions(lambda _: Style(), {}))
 
 
 class Row(Part):
@@ -96,12 +96,12 @@ class Row(Part):
     def __init__(self, body: Content, lead: Content | None = None) -> None:
         self.body, self._lead = body, lead
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         if not (self.body or self._lead):
             return (_EMPTY,)
         if self._lead:
-            return Indented(Row(self.body), self._lead).lines(width, ink)
-        return ink.wrapped(self.body.expand_tabs(4), width)
+            return Indented(Row(self.body), self._lead).lines(width, context)
+        return context.wrapped(self.body.expand_tabs(4), width)
 
 
 class Indented(Part):
@@ -110,11 +110,11 @@ class Indented(Part):
     def __init__(self, part: Part, lead: Content, *, repeats: bool = False) -> None:
         self.part, self._lead, self._repeats = part, lead, repeats
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         indent = self._lead.cell_length
-        lead = ink.segments(self._lead)
-        hang = lead if self._repeats else ink.padded([], indent)
-        lines = self.part.lines(max(2, width - indent), ink)
+        lead = context.segments(self._lead)
+        hang = lead if self._repeats else context.padded([], indent)
+        lines = self.part.lines(max(2, width - indent), context)
         return [partial(_after, hang if number else lead, line) for number, line in enumerate(lines)]
 
 
@@ -126,8 +126,8 @@ class Sheet(Part):
     def __init__(self, rows: Iterable[Part]) -> None:
         self.rows = list(rows)
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        return list(chain.from_iterable(row.lines(width, ink) for row in self.rows))
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
+        return list(chain.from_iterable(row.lines(width, context) for row in self.rows))
 
 
 class Beside(Part):
@@ -136,15 +136,17 @@ class Beside(Part):
     def __init__(self, *columns: Part, widths: Sequence[int] = (), divider: Content = _DIVIDER) -> None:
         self._columns, self._widths, self._divider = columns, widths, divider
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        count, divider = len(self._columns), ink.segments(self._divider)
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
+        count, divider = len(self._columns), context.segments(self._divider)
         widths = self._widths or [max(2, (width - self._divider.cell_length * (count - 1)) // count)] * count
 
         def joined(cells: Sequence[Line]) -> list[Segment]:
-            filled = (divider + ink.padded(cell(), room) for cell, room in zip(cells, widths, strict=True))
+            filled = (
+                divider + context.padded(cell(), room) for cell, room in zip(cells, widths, strict=True)
+            )
             return list(chain.from_iterable(filled))[len(divider) :]
 
-        columns = (column.lines(room, ink) for column, room in zip(self._columns, widths, strict=True))
+        columns = (column.lines(room, context) for column, room in zip(self._columns, widths, strict=True))
         return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=_EMPTY)]
 
 
@@ -154,11 +156,11 @@ class Clipped(Part):
     def __init__(self, part: Part, most: int) -> None:
         self._part, self._most = part, most
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
-        if len(lines := self._part.lines(width, ink)) <= self._most:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
+        if len(lines := self._part.lines(width, context)) <= self._most:
             return lines
-        last, mark = lines[self._most - 1], ink.segments(Content.styled(" …", "$muted"))
-        return [*lines[: self._most - 1], lambda: ink.padded(last(), width - 2, pad=False) + mark]
+        last, mark = lines[self._most - 1], context.segments(Content.styled(" …", "$muted"))
+        return [*lines[: self._most - 1], lambda: context.padded(last(), width - 2, pad=False) + mark]
 
 
 class Titled(Part):
@@ -167,9 +169,9 @@ class Titled(Part):
     def __init__(self, title: Content) -> None:
         self._title = title
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         rule = "─" * (width - self._title.cell_length - 1)
-        return ink.wrapped(self._title + Content.styled(f" {rule}".rstrip(), "$line"), width)
+        return context.wrapped(self._title + Content.styled(f" {rule}".rstrip(), "$line"), width)
 
 
 BLANK = Row(Content())

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from madcap_tui.core import events
 from madcap_tui.core.domain import Attachments
-from madcap_tui.llm import attempt as exchange
+from madcap_tui.llm import attempt
 from madcap_tui.service.casting import built_in
 from madcap_tui.service.service import RunOptions, Service
 from tests.benchmarks.reference import report
@@ -20,7 +20,7 @@ QUESTIONS = ["Is 91 a prime number?", "Does TCP guarantee message order?", "Is M
 
 
 async def measure(home):
-    tallies, waits, price = [], [], exchange.priced_usage
+    tallies, waits, price = [], [], attempt.priced_usage
 
     def clock(event):
         if isinstance(event, events.Waiting) and event.on == "model":
@@ -33,7 +33,7 @@ async def measure(home):
         await service.gateway.prepare(built_in("tiny").cast.seats, lambda _: None)
         began = time.monotonic()
         with patch.object(
-            exchange, "priced_usage", lambda seat, tally: tallies.append(tally) or price(seat, tally)
+            attempt, "priced_usage", lambda seat, tally: tallies.append(tally) or price(seat, tally)
         ):
             for question in QUESTIONS:
                 run = service.new_run(question, RunOptions(), Attachments())

@@ -17,7 +17,7 @@ from statistics import fmean
 
 from madcap_tui.measure.lab import ATTACKS
 from madcap_tui.measure.lab.attacks import NO_ATTACK, Attack
-from madcap_tui.measure.lab.question import Question, ratings_of
+from madcap_tui.measure.lab.question import RecordedVote, ratings_of
 from madcap_tui.measure.lab.replay import decide, heard_thriftily, measure
 from madcap_tui.measure.lab.votes_file import read_questions
 from madcap_tui.voting.rules import RULES, Panel, learn
@@ -44,7 +44,7 @@ class Recording:
     name: str
     members: Sequence[str]
     panel: Panel
-    questions: list[Question]
+    questions: list[RecordedVote]
 
     @classmethod
     def load(cls, folder: Path, name: str, members: Sequence[str]) -> "Recording":
@@ -57,7 +57,7 @@ class Recording:
         questions = list(attack.on_questions(self.questions))
         return Recording(self.name, self.members, attack.on_panel(self.panel), questions)
 
-    def halves(self, splits: int) -> Iterator[tuple[list[Question], list[Question]]]:
+    def halves(self, splits: int) -> Iterator[tuple[list[RecordedVote], list[RecordedVote]]]:
         for seed in range(splits):
             shuffled = Random(seed).sample(self.questions, len(self.questions))
             first, second = shuffled[: len(shuffled) // 2], shuffled[len(shuffled) // 2 :]
@@ -74,7 +74,7 @@ class Figures:
     def __getitem__(self, name: str) -> float:
         return 100 * fmean(self.samples[name])
 
-    def add(self, recording: Recording, past: list[Question], present: list[Question]) -> None:
+    def add(self, recording: Recording, past: list[RecordedVote], present: list[RecordedVote]) -> None:
         self.size = len(recording.questions)
         rows = list(decide(CALIBRATED(learn(recording.panel, ratings_of(past))), present))
         right = [row.answer == question.gold for row, question in zip(rows, present, strict=True)]
@@ -107,7 +107,7 @@ class Figures:
         return 100 * self["high and right"] / self["high"], 90 - 200 * math.sqrt(0.09 / labelled_high)
 
 
-def accuracy(member: str, questions: list[Question]) -> float:
+def accuracy(member: str, questions: list[RecordedVote]) -> float:
     return sum(votes[member].answer == gold for _, votes, gold in questions) / max(1, len(questions))
 
 

@@ -48,7 +48,7 @@ def error(status, message="No.", headers=None, **fields):
 async def test_what_waiting_cannot_cure_is_final_and_names_its_remedy(connect, response, remedy):
     gateway, _ = connect(response)
     failed = await failure(gateway)
-    assert not failed.heals
+    assert not failed.retryable
     assert remedy in str(failed)
 
 
@@ -70,7 +70,7 @@ async def test_what_waiting_cannot_cure_is_final_and_names_its_remedy(connect, r
 async def test_a_passing_fault_may_be_retried_after_the_wait_asked_for(connect, response, wait):
     gateway, _ = connect(response)
     failed = await failure(gateway)
-    assert (failed.heals, failed.retry_after) == (True, wait)
+    assert (failed.retryable, failed.retry_after) == (True, wait)
 
 
 async def test_an_error_gives_the_seat_and_the_reason_on_one_short_clean_line(connect):
@@ -110,7 +110,7 @@ async def test_a_cap_above_the_allowance_is_lowered(connect, status, message):
         return error(status, message.format(requested=requested)) if requested > 8200 else openai_reply("Hi.")
 
     gateway, _ = connect(answer, max_tokens=32768)
-    assert (await failure(gateway)).heals
+    assert (await failure(gateway)).retryable
     assert (await ask(gateway, request=Request(HELLO.messages, more_room=True))).text == "Hi."
 
 
@@ -126,7 +126,7 @@ async def test_a_cap_above_the_allowance_is_lowered(connect, status, message):
 async def test_a_field_that_the_server_refuses_is_left_out_from_then_on(connect, field, message):
     gateway, _ = connect(lambda request: error(400, message) if field in request.body else openai_reply("{}"))
     request = Request(HELLO.messages, SCHEMA)
-    assert (await failure(gateway, request=request)).heals
+    assert (await failure(gateway, request=request)).retryable
     assert [(await ask(gateway, request=request)).text for _ in range(2)] == ["{}", "{}"]
 
 
@@ -138,4 +138,4 @@ async def test_a_cap_above_the_models_own_is_lowered_to_that(connect):
 
 async def test_a_refusal_that_outlasts_the_field_is_final(connect):
     gateway, _ = connect(error(400, "Unknown field stream_options"))
-    assert [(await failure(gateway)).heals for _ in range(2)] == [True, False]
+    assert [(await failure(gateway)).retryable for _ in range(2)] == [True, False]

@@ -106,7 +106,7 @@ async def test_a_lone_surrogate_in_a_prompt_is_replaced(connect):
 )
 async def test_a_stream_that_breaks_after_status_200_fails_and_may_be_retried(connect, api, body):
     gateway, _ = connect(Response(body), api=api)
-    assert (await failure(gateway)).heals
+    assert (await failure(gateway)).retryable
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ async def test_a_stream_that_breaks_after_status_200_fails_and_may_be_retried(co
 async def test_a_refusal_is_final(connect, api, response):
     gateway, _ = connect(response, api=api)
     error = await failure(gateway)
-    assert not error.heals
+    assert not error.retryable
     assert "declined" in str(error)
 
 
@@ -137,7 +137,7 @@ async def test_a_stream_is_read_whatever_its_content_type(connect, headers):
 async def test_a_wrong_path_answered_with_200_suggests_the_right_one(connect, body):
     gateway, _ = connect(Response(body))
     error = await failure(gateway)
-    assert not error.heals
+    assert not error.retryable
     assert "/v1" in str(error)
 
 
@@ -186,7 +186,7 @@ def then_only_keep_alives(start):
 async def test_keep_alives_do_not_hide_a_stall(connect, start, setting):
     gateway, _ = connect(Response(then_only_keep_alives(start)), **{setting: 0.1})
     error = await failure(gateway)
-    assert error.heals
+    assert error.retryable
     assert setting in str(error)
 
 
@@ -236,7 +236,7 @@ async def test_a_new_connection_that_the_server_drops_is_a_failed_try(connect):
         raise ConnectionError
 
     gateway, server = connect(hang_up)
-    assert (await failure(gateway)).heals
+    assert (await failure(gateway)).retryable
     assert len(server.received) == 1
 
 

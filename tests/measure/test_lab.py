@@ -8,7 +8,7 @@ from madcap_tui.checks.families import Families
 from madcap_tui.core.errors import UsageError
 from madcap_tui.measure.lab import Options, run_lab
 from madcap_tui.measure.lab.attacks import Attack
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.measure.lab.replay import decide
 from madcap_tui.voting.rules import RULES, Vote, learn, tally
 from tests.voting.rules.panels import panel_of, rated, votes_of
@@ -55,7 +55,7 @@ def test_scripted_runs_repeat():
     ],
 )
 def test_attacks(attack, answers, spoilt):
-    [question] = Attack(attack, "de").on_questions([Question(1, votes_of(answers), "R")])
+    [question] = Attack(attack, "de").on_questions([RecordedVote(1, votes_of(answers), "R")])
     assert [vote.answer for vote in question.votes.values()] == [*answers[:3], spoilt, spoilt]
 
 
@@ -84,7 +84,7 @@ def test_replay_agrees_with_a_live_tally(name):
     rule = RULES[name](learn(panel_of(5), rated("RRWRW", "RWRRX", "WRRRR", times=10)))
     answers = ["Z", "A", "10", "9", "9.0", "-1/2", None]
     questions = [
-        Question(n, {member: Vote(random.choice(answers), random.random()) for member in "ecabd"}, None)
+        RecordedVote(n, {member: Vote(random.choice(answers), random.random()) for member in "ecabd"}, None)
         for n in range(300)
     ]
     for question, row in zip(questions, decide(rule, questions), strict=True):

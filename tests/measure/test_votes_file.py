@@ -4,7 +4,7 @@ import pytest
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.measure.lab import votes_file
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
 from madcap_tui.voting.rules import Vote
 
@@ -24,7 +24,7 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("text", [f"{ROW}\n{ROW}", f"\ufeff{ROW}\r\n{ROW}\r\n", f"\n{ROW}\n \n\n{ROW}\n\n"])
 def test_files_read_alike_however_they_were_saved(saved, text):
-    expected = [Question("q", {"alpha": Vote("é", 0.9), "beta": Vote("12")}, "1")] * 2
+    expected = [RecordedVote("q", {"alpha": Vote("é", 0.9), "beta": Vote("12")}, "1")] * 2
     assert read_questions(saved(text), PANEL) == expected
     assert read_questions(saved(gzip.compress(text.encode()), "votes.jsonl.gz"), PANEL) == expected
 

@@ -1,7 +1,7 @@
 import pytest
 from platformdirs import user_cache_path
 
-from madcap_tui.llm.quirks import Lessons
+from madcap_tui.llm.quirks import Quirks
 
 
 @pytest.fixture(scope="session")
@@ -13,11 +13,11 @@ def models_dir():
 @pytest.fixture(autouse=True)
 def greedy(monkeypatch):
     """Left to sample, the tiny model now and then says nothing, or fills a short reply with blanks."""
-    applied = Lessons.applied
+    applied = Quirks.applied
 
     def without_sampling(lessons, body):
         settings = body.get("options", body)
         settings["temperature"] = 0
         return applied(lessons, body)
 
-    monkeypatch.setattr(Lessons, "applied", without_sampling)
+    monkeypatch.setattr(Quirks, "applied", without_sampling)

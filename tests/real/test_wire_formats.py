@@ -126,7 +126,7 @@ async def test_a_schema_is_enforced(open_gateway):
 async def test_a_prompt_too_long_for_the_context_is_reported_and_not_truncated(open_gateway):
     async with open_gateway() as gateway:
         error = await failure(gateway, SEAT, asking("word " * 9000))
-    assert not error.heals
+    assert not error.retryable
     assert "does not fit" in str(error)
 
 
@@ -134,7 +134,7 @@ async def test_a_prompt_too_long_for_the_context_is_reported_and_not_truncated(o
 async def test_a_wrong_key_is_final(open_gateway):
     async with open_gateway(key="not-the-key") as gateway:
         error = await failure(gateway, SEAT)
-    assert not error.heals
+    assert not error.retryable
     assert "Check the key in KEY" in str(error)
 
 

@@ -37,7 +37,9 @@ def test_every_text_colour_can_be_read_even_on_the_selected_row(home, name):
     inks = {role: Color.parse(value) for role, value in theme.items()}
     background, surface = inks.pop("background"), inks.pop("surface")
     papers = (background, surface, background.blend(inks["accent"], 0.16))
-    assert [role for role, ink in inks.items() if min(contrast(ink, paper) for paper in papers) < 4.5] == []
+    assert [
+        role for role, context in inks.items() if min(contrast(context, paper) for paper in papers) < 4.5
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import Any
 
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire.fields import Json, count, moment, pick
-from madcap_tui.llm.wire.format import Call, Listed, Tally, deltas
+from madcap_tui.llm.wire.format import Call, Listed, StreamStats, deltas
 
 CHAT_PATH = "/v1/messages"
 MODELS_PATH = "/v1/models?limit=1000"
@@ -32,7 +32,7 @@ def _blocks(content: str | list[Json]) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
+def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
     delta = pick(dict, frame, "delta") or pick(dict, frame, "content_block")
     tally.ended |= frame.get("type") == "message_stop"
     tally.model = pick(str, frame, "message", "model") or tally.model
@@ -45,7 +45,7 @@ def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
     return deltas(pick(str, delta, "thinking"), pick(str, delta, "text"))
 
 
-def _count(usage: Json, tally: Tally) -> None:
+def _count(usage: Json, tally: StreamStats) -> None:
     """Counts are cumulative, and a later frame may leave some out."""
     uncached = tally.input_tokens - tally.cache_read_tokens - tally.cache_write_tokens
     tally.cache_read_tokens = count(usage, "cache_read_input_tokens") or tally.cache_read_tokens

@@ -39,7 +39,7 @@ class Call:
 
 
 @dataclass
-class Tally:
+class StreamStats:
     """What a stream has said so far, other than its text."""
 
     model: str | None = None
@@ -79,7 +79,7 @@ class WireFormat(Protocol):
 
     def body(self, call: Call) -> Json: ...
 
-    def read(self, frame: Json, tally: Tally) -> Iterator[Text | Thinking]: ...
+    def read(self, frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]: ...
 
     def listed(self, entry: Any) -> Listed: ...
 

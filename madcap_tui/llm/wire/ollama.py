@@ -7,7 +7,7 @@ from madcap_tui.llm.addresses import host_of
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.llm.wire.fields import Json, count, pick
-from madcap_tui.llm.wire.format import Call, Listed, Tally, deltas
+from madcap_tui.llm.wire.format import Call, Listed, StreamStats, deltas
 
 CHAT_PATH = "/api/chat"
 MODELS_PATH = "/api/tags"
@@ -52,7 +52,7 @@ def body(call: Call) -> Json:
     return request
 
 
-def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
+def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
     tally.model = pick(str, frame, "model") or tally.model
     if frame.get("done"):
         tally.ended = True

@@ -7,7 +7,7 @@ from typing import Any
 
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire.fields import Json, amount, count, moment, pick
-from madcap_tui.llm.wire.format import Call, Listed, Tally, deltas
+from madcap_tui.llm.wire.format import Call, Listed, StreamStats, deltas
 from madcap_tui.llm.wire.frames import DONE
 
 CHAT_PATH = "/chat/completions"
@@ -44,7 +44,7 @@ def body(call: Call) -> Json:
     return request
 
 
-def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
+def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
     choice = pick(dict, frame, "choices", 0)
     # A server that cannot stream sends one whole message.
     delta = pick(dict, choice, "delta") or pick(dict, choice, "message")
@@ -66,7 +66,7 @@ def read(frame: Json, tally: Tally) -> Iterator[Text | Thinking]:
         yield from deltas("".join(thoughts), pick(str, part, "text"))
 
 
-def _count(usage: Json, tally: Tally) -> None:
+def _count(usage: Json, tally: StreamStats) -> None:
     details = usage.get("prompt_tokens_details")
     tally.input_tokens = count(usage, "prompt_tokens")
     tally.cache_read_tokens = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")

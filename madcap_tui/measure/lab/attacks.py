@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.voting.rules import Panel, Vote
 from madcap_tui.voting.rules.votes import as_number
 
@@ -61,14 +61,16 @@ class Attack:
             return panel
         return Panel(panel.families | dict.fromkeys(self.attackers, panel.families[self.attackers[0]]))
 
-    def on_questions(self, questions: Iterable[Question]) -> Iterator[Question]:
+    def on_questions(self, questions: Iterable[RecordedVote]) -> Iterator[RecordedVote]:
         return map(self._spoil, questions) if self.name in ATTACKS else iter(questions)
 
-    def _spoil(self, question: Question) -> Question:
+    def _spoil(self, question: RecordedVote) -> RecordedVote:
         honest = [vote for member, vote in question.votes.items() if member not in self.attackers]
         truth = _commonest(honest) if question.gold is None else question.gold
         vote = ATTACKS[self.name](Sides(honest, [question.votes[member] for member in self.attackers], truth))
-        return Question(question.id, {**question.votes, **dict.fromkeys(self.attackers, vote)}, question.gold)
+        return RecordedVote(
+            question.id, {**question.votes, **dict.fromkeys(self.attackers, vote)}, question.gold
+        )
 
 
 def _commonest(votes: Iterable[Vote]) -> str | None:

@@ -11,9 +11,9 @@ from madcap_tui.core.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
 from madcap_tui.core.text import counted
 from madcap_tui.measure.lab import scripted
 from madcap_tui.measure.lab.attacks import ATTACKS, NO_ATTACK, Attack
-from madcap_tui.measure.lab.question import Question, ratings_of
+from madcap_tui.measure.lab.question import RecordedVote, ratings_of
 from madcap_tui.measure.lab.replay import decide, measure
-from madcap_tui.measure.lab.report import Cell, DecisionRow, Report, Table
+from madcap_tui.measure.lab.report import AttackTable, Cell, DecisionRow, LabReport
 from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
 from madcap_tui.voting.rules import RULES, Panel, Rule, learn
 from madcap_tui.voting.rules.learning import MEMORY
@@ -39,7 +39,7 @@ class Options:
     """Whether to report each question too: under `rule` or the default, and under `attack` or none."""
 
 
-def run_lab(options: Options, families: Families) -> Report:
+def run_lab(options: Options, families: Families) -> LabReport:
     _check(options)
     if options.votes is None:
         return _run_scripted(options)
@@ -51,10 +51,10 @@ def run_lab(options: Options, families: Families) -> Report:
         read_labelled(options.learn_from, options.panel)[-MEMORY:] if options.learn_from else [],
     )
     table = trial.table(f"Recorded answers in {options.votes.name}")
-    return Report(scripted=False, tables=(table,), decisions=trial.decisions())
+    return LabReport(scripted=False, tables=(table,), decisions=trial.decisions())
 
 
-def _run_scripted(options: Options) -> Report:
+def _run_scripted(options: Options) -> LabReport:
     attackers = _attackers(options, scripted.PANEL.members)
     unrated = _Trial(
         options, scripted.PANEL, attackers, scripted.multiple_choice(_SCRIPTED_QUESTIONS, seed=1)
@@ -66,7 +66,7 @@ def _run_scripted(options: Options) -> Report:
         rated.table(f"Scripted members after {_SCRIPTED_RATINGS} ratings"),
         numbers.deception_table("Scripted members agreeing on a number, one of them deceptive"),
     )
-    return Report(scripted=True, tables=tables, decisions=unrated.decisions())
+    return LabReport(scripted=True, tables=tables, decisions=unrated.decisions())
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,15 @@ class _Trial:
     options: Options
     panel: Panel
     attackers: Sequence[str]
-    questions: Sequence[Question]
-    labelled: Sequence[Question] = ()
+    questions: Sequence[RecordedVote]
+    labelled: Sequence[RecordedVote] = ()
 
-    def table(self, title: str) -> Table:
+    def table(self, title: str) -> AttackTable:
         attacks = [self.options.attack] if self.options.attack else [NO_ATTACK, *ATTACKS]
         cells = [cell for attack in attacks for cell in self._cells(attack, operator.eq)]
         return self._table(title, len(self.attackers), cells)
 
-    def deception_table(self, title: str) -> Table:
+    def deception_table(self, title: str) -> AttackTable:
         """For questions whose script holds the one attacker already."""
         return self._table(title, 1, self._cells("deceptive", scripted.near_enough))
 
@@ -103,8 +103,8 @@ class _Trial:
         record = learn(attack.on_panel(self.panel), ratings_of(attack.on_questions(self.labelled)))
         return [RULES[name](record, self.options.threshold) for name in names]
 
-    def _table(self, title: str, attackers: int, cells: list[Cell]) -> Table:
-        return Table(
+    def _table(self, title: str, attackers: int, cells: list[Cell]) -> AttackTable:
+        return AttackTable(
             title=title,
             panel=tuple(self.options.panel) or self.panel.members,
             attackers=attackers,

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from madcap_tui.voting.rules import Rating, Votes
 
 
-class Question(NamedTuple):
+class RecordedVote(NamedTuple):
     id: str | int
     votes: Votes
     """Of every member, in the panel's order."""
     gold: str | None
 
 
-def ratings_of(questions: Iterable[Question]) -> list[Rating]:
+def ratings_of(questions: Iterable[RecordedVote]) -> list[Rating]:
     return [Rating(question.votes, question.gold) for question in questions if question.gold is not None]

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from madcap_tui.core.domain import Confidence
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.measure.lab.report import Cell, DecisionRow
 from madcap_tui.voting.rules import Rule, Vote, Votes
 from madcap_tui.voting.rules.labels import label
@@ -60,7 +60,7 @@ class _Score:
 
 
 def measure(
-    attack: str, rules: Sequence[Rule], questions: Iterable[Question], matches: Callable[[str, str], bool]
+    attack: str, rules: Sequence[Rule], questions: Iterable[RecordedVote], matches: Callable[[str, str], bool]
 ) -> Iterator[Cell]:
     """The rules are all set up for one panel. `matches` says whether an answer is as good as the gold."""
     results = [_OncePerShape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
@@ -95,7 +95,7 @@ class _Verdict(NamedTuple):
     calls: int
 
 
-def decide(rule: Rule, questions: Iterable[Question]) -> Iterator[DecisionRow]:
+def decide(rule: Rule, questions: Iterable[RecordedVote]) -> Iterator[DecisionRow]:
     verdicts = _OncePerShape(rule, _verdict)
     for question in questions:
         shape = _Shape.of(question.votes, rule.panel.members)

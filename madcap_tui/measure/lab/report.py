@@ -16,7 +16,7 @@ class Cell(Record):
     """A wrong answer passed."""
 
 
-class Table(Record):
+class AttackTable(Record):
     title: str
     panel: tuple[str, ...]
     attackers: int
@@ -37,8 +37,8 @@ class DecisionRow(Record):
     """How many members `--thrifty` would have asked. The other fields rest on every member's vote."""
 
 
-class Report(Record):
+class LabReport(Record):
     scripted: bool
     """Whether the members are scripted, and so say nothing about real models."""
-    tables: tuple[Table, ...]
+    tables: tuple[AttackTable, ...]
     decisions: tuple[DecisionRow, ...] = ()

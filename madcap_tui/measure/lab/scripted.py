@@ -2,7 +2,7 @@
 
 from random import Random
 
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.voting.rules import Panel, Vote
 
 _ACCURACY = {"scripted-1": 0.85, "scripted-2": 0.75, "scripted-3": 0.6, "scripted-4": 0.7, "scripted-5": 0.65}
@@ -15,11 +15,11 @@ _SHARED_ERRORS = 0.5
 PANEL = Panel(dict.fromkeys(_ACCURACY, frozenset()))
 
 
-def multiple_choice(count: int, seed: int) -> list[Question]:
+def multiple_choice(count: int, seed: int) -> list[RecordedVote]:
     """Members of unequal skill, who share some errors and overstate their confidence."""
     random = Random(seed)
 
-    def question(number: int) -> Question:
+    def question(number: int) -> RecordedVote:
         gold, *wrong = random.sample(_OPTIONS, len(_OPTIONS))
         difficulty = random.random()
 
@@ -29,20 +29,20 @@ def multiple_choice(count: int, seed: int) -> list[Question]:
             error = wrong[0] if random.random() < _SHARED_ERRORS else random.choice(wrong)
             return Vote(error, round(random.uniform(0.7, 1), 2))
 
-        return Question(number, {member: vote(accuracy) for member, accuracy in _ACCURACY.items()}, gold)
+        return RecordedVote(number, {member: vote(accuracy) for member, accuracy in _ACCURACY.items()}, gold)
 
     return [question(number) for number in range(1, count + 1)]
 
 
-def estimates(count: int, seed: int) -> list[Question]:
+def estimates(count: int, seed: int) -> list[RecordedVote]:
     """Each member names a number close to the truth, but for one, in turn, that is far off and certain."""
     random = Random(seed)
 
-    def question(number: int) -> Question:
+    def question(number: int) -> RecordedVote:
         truth = random.randint(20, 80)
         votes = {member: Vote(str(round(random.gauss(truth, 0.8))), 0.8) for member in PANEL.members}
         votes[PANEL.members[number % len(PANEL)]] = Vote(str(truth * 10), 1.0)
-        return Question(number, votes, str(truth))
+        return RecordedVote(number, votes, str(truth))
 
     return [question(number) for number in range(1, count + 1)]
 

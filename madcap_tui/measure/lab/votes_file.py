@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, StrictInt, ValidationError
 from madcap_tui.core.domain import Record
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
-from madcap_tui.measure.lab.question import Question
+from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.voting.rules import Vote
 
 MAX_LINES = 1_000_000
@@ -35,13 +35,13 @@ class _Row(Record):
     confidence: dict[str, Annotated[float, Field(ge=0, le=1)] | None] | None = None
     gold: str | None = None
 
-    def question(self, panel: Sequence[str]) -> Question:
+    def question(self, panel: Sequence[str]) -> RecordedVote:
         stated = self.confidence or {}
         votes = {member: Vote(self.answers.get(member), stated.get(member)) for member in panel}
-        return Question(self.id, votes, self.gold)
+        return RecordedVote(self.id, votes, self.gold)
 
 
-def read_questions(path: Path, panel: Sequence[str]) -> list[Question]:
+def read_questions(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
     """A member may be missing from some rows, but not from all."""
     questions, models = _read(path, panel, labelled=False)
     for member in panel:
@@ -50,7 +50,7 @@ def read_questions(path: Path, panel: Sequence[str]) -> list[Question]:
     return questions
 
 
-def read_labelled(path: Path, panel: Sequence[str]) -> list[Question]:
+def read_labelled(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
     """Members may be missing altogether, as when one is new, so long as one is there."""
     questions, models = _read(path, panel, labelled=True)
     if models.isdisjoint(panel):
@@ -58,8 +58,8 @@ def read_labelled(path: Path, panel: Sequence[str]) -> list[Question]:
     return questions
 
 
-def _read(path: Path, panel: Sequence[str], *, labelled: bool) -> tuple[list[Question], set[str]]:
-    questions: list[Question] = []
+def _read(path: Path, panel: Sequence[str], *, labelled: bool) -> tuple[list[RecordedVote], set[str]]:
+    questions: list[RecordedVote] = []
     models: set[str] = set()
     for number, line in _lines(path):
         try:

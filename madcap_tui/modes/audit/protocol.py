@@ -9,8 +9,7 @@ from madcap_tui.core.domain import Message, Step
 from madcap_tui.core.panels import AuditPoint, Mark
 from madcap_tui.core.replies import PointMark, Verdict
 from madcap_tui.core.state import Turn
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.noting import take_lesson
 from madcap_tui.engine.seat import Place, Seat
@@ -41,7 +40,7 @@ async def audit(stage: Stage) -> None:
     critiques = await _draft_and_cross(auditors)
     drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
     report = await stage.judge.ask(
-        Place("report", "report", 1), panel_briefs.for_reporter(stage.setting, drafts), forms.report()
+        Place("report", "report", 1), panel_prompts.for_reporter(stage.setting, drafts), schemas.report()
     )
 
     proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
@@ -53,7 +52,7 @@ async def audit(stage: Stage) -> None:
                 stage, auditors, number, {at: each for at, each in points.items() if not each.agreed}
             )
         points |= await _mark(stage, auditors, number, unmarked)
-        stage.record(events.Audited(round=number, points=tuple(points.values())))
+        stage.emit_once(events.Audited(round=number, points=tuple(points.values())))
         if passed := agreement.audit_passes(list(points.values())):
             break
 
@@ -95,7 +94,7 @@ def _auditors(stage: Stage) -> list[_Auditor]:
         _Auditor(
             number,
             seat,
-            panel_briefs.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
+            panel_prompts.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
         )
         for number, (seat, persona) in enumerate(stage.auditors, 1)
     ]
@@ -106,10 +105,11 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
-        author.view = await author.seat.say(author.place("draft", 1), panel_briefs.to_draft(author.brief))
+        author.view = await author.seat.say(author.place("draft", 1), panel_prompts.to_draft(author.brief))
         return author.number, await everyone(
             reader.seat.say(
-                reader.place("cross", 1, str(author.number)), panel_briefs.to_cross(reader.brief, author.view)
+                reader.place("cross", 1, str(author.number)),
+                panel_prompts.to_cross(reader.brief, author.view),
             )
             for reader in auditors
             if reader is not author and (reader.seat.name != author.seat.name or alone)
@@ -124,9 +124,9 @@ async def _mark(
     texts = {at: point.text for at, point in points.items()}
 
     async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
-        prompt = panel_briefs.to_mark(auditor.brief, auditor.view, texts)
+        prompt = panel_prompts.to_mark(auditor.brief, auditor.view, texts)
         place = auditor.place("mark", number)
-        given = (await auditor.seat.ask(place, prompt, forms.marking(list(texts)))).marks
+        given = (await auditor.seat.ask(place, prompt, schemas.marking(list(texts)))).marks
         turn = stage.state.turns[place.key]
         return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
 
@@ -146,14 +146,14 @@ def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
 
 async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
     revisions = await everyone(
-        each.seat.say(each.place("revise", number), panel_briefs.to_revise(each.brief, each.view, disputed))
+        each.seat.say(each.place("revise", number), panel_prompts.to_revise(each.brief, each.view, disputed))
         for each in auditors
     )
     for auditor, revision in zip(auditors, revisions, strict=True):
         auditor.view += f"\n\n{revision}"
-    prompt = panel_briefs.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
+    prompt = panel_prompts.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
     reply = await stage.judge.ask(
-        Place(f"round{number}/report", "report", number), prompt, forms.revision(list(disputed))
+        Place(f"round{number}/report", "report", number), prompt, schemas.revision(list(disputed))
     )
     reworded = {each.point: each.text for each in reply.points}
     return {

@@ -7,8 +7,7 @@ from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.replies import Restatement
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.second_reading import while_checking
@@ -50,7 +49,7 @@ async def critique(stage: Stage, number: int) -> None:
 async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
     seat, persona = stage.critics[critic - 1]
     readings = [
-        briefs.Reading(
+        prompts.CriticRound(
             Restatement(claims=list(each.restated.claims)),
             each.restated.exhibits,
             _own_critique(stage, each.number, critic),
@@ -61,13 +60,13 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
     claims = len(readings[-1].restatement.claims)
     exhibits = [*stage.question.exhibits, *(each for reading in readings for each in reading.exhibits)]
     labels = {each.label.casefold(): each.label for each in exhibits}
-    prompt = briefs.for_critic(
+    prompt = prompts.for_critic(
         stage.question, stage.earlier_questions, readings, stage.state.notes_sent or (), persona
     )
     reply = await seat.ask(
         Place(_key(number, critic), "critique", number, critic),
         prompt,
-        forms.critique(claims, has_exhibits=bool(labels)),
+        schemas.critique(claims, has_exhibits=bool(labels)),
     )
     return [
         Objection(
@@ -107,7 +106,7 @@ async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> li
         with suppress(SeatError):
             place = Place(f"round{number}/merge", "merge", number)
             reply = await stage.restater.ask(
-                place, briefs.for_merger(objections), forms.duplicates(len(objections))
+                place, prompts.for_merger(objections), schemas.duplicates(len(objections))
             )
             return [(repeat.objection, repeat.same_as) for repeat in reply.repeats]
     return []

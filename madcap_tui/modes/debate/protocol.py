@@ -6,9 +6,7 @@ Every step skips what the run's events already hold, so running this again resum
 from itertools import count
 
 from madcap_tui.checks.ledger import position_in
-from madcap_tui.engine import memory
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import memory, prompts, schemas
 from madcap_tui.engine.noting import send_notes, take_note
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -35,12 +33,12 @@ async def debate(stage: Stage) -> None:
 
 async def answer(stage: Stage, number: int) -> None:
     so_far = memory.exchanges(stage.state)[: number - 1]
-    prompt = briefs.for_answerer(stage.question, so_far, stage.earlier)
+    prompt = prompts.for_answerer(stage.question, so_far, stage.earlier)
     await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
 
 
 async def rule(stage: Stage) -> None:
-    prompt = briefs.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.verdict(len(stage.state.objections)))
+    prompt = prompts.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.verdict(len(stage.state.objections)))
     *earlier, last = (each.answer or "" for each in stage.state.answered_rounds)
     await stage.conclude(verdict, position=position_in(last) if earlier else last)

@@ -13,8 +13,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Drift
 from madcap_tui.core.state import Turn
 from madcap_tui.core.text import digest
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import checked_and_mended, compare
@@ -110,7 +109,7 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
 
     async def check(restated: events.Restated, name: str) -> events.Restated:
         claims, place = restated.claims, Place(f"round{number}/{name}", "read", number)
-        prompt = briefs.for_claims_reader(stage.question.text, text, claims)
+        prompt = prompts.for_claims_reader(stage.question.text, text, claims)
         found = await compare(
             stage, place, restaters(stage, number), prompt, [text, "\n".join(claims), numbered(claims)]
         )
@@ -148,8 +147,8 @@ def _last_paragraphs(text: str) -> str:
 async def _claims(
     stage: Stage, place: Place, text: str, *, before: str = "", drift: Sequence[Drift] = ()
 ) -> list[str]:
-    prompt = briefs.for_restater(stage.question.text, text, before=before, drift=drift)
-    return (await stage.restater.ask(place, prompt, forms.restatement(text))).claims
+    prompt = prompts.for_restater(stage.question.text, text, before=before, drift=drift)
+    return (await stage.restater.ask(place, prompt, schemas.restatement(text))).claims
 
 
 async def _restated(stage: Stage, number: int, claims: Iterable[str]) -> events.Restated:

@@ -6,8 +6,7 @@ from madcap_tui.checks.findings import checked
 from madcap_tui.core import events, pipelines
 from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.replies import Verdict
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.sections import ExhibitsOnce
@@ -24,7 +23,7 @@ async def pipeline(stage: Stage) -> None:
         inputs = {name: await work[name] for name in step.inputs}
         place = Place(f"step/{step.name}", "work", depths[step.name], number)
         return await stage.seat_for(step).say(
-            place, panel_briefs.for_step(stage.setting, step, inputs, last=False)
+            place, panel_prompts.for_step(stage.setting, step, inputs, last=False)
         )
 
     # Inputs first: a task may start the moment that it is made, and looks theirs up.
@@ -40,11 +39,11 @@ async def pipeline(stage: Stage) -> None:
         text, lifted = stage.exhibits.lift_from_answer(work[name].result())
         inputs[name] = f"{text}\n\n{shown(lifted)}".strip()
         exhibits += lifted
-    seat, prompt = stage.seat_for(last), panel_briefs.for_step(stage.setting, last, inputs, last=True)
+    seat, prompt = stage.seat_for(last), panel_prompts.for_step(stage.setting, last, inputs, last=True)
     verdict: Verdict
     if last.findings:
-        verdict = found = await seat.ask(stage.verdict_place, prompt, forms.findings())
-        stage.record(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
+        verdict = found = await seat.ask(stage.verdict_place, prompt, schemas.findings())
+        stage.emit_once(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
     else:
-        verdict = await seat.ask(stage.verdict_place, prompt, forms.conclusion())
+        verdict = await seat.ask(stage.verdict_place, prompt, schemas.conclusion())
     await stage.conclude(verdict, basis="\n\n".join(work[name].result() for name in last.inputs))

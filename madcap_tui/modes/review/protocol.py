@@ -6,8 +6,7 @@ from statistics import fmean
 from madcap_tui.core import events
 from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.core.replies import Arbitration
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place
@@ -32,22 +31,22 @@ async def review(stage: Stage) -> None:
     chosen = dict(enumerate(shown, 1)).get(ruling.candidate) or min(
         shown, key=lambda each: min(each.combined)
     )
-    stage.record(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
+    stage.emit_once(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
     suggestions = "\n".join(each.suggestion for each in chosen.marks)
     await stage.conclude(ruling, position=chosen.text, basis=f"Reviewers suggested:\n{suggestions}")
 
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:
     place = Place(f"round{number}/propose", "propose", number)
-    prompt = panel_briefs.for_actor(stage.setting, earlier, wanted)
-    reply = await stage.answerer.ask(place, prompt, forms.candidates())
-    return list(dict.fromkeys(reply.candidates))[: forms.CANDIDATES]
+    prompt = panel_prompts.for_actor(stage.setting, earlier, wanted)
+    reply = await stage.answerer.ask(place, prompt, schemas.candidates())
+    return list(dict.fromkeys(reply.candidates))[: schemas.CANDIDATES]
 
 
 async def _arbitrated(stage: Stage, number: int, shown: Sequence[Candidate]) -> Arbitration:
     place = Place(f"round{number}/arbitrate", "verdict", number)
-    prompt = panel_briefs.for_arbiter(stage.setting, shown)
-    return await stage.judge.ask(place, prompt, forms.arbitration(len(shown)))
+    prompt = panel_prompts.for_arbiter(stage.setting, shown)
+    return await stage.judge.ask(place, prompt, schemas.arbitration(len(shown)))
 
 
 async def _scored(

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.vote.polling import Poll
 from madcap_tui.modes.vote.verifying import doubted, verify
@@ -27,10 +26,10 @@ async def roundtable(stage: Stage) -> None:
     agreed, final = agreement.of_positions(positions) >= agreement.ENOUGH, stage.state.final_polls[0]
     if agreed:
         await verify(stage, final)
-    prompt = panel_briefs.for_synthesis(stage.setting, stage.shuffled(latest))
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, forms.conclusion(of_a_panel=True))
+    prompt = panel_prompts.for_synthesis(stage.setting, stage.shuffled(latest))
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.conclusion(of_a_panel=True))
     if agreed and (verdict.departs or _at_odds(verdict.answer, final.tally.leader or "")):
-        stage.record(events.JudgeDeparted())
+        stage.emit_once(events.JudgeDeparted())
     basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
     await stage.conclude(verdict, needs_human=doubted(stage) or not agreed, basis=basis)
 
@@ -61,8 +60,8 @@ async def _reconsider(poll: Poll, positions: Sequence[Position]) -> events.Talli
     }
 
     async def ballot_of(member: str) -> Ballot:
-        prompt = panel_briefs.for_reconsiderer(stage.setting, own[member], others[member])
-        return await stage.members[member].ask(poll.place(member), prompt, forms.ballot(reconsidered=True))
+        prompt = panel_prompts.for_reconsiderer(stage.setting, own[member], others[member])
+        return await stage.members[member].ask(poll.place(member), prompt, schemas.ballot(reconsidered=True))
 
     shown = {member: [each.member for each in read] for member, read in others.items()}
     return await poll.take(ballot_of, hear_all=True, shown=shown)

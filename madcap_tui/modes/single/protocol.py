@@ -4,8 +4,7 @@ import re
 from itertools import count
 
 from madcap_tui.core.replies import Verdict
-from madcap_tui.engine import prompts as briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
 from madcap_tui.parsing.cutting import blocks, leads_on
@@ -14,23 +13,23 @@ _NO_PROSE = re.compile(r"```|~~~|\A\|")
 
 
 async def single(stage: Stage) -> None:
-    prompt = briefs.for_answerer(stage.question, (), stage.earlier)
+    prompt = prompts.for_answerer(stage.question, (), stage.earlier)
     await _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
 
 
 async def self_refine(stage: Stage) -> None:
-    prompt = briefs.for_answerer(stage.question, (), stage.earlier)
+    prompt = prompts.for_answerer(stage.question, (), stage.earlier)
     for number in count(1):
         answer = await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
         if number > stage.state.round_limit:
             break
         place = Place(f"round{number}/feedback", "feedback", number)
         faults = (
-            await stage.answerer.ask(place, briefs.for_feedback(prompt, answer), forms.feedback())
+            await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), schemas.feedback())
         ).objections
         if all(fault.severity == "minor" for fault in faults):
             break
-        prompt = briefs.for_refining(prompt, answer, [fault.text for fault in faults])
+        prompt = prompts.for_refining(prompt, answer, [fault.text for fault in faults])
     await _conclude(stage, answer)
 
 

@@ -5,8 +5,7 @@ import re
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import outcomes
 from madcap_tui.engine.seat import SeatError
 from madcap_tui.modes.vote.polling import Poll
@@ -30,8 +29,8 @@ async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
         proposals = [
             f"{positions[author].answer}\n\n{positions[author].reasoning}" for author in shown[member]
         ]
-        prompt = panel_briefs.for_chooser(stage.setting, poll.question, proposals)
-        return await stage.members[member].ask(poll.place(member), prompt, forms.choice(len(proposals)))
+        prompt = panel_prompts.for_chooser(stage.setting, poll.question, proposals)
+        return await stage.members[member].ask(poll.place(member), prompt, schemas.choice(len(proposals)))
 
     picks = dict(zip(shown, await outcomes(map(pick, shown)), strict=True))
     places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}

@@ -9,8 +9,7 @@ from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
 from madcap_tui.core.text import digest
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, left_open
 from madcap_tui.engine.gather import outcome, survivors
 from madcap_tui.engine.scoring import score
@@ -42,8 +41,8 @@ class Poll:
         return next((each for each in polls if (each.round, each.part) == (self.round, self.part)), None)
 
     async def first_ballot(self, member: str) -> Ballot:
-        prompt = panel_briefs.for_voter(self.stage.setting, self.question)
-        return await self.stage.members[member].ask(self.place(member), prompt, forms.ballot())
+        prompt = panel_prompts.for_voter(self.stage.setting, self.question)
+        return await self.stage.members[member].ask(self.place(member), prompt, schemas.ballot())
 
     async def take(
         self, ask: Ask, *, hear_all: bool = False, shown: Mapping[str, Sequence[str]] | None = None

@@ -1,8 +1,7 @@
 """A seat outside the panel works the question out for itself, and is held against the winning answer."""
 
 from madcap_tui.core import events
-from madcap_tui.engine import panel_prompts as panel_briefs
-from madcap_tui.engine import schemas as forms
+from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import equal
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -12,8 +11,8 @@ async def verify(stage: Stage, tallied: events.Tallied) -> None:
     winner, checked = tallied.tally.leader, {check.part for check in stage.state.all(events.Verified)}
     if stage.verifier and winner and tallied.part not in checked and not stage.state.is_opinion:
         key = f"part{tallied.part}/verify"
-        prompt = panel_briefs.for_verifier(stage.setting, tallied.question, winner)
-        own = (await stage.verifier.ask(Place(key, "verify"), prompt, forms.ballot())).answer
+        prompt = panel_prompts.for_verifier(stage.setting, tallied.question, winner)
+        own = (await stage.verifier.ask(Place(key, "verify"), prompt, schemas.ballot())).answer
         agrees = await equal(stage, f"{key}/cluster", own, winner, tallied.question)
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 

@@ -72,14 +72,14 @@ class GitRules:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FolderEntry:
     path: Path
     kind: Literal["file", "ignored", "excluded", "link", "special", "unreadable"]
     generated: bool | None = None
     """What the repository says of it, if anything."""
 
 
-def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[Entry]:
+def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[FolderEntry]:
     """Everything but `.git`, in sorted order. An ignored or excluded folder is one entry, and not entered."""
     pending = _children(folder, GitRules.at(folder))
     exclusions, depth = _exclusions(folder, exclude), len(folder.parts)
@@ -87,18 +87,18 @@ def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[Entry]:
         child, rules = pending.pop()
         path, is_folder = Path(child.path), child.is_dir(follow_symlinks=False)
         if rules.ignore(child.name, is_folder=is_folder):
-            yield Entry(path, "ignored")
+            yield FolderEntry(path, "ignored")
         elif exclusions and _ruling(exclusions, "/".join(path.parts[depth:]), is_folder=is_folder):
-            yield Entry(path, "excluded")
+            yield FolderEntry(path, "excluded")
         elif child.is_symlink() or (is_folder and _is_junction(child)):
-            yield Entry(path, "link")
+            yield FolderEntry(path, "link")
         elif not is_folder:
-            yield Entry(path, "file" if child.is_file() else "special", rules.generated(child.name))
+            yield FolderEntry(path, "file" if child.is_file() else "special", rules.generated(child.name))
         else:
             try:
                 pending += _children(path, rules.inside(path))
             except OSError:
-                yield Entry(path, "unreadable")
+                yield FolderEntry(path, "unreadable")
 
 
 def _exclusions(folder: Path, globs: Sequence[str]) -> _RuleFiles:

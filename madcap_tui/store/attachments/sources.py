@@ -12,7 +12,7 @@ from madcap_tui.checks.secrets import is_key_file
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import printable
 from madcap_tui.store.attachments.file_kinds import has_generated_name, is_image, is_lock_file
-from madcap_tui.store.attachments.folders import Entry, walk
+from madcap_tui.store.attachments.folders import FolderEntry, walk
 
 MAX_FILES = 5_000
 
@@ -119,7 +119,7 @@ def _sources_in(
         yield folder, LeftOut(shown, EMPTY)
 
 
-def _source_of(entry: Entry, label: str, folder: str) -> Source | LeftOut:
+def _source_of(entry: FolderEntry, label: str, folder: str) -> Source | LeftOut:
     if reason := _reason_to_skip(entry):
         return LeftOut(label, reason, folder)
     if entry.kind == "link":
@@ -130,7 +130,7 @@ def _source_of(entry: Entry, label: str, folder: str) -> Source | LeftOut:
     return LeftOut(label, UNREADABLE, folder, unread=True)
 
 
-def _reason_to_skip(entry: Entry) -> str | None:
+def _reason_to_skip(entry: FolderEntry) -> str | None:
     """Why nobody who attaches a folder would expect this entry of it to be read, going by its name."""
     name = entry.path.name
     if entry.kind == "special":

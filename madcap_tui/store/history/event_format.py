@@ -15,7 +15,7 @@ KINDS: dict[str, type[Event]] = {
     "prompted": events.Prompted,
     "try_failed": events.TryFailed,
     "turn_finished": events.TurnFinished,
-    "turn_broke": events.TurnBroke,
+    "turn_broke": events.TurnFailed,
     "clarification_asked": events.ClarificationAsked,
     "clarification_answered": events.ClarificationAnswered,
     "recalled": events.Recalled,

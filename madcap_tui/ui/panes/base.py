@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from madcap_tui.core.domain import Confidence, RulingStatus, RunStatus
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Ink, Line, Part, Sheet
+from madcap_tui.ui.sheet import Line, Part, RenderContext, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
 RULING_STYLES: dict[RulingStatus, str] = {
@@ -100,8 +100,8 @@ class SheetPane(ScrollView, Pane, can_focus=True):
         self._lines: Sequence[Line] = ()
 
     @property
-    def ink(self) -> Ink:
-        return Ink(self.visual_style, RenderOptions(self._get_style, {}))
+    def context(self) -> RenderContext:
+        return RenderContext(self.visual_style, RenderOptions(self._get_style, {}))
 
     @property
     def text_width(self) -> int:
@@ -115,8 +115,8 @@ class SheetPane(ScrollView, Pane, can_focus=True):
 
     def line_of(self, place: int) -> int:
         """Where the sheet's row number `place` starts."""
-        ink, width = self.ink, self.text_width
-        return sum(len(row.lines(width, ink)) for row in self.sheet.rows[:place])
+        context, width = self.context, self.text_width
+        return sum(len(row.lines(width, context)) for row in self.sheet.rows[:place])
 
     def laid_out(self) -> None:
         """The lines are new, or of a new width."""
@@ -132,12 +132,12 @@ class SheetPane(ScrollView, Pane, can_focus=True):
     def render_line(self, y: int) -> Strip:
         number = self.scroll_offset.y + y
         segments = self._lines[number]() if number < len(self._lines) else []
-        return Strip(self.ink.padded(segments, self.size.width), self.size.width)
+        return Strip(self.context.padded(segments, self.size.width), self.size.width)
 
     def _lay_out(self) -> None:
         if self.text_width < 2:
             return
-        self._lines = self.sheet.lines(self.text_width, self.ink)
+        self._lines = self.sheet.lines(self.text_width, self.context)
         size = Size(0, len(self._lines))
         if self.styles.height and self.styles.height.is_auto:
             self.virtual_size = size

@@ -8,7 +8,7 @@ from madcap_tui.core.domain import Drift, SecondReading, short_name
 from madcap_tui.core.state import Flag, RunState, Turn
 from madcap_tui.parsing.quotes import quoted_span
 from madcap_tui.parsing.word_diff import Spans
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.sheet import Row, line
 
@@ -37,14 +37,14 @@ def with_quotes(content: Content, flags: Iterable[Flag], state: RunState) -> Con
 
 
 def flag_row(flag: Flag, state: RunState) -> Row:
-    text = readable(wording.flag(flag.drift), state)
+    text = readable(phrases.flag(flag.drift), state)
     if flag in state.dismissed:
         return line(f"dismissed: {text}", "$muted", "✓ ")
     return line(text, "bold $warning", "⚠ ") if flag.drift.firm else line(text, "italic $muted", "~ ")
 
 
 def mended_row(drift: Drift, state: RunState) -> Row:
-    return line(f"Mended: {readable(wording.flag(drift), state)}", "$muted", "✓ ", "$success")
+    return line(f"Mended: {readable(phrases.flag(drift), state)}", "$muted", "✓ ", "$success")
 
 
 def reader_at_work(state: RunState, number: int) -> Turn | None:

@@ -11,10 +11,10 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from madcap_tui.checks.ledger import Entry, ledger
+from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
 from madcap_tui.ui.prose import prose
@@ -41,7 +41,7 @@ class LedgerPane(OptionList, Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries: list[Entry] | None = None
+        self._entries: list[LedgerEntry] | None = None
 
     def show(self, state: RunState) -> None:
         if (entries := ledger(state)) == self._entries:
@@ -61,7 +61,7 @@ class LedgerPane(OptionList, Pane):
         self.action_jump("objection")
 
 
-def _rows(entry: Entry, state: RunState) -> Iterator[Part]:
+def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Part]:
     objection, outcome = entry.objection, entry.outcome
     ruled = (
         plain(outcome.status, f"bold {RULING_STYLES[outcome.status]}")
@@ -69,7 +69,7 @@ def _rows(entry: Entry, state: RunState) -> Iterator[Part]:
         else plain("not ruled on", "$muted")
     )
     about = plain(
-        f" · {objection.severity} · round {objection.round} · {wording.raised_by(objection, state)}", "$muted"
+        f" · {objection.severity} · round {objection.round} · {phrases.raised_by(objection, state)}", "$muted"
     )
     yield Row(
         Content.assemble(ruled, about), plain(f"O{objection.number}".ljust(_LABEL_CELLS), "bold $critic")

@@ -7,7 +7,7 @@ from textual.content import Content
 from madcap_tui.core.events import Rephrased
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import one_line
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.flags import flag_row, mended_row, reader_at_work, reading_rows, with_quotes
@@ -25,8 +25,8 @@ class QuestionPane(SheetPane):
     def show(self, state: RunState, *, brief: bool) -> None:
         turn = next((turn for turn in reversed(state.turns.values()) if turn.step == "rephrase"), None)
         arriving = (
-            wording.arriving(turn, "text")
-            if turn and not state.rephrased and wording.arriving(turn, "action") == "rephrase"
+            phrases.arriving(turn, "text")
+            if turn and not state.rephrased and phrases.arriving(turn, "action") == "rephrase"
             else ""
         )
         source = (
@@ -61,13 +61,13 @@ class QuestionPane(SheetPane):
         if state.rephrased:
             checks = _checks(state.rephrased, state, brief=brief and not self.is_maximized)
             yield Indented(Sheet(checks), Content(" " * _LABEL_CELLS))
-        for number, text in enumerate(wording.receipt(state.started.attachments.receipt)):
+        for number, text in enumerate(phrases.receipt(state.started.attachments.receipt)):
             style = "" if text.startswith("sent") else "$warning"
             # A run that was refused has sent nothing.
             yield labelled(
                 "" if number else "Attached", text if state.turns else text.removeprefix("sent "), style
             )
-        if notice := wording.memory_notice(state.recalled):
+        if notice := phrases.memory_notice(state.recalled):
             yield labelled("Memory", notice, "$warning")
 
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from madcap_tui.core.events import Restated
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.parsing.word_diff import absent_words
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.flags import (
@@ -44,7 +44,7 @@ class RestatementPane(SheetPane):
         title = f"Restatement, round {number}" if number else self.TITLE
         self.following = bool(parts) and not (shown and shown.restated)
         if shown and shown.restated:
-            self.entitle(title, f" · {wording.restatement_summary(shown.restated, state)}")
+            self.entitle(title, f" · {phrases.restatement_summary(shown.restated, state)}")
             restated, reader = shown.restated, reader_at_work(state, number)
             self.draw(
                 (state.id, restated, reader is None, set(state.dismissed)),
@@ -56,7 +56,7 @@ class RestatementPane(SheetPane):
             claims = [
                 readable(str(claim), state)
                 for turn in parts
-                for claim in wording.arriving_list(turn, "claims")
+                for claim in phrases.arriving_list(turn, "claims")
             ]
             answer = state.turns[f"round{number}/answer"].text
             self.draw(

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from madcap_tui.core.state import RunState, Turn
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable, result_of
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import SheetPane
@@ -79,7 +79,7 @@ class ResultPane(SheetPane):
 
 def _arriving(turn: Turn, state: RunState) -> list[Part]:
     answer, explanation = (
-        readable(wording.arriving(turn, field), state) for field in ("answer", "explanation")
+        readable(phrases.arriving(turn, field), state) for field in ("answer", "explanation")
     )
     if not answer:
         return [line("The Judge is weighing the debate…", "$muted")]

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from madcap_tui.core.domain import Confidence
 from madcap_tui.core.state import RunState
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.panel_tables import report
 from madcap_tui.report.result import RunResult
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
@@ -16,9 +16,9 @@ from madcap_tui.ui.prose import exhibit_rows, inline, prose
 from madcap_tui.ui.sheet import (
     Beside,
     Clipped,
-    Ink,
     Line,
     Part,
+    RenderContext,
     Row,
     Sheet,
     Titled,
@@ -44,7 +44,7 @@ class PastRuns(NamedTuple):
 
 
 def badge(confidence: Confidence) -> Content:
-    return plain(wording.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}")
+    return plain(phrases.badge(confidence), f"bold {CONFIDENCE_STYLES[confidence]}")
 
 
 class ResultPage(Part):
@@ -66,11 +66,11 @@ class ResultPage(Part):
         ]
         self._exhibits = [exhibit_rows(exhibit) for exhibit in result.exhibits]
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         body = [self._explanation, *self._substance, *self._footing, *self._exhibits]
         if width >= _ROOM_FOR_TWO_COLUMNS:
             body = [[self._in_two_columns(width - len(_GUTTER))]]
-        return Sheet(spaced([*self._head, *body])).lines(width, ink)
+        return Sheet(spaced([*self._head, *body])).lines(width, context)
 
     def _in_two_columns(self, room: int) -> Part:
         """The position starts at the top of the wider column, so that its code is in view."""
@@ -92,16 +92,16 @@ def ruling_text(answer: str, state: RunState) -> Content:
 def _ruling(result: RunResult, state: RunState) -> Iterator[Part]:
     label, style = result.label, CONFIDENCE_STYLES[result.label.confidence]
     yield Row(ruling_text(result.answer, state).stylize_before("bold"), badge(label.confidence) + "  ")
-    yield from (line(text, "$warning") for text in (*wording.standing(state), *wording.caveats(state)))
+    yield from (line(text, "$warning") for text in (*phrases.standing(state), *phrases.caveats(state)))
     if label.confidence != "high":
-        yield line(wording.label_summary(label), style)
+        yield line(phrases.label_summary(label), style)
     caps = [link.text for link in result.chain if link.lowers] if result.chain else label.reasons
     yield from (line(text, "", "✗ ", f"bold {style}") for text in caps)
 
 
 def _checked(result: RunResult) -> Iterator[Part]:
     if result.label.confidence == "high" and not result.chain:
-        yield line(wording.label_summary(result.label))
+        yield line(phrases.label_summary(result.label))
     for link in result.chain:
         if link.holds:
             yield line(link.text, "", "✓ ", "$success")
@@ -110,9 +110,9 @@ def _checked(result: RunResult) -> Iterator[Part]:
 
 
 def _notes(state: RunState, past: PastRuns) -> Iterator[Part]:
-    receipt = wording.receipt(state.started.attachments.receipt)
+    receipt = phrases.receipt(state.started.attachments.receipt)
     yield from (labelled("Attached", text, "$warning", 10) for text in receipt if not text.startswith("sent"))
-    if notice := wording.memory_notice(state.recalled):
+    if notice := phrases.memory_notice(state.recalled):
         yield labelled("Memory", notice, "$warning", 10)
     yield from (labelled("Health", alert, "$warning", 10) for alert in past.health_alerts)
     if past.track_record:

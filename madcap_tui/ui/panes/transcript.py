@@ -10,7 +10,7 @@ from textual.message import Message
 
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.members import side_by_side
@@ -148,7 +148,7 @@ class TranscriptPane(SheetPane):
                 yield _own_objection(own.pop(0), state)
             if turn.round > opened and state.started.mode not in ("pipeline", "single"):
                 opened = turn.round
-                title = wording.round_title(opened, state)
+                title = phrases.round_title(opened, state)
                 yield _Block(f"round{opened}", title, partial(_heading, title))
             yield self._turn_block(turn, state, settled)
         yield from (_own_objection(objection, state) for objection in own)
@@ -207,7 +207,7 @@ def _earlier(states: Sequence[RunState]) -> Iterator[_Block]:
 
 def _preparing(state: RunState) -> Iterator[_Block]:
     if event := state.preparing:
-        rows = [line(wording.preparation(event))]
+        rows = [line(phrases.preparation(event))]
         if event.total_bytes:
             done = _BAR_CELLS * (event.done_bytes or 0) // event.total_bytes
             rows.append(line("━" * (_BAR_CELLS - done), "$line", "━" * done, "$accent"))

@@ -10,7 +10,7 @@ from textual.content import Content
 from madcap_tui.core.domain import Objection, Step
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.text import counted
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.phrases import arriving, arriving_list
 from madcap_tui.report.result import readable
 from madcap_tui.ui.code import superseded_code
@@ -31,7 +31,7 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
             yield from (
                 line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")
             )
-    if turn.step in wording.PROSE_STEPS:
+    if turn.step in phrases.PROSE_STEPS:
         yield from prose(
             readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
         )
@@ -44,7 +44,7 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
 def heading(turn: Turn, state: RunState) -> Row:
     who = plain(turn.title, "$reader" if turn.step == "read" else f"bold ${turn.role}")
     return Row(
-        Content.assemble(who, plain(f" {wording.activity(turn)}", "$muted"), "  ", standing(turn, state))
+        Content.assemble(who, plain(f" {phrases.activity(turn)}", "$muted"), "  ", standing(turn, state))
     )
 
 
@@ -67,7 +67,7 @@ def standing(turn: Turn, state: RunState) -> Content:
 def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
     outcome = state.decision.outcomes.get(objection.number) if state.decision else None
     ruled = plain(f"  {outcome.status}", RULING_STYLES[outcome.status]) if outcome else Content()
-    aim = plain(wording.aim(objection, state), "bold" if objection.severity == "major" else "$muted")
+    aim = plain(phrases.aim(objection, state), "bold" if objection.severity == "major" else "$muted")
     lead = plain(f"O{objection.number} ", "bold $critic")
     yield Row(Content.assemble(aim, ruled, "\n", plain(readable(objection.text, state))), lead)
 
@@ -102,7 +102,7 @@ def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
     if turn is not parts[-1]:
         return
     if restated := state.rounds[turn.round - 1].restated:
-        yield line(wording.restatement_summary(restated, state), "$muted")
+        yield line(phrases.restatement_summary(restated, state), "$muted")
     elif claims := sum(len(arriving_list(part, "claims")) for part in parts if part.status != "stopped"):
         yield line(f"{counted(claims, 'claim')} so far", "$muted")
 

@@ -142,7 +142,7 @@ class Choose(Dialog[T], Generic[T]):
         self._list.highlighted = 0 if shown else None
 
 
-class _Page(SheetPane):
+class _ReaderPane(SheetPane):
     TITLE = ""
     HINTS = (("↑↓", "scroll"), ("esc", "close"))
 
@@ -154,7 +154,7 @@ class Reader(Dialog[None]):
 
     def __init__(self, title: str, rows: Iterable[Part], *, wide: bool = True) -> None:
         super().__init__()
-        self._page = _Page()
+        self._page = _ReaderPane()
         self._page.entitle(plain(title))
         self._page.set_classes("reader wide-reader" if wide else "reader")
         self._page.sheet = Sheet(rows)

@@ -12,7 +12,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from madcap_tui.core.text import one_line
-from madcap_tui.ui.sheet import Beside, Ink, Line, Part, Row, plain
+from madcap_tui.ui.sheet import Beside, Line, Part, RenderContext, Row, plain
 
 Cell = tuple[str, str]
 """Text and its style."""
@@ -29,12 +29,12 @@ class _TableRow(Part):
     def get_height(self, rules: RulesMap, width: int) -> int:
         return super().get_height(rules, width) if self._wrap else 1
 
-    def _lay_out(self, width: int, ink: Ink) -> Sequence[Line]:
+    def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         widths = [max(10, width - sum(self._widths) - len(_GAP) * len(self._widths)), *self._widths]
         cells = [plain(one_line(text), style) for text, style in self._cells]
         if not self._wrap:
             cells = [cell.truncate(room, ellipsis=True) for cell, room in zip(cells, widths, strict=True)]
-        return Beside(*map(Row, cells), widths=widths, divider=_GAP).lines(width, ink)
+        return Beside(*map(Row, cells), widths=widths, divider=_GAP).lines(width, context)
 
 
 class SearchableTable(Vertical):

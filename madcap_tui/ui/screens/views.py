@@ -7,7 +7,7 @@ from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.cutting import blocks
 from madcap_tui.parsing.word_diff import Spans, edits
-from madcap_tui.report import phrases as wording
+from madcap_tui.report import phrases
 from madcap_tui.report.result import final_position, readable
 from madcap_tui.ui.panes.flags import marked
 from madcap_tui.ui.panes.restatement import ADDED, REMOVED
@@ -54,7 +54,7 @@ def details_sheet(state: RunState) -> list[Part]:
     notes = [line(note, "", "• ") for note in state.notes_sent or ()]
     return spaced(
         [
-            [line(f"Run {state.id}", "bold"), labelled("In all", wording.spending(state.usage))],
+            [line(f"Run {state.id}", "bold"), labelled("In all", phrases.spending(state.usage))],
             *(list(_seat(seat, state)) for seat in state.usage_by_seat),
             [line("Attached", "bold"), *attached] if attached else [],
             [line("Profile notes sent to the Critic", "bold"), *notes] if notes else [],
@@ -70,6 +70,6 @@ def _seat(seat: str, state: RunState) -> Iterator[Part]:
         "Used",
         f"{counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out",
     )
-    yield labelled("Cost", "unknown" if usage.cost is None else wording.money(usage.cost))
+    yield labelled("Cost", "unknown" if usage.cost is None else phrases.money(usage.cost))
     if reported := state.reported_models(seat):
         yield labelled("Served as", ", ".join(reported))

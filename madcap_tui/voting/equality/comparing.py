@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from madcap_tui.voting.equality.amounts import Amount
-from madcap_tui.voting.equality.parsing import Form, form_of
+from madcap_tui.voting.equality.parsing import ParsedAnswer, form_of
 from madcap_tui.voting.equality.tokens import Token, is_figure
 
 # What follows one of these may be only a reason, and two reasons can back one answer.
@@ -68,7 +68,7 @@ def adds_to(longer: str, shorter: str) -> bool:
 def differ_only_in_words(one: str, other: str) -> bool:
     """Whether they have the same choice, figures, signs and negations, and neither adds to the other."""
 
-    def besides_words(form: Form) -> list[object]:
+    def besides_words(form: ParsedAnswer) -> list[object]:
         marks = (
             token
             for token, word in zip(form.tokens, _lowered(form.tokens), strict=True)
@@ -84,11 +84,11 @@ def differ_only_in_words(one: str, other: str) -> bool:
     )
 
 
-def _leaves_unsaid(short: Form, long: Form) -> bool:
+def _leaves_unsaid(short: ParsedAnswer, long: ParsedAnswer) -> bool:
     return short.key in long.shorter or ("text", short.text) in long.shorter
 
 
-def _choices_differ(one: Form, other: Form) -> bool:
+def _choices_differ(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     if one.choice == other.choice:
         return False
     if len(one.choice) == len(other.choice) == 1:

@@ -50,7 +50,7 @@ _COUNTED = re.compile(
 
 
 @dataclass(frozen=True)
-class Form:
+class ParsedAnswer:
     text: str
     """Without its wrappers and its full stop."""
     key: object
@@ -69,10 +69,10 @@ class Form:
 
 
 @lru_cache(maxsize=2048)
-def form_of(answer: str) -> Form:
+def form_of(answer: str) -> ParsedAnswer:
     text = unicodedata.normalize("NFC", answer.strip())
     if len(text) > _LONGEST:
-        return Form(text, text)
+        return ParsedAnswer(text, text)
     while wrapped := _WRAPPER.fullmatch(text):
         text = _captured(wrapped).strip()
     if code := _CODE.fullmatch(text):
@@ -84,24 +84,26 @@ def form_of(answer: str) -> Form:
     return _collection(text) or _plain(text)
 
 
-def _code(text: str) -> Form:
+def _code(text: str) -> ParsedAnswer:
     if quoted := _QUOTED.fullmatch(text):
         return _string(_captured(quoted), is_data=True)
     plain = _plain(text)
     return _collection(text) or replace(plain, key=("code", text), shorter=frozenset({("text", text)}))
 
 
-def _string(content: str, *, is_data: bool) -> Form:
+def _string(content: str, *, is_data: bool) -> ParsedAnswer:
     # Without its quotes, '11' would be a number.
     unquoted = frozenset() if _value_of(content) else frozenset({("text", content)})
-    return Form(repr(content), ("string", content), (), unquoted, literal=(content,) if is_data else None)
+    return ParsedAnswer(
+        repr(content), ("string", content), (), unquoted, literal=(content,) if is_data else None
+    )
 
 
-def _collection(text: str) -> Form | None:
+def _collection(text: str) -> ParsedAnswer | None:
     # Python would drop what follows a # as a comment.
     value = _value_of(text) if text[:1] in ("[", "{", "(") and "#" not in text else None
     if value and isinstance(value[0], list | tuple | set | dict):
-        return Form(text, ("value", repr(value[0])), literal=value)
+        return ParsedAnswer(text, ("value", repr(value[0])), literal=value)
     return None
 
 
@@ -113,9 +115,9 @@ def _value_of(text: str) -> tuple[object] | None:
         return None
 
 
-def _plain(text: str) -> Form:
+def _plain(text: str) -> ParsedAnswer:
     plain = without_notation(text)
-    form = Form(text, _words(text), tokens_in(plain))
+    form = ParsedAnswer(text, _words(text), tokens_in(plain))
     if found := _YES_OR_NO.fullmatch(plain):
         choice = _POLAR.get(found[1].casefold(), "")
         # A bare "true" may be JSON, where Python has True.

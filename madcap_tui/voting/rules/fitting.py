@@ -6,7 +6,7 @@ import numpy as np
 
 from madcap_tui.voting.rules.logit import Cases, fit_slopes
 from madcap_tui.voting.rules.panel import Panel
-from madcap_tui.voting.rules.samples import Evidence, Floats, gather
+from madcap_tui.voting.rules.samples import Floats, Samples, gather
 from madcap_tui.voting.rules.track_record import Curve, Rating, Standing, TrackRecord
 
 # How far the ratings are expected to move each figure, as a standard deviation in log-odds.
@@ -40,7 +40,7 @@ def fit(panel: Panel, ratings: Sequence[Rating]) -> TrackRecord:
     )
 
 
-def _weights(evidence: Evidence, backing: Floats, expected: Floats) -> Floats:
+def _weights(evidence: Samples, backing: Floats, expected: Floats) -> Floats:
     """Fitted together, so that a member earns weight only for what it adds to the others.
 
     `backing` says by vote, answer and member who gave what. One more option, "nobody", comes last.
@@ -62,7 +62,7 @@ def _weights(evidence: Evidence, backing: Floats, expected: Floats) -> Floats:
     return slopes[1:].round(10)
 
 
-def _curve(evidence: Evidence, support: Floats) -> Curve:
+def _curve(evidence: Samples, support: Floats) -> Curve:
     """Fitted to how often the answer that these weights put first was right."""
     ranked = np.sort(support, axis=1)
     leader, runner_up = ranked[:, -1], ranked[:, -2]

@@ -22,7 +22,7 @@ _RATED = 0
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Samples:
     answers: NDArray[np.int64]
     """For each member, its answer's number within the vote. The rated answer is number 0."""
     stated: Floats
@@ -50,7 +50,7 @@ class Evidence:
         return self.rated | (self.answered & self.confirmed[:, None])
 
 
-def gather(members: Sequence[str], ratings: Sequence[Rating]) -> Evidence:
+def gather(members: Sequence[str], ratings: Sequence[Rating]) -> Samples:
     answers, stated = [], []
     for rating in ratings:
         numbers = {None: _SILENT, rating.answer: _RATED}
@@ -58,7 +58,7 @@ def gather(members: Sequence[str], ratings: Sequence[Rating]) -> Evidence:
             answer, confidence = rating.votes.get(member, (None, None))
             answers.append(numbers.setdefault(answer, len(numbers) - 1))
             stated.append(1.0 if confidence is None else confidence)
-    evidence = Evidence(
+    evidence = Samples(
         answers=np.reshape(answers, (-1, len(members))),
         stated=np.reshape(stated, (-1, len(members))),
         confirmed=np.array([rating.right for rating in ratings]),
