@@ -371,7 +371,7 @@ asyncio.run(main())
 def test_a_process_exits_quietly_past_a_hanging_receiver(models, receiver, monkeypatch):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", str(NEVER))
     receiver.hangs = True
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     ended = subprocess.run([sys.executable, "-c", PROGRAM], cwd=root, capture_output=True, text=True)
 
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, "done\n", "")
