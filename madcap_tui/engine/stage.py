@@ -28,7 +28,7 @@ from madcap_tui.profile.note import Notes
 from madcap_tui.profile.store import ProfileStore
 
 if TYPE_CHECKING:
-    from madcap_tui.voting.rules import Rating, TrackRecord
+    from madcap_tui.voting.rules import RatedVote, TrackRecord
 
 T = TypeVar("T")
 AskUser = Callable[[Clarification], Awaitable[str | None]]
@@ -47,7 +47,7 @@ class Surroundings:
     learns: bool
     """Whether the run may add to the profile."""
     without_secrets: Callable[[str], str]
-    ratings: Callable[[], Sequence["Rating"]]
+    ratings: Callable[[], Sequence["RatedVote"]]
 
 
 class Stage:

@@ -11,7 +11,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Attachments, Mode, Usage
 from madcap_tui.core.errors import MadcapError, OverBudgetError, TooDearError, UsageError
 from madcap_tui.llm.funds import Funds
-from madcap_tui.measure.trials import Row, Trial, summarised
+from madcap_tui.measure.trials import ModeSummary, Trial, summarised
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.service import Run, RunOptions, Service
 from madcap_tui.store.questions import Labelled
@@ -54,7 +54,7 @@ class Evaluation:
         if self._stopped_by:
             raise self._stopped_by
 
-    def summary(self) -> list[Row]:
+    def summary(self) -> list[ModeSummary]:
         """A run that failed counts as wrong. Only questions that every mode has reached are compared."""
         reached = [
             each for each in self.questions if all((mode, each) in self.trials for mode in self.seatings)

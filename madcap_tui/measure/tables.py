@@ -9,7 +9,7 @@ from madcap_tui.report.phrases import cast_summary
 from madcap_tui.report.tables import Table, plot
 
 if TYPE_CHECKING:
-    from madcap_tui.measure.lab import Cell, LabReport
+    from madcap_tui.measure.lab import AttackResult, LabReport
 
 
 def lab_tables(report: "LabReport") -> Iterator[Table]:
@@ -31,7 +31,7 @@ def lab_tables(report: "LabReport") -> Iterator[Table]:
         yield Table(table.title, ("Rule", *attacks), list(rows.values()), [about])
 
 
-def _lab_cell(cell: "Cell") -> str:
+def _lab_cell(cell: "AttackResult") -> str:
     right = "–" if cell.accuracy is None else f"{cell.accuracy * 100:.1f}"
     return f"{right}/{cell.refused * 100:.0f}"
 

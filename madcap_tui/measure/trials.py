@@ -9,7 +9,7 @@ from madcap_tui.measure.accuracy import interval, paired_difference
 from madcap_tui.report.phrases import money
 from madcap_tui.report.tables import Table, percent
 
-Row = Mapping[str, Any]
+ModeSummary = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Trial:
     error: str | None = None
 
 
-def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | None) -> Row:
+def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | None) -> ModeSummary:
     right, usage = sum(trial.right for trial in trials), sum((trial.usage for trial in trials), Usage())
     totals = {
         "tokens": usage.input_tokens + usage.output_tokens,
@@ -60,12 +60,12 @@ def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | No
     }
 
 
-def _difference(trials: Sequence[Trial], single: Sequence[Trial]) -> Row:
+def _difference(trials: Sequence[Trial], single: Sequence[Trial]) -> ModeSummary:
     difference, *spread = paired_difference([each.right for each in trials], [each.right for each in single])
     return {"difference": difference, "interval": spread}
 
 
-def summary_tables(summary: Sequence[Row]) -> Iterator[Table]:
+def summary_tables(summary: Sequence[ModeSummary]) -> Iterator[Table]:
     notes = ["Intervals are at 95%. One that spans 0 shows no difference. A failed run counts as wrong."]
     head = ("Mode", "Right", "Accuracy", "Against single", "Failed")
     yield Table("Accuracy", head, list(map(_accuracy, summary)), notes)
@@ -77,7 +77,7 @@ def summary_tables(summary: Sequence[Row]) -> Iterator[Table]:
     yield Table("For each right answer", ("Mode", "Tokens", "Cost", "Time"), list(map(_price, summary)))
 
 
-def _accuracy(row: Row) -> list[str]:
+def _accuracy(row: ModeSummary) -> list[str]:
     against = row["against_single"]
     return [
         row["mode"],
@@ -88,7 +88,7 @@ def _accuracy(row: Row) -> list[str]:
     ]
 
 
-def _price(row: Row) -> list[str]:
+def _price(row: ModeSummary) -> list[str]:
     if not row["right"]:
         return [row["mode"], "–", "–", "–"]
     each = row["per_right_answer"]

@@ -21,7 +21,7 @@ _STRAY_BACKSLASH = re.compile(rf'(\\(?!{_LATEX})["\\/bfnrt]|\\u[0-9a-fA-F]{{4}})
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _CLOSING_LINE = re.compile(r"\}[ \t]*+(?:```)?[ \t\r]*+$", re.MULTILINE)
 _KEY = r"""(?:["']{0}["']|[{{,]\s*{0})\s*:"""
-_MOST_OBJECTS = 200
+_MAX_OBJECTS = 200
 _BROKEN = "its JSON is broken, or breaks off"
 
 
@@ -33,19 +33,19 @@ def read_reply(text: str, shape: type[R]) -> R:
     """Find the one reply in `text`, whatever prose, fences and slips of syntax surround it."""
     fields = set(shape.model_fields)
     required = {name for name, field in shape.model_fields.items() if field.is_required()}
-    replies, complaint, ends_well = [], "it holds no JSON object", False
+    replies, problem, last_is_valid = [], "it holds no JSON object", False
     for candidate in _objects(text, fields):
         try:
             replies.append(shape.model_validate(candidate))
-            ends_well = True
+            last_is_valid = True
         except ValidationError as error:
             first = error.errors()[0]
-            complaint = f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}" if candidate else _BROKEN
+            problem = f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}" if candidate else _BROKEN
             # It may take back what came before it. A bad one that comes first is the form, quoted.
             if not candidate or required & {name.lower() for name in candidate}:
-                ends_well = False
-    if not ends_well:
-        raise MalformedError(complaint)
+                last_is_valid = False
+    if not last_is_valid:
+        raise MalformedError(problem)
     if any(reply.gist() != replies[-1].gist() for reply in replies):
         raise MalformedError("it holds several JSON objects that disagree")
     return replies[-1]
@@ -60,7 +60,7 @@ def read_partial(text: str) -> dict[str, Any]:
     return {}
 
 
-def _one_value_a_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _reject_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     last = {key.lower(): value for key, value in pairs}
     if any(last[key.lower()] != value for key, value in pairs):
         raise MalformedError("it gives one field two values")
@@ -72,26 +72,26 @@ def _whole_number(digits: str) -> int | str:
     return int(digits) if len(digits) <= 100 else digits
 
 
-_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_one_value_a_key, parse_int=_whole_number)
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_reject_conflicting_keys, parse_int=_whole_number)
 
 
 def _objects(text: str, fields: set[str]) -> Iterator[dict[str, Any]]:
     """An empty one stands for a reply that was begun and cannot be mended."""
     text = _STRAY_BACKSLASH.sub(lambda match: match[1] or r"\\", text)
     starts = list(_OBJECT_START.finditer(text))
-    ours = [match.start() for match in starts if match[1].lower() in fields]
+    reply_starts = [match.start() for match in starts if match[1].lower() in fields]
     read_to = tried = 0
     for start in (match.start() for match in starts):
         if start < read_to:
             continue
-        if (tried := tried + 1) > _MOST_OBJECTS:
+        if (tried := tried + 1) > _MAX_OBJECTS:
             raise MalformedError("it holds too many JSON objects")
         try:
             found, read_to = _DECODER.raw_decode(text, start)
             yield found
         except (json.JSONDecodeError, RecursionError):
-            if start in ours:
-                read_to = next((later for later in ours if later > start), len(text))
+            if start in reply_starts:
+                read_to = next((later for later in reply_starts if later > start), len(text))
                 yield from list(_repaired(text[start:read_to], fields)) or [{}]
 
 
@@ -107,20 +107,20 @@ def _repaired(broken: str, fields: set[str]) -> Iterator[dict[str, Any]]:
             return
     ends = [match.start() for match in _CLOSING_LINE.finditer(broken)]
     whole = broken[: (ends[-1] if ends else broken.rfind("}")) + 1]
-    if _breaks_off(whole):
+    if _is_truncated(whole):
         return
     stated = {name: len(re.findall(_KEY.format(name), whole, re.IGNORECASE)) for name in fields}
     try:
-        mended = loads(whole)
+        repaired = loads(whole)
     except (ValueError, RecursionError):
         return
-    for found in mended if isinstance(mended, list) else [mended]:
+    for found in repaired if isinstance(repaired, list) else [repaired]:
         # A repair may neither make a field out of prose, nor choose between two values for one.
         if isinstance(found, dict) and all(stated.get(name.lower(), 1) == 1 for name in found):
             yield found
 
 
-def _breaks_off(text: str) -> bool:
+def _is_truncated(text: str) -> bool:
     """Whether its last brace is inside a string, or closes only something nested."""
     if text.endswith('"\n}'):  # A stray quote may upset the count, but only the last brace has no indent.
         return False

@@ -5,7 +5,7 @@ from datetime import date
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
 from madcap_tui.profile import rules as profile
-from madcap_tui.profile.note import MAX_NOTE_LENGTH, Mark, Notes, ProfileNote
+from madcap_tui.profile.note import MAX_NOTE_LENGTH, NoteMark, Notes, ProfileNote
 
 
 def find(notes: Notes, note_id: str) -> ProfileNote:
@@ -36,7 +36,7 @@ def set_count(notes: Notes, note_id: str, count: int) -> Notes:
     return profile.changed(notes, find(notes, note_id), count=count, quiet_debates=0)
 
 
-def set_mark(notes: Notes, note_id: str, mark: Mark, *, on: bool) -> Notes:
+def set_mark(notes: Notes, note_id: str, mark: NoteMark, *, on: bool) -> Notes:
     note = find(notes, note_id)
     return profile.changed(notes, note, mark=mark if on else None) if on or note.mark == mark else notes
 

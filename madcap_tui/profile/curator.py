@@ -7,7 +7,7 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.profile import curation
 from madcap_tui.profile.file import read_notes, written
-from madcap_tui.profile.note import MAX_COUNT, Mark, Notes, ProfileNote
+from madcap_tui.profile.note import MAX_COUNT, NoteMark, Notes, ProfileNote
 from madcap_tui.profile.rules import about, same_words
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.store.home import replace_text
@@ -38,7 +38,7 @@ class Curator:
         _check_count(count)
         self._store.change(change, "edit a note")
 
-    def mark(self, note_id: str, mark: Mark, *, on: bool) -> None:
+    def mark(self, note_id: str, mark: NoteMark, *, on: bool) -> None:
         what = f"{'' if on else 'un'}{'pin' if mark == 'pinned' else 'mute'} a note"
         self._store.change(lambda notes: curation.set_mark(notes, note_id, mark, on=on), what)
 

@@ -11,7 +11,7 @@ from madcap_tui.core.settings import Section
 from madcap_tui.profile.note import Notes, ProfileNote
 from madcap_tui.profile.rules import note_id
 from madcap_tui.store.home import read_text
-from madcap_tui.store.toml_file import checked, parsed, refuse_newer
+from madcap_tui.store.toml_file import parse_toml, refuse_newer, validated
 
 VERSION = 1
 MAX_NOTES = 2_000
@@ -36,13 +36,13 @@ def notes_in(text: str, path: Path) -> Notes:
     if not text:
         # An editor leaves it so in mid-save, and for good on a full disk.
         raise UsageError(f"{path} is empty. Restore a copy, or delete it to start with no notes.")
-    data = parsed(text, path)
+    data = parse_toml(text, path)
     refuse_newer(data, VERSION, path)
     if isinstance(tables := data.get("notes"), list):
         if len(tables) > MAX_NOTES:
             raise UsageError(f"{path} holds more than {MAX_NOTES:,} notes, which is the limit. Delete some.")
         _give_ids(tables)
-    return list(checked(_ProfileFile, data, path).notes)
+    return list(validated(_ProfileFile, data, path).notes)
 
 
 def _give_ids(tables: list[Any]) -> None:

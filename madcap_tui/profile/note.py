@@ -8,7 +8,7 @@ from pydantic import Field
 from madcap_tui.core.replies import SomeWords
 from madcap_tui.core.settings import AnyCase, Section
 
-Mark = Literal["pinned", "muted"]
+NoteMark = Literal["pinned", "muted"]
 
 # What audits remember is kept under these names, beside the answering models.
 LESSONS, PRECEDENTS = "audit/lessons", "audit/precedents"
@@ -31,7 +31,7 @@ class ProfileNote(Section):
     model: SomeWords
     text: SomeWords = Field(max_length=MAX_NOTE_LENGTH)
     count: int = Field(default=SURFACES_AT, ge=1)
-    mark: Annotated[Mark | None, AnyCase] = None
+    mark: Annotated[NoteMark | None, AnyCase] = None
     author: Annotated[Literal["judge", "user"], AnyCase] = "user"
     last_seen: date | None = None
     quiet_debates: int = Field(default=0, ge=0)

@@ -12,8 +12,8 @@ from madcap_tui.core.settings import Section
 from madcap_tui.profile.file import notes_in, read_notes, written
 from madcap_tui.profile.note import Notes
 from madcap_tui.profile.rules import without_runs
-from madcap_tui.store.home import MAX_FILE_BYTES, draft_of, is_absent, put_in_place, read_text, write_draft
-from madcap_tui.store.locks import changing
+from madcap_tui.store.home import MAX_FILE_BYTES, commit_temp, is_absent, read_text, temp_path, write_temp
+from madcap_tui.store.locks import locked
 from madcap_tui.store.toml_file import refuse_newer
 
 UNDO_STEPS = 100
@@ -22,7 +22,7 @@ _UNDO_VERSION = 1
 Change = Callable[[Notes], Notes]
 
 
-class _Step(Section):
+class _UndoStep(Section):
     """The notes that one of the user's changes touched."""
 
     what: str
@@ -32,7 +32,7 @@ class _Step(Section):
 
 class _UndoFile(Section):
     version: Literal[1]
-    steps: list[_Step]
+    steps: list[_UndoStep]
 
 
 class ProfileStore:
@@ -52,7 +52,7 @@ class ProfileStore:
             after, steps = change(before), None
             if undo_as and after != before:
                 gone, new = set(before) - set(after), set(after) - set(before)
-                step = _Step(
+                step = _UndoStep(
                     what=undo_as,
                     before=[note for note in before if note in gone],
                     after=[note for note in after if note in new],
@@ -79,7 +79,7 @@ class ProfileStore:
             steps = self._steps()
             kept_notes = without_runs(notes, runs)
             kept_steps = [
-                _Step(
+                _UndoStep(
                     what=step.what,
                     before=without_runs(step.before, runs),
                     after=without_runs(step.after, runs),
@@ -92,32 +92,32 @@ class ProfileStore:
     @contextmanager
     def _opened(self) -> Iterator[tuple[str, Notes]]:
         """The file's text and the notes in it, from one reading, since an editor takes no lock."""
-        with changing(self.path):
-            self._settle_drafts()
+        with locked(self.path):
+            self._recover_temp_files()
             text = None if is_absent(self.path) else read_text(self.path)
             yield text or "", [] if text is None else notes_in(text, self.path)
 
-    def _save(self, text: str, steps: list[_Step] | None) -> None:
+    def _save(self, text: str, steps: list[_UndoStep] | None) -> None:
         """Both files change or neither does: the moment that counts is when the profile is put in place."""
         if len(text.encode()) > MAX_FILE_BYTES:
             raise UsageError(f"{self.path} would pass its limit of 5 MB. Delete some notes first.")
         try:
-            write_draft(self.path, text)
+            write_temp(self.path, text)
             if steps is not None:
-                write_draft(self._undo_path, _newest_that_fit(steps))
-            put_in_place(self.path)
+                write_temp(self._undo_path, _newest_that_fit(steps))
+            commit_temp(self.path)
         finally:
-            self._settle_drafts()
+            self._recover_temp_files()
 
-    def _settle_drafts(self) -> None:
+    def _recover_temp_files(self) -> None:
         """Finish a save, or clear it away: this process's, or that of one that was killed."""
-        if draft_of(self.path).exists():
-            draft_of(self._undo_path).unlink(missing_ok=True)
-            draft_of(self.path).unlink()
-        elif draft_of(self._undo_path).exists():
-            put_in_place(self._undo_path)
+        if temp_path(self.path).exists():
+            temp_path(self._undo_path).unlink(missing_ok=True)
+            temp_path(self.path).unlink()
+        elif temp_path(self._undo_path).exists():
+            commit_temp(self._undo_path)
 
-    def _steps(self) -> list[_Step]:
+    def _steps(self) -> list[_UndoStep]:
         path = self._undo_path
         if is_absent(path):
             return []
@@ -130,7 +130,7 @@ class ProfileStore:
             raise UsageError(f"{path} is damaged. {remedy}") from None
 
 
-def _newest_that_fit(steps: list[_Step]) -> str:
+def _newest_that_fit(steps: list[_UndoStep]) -> str:
     steps = steps[-UNDO_STEPS:]
     while len((text := _UndoFile(version=1, steps=steps).model_dump_json()).encode()) > MAX_FILE_BYTES:
         steps = steps[len(steps) // 10 + 1 :]

@@ -79,7 +79,7 @@ def _tracing(environ: Mapping[str, str]) -> Check | None:
         return Check("tracing", "off", problem)
     if (tracing := Tracing.from_environment(environ)) is None:
         return None
-    refusal = tracing.refusal()
+    refusal = tracing.probe()
     return Check("tracing", "broken" if refusal else "ok", refusal or "the receiver takes spans")
 
 

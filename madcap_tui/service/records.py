@@ -18,7 +18,7 @@ from madcap_tui.store.history.recorder import Recorder
 from madcap_tui.store.history.runs import Annotation, History
 
 if TYPE_CHECKING:
-    from madcap_tui.voting import rules as consensus
+    from madcap_tui.voting.rules import RatedVote
 
 RECENT_RUNS = 100
 
@@ -46,18 +46,18 @@ class Records:
     def figures(self, state: RunState) -> health.Figures:
         return health.figures(state, self._families()) if state.decision else {}
 
-    def ratings(self) -> list["consensus.Rating"]:
+    def ratings(self) -> list["RatedVote"]:
         """The rated votes, oldest first."""
-        from madcap_tui.voting.rules import Rating, Vote
-        from madcap_tui.voting.rules.learning import MEMORY
+        from madcap_tui.voting.rules import RatedVote, Vote
+        from madcap_tui.voting.rules.learning import MAX_RATINGS
 
         return [
-            Rating(
+            RatedVote(
                 {member: Vote(vote.answer, vote.confidence) for member, vote in each.votes.items()},
                 each.answer,
                 each.right,
             )
-            for _, rated in self._history.annotations("taught", list[_Taught], MEMORY)
+            for _, rated in self._history.annotations("taught", list[_Taught], MAX_RATINGS)
             for each in rated
         ]
 
@@ -88,7 +88,7 @@ class Records:
         with suppress(MadcapError):
             if state.decision:
                 confidence = state.decision.label.confidence
-                right, rated = self._history.record(confidence)
+                right, rated = self._history.track_record(confidence)
                 return f"{confidence}: right {counted(right, 'time')} of {rated}" if rated else None
         return None
 
@@ -110,9 +110,9 @@ class Records:
 
     def delete(self, run_ids: Sequence[str]) -> None:
         runs = {self._history.resolve(each) for each in run_ids}
-        with ExitStack() as claims:
+        with ExitStack() as locks:
             for run in runs:
-                claims.enter_context(self._history.claims.on(run))
+                locks.enter_context(self._history.locks.hold(run))
             self._profile.forget(runs)
             self._history.delete(runs)
 
@@ -124,7 +124,7 @@ class Records:
 def _taught(state: RunState) -> list[_Taught]:
     if not (state.rating and state.final_polls):
         return []
-    from madcap_tui.voting.ratings import taught
+    from madcap_tui.voting.ratings import rated_votes
 
     return [
         _Taught(
@@ -135,5 +135,5 @@ def _taught(state: RunState) -> list[_Taught]:
             answer=each.answer,
             right=each.right,
         )
-        for each in taught(state)
+        for each in rated_votes(state)
     ]

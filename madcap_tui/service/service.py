@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from madcap_tui.service.records import Records
     from madcap_tui.store.history.recorder import Recorder
     from madcap_tui.tracing import Tracing
-    from madcap_tui.voting.rules import Rating
+    from madcap_tui.voting.rules import RatedVote
 
 __all__ = ["Run", "RunOptions", "Service"]
 
@@ -251,11 +251,11 @@ class Service:
         return run
 
     @cached_property
-    def _ratings_before_the_trial(self) -> list["Rating"]:
+    def _ratings_before_the_trial(self) -> list["RatedVote"]:
         """Every question of an eval faces the same weights, whichever finishes first."""
         return self.records.ratings()
 
-    def _ratings(self, run: Run) -> list["Rating"]:
+    def _ratings(self, run: Run) -> list["RatedVote"]:
         try:
             return self._ratings_before_the_trial if run.state.started.trial else self.records.ratings()
         except MadcapError:

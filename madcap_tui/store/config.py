@@ -9,8 +9,8 @@ from madcap_tui.core.domain import Cast, Mode
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import CastSettings, Config, Section
 from madcap_tui.store.home import Home, is_absent, replace_text
-from madcap_tui.store.locks import changing
-from madcap_tui.store.toml_file import checked, read_toml, refuse_newer
+from madcap_tui.store.locks import locked
+from madcap_tui.store.toml_file import read_toml, refuse_newer, validated
 
 _STATE_VERSION = 1
 
@@ -31,7 +31,7 @@ class Picks(Section):
 
 def read_config(home: Home) -> Config:
     path = home.config / "config.toml"
-    return checked(Config, {} if is_absent(path) else read_toml(path), path)
+    return validated(Config, {} if is_absent(path) else read_toml(path), path)
 
 
 def read_picks(home: Home) -> Picks:
@@ -41,7 +41,7 @@ def read_picks(home: Home) -> Picks:
     data = {}
     try:
         data = read_toml(path)
-        return checked(Picks, data, path)
+        return validated(Picks, data, path)
     except UsageError:
         refuse_newer(data, _STATE_VERSION, path)
         raise UsageError(
@@ -54,7 +54,7 @@ def save_picks(home: Home, **picked: Any) -> None:
     import tomlkit
 
     path = home.data / "state.toml"
-    with changing(path):
+    with locked(path):
         picks = read_picks(home).model_copy(update=picked)
         replace_text(path, tomlkit.dumps(picks.model_dump(mode="json", exclude_defaults=True)))
 

@@ -30,23 +30,23 @@ def decoded(data: bytes) -> Decoded | None:
     return Decoded(data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n"), encoding)
 
 
-def read_decoded(path: Path, most_bytes: int = MAX_FILE_BYTES, saved_as: str = "plain text") -> str:
+def read_decoded(path: Path, max_bytes: int = MAX_FILE_BYTES, saved_as: str = "plain text") -> str:
     """The text of a file that the user wrote, in any encoding."""
-    if (found := decoded(read_bytes(path, most_bytes))) is None:
+    if (found := decoded(read_bytes(path, max_bytes))) is None:
         raise UsageError(f"{path} is not a text file. Save it as {saved_as}.")
     return found.text
 
 
-def read_bytes(path: Path, most_bytes: int, remedy: str | None = None) -> bytes:
+def read_bytes(path: Path, max_bytes: int, remedy: str | None = None) -> bytes:
     """A pipe or a device states no size, so it is the reading that stops at the limit."""
     try:
         with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from None
-    if len(data) > most_bytes:
-        limit = f"{most_bytes // 1_000_000} MB"
+    if len(data) > max_bytes:
+        limit = f"{max_bytes // 1_000_000} MB"
         raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
     return data

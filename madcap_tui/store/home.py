@@ -58,13 +58,13 @@ def is_absent(path: Path) -> bool:
     return False
 
 
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES, remedy: str | None = None) -> str:
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, remedy: str | None = None) -> str:
     """A pipe or a device states no size, so it is the reading that stops at the limit."""
     try:
         with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
-        if len(data) > most_bytes:
-            limit = f"{most_bytes // 1_000_000} MB"
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            limit = f"{max_bytes // 1_000_000} MB"
             raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
@@ -96,35 +96,35 @@ def replace_text(path: Path, text: str) -> None:
             path.write_text(text, encoding="utf-8", newline="")
             return
         try:
-            write_draft(path, text)
-            put_in_place(path)
+            write_temp(path, text)
+            commit_temp(path)
         finally:
             with suppress(OSError):
-                draft_of(path).unlink()
+                temp_path(path).unlink()
 
 
-def draft_of(path: Path) -> Path:
+def temp_path(path: Path) -> Path:
     """Always the same, so that the next save clears away what a killed one left. A link is followed."""
     target = path.resolve()
     return target.with_name(f".{target.name}.saving")
 
 
-def write_draft(path: Path, text: str) -> None:
+def write_temp(path: Path, text: str) -> None:
     # Renaming asks only the folder, and would pass over a file that its owner has protected.
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, f"{path.name} is read-only")
-    draft = draft_of(path)
-    draft.unlink(missing_ok=True)
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    temp = temp_path(path)
+    temp.unlink(missing_ok=True)
+    with open(temp, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text.encode())
         file.flush()
         os.fsync(file.fileno())
 
 
-def put_in_place(path: Path) -> None:
+def commit_temp(path: Path) -> None:
     for pause in _PAUSES:
         with suppress(PermissionError):
-            draft_of(path).replace(path.resolve())
+            temp_path(path).replace(path.resolve())
             return
         time.sleep(pause)
-    draft_of(path).replace(path.resolve())
+    temp_path(path).replace(path.resolve())

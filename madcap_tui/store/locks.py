@@ -9,11 +9,11 @@ from madcap_tui.store.home import writing
 
 WAIT_SECONDS = 20
 # Long enough for another process to store a rating, or to look whether the run is live.
-_CLAIM_SECONDS = 0.5
+_RUN_LOCK_SECONDS = 0.5
 
 
 @contextmanager
-def changing(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     """Held from reading a file to replacing it."""
     from filelock import FileLock, Timeout
 
@@ -25,14 +25,14 @@ def changing(path: Path) -> Iterator[None]:
             raise MadcapError(f"Another process keeps {path} locked. Try again.") from None
 
 
-class Claims:
+class RunLocks:
     """A run is claimed by whoever adds to it or deletes it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     @contextmanager
-    def on(self, run: str, wait_seconds: float = _CLAIM_SECONDS) -> Iterator[None]:
+    def hold(self, run: str, wait_seconds: float = _RUN_LOCK_SECONDS) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         path = self._folder / run
@@ -52,7 +52,7 @@ class Claims:
 
     def is_held(self, run: str) -> bool:
         try:
-            with self.on(run, wait_seconds=0):
+            with self.hold(run, wait_seconds=0):
                 return False
         except MadcapError as error:
             return isinstance(error, UsageError)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import Section
 from madcap_tui.store.home import Home
-from madcap_tui.store.toml_file import checked, read_toml
+from madcap_tui.store.toml_file import read_toml, validated
 
 
 def _hex(colour: str) -> str:
@@ -48,7 +48,7 @@ def read_themes(home: Home) -> tuple[dict[str, ThemeFile], list[str]]:
     for path in (*sorted(built_in), *sorted((home.config / "themes").glob("*"))):
         if path.suffix.lower() == ".toml":
             try:
-                themes[path.stem] = checked(ThemeFile, read_toml(path), path)
+                themes[path.stem] = validated(ThemeFile, read_toml(path), path)
             except UsageError as error:
                 problems.append(f"A theme was skipped. {error}")
     return themes, problems

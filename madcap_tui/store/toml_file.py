@@ -14,10 +14,10 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return parsed(read_text(path), path)
+    return parse_toml(read_text(path), path)
 
 
-def parsed(text: str, path: Path) -> dict[str, Any]:
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -35,7 +35,7 @@ def refuse_newer(data: dict[str, Any], known: int, path: Path) -> None:
         )
 
 
-def checked(shape: type[M], data: dict[str, Any], path: Path) -> M:
+def validated(shape: type[M], data: dict[str, Any], path: Path) -> M:
     try:
         return shape.model_validate(data)
     except ValidationError as error:

@@ -10,7 +10,7 @@ from madcap_tui.core.state import Listener, RunState
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.addresses import is_url
 from madcap_tui.tracing.sender import Sender
-from madcap_tui.tracing.spans import Figures, NoteTaker
+from madcap_tui.tracing.spans import ReadFigures, SpanCollector
 
 _PROTOCOL = "http/protobuf"
 _CAPTURING = {"true", "span_only", "span_and_event"}
@@ -46,15 +46,15 @@ class Tracing:
             return "the OTLP endpoint must be an address that begins with http:// or https://"
         return None
 
-    def listener(self, state: RunState, figures: Figures) -> Listener:
-        return NoteTaker(state, figures, self._sender.start, self._sender.send, self._with_text)
+    def listener(self, state: RunState, figures: ReadFigures) -> Listener:
+        return SpanCollector(state, figures, self._sender.start, self._sender.send, self._with_text)
 
-    def refusal(self) -> str | None:
+    def probe(self) -> str | None:
         """Send a batch of no spans, and say why if the receiver does not take it. This blocks."""
-        return self._sender.refusal()
+        return self._sender.probe()
 
     def close(self) -> None:
-        """Send what is left. Blocks for `PATIENCE_SECONDS` at most."""
+        """Send what is left. Blocks for `TIMEOUT_SECONDS` at most."""
         self._sender.close()
 
 

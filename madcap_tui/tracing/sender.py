@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from madcap_tui.llm.addresses import is_loopback
-from madcap_tui.tracing.spans import Attributes, Notes
+from madcap_tui.tracing.spans import Attributes, SpanData
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from opentelemetry.trace import Span, Tracer
     from requests import Session
 
-PATIENCE_SECONDS = 2.0
+TIMEOUT_SECONDS = 2.0
 """The longest that exit waits, and how long a receiver may be silent before it counts as down."""
-_GLANCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 # With the SDK's five seconds, a short run would first meet a hanging receiver as it exits.
 _BATCH_MILLISECONDS = 200
 
@@ -29,35 +29,35 @@ _BATCH_MILLISECONDS = 200
 class Sender:
     def __init__(self, endpoint: str) -> None:
         self._endpoint = endpoint
-        self._queue: SimpleQueue[Notes | None] = SimpleQueue()
+        self._queue: SimpleQueue[SpanData | None] = SimpleQueue()
         # A daemon, so that a receiver that never answers cannot keep the process alive.
         self._thread = threading.Thread(target=self._work, name="tracing", daemon=True)
         self._down_from = math.inf
-        self._over = False
+        self._closed = False
         self._last_answer = "nothing"
 
     def start(self) -> None:
-        if self._thread.ident is None and not self._over:
+        if self._thread.ident is None and not self._closed:
             self._thread.start()
 
-    def send(self, notes: Notes) -> None:
-        if not self._over:
-            self._queue.put(notes)
+    def send(self, data: SpanData) -> None:
+        if not self._closed:
+            self._queue.put(data)
 
     def close(self) -> None:
         # The SDK's own flush ignores its timeout, so the waiting is bounded here.
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         self._queue.put(None)
-        while self._thread.is_alive() and not self._over:
-            self._thread.join(_GLANCE_SECONDS)
-            if time.monotonic() + _GLANCE_SECONDS >= min(deadline, self._down_from):
+        while self._thread.is_alive() and not self._closed:
+            self._thread.join(_POLL_SECONDS)
+            if time.monotonic() + _POLL_SECONDS >= min(deadline, self._down_from):
                 break
-        self._over = True
+        self._closed = True
 
-    def refusal(self) -> str | None:
+    def probe(self) -> str | None:
         from opentelemetry.sdk.trace.export import SpanExportResult
 
-        if self._exporter(timeout=PATIENCE_SECONDS).export([]) is SpanExportResult.SUCCESS:
+        if self._exporter(timeout=TIMEOUT_SECONDS).export([]) is SpanExportResult.SUCCESS:
             return None
         return f"the receiver answered {self._last_answer}; check its address and OTEL_EXPORTER_OTLP_HEADERS"
 
@@ -66,7 +66,7 @@ class Sender:
             provider = _provider(self._exporter())
             _trace(iter(self._queue.get, None), provider.get_tracer("madcap"))
             provider.shutdown()
-        self._over = True
+        self._closed = True
 
     def _exporter(self, timeout: float | None = None) -> "SpanExporter":
         # Anything that the SDK printed would land on top of the app.
@@ -87,9 +87,9 @@ class Sender:
 
         class WatchedSession(Session):
             def send(self, request: PreparedRequest, **options: Any) -> Response:
-                if sender._over:
+                if sender._closed:
                     raise RuntimeError("tracing is closed")
-                sender._down_from = min(sender._down_from, time.monotonic() + PATIENCE_SECONDS)
+                sender._down_from = min(sender._down_from, time.monotonic() + TIMEOUT_SECONDS)
                 accepted = False
                 try:
                     response = super().send(request, **options)
@@ -113,28 +113,28 @@ def _provider(exporter: "SpanExporter") -> "TracerProvider":
     return provider
 
 
-def _trace(finished: Iterable[Notes], tracer: "Tracer") -> None:
+def _trace(finished: Iterable[SpanData], tracer: "Tracer") -> None:
     from opentelemetry.trace import SpanKind, StatusCode, set_span_in_context
 
     # A call ends before its run, so a run's span is opened for its first call.
-    open_spans: dict[Notes, Span] = {}
+    open_spans: dict[SpanData, Span] = {}
 
-    def opened(notes: Notes) -> "Span":
-        if notes not in open_spans:
-            context = set_span_in_context(opened(notes.parent)) if notes.parent else None
-            kind = SpanKind.CLIENT if notes.parent else SpanKind.INTERNAL
-            open_spans[notes] = tracer.start_span(notes.name, context, kind, start_time=notes.began)
-        return open_spans[notes]
+    def opened(data: SpanData) -> "Span":
+        if data not in open_spans:
+            context = set_span_in_context(opened(data.parent)) if data.parent else None
+            kind = SpanKind.CLIENT if data.parent else SpanKind.INTERNAL
+            open_spans[data] = tracer.start_span(data.name, context, kind, start_time=data.began)
+        return open_spans[data]
 
-    for notes in finished:
-        span = opened(notes)
-        span.set_attributes(_known(notes.attributes))
-        for at, attributes in notes.failed_tries:
-            span.add_event("madcap.try.failed", _known(attributes), at)
-        if notes.error is not None:
-            span.set_status(StatusCode.ERROR, notes.error)
-        open_spans.pop(notes).end(notes.ended)
+    for data in finished:
+        span = opened(data)
+        span.set_attributes(_without_nones(data.attributes))
+        for at, attributes in data.failed_tries:
+            span.add_event("madcap.try.failed", _without_nones(attributes), at)
+        if data.error is not None:
+            span.set_status(StatusCode.ERROR, data.error)
+        open_spans.pop(data).end(data.ended)
 
 
-def _known(attributes: Attributes) -> dict[str, str | float]:
+def _without_nones(attributes: Attributes) -> dict[str, str | float]:
     return {name: value for name, value in attributes.items() if value is not None}

@@ -18,17 +18,17 @@ _CONVENTIONAL_PROVIDERS = {
     "xai": "x_ai",
 }
 
-Figures = Callable[[], Mapping[str, float]]
+ReadFigures = Callable[[], Mapping[str, float]]
 Attributes = dict[str, str | float | None]
 
 
 @dataclass(eq=False)
-class Notes:
+class SpanData:
     """What a span will say. An attribute that is None is left out."""
 
     name: str
     attributes: Attributes
-    parent: "Notes | None" = None
+    parent: "SpanData | None" = None
     began: int = field(default_factory=time.time_ns)
     ended: int | None = None
     usage: Usage = field(default_factory=Usage)
@@ -37,14 +37,14 @@ class Notes:
 
 
 @dataclass
-class NoteTaker:
+class SpanCollector:
     state: RunState
-    figures: Figures
+    figures: ReadFigures
     start_sending: Callable[[], None]
-    send: Callable[[Notes], None]
+    send: Callable[[SpanData], None]
     with_text: bool
-    run: Notes | None = None
-    calls: dict[str, Notes] = field(default_factory=dict)
+    run: SpanData | None = None
+    calls: dict[str, SpanData] = field(default_factory=dict)
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -68,7 +68,7 @@ class NoteTaker:
     def _begin_run(self) -> None:
         self.start_sending()
         mode = self.state.started.mode
-        self.run = Notes(f"madcap {mode}", {**self._identity(), "madcap.run.mode": mode})
+        self.run = SpanData(f"madcap {mode}", {**self._identity(), "madcap.run.mode": mode})
 
     def _begin_call(self, key: str) -> None:
         turn = self.state.turns[key]
@@ -83,16 +83,18 @@ class NoteTaker:
             "madcap.call.step": turn.step,
             "madcap.call.round": turn.round,
         }
-        self.calls[key] = Notes(f"chat {model}", attributes, parent=self.run)
+        self.calls[key] = SpanData(f"chat {model}", attributes, parent=self.run)
 
     def _note_failed_try(self, event: events.TryFailed) -> None:
         call, reason = self.calls[event.key], event.reason if self.with_text else None
         call.usage += event.usage
-        call.failed_tries.append((time.time_ns(), {**_spending(event.usage), "madcap.try.reason": reason}))
+        call.failed_tries.append(
+            (time.time_ns(), {**_usage_attributes(event.usage), "madcap.try.reason": reason})
+        )
 
     def _end_call(self, key: str, status: str, usage: Usage, error: str | None = None) -> None:
         call, turn = self.calls.pop(key), self.state.turns[key]
-        call.attributes |= _spending(call.usage + usage) | {
+        call.attributes |= _usage_attributes(call.usage + usage) | {
             "gen_ai.response.model": turn.reported_model and _without_folder(turn.reported_model),
             "madcap.call.status": status,
         }
@@ -103,7 +105,7 @@ class NoteTaker:
                 call.attributes["gen_ai.output.messages"] = _reply(turn.text)
         self._end(call, error)
 
-    def _end_run(self, run: Notes, event: events.RunEnded) -> None:
+    def _end_run(self, run: SpanData, event: events.RunEnded) -> None:
         for key in list(self.calls):
             self._end_call(key, "stopped", Usage())
         decision = self.state.decision
@@ -122,13 +124,13 @@ class NoteTaker:
         self._end(run, (event.error or "") if event.status == "failed" else None)
         self.run = None
 
-    def _end(self, notes: Notes, error: str | None) -> None:
-        notes.ended = time.time_ns()
+    def _end(self, data: SpanData, error: str | None) -> None:
+        data.ended = time.time_ns()
         if error is not None:
-            notes.attributes["error.type"] = "_OTHER"
+            data.attributes["error.type"] = "_OTHER"
             # A provider's error may quote the prompt.
-            notes.error = error if self.with_text else ""
-        self.send(notes)
+            data.error = error if self.with_text else ""
+        self.send(data)
 
 
 def _without_folder(model: str) -> str:
@@ -136,7 +138,7 @@ def _without_folder(model: str) -> str:
     return Path(model).name if Path(model).is_absolute() else model
 
 
-def _spending(usage: Usage) -> Attributes:
+def _usage_attributes(usage: Usage) -> Attributes:
     return {
         "gen_ai.usage.input_tokens": usage.input_tokens,
         "gen_ai.usage.output_tokens": usage.output_tokens,

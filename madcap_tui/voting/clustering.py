@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
 
-from madcap_tui.voting.equality import adds_to, certainly_differ, form_of, same_answer
+from madcap_tui.voting.equality import adds_to, certainly_differ, parse_answer, same_answer
 
-_Group = frozenset[str]
+_Wordings = frozenset[str]
 _Relation = Callable[[str, str], bool]
 
 
@@ -19,10 +19,10 @@ def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> li
 
     `pairs` are the indices of answers that a model called the same.
     """
-    vouched = {frozenset((answers[one], answers[other])) for one, other in pairs}
+    model_pairs = {frozenset((answers[one], answers[other])) for one, other in pairs}
 
     def confirmed(one: str, other: str) -> bool:
-        return frozenset((one, other)) in vouched and could_merge(one, other)
+        return frozenset((one, other)) in model_pairs and could_merge(one, other)
 
     groups = [frozenset({answer}) for answer in set(answers)]
     groups = _joined(groups, by=_same_form, provided=_same_form)
@@ -33,7 +33,7 @@ def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> li
     return [leaders[answer] for answer in answers]
 
 
-def _wording(group: _Group, answers: Sequence[str]) -> str:
+def _wording(group: _Wordings, answers: Sequence[str]) -> str:
     """The commonest, then the shortest. Never one that another adds to, or a condition would be lost."""
 
     def rank(answer: str) -> tuple[bool, int, int, str]:
@@ -44,12 +44,12 @@ def _wording(group: _Group, answers: Sequence[str]) -> str:
 
 
 def _same_form(one: str, other: str) -> bool:
-    return form_of(one).key == form_of(other).key
+    return parse_answer(one).key == parse_answer(other).key
 
 
-def _joined(groups: list[_Group], by: _Relation, provided: _Relation) -> list[_Group]:
+def _joined(groups: list[_Wordings], by: _Relation, provided: _Relation) -> list[_Wordings]:
     """A chain of groups is joined whole or not at all: "5" has no reason to prefer "5 km" to "5 m"."""
-    joined: list[_Group] = []
+    joined: list[_Wordings] = []
     for chain in _chains(groups, by):
         if all(provided(*pair) for two in combinations(chain, 2) for pair in product(*two)):
             joined.append(frozenset().union(*chain))
@@ -58,8 +58,8 @@ def _joined(groups: list[_Group], by: _Relation, provided: _Relation) -> list[_G
     return joined
 
 
-def _chains(groups: list[_Group], related: _Relation) -> list[list[_Group]]:
-    chains: list[list[_Group]] = []
+def _chains(groups: list[_Wordings], related: _Relation) -> list[list[_Wordings]]:
+    chains: list[list[_Wordings]] = []
     for group in groups:
         touched = [c for c in chains if any(related(*pair) for other in c for pair in product(group, other))]
         chains = [chain for chain in chains if chain not in touched]

@@ -7,10 +7,10 @@ from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.state import RunState
 from madcap_tui.voting.equality import certainly_differ, same_answer
-from madcap_tui.voting.rules import Rating, Vote
+from madcap_tui.voting.rules import RatedVote, Vote
 
 
-def taught(state: RunState) -> Iterator[Rating]:
+def rated_votes(state: RunState) -> Iterator[RatedVote]:
     """Only first ballots count, since later ones were cast after reading the others'."""
     rated, decision = state.last(events.Rated), state.decision
     if not (rated and rated.rating and decision) or decision.opinion or state.last(events.JudgeDeparted):
@@ -30,10 +30,12 @@ def taught(state: RunState) -> Iterator[Rating]:
         ]
         cluster = _cluster_of([answer] if rated.right_answer else leading, heard)
         if cluster or all(certainly_differ(each.answer, answer) for each in heard if each.answer):
-            yield Rating(votes, cluster or answer, right=rated.rating == "right" or bool(rated.right_answer))
+            yield RatedVote(
+                votes, cluster or answer, right=rated.rating == "right" or bool(rated.right_answer)
+            )
         elif rated.right_answer and (wrong := _cluster_of(leading, heard)):
             # A member may have given the right answer in other words: only the leader is surely wrong.
-            yield Rating(votes, wrong, right=False)
+            yield RatedVote(votes, wrong, right=False)
 
 
 def _cluster_of(wordings: Sequence[str], positions: Sequence[Position]) -> str | None:

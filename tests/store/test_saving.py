@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from madcap_tui.core.errors import MadcapError
-from madcap_tui.profile import store as profile
+from madcap_tui.profile import store
 from madcap_tui.profile.curator import Curator
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.store import home as files
@@ -39,8 +39,8 @@ def test_a_change_and_its_undo_step_stand_or_fall_together(curator, home, monkey
 
         return run
 
-    for name in ("write_draft", "put_in_place"):
-        monkeypatch.setattr(profile, name, or_killed(getattr(files, name)))
+    for name in ("write_temp", "commit_temp"):
+        monkeypatch.setattr(store, name, or_killed(getattr(files, name)))
     try:
         curator.edit(note.id, count=9)
     except Killed:

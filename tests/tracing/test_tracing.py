@@ -80,7 +80,7 @@ def said(span, direction):
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine loses no spans, and a close that waits when it should not is a hang."""
-    monkeypatch.setattr(sender, "PATIENCE_SECONDS", NEVER)
+    monkeypatch.setattr(sender, "TIMEOUT_SECONDS", NEVER)
 
 
 @pytest.fixture
@@ -319,13 +319,13 @@ async def test_a_receiver_that_is_unavailable_is_not_waited_for(models, receiver
 
 async def test_a_run_ends_while_the_receiver_hangs(models, receiver, monkeypatch, capfd, caplog):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", str(NEVER))
-    monkeypatch.setattr(sender, "PATIENCE_SECONDS", 0.0)
+    monkeypatch.setattr(sender, "TIMEOUT_SECONDS", 0.0)
     receiver.hangs = True
     models.will(Answer=lambda _call: receiver.reached.wait() and ANSWER)
     traced = Traced()
     await traced.play()
     # The receiver has outlasted its patience already, so closing must not grant it more.
-    monkeypatch.setattr(sender, "PATIENCE_SECONDS", NEVER)
+    monkeypatch.setattr(sender, "TIMEOUT_SECONDS", NEVER)
     await traced.close()
 
     assert traced.run.state.status == "done"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from madcap_tui.checks.fidelity.facts import Facts, replacements
+from madcap_tui.checks.fidelity.facts import FactIndex, replacements
 from madcap_tui.checks.fidelity.pairing import pair
 from madcap_tui.checks.fidelity.sentences import split
 from madcap_tui.checks.fidelity.statement import Statement, statements_in
@@ -19,7 +19,7 @@ def align(answer: str, claims: Sequence[str], question: str = "") -> list[Passag
     """Every sentence and every claim in exactly one passage, in the answer's order."""
     spans, sentences = split(answer), statements_in(answer)
     restated = [Statement(claim) for claim in claims]
-    given, claimed = Facts([*sentences, *statements_in(question)]), Facts(restated)
+    given, claimed = FactIndex([*sentences, *statements_in(question)]), FactIndex(restated)
     padded = sum(map(len, claims)) > 2 * len(answer) + len(question) + _ROOM_TO_REWORD
     passages = []
     for group in pair(sentences, restated):
@@ -74,4 +74,4 @@ def mended_claims(answer: str, first: Restated, fresh: Restated) -> Sequence[str
 
 def lost_figures(original: str, rewrite: str) -> list[str]:
     """The figures of `original` that `rewrite` lacks, as they were written."""
-    return [each.text for each in Facts(statements_in(rewrite)).lacking(statements_in(original))]
+    return [each.text for each in FactIndex(statements_in(rewrite)).missing_figures(statements_in(original))]

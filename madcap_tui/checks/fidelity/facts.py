@@ -10,7 +10,7 @@ from madcap_tui.parsing.words.quantities import Quantity
 _IDENTIFIER = re.compile(r"(?<![\w-])(?:--[a-z][\w-]*+|[A-Za-z\d]++(?:_[A-Za-z\d]++)++)", re.ASCII)
 
 
-class Facts:
+class FactIndex:
     """The figures and identifiers that some statements hold, however they are written."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
@@ -18,30 +18,32 @@ class Facts:
         self._amounts = {key for quantity in quantities for key in quantity.offers}
         self._identifiers = {_spelling(name) for name in _identifiers(statements)}
 
-    def lacking(self, statements: Iterable[Statement]) -> list[Quantity]:
+    def missing_figures(self, statements: Iterable[Statement]) -> list[Quantity]:
         """The figures of `statements` that are not among these, each once."""
         figures = (each for each in quantities_of(statements) if each.sure)
         return list(
             {each.offers: each for each in figures if each.accepts.isdisjoint(self._amounts)}.values()
         )
 
-    def unnamed(self, statements: Iterable[Statement]) -> list[str]:
+    def missing_identifiers(self, statements: Iterable[Statement]) -> list[str]:
         """The identifiers of `statements` that are not among these, each once."""
         return [name for name in _identifiers(statements) if _spelling(name) not in self._identifiers]
 
 
 def replacements(
-    source: Sequence[Statement], claims: Sequence[Statement], given: Facts, claimed: Facts
+    source: Sequence[Statement], claims: Sequence[Statement], given: FactIndex, claimed: FactIndex
 ) -> Iterator[Drift]:
     """What a passage had and no claim has, where its claims have one of the same kind from nowhere."""
-    invented = {_kind(each): each for each in given.lacking(claims) if _digits(each)}
-    for old in claimed.lacking(source):
+    invented = {_kind(each): each for each in given.missing_figures(claims) if _digits(each)}
+    for old in claimed.missing_figures(source):
         new = invented.get(_kind(old))
         # 1.500 and 1,500 each mean two things around the world.
         if new and _digits(old) not in ("", _digits(new)):
             del invented[_kind(old)]
             yield Drift(kind="number", text=f"{old.text} became {new.text}", quote=new.text)
-    for lost, made_up in zip(claimed.unnamed(source), given.unnamed(claims), strict=False):
+    for lost, made_up in zip(
+        claimed.missing_identifiers(source), given.missing_identifiers(claims), strict=False
+    ):
         yield Drift(kind="name", text=f"{lost} became {made_up}", quote=made_up)
 
 

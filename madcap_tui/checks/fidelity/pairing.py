@@ -10,7 +10,7 @@ from madcap_tui.checks.fidelity.statement import Statement
 from madcap_tui.parsing.words.stems import NOT
 
 _CANDIDATES = 5
-_NOMINEES = 12
+_SENTENCES_PER_WORD = 12
 """How many sentences one word may put forward. It keeps the time linear when a word is everywhere."""
 _IN_ORDER_BONUS = {0: 0.1, 1: 0.15, 2: 0.1, 3: 0.05}
 """By the step from the previous claim's sentence: restatements mostly follow the answer."""
@@ -31,10 +31,10 @@ class Group:
 def pair(sentences: Sequence[Statement], claims: Sequence[Statement]) -> list[Group]:
     """Every sentence and every claim in exactly one group, in the answer's order."""
     overlap = _Overlap(sentences, claims)
-    homes = _without_strays(_best_path(overlap), overlap)
+    sources = _without_weak_matches(_best_path(overlap), overlap)
     groups = [Group([at], repeats=at in overlap.repeated) for at in range(len(sentences))]
-    for claim, home in sorted(homes.items()):
-        groups[home].claims.append(claim)
+    for claim, source in sorted(sources.items()):
+        groups[source].claims.append(claim)
     return _with_sourceless(_merge_neighbours(groups, overlap), len(claims))
 
 
@@ -77,13 +77,19 @@ class _Overlap:
     def _candidates(self, claim: int, statement: Statement) -> dict[int, float]:
         terms = self.claims[claim]
         expected = claim * len(self.sentences) // len(self.claims)
-        nominees: set[int] = set()
+        nearby: set[int] = set()
         for term in terms - {NOT}:
             places = self._places.get(term, [])
-            first = max(0, min(bisect_left(places, expected) - _NOMINEES // 2, len(places) - _NOMINEES))
-            nominees.update(places[first : first + _NOMINEES])
+            first = max(
+                0,
+                min(
+                    bisect_left(places, expected) - _SENTENCES_PER_WORD // 2,
+                    len(places) - _SENTENCES_PER_WORD,
+                ),
+            )
+            nearby.update(places[first : first + _SENTENCES_PER_WORD])
         size, scores = self.weigh(terms), {}
-        for at in sorted(nominees, key=lambda at: abs(at - expected)):
+        for at in sorted(nearby, key=lambda at: abs(at - expected)):
             shared, sentence = self.weigh(terms & self.sentences[at]), self._statements[at]
             if shared >= 0.7 * self._sizes[at]:
                 self.repeated.add(at)
@@ -104,25 +110,25 @@ def _best_path(overlap: _Overlap) -> dict[int, int]:
             }
             totals = {at: total + candidates[at] for at, (total, _) in best.items()}
             steps.append((claim, {at: last for at, (_, last) in best.items()}))
-    homes = {}
+    sources = {}
     at = max(totals, key=totals.__getitem__)
     for claim, previous in reversed(steps):
-        homes[claim], at = at, previous[at]
-    return homes
+        sources[claim], at = at, previous[at]
+    return sources
 
 
-def _without_strays(homes: dict[int, int], overlap: _Overlap) -> dict[int, int]:
+def _without_weak_matches(sources: dict[int, int], overlap: _Overlap) -> dict[int, int]:
     """Drop the claims that share only their topic with a sentence that another claim accounts for."""
     covered: defaultdict[int, set[str]] = defaultdict(set)
     kept = {}
-    for claim in sorted(homes, key=lambda claim: -overlap.candidates[claim][homes[claim]]):
-        home, terms = homes[claim], overlap.claims[claim]
-        support = overlap.share(overlap.sentences[home], terms)
-        news = (terms & overlap.sentences[home]) - covered[home] - {NOT}
-        in_order = homes.get(claim - 1, -1) <= home <= homes.get(claim + 1, home)
-        if support > 0.6 or (news and (in_order or support >= 0.3)):
-            kept[claim] = home
-            covered[home] |= terms
+    for claim in sorted(sources, key=lambda claim: -overlap.candidates[claim][sources[claim]]):
+        source, terms = sources[claim], overlap.claims[claim]
+        support = overlap.share(overlap.sentences[source], terms)
+        new_terms = (terms & overlap.sentences[source]) - covered[source] - {NOT}
+        in_order = sources.get(claim - 1, -1) <= source <= sources.get(claim + 1, source)
+        if support > 0.6 or (new_terms and (in_order or support >= 0.3)):
+            kept[claim] = source
+            covered[source] |= terms
     return kept
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from madcap_tui.checks.secrets.code_signs import is_among_code
+from madcap_tui.checks.secrets.code_or_setting import is_among_code
 from madcap_tui.checks.secrets.literals import bare_literal, collection_strings, open_quote, string_literal
 from madcap_tui.checks.secrets.names import (
     VARIANTS,
@@ -81,10 +81,10 @@ def _assignment_patterns() -> list[re.Pattern[str]]:
 
 def assigned_secrets(region: Region) -> Iterator[Secret]:
     for pattern in _assignment_patterns():
-        reach, collection_end = 0, 0
+        scanned_to, collection_end = 0, 0
         for link in pattern.finditer(region.lowered):
-            if link.end() >= reach and (secret := _assigned_secret(region, link)):
-                reach = secret[-1][1]
+            if link.end() >= scanned_to and (secret := _assigned_secret(region, link)):
+                scanned_to = secret[-1][1]
                 yield secret
             name = _name(region.text, link).rstrip("sS")
             if link.end() >= collection_end and not link["loose"] and secrecy(name) >= Secrecy.KEY:
@@ -102,7 +102,7 @@ def _name(text: str, link: re.Match[str]) -> str:
 def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
     """A collection may also describe a secret, as in `password: {type: "text"}`, so the value has a say."""
     value = text[start : min(end, start + JUDGED_LENGTH)]
-    if not _suits(name, value, is_loose=False):
+    if not _looks_like_secret(name, value, is_loose=False):
         return False
     if _UNDER_A_VARIANT.search(text, max(start - 40, 0), start):
         return True
@@ -133,7 +133,9 @@ def _assigned_secret(region: Region, link: re.Match[str]) -> Secret:
     if name_decides:
         is_secret = is_secret_setting(name, value)
     else:
-        is_secret = _suits(name, value, is_loose=is_loose) or _is_pasted_setting(region, link, name, value)
+        is_secret = _looks_like_secret(name, value, is_loose=is_loose) or _is_pasted_setting(
+            region, link, name, value
+        )
     return [part for span in spans if (part := secret_part(text, *span))] if is_secret else []
 
 
@@ -177,7 +179,7 @@ def _is_only_mentioned(text: str, link: re.Match[str], name: str, name_start: in
     return name.lower().endswith("pass") or is_item or (link["loose"] == "(" and "pass" in name.lower())
 
 
-def _suits(name: str, value: str, *, is_loose: bool) -> bool:
+def _looks_like_secret(name: str, value: str, *, is_loose: bool) -> bool:
     """Whether a literal in code is what a secret of that name looks like."""
     level = secrecy(name)
     if _TYPE_OR_STATE.fullmatch(value) or TECHNICAL_WORD.fullmatch(value) or is_label(value, name):

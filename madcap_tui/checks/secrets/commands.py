@@ -47,11 +47,11 @@ def _lead_patterns() -> list[re.Pattern[str]]:
 
 def command_secrets(region: Region) -> Iterator[Span]:
     for pattern in _lead_patterns():
-        reach = 0
+        scanned_to = 0
         for lead in pattern.finditer(region.lowered):
-            if lead.end() >= reach and _announces_a_secret(region.text, lead):
+            if lead.end() >= scanned_to and _announces_a_secret(region.text, lead):
                 word = _WORD.match(region.text, lead.end())
-                reach = word.end() if word else reach
+                scanned_to = word.end() if word else scanned_to
                 if word and (span := _argument(region.text, lead, word)):
                     yield span
 

@@ -16,7 +16,7 @@ _KEY_FILE = re.compile(
     | (?:client_secret|service[_-]?account).*\.json""",
     re.VERBOSE,
 )
-_SPECIMEN_FILE = re.compile(r"[._-](?:example|sample|template|tmpl|dist)\b|^(?:example|sample)\.")
+_EXAMPLE_FILE = re.compile(r"[._-](?:example|sample|template|tmpl|dist)\b|^(?:example|sample)\.")
 # A workflow or a playbook that handles secrets is code, and holds none.
 _AUTOMATION = re.compile(
     r"""(?:(?:^|/)(?:workflows|actions|tasks|playbooks|templates)/[^/]+
@@ -37,7 +37,7 @@ def is_key_file(path: str) -> bool:
     *folders, name = path.lower().rsplit("/", 2)
     if folders and (folders[-1], name) in ((".kube", "config"), (".docker", "config.json")):
         return True
-    if not _KEY_FILE.fullmatch(name) or _SPECIMEN_FILE.search(name):
+    if not _KEY_FILE.fullmatch(name) or _EXAMPLE_FILE.search(name):
         return False
     return name.startswith(".env") or not _AUTOMATION.search(path.lower())
 

@@ -2,7 +2,7 @@
 
 import re
 
-from madcap_tui.checks.secrets.code_signs import is_among_code, is_expression
+from madcap_tui.checks.secrets.code_or_setting import is_among_code, is_expression
 from madcap_tui.checks.secrets.regions import Region
 from madcap_tui.checks.secrets.values import (
     DEFAULTED_VARIABLE,

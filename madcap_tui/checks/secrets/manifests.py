@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from madcap_tui.checks.secrets.values import Span, stands_in
+from madcap_tui.checks.secrets.values import Span, is_placeholder
 
 # Each line may open with the margin of a diff.
 _DOCUMENT = re.compile(r"^[ +-]?---", re.MULTILINE)
@@ -31,7 +31,7 @@ def _in_json(text: str) -> Iterator[Span]:
         return
     for data in chain(*(re.finditer(pattern, text) for pattern in _JSON_SECRETS)):
         values = _JSON_VALUE.finditer(text, *data.span(1))
-        yield from (value.span(1) for value in values if not stands_in(value[1]))
+        yield from (value.span(1) for value in values if not is_placeholder(value[1]))
 
 
 def _in_yaml(text: str) -> Iterator[Span]:
@@ -41,7 +41,7 @@ def _in_yaml(text: str) -> Iterator[Span]:
         for depth in {len(kind[1]) for kind in _KIND.finditer(text, *document)}:
             for data in _data_at(depth).finditer(text, *document):
                 values = _VALUE.finditer(text, *data.span(1))
-                yield from (value.span(1) for value in values if not stands_in(value[1].strip("\"'")))
+                yield from (value.span(1) for value in values if not is_placeholder(value[1].strip("\"'")))
 
 
 def _data_at(depth: int) -> re.Pattern[str]:

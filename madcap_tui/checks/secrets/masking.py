@@ -16,7 +16,7 @@ from madcap_tui.checks.secrets.private_keys import private_keys
 from madcap_tui.checks.secrets.regions import regions
 from madcap_tui.checks.secrets.settings import setting_values
 from madcap_tui.checks.secrets.tables import inserted_values, table_values
-from madcap_tui.checks.secrets.tokens import shaped_tokens
+from madcap_tui.checks.secrets.tokens import vendor_tokens
 from madcap_tui.checks.secrets.values import MASK, Secret, Span
 
 _COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
@@ -44,11 +44,11 @@ def masked(text: str, known: Sequence[str] = (), name: str = "") -> tuple[str, i
 
     `name` is the file's name or path, if it has one, which tells settings from code.
     """
-    secrets = sorted(_secrets_among_colours(text, known, name))
-    count, reach = 0, 0
+    secrets = sorted(_secrets_ignoring_colours(text, known, name))
+    count, scanned_to = 0, 0
     for secret in secrets:
-        count += secret[0][0] >= reach
-        reach = max(reach, secret[-1][1])
+        count += secret[0][0] >= scanned_to
+        scanned_to = max(scanned_to, secret[-1][1])
     pieces, position = [], 0
     for start, end in sorted(span for secret in secrets for span in secret):
         if start >= position:
@@ -57,7 +57,7 @@ def masked(text: str, known: Sequence[str] = (), name: str = "") -> tuple[str, i
     return "".join([*pieces, text[position:]]), count
 
 
-def _secrets_among_colours(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
+def _secrets_ignoring_colours(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
     """Coloured diffs and logs put escape sequences between a name and its value."""
     parts = _COLOUR.split(text)
     plain_ends = list(accumulate(map(len, parts[::2])))
@@ -73,7 +73,7 @@ def _secrets_among_colours(text: str, known: Sequence[str], name: str) -> Iterat
 
 
 def _secrets(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
-    for span in chain(shaped_tokens(text), manifest_values(text), _known_values(text, known)):
+    for span in chain(vendor_tokens(text), manifest_values(text), _known_values(text, known)):
         yield [span]
     yield from private_keys(text)
     yield from key_file_hunks(text)

@@ -43,7 +43,7 @@ class Region:
         return lowered(self.text)
 
     @cached_property
-    def telling_lines(self) -> list[Span]:
+    def candidate_lines(self) -> list[Span]:
         """The lines that may name a secret, or head a column of values."""
         ends = {found.end() for pattern in _TO_LINE_END for found in pattern.finditer(self.lowered)}
         return [(self.text.rfind("\n", 0, end) + 1, end) for end in sorted(ends)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from madcap_tui.checks.secrets.code_signs import is_among_code, reads_as_setting
+from madcap_tui.checks.secrets.code_or_setting import is_among_code, reads_as_setting
 from madcap_tui.checks.secrets.names import Secrecy, is_secret_setting, is_translation, secrecy
 from madcap_tui.checks.secrets.regions import Region
 from madcap_tui.checks.secrets.values import (
@@ -55,11 +55,11 @@ _LONGEST_STRING = 10_000
 def setting_values(region: Region) -> Iterator[Secret]:
     if region.syntax == "code":
         return
-    reach, group_end = 0, 0
-    for start, _ in region.telling_lines:
-        line = _LINE.match(region.text, start) if start >= reach else None
+    scanned_to, group_end = 0, 0
+    for start, _ in region.candidate_lines:
+        line = _LINE.match(region.text, start) if start >= scanned_to else None
         if line and secrecy(line["name"]) and (secret := _secret(region, line)):
-            reach = secret[-1][1]
+            scanned_to = secret[-1][1]
             yield secret
         elif line and start >= group_end and _GROUP.fullmatch(line["name"]) and not line["value"]:
             members = list(_deeper_lines(region.text, line))

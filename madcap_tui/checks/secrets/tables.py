@@ -16,7 +16,7 @@ _UNDERLINE = re.compile(r"[ \t|+:]*+(?:-++[ |+:]*+)++\r?\n")
 _HEADING = re.compile(r"[\w #/.?%-]*")
 _REMARK = re.compile(r" \(.*\)$")
 _VALUE_HEADINGS = ("value", "default", "current value", "default value", "parametervalue")
-_MOST_WORDS = 4
+_MAX_WORDS = 4
 _INSERT = re.compile(r"insert into [^\s(]{1,100}+\s{0,40}+\(([^()]{1,2000}+)\)\s{0,40}+values\s{0,40}+\(")
 _SQL_VALUE = re.compile(
     r"""\s*+(?:[EN]?'((?:[^'\r\n]|'')*+)'|(?:[^'(),;\r\n]|\([^()\n]{0,200}+\))*+)\s*+
@@ -29,19 +29,21 @@ _SPLICED = re.compile(r'" ?[.+&].*[.+&] ?"')
 def table_values(region: Region) -> Iterator[Span]:
     if region.syntax not in ("table", "unknown"):
         return
-    text, reach = region.text, 0
-    for start, end in region.telling_lines:
-        if start < reach or (region.syntax == "unknown" and not _HEADER.fullmatch(text, start, end)):
+    text, scanned_to = region.text, 0
+    for start, end in region.candidate_lines:
+        if start < scanned_to or (region.syntax == "unknown" and not _HEADER.fullmatch(text, start, end)):
             continue
         delimiter = max(_DELIMITERS, key=text[start:end].count)
         cells, after = _row(text, start, delimiter)
         headings = [_REMARK.sub("", _content(text, cell)) for cell in cells]
-        if not any(map(_matters, headings)) or not _starts_a_table(region, start, after, delimiter, headings):
+        if not any(map(_may_hold_secrets, headings)) or not _starts_a_table(
+            region, start, after, delimiter, headings
+        ):
             continue
         # A sentence has commas too, with a space after each.
         is_sure = region.syntax == "table" or delimiter in "\t|" or delimiter + " " not in text[start:end]
         for row in _rows(region, after, delimiter, len(cells)):
-            reach = row[-1][1]
+            scanned_to = row[-1][1]
             yield from _secrets_in(text, row, headings, is_sure=is_sure)
 
 
@@ -60,12 +62,12 @@ def inserted_values(region: Region) -> Iterator[Span]:
                 break
 
 
-def _matters(heading: str) -> bool:
+def _may_hold_secrets(heading: str) -> bool:
     return heading.lower() in _VALUE_HEADINGS or _secrecy(heading) >= Secrecy.KEY
 
 
 def _secrecy(heading: str) -> Secrecy:
-    return secrecy(heading) if heading.count(" ") < _MOST_WORDS else Secrecy.NONE
+    return secrecy(heading) if heading.count(" ") < _MAX_WORDS else Secrecy.NONE
 
 
 def _starts_a_table(region: Region, start: int, after: int, delimiter: str, headings: list[str]) -> bool:

@@ -125,7 +125,7 @@ def _token_pattern() -> re.Pattern[str]:
     return re.compile(rf"{_BEFORE}((?:{'|'.join([*_OTHER_SHAPES, *shapes])})(?:\.[\w-]{{9,}}+)*+)", re.ASCII)
 
 
-def shaped_tokens(text: str) -> Iterator[Span]:
+def vendor_tokens(text: str) -> Iterator[Span]:
     padded, pattern = " " + text, _token_pattern()
     for run in _LONG_RUN.finditer(padded.encode("ascii", "replace").translate(_RUN_MARKS)):
         for found in pattern.finditer(padded, run.start() - 1, run.end()):

@@ -62,7 +62,7 @@ _STRETCH = re.compile("[A-Za-z0-9]+")
 _PHRASE = re.compile(r"\W{0,2}\w+(?:(?:[.:/ -]|::)\w+)*\W{0,2}")
 
 
-def stands_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Whether this only points at a secret or marks its place."""
     head = value[:JUDGED_LENGTH]
     if _PLACEHOLDER.fullmatch(head) or _POINTER.fullmatch(head) or _VERSION.fullmatch(head):
@@ -73,10 +73,10 @@ def stands_in(value: str) -> bool:
 
 def secret_part(text: str, start: int, end: int) -> Span | None:
     """The whole value; the default in `${NAME:-default}`; or nothing, if the value is a stand-in."""
-    if stands_in(text[start:end]):
+    if is_placeholder(text[start:end]):
         return None
     if default := DEFAULTED_VARIABLE.fullmatch(text, start, end):
-        return None if stands_in(default[1]) else default.span(1)
+        return None if is_placeholder(default[1]) else default.span(1)
     return start, end
 
 

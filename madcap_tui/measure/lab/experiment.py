@@ -13,10 +13,10 @@ from madcap_tui.measure.lab import scripted
 from madcap_tui.measure.lab.attacks import ATTACKS, NO_ATTACK, Attack
 from madcap_tui.measure.lab.question import RecordedVote, ratings_of
 from madcap_tui.measure.lab.replay import decide, measure
-from madcap_tui.measure.lab.report import AttackTable, Cell, DecisionRow, LabReport
+from madcap_tui.measure.lab.report import AttackResult, AttackTable, DecisionRow, LabReport
 from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
 from madcap_tui.voting.rules import RULES, Panel, Rule, learn
-from madcap_tui.voting.rules.learning import MEMORY
+from madcap_tui.voting.rules.learning import MAX_RATINGS
 
 _SCRIPTED_QUESTIONS = 1000
 _SCRIPTED_RATINGS = 200
@@ -43,20 +43,20 @@ def run_lab(options: Options, families: Families) -> LabReport:
     _check(options)
     if options.votes is None:
         return _run_scripted(options)
-    trial = _Trial(
+    experiment = _Experiment(
         options,
         Panel.of(options.panel, families),
         _attackers(options, options.panel),
         read_questions(options.votes, options.panel),
-        read_labelled(options.learn_from, options.panel)[-MEMORY:] if options.learn_from else [],
+        read_labelled(options.learn_from, options.panel)[-MAX_RATINGS:] if options.learn_from else [],
     )
-    table = trial.table(f"Recorded answers in {options.votes.name}")
-    return LabReport(scripted=False, tables=(table,), decisions=trial.decisions())
+    table = experiment.table(f"Recorded answers in {options.votes.name}")
+    return LabReport(scripted=False, tables=(table,), decisions=experiment.decisions())
 
 
 def _run_scripted(options: Options) -> LabReport:
     attackers = _attackers(options, scripted.PANEL.members)
-    unrated = _Trial(
+    unrated = _Experiment(
         options, scripted.PANEL, attackers, scripted.multiple_choice(_SCRIPTED_QUESTIONS, seed=1)
     )
     rated = replace(unrated, labelled=scripted.multiple_choice(_SCRIPTED_RATINGS, seed=2))
@@ -70,7 +70,7 @@ def _run_scripted(options: Options) -> LabReport:
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Experiment:
     options: Options
     panel: Panel
     attackers: Sequence[str]
@@ -93,7 +93,7 @@ class _Trial:
         [rule] = self._rules([self.options.rule or DEFAULT_RULE], attack)
         return tuple(decide(rule, attack.on_questions(self.questions)))
 
-    def _cells(self, attack_name: str, matches: Callable[[str, str], bool]) -> list[Cell]:
+    def _cells(self, attack_name: str, matches: Callable[[str, str], bool]) -> list[AttackResult]:
         attack = Attack(attack_name, self.attackers)
         rules = self._rules([self.options.rule] if self.options.rule else RULES, attack)
         return list(measure(attack.name, rules, attack.on_questions(self.questions), matches))
@@ -103,7 +103,7 @@ class _Trial:
         record = learn(attack.on_panel(self.panel), ratings_of(attack.on_questions(self.labelled)))
         return [RULES[name](record, self.options.threshold) for name in names]
 
-    def _table(self, title: str, attackers: int, cells: list[Cell]) -> AttackTable:
+    def _table(self, title: str, attackers: int, cells: list[AttackResult]) -> AttackTable:
         return AttackTable(
             title=title,
             panel=tuple(self.options.panel) or self.panel.members,

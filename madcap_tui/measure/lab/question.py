@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from madcap_tui.voting.rules import Rating, Votes
+from madcap_tui.voting.rules import RatedVote, Votes
 
 
 class RecordedVote(NamedTuple):
@@ -13,5 +13,5 @@ class RecordedVote(NamedTuple):
     gold: str | None
 
 
-def ratings_of(questions: Iterable[RecordedVote]) -> list[Rating]:
-    return [Rating(question.votes, question.gold) for question in questions if question.gold is not None]
+def ratings_of(questions: Iterable[RecordedVote]) -> list[RatedVote]:
+    return [RatedVote(question.votes, question.gold) for question in questions if question.gold is not None]

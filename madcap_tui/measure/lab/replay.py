@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from madcap_tui.core.domain import Confidence
 from madcap_tui.measure.lab.question import RecordedVote
-from madcap_tui.measure.lab.report import Cell, DecisionRow
+from madcap_tui.measure.lab.report import AttackResult, DecisionRow
 from madcap_tui.voting.rules import Rule, Vote, Votes
 from madcap_tui.voting.rules.labels import label
 from madcap_tui.voting.rules.votes import as_number
@@ -53,7 +53,7 @@ class _OncePerShape(Generic[_Found]):
 
 
 @dataclass
-class _Score:
+class _Totals:
     right: int = 0
     refused: int = 0
     misled: int = 0
@@ -61,10 +61,10 @@ class _Score:
 
 def measure(
     attack: str, rules: Sequence[Rule], questions: Iterable[RecordedVote], matches: Callable[[str, str], bool]
-) -> Iterator[Cell]:
+) -> Iterator[AttackResult]:
     """The rules are all set up for one panel. `matches` says whether an answer is as good as the gold."""
     results = [_OncePerShape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
-    scores = [_Score() for _ in rules]
+    scores = [_Totals() for _ in rules]
     asked = labelled = 0
     for _, votes, gold in questions:
         asked += 1
@@ -78,7 +78,7 @@ def measure(
                 score.right += right
                 score.misled += passed and not right
     for rule, score in zip(rules, scores, strict=True):
-        yield Cell(
+        yield AttackResult(
             attack=attack,
             rule=rule.name,
             accuracy=score.right / labelled if labelled else None,

@@ -3,7 +3,7 @@
 from madcap_tui.core.domain import Confidence, Record
 
 
-class Cell(Record):
+class AttackResult(Record):
     """One rule under one attack. Each figure is a share of the questions."""
 
     attack: str
@@ -23,7 +23,7 @@ class AttackTable(Record):
     questions: int
     ratings: int
     """How many labelled questions the rules learnt from."""
-    cells: tuple[Cell, ...]
+    cells: tuple[AttackResult, ...]
 
 
 class DecisionRow(Record):

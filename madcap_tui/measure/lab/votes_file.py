@@ -27,7 +27,7 @@ _REMEDIES = {
 }
 
 
-class _Row(Record):
+class _VoteLine(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: StrictInt | str
@@ -63,7 +63,7 @@ def _read(path: Path, panel: Sequence[str], *, labelled: bool) -> tuple[list[Rec
     models: set[str] = set()
     for number, line in _lines(path):
         try:
-            row = _Row.model_validate_json(line)
+            row = _VoteLine.model_validate_json(line)
         except ValidationError as error:
             raise _bad_line(path, number, _explain(error)) from None
         if labelled and row.gold is None:

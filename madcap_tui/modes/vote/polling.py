@@ -15,7 +15,7 @@ from madcap_tui.engine.gather import outcome, survivors
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
-from madcap_tui.voting.rules import RULES, Rule, Scores, Vote, tally
+from madcap_tui.voting.rules import RULES, PeerScores, Rule, Vote, tally
 
 FEWEST_HEARD = 3
 
@@ -93,7 +93,7 @@ class Poll:
         status = "voted" if ballot.answer else "abstained"
         return Position(**who, **dict(ballot), status=status, cluster=votes[member].answer)
 
-    async def _scores(self, heard: Heard) -> Scores:
+    async def _scores(self, heard: Heard) -> PeerScores:
         stage = self.stage
         proposals = {
             member: f"{reply.answer}\n\n{reply.reasoning}"

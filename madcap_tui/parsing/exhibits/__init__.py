@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from madcap_tui.core.domain import Exhibit
-from madcap_tui.parsing.exhibits.span import Span
+from madcap_tui.parsing.exhibits.span import DataSpan
 
 
 def fenced(content: str, language: str = "") -> str:
@@ -38,7 +38,7 @@ class Exhibits:
 
         return self._lift(answer, data_in_answer(answer))
 
-    def _lift(self, text: str, spans: Iterable[Span]) -> tuple[str, list[Exhibit]]:
+    def _lift(self, text: str, spans: Iterable[DataSpan]) -> tuple[str, list[Exhibit]]:
         parts, lifted, done = [], [], 0
         for span in spans:
             if span.is_prose:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from madcap_tui.parsing.exhibits.blocks import data_blocks
 from madcap_tui.parsing.exhibits.signs import is_plain_words
-from madcap_tui.parsing.exhibits.span import Line, Span, language_of, lines_of
+from madcap_tui.parsing.exhibits.span import DataSpan, TextLine, language_of, lines_of
 from madcap_tui.parsing.markdown.parser import markdown
 
 _MAY_HOLD_DATA = re.compile(r"```|~~~|\||\t| {4}")
@@ -15,7 +15,7 @@ _TABLE_MARGIN = re.compile(r"^(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t](?![ \t]*\|[ \
 _ROW_MARGIN = re.compile(r"^[ \t>]*+")
 
 
-def data_in_answer(answer: str) -> Iterator[Span]:
+def data_in_answer(answer: str) -> Iterator[DataSpan]:
     """A block that holds a speech is not data: it would carry rhetoric past the restatement."""
     if not _MAY_HOLD_DATA.search(answer):
         return
@@ -30,20 +30,20 @@ def data_in_answer(answer: str) -> Iterator[Span]:
         is_fence, language = token.type == "fence", language_of(token.info)
         content = _with_endings(token.content, rows[1:] if is_fence else rows)
         closed = len(rows) > token.content.count("\n") + 1 and token.markup in rows[-1].text
-        is_prose = (is_fence and not closed) or _is_speech(content, language if is_fence else "text")
+        is_prose = (is_fence and not closed) or _is_prose(content, language if is_fence else "text")
         if is_fence or not is_prose:
-            yield Span(rows[0].start, rows[-1].end, content, language, is_prose)
+            yield DataSpan(rows[0].start, rows[-1].end, content, language, is_prose)
 
 
-def _table(lines: Sequence[Line]) -> Span:
+def _table(lines: Sequence[TextLine]) -> DataSpan:
     # Markdown takes a sentence right under a table for one more row.
     rows = lines[: next((at for at, line in enumerate(lines) if at > 1 and "|" not in line.text), None)]
     header, *body = rows
     texts = [_TABLE_MARGIN.sub("", header.text), *(_ROW_MARGIN.sub("", row.text) for row in body)]
-    return Span(header.start, rows[-1].end, _with_endings("\n".join(texts), rows), "table")
+    return DataSpan(header.start, rows[-1].end, _with_endings("\n".join(texts), rows), "table")
 
 
-def _with_endings(content: str, lines: Sequence[Line]) -> str:
+def _with_endings(content: str, lines: Sequence[TextLine]) -> str:
     """Put back the CRLFs that the parser has turned into line feeds."""
     texts = content.removesuffix("\n").split("\n") if content else []
     return "".join(
@@ -51,7 +51,7 @@ def _with_endings(content: str, lines: Sequence[Line]) -> str:
     )
 
 
-def _is_speech(content: str, language: str) -> bool:
+def _is_prose(content: str, language: str) -> bool:
     """A block is judged by what it holds too, since any tag can be put on a speech."""
     lines = [line for line in content.splitlines() if line.strip()]
     if language.lower() in _PROSE_LANGUAGES:

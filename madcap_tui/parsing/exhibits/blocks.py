@@ -11,7 +11,7 @@ from itertools import groupby
 
 from madcap_tui.parsing.exhibits import signs
 from madcap_tui.parsing.exhibits.inline import opening_statement
-from madcap_tui.parsing.exhibits.span import Line, Span, lines_of
+from madcap_tui.parsing.exhibits.span import DataSpan, TextLine, lines_of
 
 _SETTING = re.compile(
     r"\s*+(?:- )?(?:[a-z_][\w./-]++|[A-Z]\w*+[-_][\w-]++|Host):(?:$| ++(?:[\"'\[{].*|\S++(?: \S++){0,2})$)"
@@ -27,7 +27,7 @@ _DELIMITER_ROW = re.compile(r"\s*+\|? ?:?-++:? ?(?:\| ?:?-++:? ?)++\|?\s*+")
 _ENOUGH_TO_JUDGE = 1_000
 
 
-class _Role(Enum):
+class _LineKind(Enum):
     BLANK = auto()
     DATA = auto()
     UNSURE = auto()
@@ -37,44 +37,44 @@ class _Role(Enum):
     OWN_WORDS = auto()
 
 
-def data_blocks(text: str) -> Iterator[Span]:
+def data_blocks(text: str) -> Iterator[DataSpan]:
     lines = lines_of(text)
     texts = [line.text.rstrip() for line in lines]
-    known = {line: _role(line) for line in set(texts)}
-    roles = [known[line] for line in texts]
+    known = {line: _kind_of(line) for line in set(texts)}
+    kinds = [known[line] for line in texts]
     for number in [*_in_runs(texts), *_in_diffs(texts)]:
-        roles[number] = _Role.DATA
-    _grow(texts, roles)
-    for inside, run in groupby(range(len(lines)), lambda at: roles[at] in (_Role.DATA, _Role.BLANK)):
-        if inside and (filled := [at for at in run if roles[at] is _Role.DATA]):
+        kinds[number] = _LineKind.DATA
+    _grow(texts, kinds)
+    for inside, run in groupby(range(len(lines)), lambda at: kinds[at] in (_LineKind.DATA, _LineKind.BLANK)):
+        if inside and (filled := [at for at in run if kinds[at] is _LineKind.DATA]):
             yield _span(text, lines[filled[0] : filled[-1] + 1])
 
 
-def _role(line: str) -> _Role:
+def _kind_of(line: str) -> _LineKind:
     text = line.lstrip()
     if not text:
-        return _Role.BLANK
+        return _LineKind.BLANK
     if len(text) > _ENOUGH_TO_JUDGE:
         text = f"{text[:_ENOUGH_TO_JUDGE]} {text[-40:]}"
     indented, listed = line[0].isspace(), signs.LIST_MARKER.match(text)
     if signs.is_output(text.removeprefix("> ")):
-        return _Role.DATA
+        return _LineKind.DATA
     if not listed:
         # One that the user's sentence goes on from is cut out of that sentence later.
         if length := opening_statement(text):
-            return _Role.DATA if length == len(text) or _is_whole(text[length:]) else _Role.OWN_WORDS
+            return _LineKind.DATA if length == len(text) or _is_whole(text[length:]) else _LineKind.OWN_WORDS
         if signs.is_code(text):
-            return _Role.DATA
+            return _LineKind.DATA
     is_comment = text.startswith(("# ", "// ", "-- ", "/*"))
     if indented or is_comment or _BLOCK_WORD.fullmatch(text) or _SETTING.match(text):
-        return _Role.UNSURE
+        return _LineKind.UNSURE
     is_words = signs.is_plain_words(text.rstrip(":"))
     if text.endswith(signs.QUESTION_MARKS) or (listed and text[0] != "-" and text[0] != ">"):
-        return _Role.OWN_WORDS
+        return _LineKind.OWN_WORDS
     if is_words and (text.endswith((":", "：")) or signs.FIRST_PERSON.search(text) or not text.isascii()):
-        return _Role.OWN_WORDS
+        return _LineKind.OWN_WORDS
     is_clause = text[:3].isupper() and _CLAUSE.match(text)
-    return _Role.SENTENCE if is_words and not is_clause else _Role.UNSURE
+    return _LineKind.SENTENCE if is_words and not is_clause else _LineKind.UNSURE
 
 
 def _is_whole(rest: str) -> bool:
@@ -101,7 +101,7 @@ def _in_runs(lines: Sequence[str]) -> Iterator[int]:
         (lambda line: bool(_SETTING.match(line)), _are_settings),
         (lambda line: bool(_CLAUSE.match(line) or line[:1].isspace()), _is_query),
         (lambda line: line.startswith(("    ", "\t")), _is_indented_code),
-        (lambda line: line.startswith(("+", "-")), _is_change),
+        (lambda line: line.startswith(("+", "-")), _is_headerless_diff),
     ]
     for shape, is_data in shapes:
         first = 0
@@ -135,9 +135,11 @@ def _is_indented_code(run: list[str]) -> bool:
     return prose * 2 < len(run)
 
 
-def _is_change(run: list[str]) -> bool:
+def _is_headerless_diff(run: list[str]) -> bool:
     """A diff with no header, as against a list of pros and cons."""
-    return len({line[0] for line in run}) == 2 and any(_role(line[1:].strip()) is _Role.DATA for line in run)
+    return len({line[0] for line in run}) == 2 and any(
+        _kind_of(line[1:].strip()) is _LineKind.DATA for line in run
+    )
 
 
 def _in_diffs(lines: Sequence[str]) -> Iterator[int]:
@@ -149,27 +151,27 @@ def _in_diffs(lines: Sequence[str]) -> Iterator[int]:
             yield number
 
 
-def _grow(lines: Sequence[str], roles: list[_Role]) -> None:
+def _grow(lines: Sequence[str], kinds: list[_LineKind]) -> None:
     """Mark as data what lies between or beside the lines that are."""
-    stops = (_Role.BLANK, _Role.OWN_WORDS)
-    for is_stop, group in groupby(range(len(roles)), lambda at: roles[at] in stops):
+    stops = (_LineKind.BLANK, _LineKind.OWN_WORDS)
+    for is_stop, group in groupby(range(len(kinds)), lambda at: kinds[at] in stops):
         run = list(group)
-        if not is_stop and (data := [at for at in run if roles[at] is _Role.DATA]):
+        if not is_stop and (data := [at for at in run if kinds[at] is _LineKind.DATA]):
             # A blank line after it, with more to come, shows where the paste ended.
-            is_set_off = run[-1] + 2 < len(roles) and roles[run[-1] + 1] is _Role.BLANK
+            is_set_off = run[-1] + 2 < len(kinds) and kinds[run[-1] + 1] is _LineKind.BLANK
             last = run[-1] if is_set_off and signs.is_output(lines[data[-1]]) else data[-1]
             if lines[last].endswith(":") and signs.is_output(lines[last]):
                 last = min(last + 1, run[-1])
-            roles[data[0] : last + 1] = [_Role.DATA] * (last + 1 - data[0])
-    for order in (range(len(roles)), range(len(roles) - 1, -1, -1)):
+            kinds[data[0] : last + 1] = [_LineKind.DATA] * (last + 1 - data[0])
+    for order in (range(len(kinds)), range(len(kinds) - 1, -1, -1)):
         beside_data = past_blank = False
         for at in order:
-            if roles[at] is _Role.BLANK:
+            if kinds[at] is _LineKind.BLANK:
                 past_blank = True
                 continue
-            if beside_data and roles[at] is _Role.UNSURE and _joins(lines[at], past_blank=past_blank):
-                roles[at] = _Role.DATA
-            beside_data, past_blank = roles[at] is _Role.DATA, False
+            if beside_data and kinds[at] is _LineKind.UNSURE and _joins(lines[at], past_blank=past_blank):
+                kinds[at] = _LineKind.DATA
+            beside_data, past_blank = kinds[at] is _LineKind.DATA, False
 
 
 def _joins(line: str, *, past_blank: bool) -> bool:
@@ -178,7 +180,7 @@ def _joins(line: str, *, past_blank: bool) -> bool:
     )
 
 
-def _span(text: str, lines: Sequence[Line]) -> Span:
+def _span(text: str, lines: Sequence[TextLine]) -> DataSpan:
     start, last = lines[0].start, lines[-1]
     end = last.end
     is_output = not last.text[0].isspace() and signs.is_output(last.text)
@@ -189,4 +191,4 @@ def _span(text: str, lines: Sequence[Line]) -> Span:
     is_table = (
         len(lines) > 1 and _DELIMITER_ROW.fullmatch(lines[1].text) and all("|" in x.text for x in lines)
     )
-    return Span(start, end, text[start:end], "table" if is_table else "")
+    return DataSpan(start, end, text[start:end], "table" if is_table else "")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from madcap_tui.parsing.exhibits import signs
-from madcap_tui.parsing.exhibits.span import Span, lines_of
+from madcap_tui.parsing.exhibits.span import DataSpan, lines_of
 
 # Shorter code is a name or an expression that the sentence needs, and that a rewrite keeps.
 _LONG_CODE = 24
 _LONG_SPAN = 40
 _LONG_COMMAND = 16
-_SHORTEST = 8
+_SHORTEST_LINE = 8
 
 _WORD = re.compile(rf"(?:{signs.QUOTED}|[^\s\u3000-\ud7af\uff00-\uffef])++|\S")
 _QUOTATION = re.compile(
@@ -54,13 +54,13 @@ _OPERATOR = re.compile(r"[-+*/%<>=!&|?:]++")
 _PRONOUNS = ("You", "you", "Who", "He", "She", "They")
 _SENTENCE_END = ".,?!:"
 
-Place = tuple[int, int]
-Measure = Callable[[str, re.Match[str]], Place | None]
+_Extent = tuple[int, int]
+_ExtentFinder = Callable[[str, re.Match[str]], _Extent | None]
 
 
-def data_in_sentences(text: str) -> Iterator[Span]:
+def data_in_sentences(text: str) -> Iterator[DataSpan]:
     for line in lines_of(text):
-        if len(line.text) >= _SHORTEST:
+        if len(line.text) >= _SHORTEST_LINE:
             for span in _in_line(line.text):
                 yield span._replace(start=line.start + span.start, end=line.start + span.end)
 
@@ -70,25 +70,25 @@ def opening_statement(line: str) -> int:
     if match := signs.SQL.match(line):
         return _sql(line, match)[1]
     match = _COMMAND.match(line)
-    place = match and _command(line, match, alone=True)
-    return place[1] if place else 0
+    extent = match and _command(line, match, alone=True)
+    return extent[1] if extent else 0
 
 
-def _in_line(line: str) -> Iterator[Span]:
-    matches = [(match, measure) for pattern, measure in _MEASURES for match in pattern.finditer(line)]
+def _in_line(line: str) -> Iterator[DataSpan]:
+    matches = [(match, find_extent) for pattern, find_extent in _FINDERS for match in pattern.finditer(line)]
     done = searched = 0
-    for match, measure in sorted(matches, key=lambda each: each[0].start()):
-        if match.start() >= searched and (place := measure(line, match)):
-            yield from _code(line, done, place[0])
-            content = match[match.lastgroup or 0] if match.re is _QUOTATION else line[slice(*place)]
-            yield Span(*place, content, "sql" if match.re is signs.SQL else "")
-            done = searched = place[1]
+    for match, find_extent in sorted(matches, key=lambda each: each[0].start()):
+        if match.start() >= searched and (extent := find_extent(line, match)):
+            yield from _code(line, done, extent[0])
+            content = match[match.lastgroup or 0] if match.re is _QUOTATION else line[slice(*extent)]
+            yield DataSpan(*extent, content, "sql" if match.re is signs.SQL else "")
+            done = searched = extent[1]
         elif match.re is _QUOTATION and match["code"]:
             searched = max(searched, match.end())
     yield from _code(line, done, len(line))
 
 
-def _quotation(line: str, match: re.Match[str]) -> Place | None:
+def _quotation(line: str, match: re.Match[str]) -> _Extent | None:
     quoted = match[match.lastgroup or 0]
     words = quoted.split()
     if len(quoted) >= _LONG_COMMAND and (signs.is_output(quoted) or opening_statement(quoted) == len(quoted)):
@@ -102,11 +102,11 @@ def _quotation(line: str, match: re.Match[str]) -> Place | None:
     return match.span() if is_message and not signs.FIRST_PERSON.search(quoted) else None
 
 
-def _output(line: str, match: re.Match[str]) -> Place:
+def _output(line: str, match: re.Match[str]) -> _Extent:
     return match.start(), signs.end_of_message(line, match.end() - 1)
 
 
-def _announced(line: str, match: re.Match[str]) -> Place | None:
+def _announced(line: str, match: re.Match[str]) -> _Extent | None:
     end = signs.end_of_message(line, match.end())
     return (match.end(), end) if " " in line[match.end() : end] else None
 
@@ -123,7 +123,7 @@ def _words_from(line: str, start: int) -> Iterator[tuple[str, int, bool]]:
         yield word, match.start() + len(word), word != match[0]
 
 
-def _sql(line: str, match: re.Match[str]) -> Place:
+def _sql(line: str, match: re.Match[str]) -> _Extent:
     end, depth, wants_more, aliases = match.end(), 0, True, 0
     for word, word_end, is_last in _words_from(line, match.start()):
         if word == "?" and not wants_more:
@@ -155,7 +155,7 @@ def _resumes(line: str, position: int) -> bool:
     return bool(following) and following[0].lower() in signs.LINKING_WORDS - {"a"}
 
 
-def _command(line: str, match: re.Match[str], *, alone: bool = False) -> Place | None:
+def _command(line: str, match: re.Match[str], *, alone: bool = False) -> _Extent | None:
     """A program's name is often an ordinary word, so it takes an option, a path or a pipe to be sure."""
     before = line[max(0, match.start() - 12) : match.start()]
     found = list(_arguments(line, match.end(), is_subject=bool(_BEFORE_A_SUBJECT.search(before))))
@@ -199,7 +199,7 @@ def _arguments(line: str, start: int, *, is_subject: bool) -> Iterator[tuple[str
             return
 
 
-def _code(line: str, start: int, stop: int) -> Iterator[Span]:
+def _code(line: str, start: int, stop: int) -> Iterator[DataSpan]:
     """Runs of code words, with whatever their brackets hold and their operators join."""
     if not _OPENS_CODE.search(line, start, stop):
         return
@@ -209,10 +209,10 @@ def _code(line: str, start: int, stop: int) -> Iterator[Span]:
         is_long = len(code) >= _LONG_CODE and len(re.findall(r"[=;(\[{<]", code)) > 1
         is_maths = re.search(r"\\[a-zA-Z(\[]{2}|\^|^\$|\$$", code) or not re.search(r"[A-Za-z]{3}", code)
         if is_object or (is_long and not is_maths and not code.startswith(("`", "http"))):
-            yield Span(first, first + len(code), code)
+            yield DataSpan(first, first + len(code), code)
 
 
-def _runs_of_code(line: str, start: int, stop: int) -> Iterator[Place]:
+def _runs_of_code(line: str, start: int, stop: int) -> Iterator[_Extent]:
     first: int | None = None
     end, depth, joined = start, 0, False
     for match in _WORD.finditer(line, start, stop):
@@ -240,7 +240,7 @@ def _runs_of_code(line: str, start: int, stop: int) -> Iterator[Place]:
 
 
 # Each pattern finds where data may start, and its function finds the extent, if it is data.
-_MEASURES: list[tuple[re.Pattern[str], Measure]] = [
+_FINDERS: list[tuple[re.Pattern[str], _ExtentFinder]] = [
     (_QUOTATION, _quotation),
     (signs.OUTPUT, _output),
     (_ANNOUNCED, _announced),

@@ -7,7 +7,7 @@ _LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n|\Z)")
 _LANGUAGE = re.compile(r"[\w+#.-]{0,24}")
 
 
-class Span(NamedTuple):
+class DataSpan(NamedTuple):
     start: int
     end: int
     content: str
@@ -17,7 +17,7 @@ class Span(NamedTuple):
     """A fence around a speech, which loses the fence and stays in the text."""
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     start: int
     text: str
     ending: str
@@ -27,8 +27,8 @@ class Line(NamedTuple):
         return self.start + len(self.text)
 
 
-def lines_of(text: str) -> list[Line]:
-    return [Line(match.start(), match[1], match[2]) for match in _LINE.finditer(text) if match[0]]
+def lines_of(text: str) -> list[TextLine]:
+    return [TextLine(match.start(), match[1], match[2]) for match in _LINE.finditer(text) if match[0]]
 
 
 def language_of(tag: str) -> str:

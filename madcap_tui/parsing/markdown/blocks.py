@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from madcap_tui.parsing.markdown.parser import CODE_SPAN
 
-Rule = Callable[[StateBlock, int, int, bool], bool]
+_BlockRule = Callable[[StateBlock, int, int, bool], bool]
 
 # The parser drops whatever lies deeper than its `maxNesting`.
 _DEEPEST = 20
@@ -24,7 +24,7 @@ _SEPARATORS = (
 )
 
 
-def careful_blocks(parser: MarkdownIt) -> None:
+def lossless_blocks(parser: MarkdownIt) -> None:
     interrupts = ["paragraph", "reference", "blockquote"]
     ruler = parser.disable("reference").block.ruler
     ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
@@ -38,16 +38,16 @@ def careful_blocks(parser: MarkdownIt) -> None:
     parser.core.ruler.after("block", "numbers", _keep_numbers)
 
 
-def _unless(pattern: str, rule: Rule) -> Rule:
+def _unless(pattern: str, rule: _BlockRule) -> _BlockRule:
     """`>= 3`, a line of a diff and a line of a crontab only start as markup does."""
     lookalike = re.compile(pattern)
 
-    def careful(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
         if state.level > _DEEPEST or lookalike.match(state.src, state.bMarks[first], state.eMarks[first]):
             return False
         return rule(state, first, last, silent)
 
-    return careful
+    return guarded
 
 
 def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:

@@ -17,8 +17,8 @@ def markdown() -> "MarkdownIt":
     """
     from markdown_it import MarkdownIt
 
-    from madcap_tui.parsing.markdown.blocks import careful_blocks
-    from madcap_tui.parsing.markdown.spans import careful_spans
+    from madcap_tui.parsing.markdown.blocks import lossless_blocks
+    from madcap_tui.parsing.markdown.spans import lossless_spans
 
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 40})
-    return parser.enable("table").use(careful_blocks).use(careful_spans)
+    return parser.enable("table").use(lossless_blocks).use(lossless_spans)

@@ -26,13 +26,13 @@ _RELATIVE_ADDRESS = re.compile(r"\((?:#[\w-]++|[\w./-]+\.(?:md|html)(?:#[\w-]++)
 _AUTOLINK = re.compile("<https?://")
 
 
-class _Mark(NamedTuple):
+class _Delimiter(NamedTuple):
     token: Token
     start: int
     end: int
 
 
-def careful_spans(parser: MarkdownIt) -> None:
+def lossless_spans(parser: MarkdownIt) -> None:
     parser.disable(["entity", "image"])
     parser.inline.ruler.at("escape", _escaped_emphasis)
     parser.inline.ruler.at("emphasis", _run_of_marks)
@@ -84,7 +84,7 @@ def _run_of_marks(state: StateInline, silent: bool) -> bool:
 
 def _pair_marks(state: StateInline) -> None:
     """A mark closes the latest like it. Those in a link's text pair only there."""
-    scopes: list[dict[str, _Mark]] = [{}]
+    scopes: list[dict[str, _Delimiter]] = [{}]
     for mark in _marks(state, scopes):
         waiting, sign = scopes[-1], mark.token.content
         if (opener := waiting.get(sign)) and _closes(state.src, opener, mark):
@@ -96,7 +96,7 @@ def _pair_marks(state: StateInline) -> None:
             waiting[sign] = mark
 
 
-def _marks(state: StateInline, scopes: list[dict[str, _Mark]]) -> Iterator[_Mark]:
+def _marks(state: StateInline, scopes: list[dict[str, _Delimiter]]) -> Iterator[_Delimiter]:
     tokens = iter(state.tokens)
     for token in tokens:
         if token.type == "link_open":
@@ -106,17 +106,17 @@ def _marks(state: StateInline, scopes: list[dict[str, _Mark]]) -> Iterator[_Mark
         elif span := token.meta.pop("span", None):
             start, end = span
             if token.content:
-                yield _Mark(token, start, end)
+                yield _Delimiter(token, start, end)
                 continue
             second, waiting = next(tokens), scopes[-1]
             second.meta.clear()
             bold_is_inner = "**" in waiting and "*" in waiting and waiting["**"].start > waiting["*"].start
             token.content, second.content = ("**", "*") if bold_is_inner else ("*", "**")
-            yield _Mark(token, start, start + len(token.content))
-            yield _Mark(second, start + len(token.content), end)
+            yield _Delimiter(token, start, start + len(token.content))
+            yield _Delimiter(second, start + len(token.content), end)
 
 
-def _opens(source: str, mark: _Mark) -> bool:
+def _opens(source: str, mark: _Delimiter) -> bool:
     before, after = source[mark.start - 1 : mark.start], source[mark.end : mark.end + 1]
     if not after.strip() or not _BEFORE_OPENER.search(source, max(0, mark.start - 3), mark.start):
         return False
@@ -128,7 +128,7 @@ def _opens(source: str, mark: _Mark) -> bool:
     return bool(_AFTER_SINGLE_OPENER.match(after))
 
 
-def _closes(source: str, opener: _Mark, mark: _Mark) -> bool:
+def _closes(source: str, opener: _Delimiter, mark: _Delimiter) -> bool:
     before, after = source[mark.start - 1], source[mark.end : mark.end + 1]
     if before.isspace() or before == "/":
         return False

@@ -17,7 +17,7 @@ def any_of(listing: str) -> str:
     return "(?:" + "|".join(listing.split()).replace("_", " ") + ")"
 
 
-ENGLISH_FUNCTION_WORDS = word_set("""
+_ENGLISH_FUNCTION_WORDS = word_set("""
     a an the this that these those it its itself they them their there here i me my we us our you your he him
     his she her am is are was were be been being do does did doing have has had having will would shall should
     can could may might must to of in on at by for from with as into onto about and or but so then than also
@@ -93,7 +93,7 @@ def _stem(word: str) -> str:
     """Empty for a word that carries no content."""
     if word in _ENGLISH_NEGATIONS or _KOREAN_NEGATION.fullmatch(word):
         return NOT
-    if word in ENGLISH_FUNCTION_WORDS or word in _HABIT_WORDS or word in _KOREAN_FUNCTION_STEMS:
+    if word in _ENGLISH_FUNCTION_WORDS or word in _HABIT_WORDS or word in _KOREAN_FUNCTION_STEMS:
         return ""
     if not is_hangul(word):
         return _english_stem(word) if word.isascii() and word.isalpha() else word

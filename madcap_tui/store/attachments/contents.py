@@ -23,7 +23,7 @@ from madcap_tui.store.attachments.sources import (
     UNREADABLE,
     LeftOut,
     Source,
-    some,
+    first_few,
     unreadable,
 )
 from madcap_tui.store.decoding import decoded
@@ -51,7 +51,7 @@ class OverLimitError(Exception):
     """The text is larger than the room that is left."""
 
 
-def read_content(source: Source, room: int, documents: DocumentReader) -> Content | LeftOut:
+def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> Content | LeftOut:
     origin = source.origin
     try:
         with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as stream:
@@ -59,7 +59,7 @@ def read_content(source: Source, room: int, documents: DocumentReader) -> Conten
             if kind := document_format(head, suffix_of(source.label)):
                 content = _document(source, kind, _whole(source, head, stream, MAX_DOCUMENT_BYTES), documents)
             else:
-                content = _text(source, head, stream, room)
+                content = _text(source, head, stream, bytes_left)
     except OSError as error:
         if source.named:
             raise unreadable(source.label, error) from error
@@ -78,14 +78,14 @@ def read_content(source: Source, room: int, documents: DocumentReader) -> Conten
     return replace(content, text=plain, language=language, notes=(*content.notes, "colour codes removed"))
 
 
-def _text(source: Source, head: bytes, stream: BinaryIO, room: int) -> Content | LeftOut:
+def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Content | LeftOut:
     """The head alone decides what is left out, so that a huge binary or generated file takes no room."""
     if (found := decoded(head)) is None:
         return _binary(source)
     if source.maybe_generated and looks_generated(source.label, found.text):
         return source.left_out(GENERATED, unread=False)
     is_notebook = may_be_notebook(found.text, suffix_of(source.label))
-    if (data := _whole(source, head, stream, MAX_DOCUMENT_BYTES if is_notebook else room)) is None:
+    if (data := _whole(source, head, stream, MAX_DOCUMENT_BYTES if is_notebook else bytes_left)) is None:
         raise OverLimitError
     if len(data) > len(head) and (found := decoded(data)) is None:
         return _binary(source)
@@ -119,22 +119,22 @@ def _document(source: Source, kind: str, data: bytes | None, documents: Document
     missing = ""
     if pages := [str(number) for number in document.scanned_pages]:
         missing = (
-            f"{counted(len(pages), 'page')} scanned or drawn, with no text to send ({some(pages, ', ')})"
+            f"{counted(len(pages), 'page')} scanned or drawn, with no text to send ({first_few(pages, ', ')})"
         )
     notes = (f"the text of the {kind}",)
     return Content(source.label, document.text, len(document.text.encode()), notes=notes, missing=missing)
 
 
-def _whole(source: Source, head: bytes, stream: BinaryIO, most_bytes: int) -> bytes | None:
+def _whole(source: Source, head: bytes, stream: BinaryIO, max_bytes: int) -> bytes | None:
     """None if there is more than the limit, past which a pipe is not read."""
-    if (source.size or 0) > most_bytes:
+    if (source.size or 0) > max_bytes:
         return None
     # In pieces: asking for all the room at once allocates it, for every small file.
     pieces, size = [head], len(head)
-    while size <= most_bytes and (piece := stream.read(_PIECE_BYTES)):
+    while size <= max_bytes and (piece := stream.read(_PIECE_BYTES)):
         pieces.append(piece)
         size += len(piece)
-    return b"".join(pieces) if size <= most_bytes else None
+    return b"".join(pieces) if size <= max_bytes else None
 
 
 def size_in_words(size: int) -> str:

@@ -28,7 +28,7 @@ class ExtractionError(Exception):
     """What is wrong, as it goes on from "PDF that"."""
 
 
-def pdf_text(data: bytes, most_bytes: int) -> tuple[str, list[int]]:
+def pdf_text(data: bytes, max_bytes: int) -> tuple[str, list[int]]:
     """The text, and the numbers of the pages that are only a picture."""
     import pypdfium2
 
@@ -53,7 +53,7 @@ def pdf_text(data: bytes, most_bytes: int) -> tuple[str, list[int]]:
         page.close()
         texts.append(text)
         size += len(text)
-        _check_size(size, most_bytes)
+        _check_size(size, max_bytes)
     pdf.close()
     if len(scanned) == len(texts) or not any(texts):
         raise ExtractionError("is scanned or blank, so it holds no text until it is put through OCR")
@@ -117,12 +117,12 @@ def _word_lines(blocks: Any) -> Iterator[str]:
             yield from (paragraph for row in rows for cell in row for paragraph in cell)
 
 
-def _check_size(size: int, most_bytes: int) -> None:
-    if size > most_bytes:
-        raise ExtractionError(f"holds more than the limit of {most_bytes // 10**6} MB of text")
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise ExtractionError(f"holds more than the limit of {max_bytes // 10**6} MB of text")
 
 
-def _watch_memory(most_memory: int) -> None:
+def _watch_memory(max_memory: int) -> None:
     """End the process once it has grown too much. Unlike a limit on address space, this works on macOS."""
     if sys.platform == "win32":
         return
@@ -132,10 +132,10 @@ def _watch_memory(most_memory: int) -> None:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     # The peak starts at that of the parent.
-    limit = peak() + most_memory
+    limit = peak() + max_memory
     while peak() < limit:
         time.sleep(0.02)
-    _reply({"fault": f"needs more than {most_memory // 10**6:,} MB of memory to read"})
+    _reply({"fault": f"needs more than {max_memory // 10**6:,} MB of memory to read"})
     os._exit(1)
 
 
@@ -144,14 +144,14 @@ def _reply(reply: dict[str, object]) -> None:
     sys.stdout.buffer.flush()
 
 
-def _serve(most_memory: int, most_bytes: int) -> None:
-    threading.Thread(target=_watch_memory, args=[most_memory], daemon=True).start()
+def _serve(max_memory: int, max_bytes: int) -> None:
+    threading.Thread(target=_watch_memory, args=[max_memory], daemon=True).start()
     while request := sys.stdin.buffer.readline():
         kind, length = json.loads(request)
         data = sys.stdin.buffer.read(length)
         try:
-            text, scanned = pdf_text(data, most_bytes) if kind == "PDF" else (word_text(data), [])
-            _check_size(len(text.encode()), most_bytes)
+            text, scanned = pdf_text(data, max_bytes) if kind == "PDF" else (word_text(data), [])
+            _check_size(len(text.encode()), max_bytes)
         except ExtractionError as error:
             _reply({"fault": str(error)})
         except ImportError as error:

@@ -41,12 +41,12 @@ class DocumentReader:
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
 
-    def read(self, kind: str, data: bytes, most_bytes: int) -> Document:
+    def read(self, kind: str, data: bytes, max_bytes: int) -> Document:
         if data.startswith(_COMPOUND_FILE):
             raise DocumentError(f"{kind} that is encrypted, or in the old .doc format")
         # -P keeps the worker's neighbours from being imported in place of a library.
         child = self._child = self._child or subprocess.Popen(
-            [sys.executable, "-P", _WORKER, str(MAX_MEMORY), str(most_bytes)],
+            [sys.executable, "-P", _WORKER, str(MAX_MEMORY), str(max_bytes)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

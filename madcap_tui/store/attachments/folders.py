@@ -19,13 +19,13 @@ from madcap_tui.core.text import printable
 _GENERATED = re.compile(r"\s*(\S+)(?:\s+\S+)*?\s+([-!]?)linguist-generated(=\S*)?(?!\S)")
 
 
-class _Rule(NamedTuple):
+class _GitPattern(NamedTuple):
     pattern: re.Pattern[str]
     applies: bool
     folders_only: bool
 
 
-_RuleFiles = tuple[tuple[list[_Rule], str], ...]
+_RuleFiles = tuple[tuple[list[_GitPattern], str], ...]
 """Files of rules, weakest first, each with the way from its own folder to the present one."""
 
 
@@ -51,17 +51,17 @@ class GitRules:
 
     def inside(self, subfolder: Path) -> Self:
         ignores, attributes = (
-            tuple((rules, f"{way}{subfolder.name}/") for rules, way in files)
+            tuple((rules, f"{prefix}{subfolder.name}/") for rules, prefix in files)
             for files in (self.ignores, self.attributes)
         )
         return type(self)(ignores, attributes)._with_files_of(subfolder)
 
     def ignore(self, name: str, *, is_folder: bool) -> bool:
-        return bool(_ruling(self.ignores, name, is_folder=is_folder))
+        return bool(_last_match(self.ignores, name, is_folder=is_folder))
 
     def generated(self, name: str) -> bool | None:
         """The file's `linguist-generated` attribute, or None where it is not given."""
-        return _ruling(self.attributes, name, is_folder=False)
+        return _last_match(self.attributes, name, is_folder=False)
 
     def _with_files_of(self, folder: Path) -> Self:
         ignores = _lines(_git_folder(folder) / "info" / "exclude") + _lines(folder / ".gitignore")
@@ -88,7 +88,7 @@ def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[FolderEntry]:
         path, is_folder = Path(child.path), child.is_dir(follow_symlinks=False)
         if rules.ignore(child.name, is_folder=is_folder):
             yield FolderEntry(path, "ignored")
-        elif exclusions and _ruling(exclusions, "/".join(path.parts[depth:]), is_folder=is_folder):
+        elif exclusions and _last_match(exclusions, "/".join(path.parts[depth:]), is_folder=is_folder):
             yield FolderEntry(path, "excluded")
         elif child.is_symlink() or (is_folder and _is_junction(child)):
             yield FolderEntry(path, "link")
@@ -111,22 +111,22 @@ def _exclusions(folder: Path, globs: Sequence[str]) -> _RuleFiles:
         if not (rule := _ignore_rules([re.sub(r"^\./", "/", line)])):
             raise UsageError(f"`--exclude {printable(glob)}` is no pattern. Write it as in .gitignore.")
         rules += rule
-    ways = ["", f"{folder.as_posix().lstrip('/')}/"]
+    prefixes = ["", f"{folder.as_posix().lstrip('/')}/"]
     with suppress(ValueError):  # On Windows, no way leads to another drive.
-        ways.append(f"{Path(os.path.relpath(folder)).as_posix()}/".removeprefix("./"))
-    return tuple((rules, way) for way in ways)
+        prefixes.append(f"{Path(os.path.relpath(folder)).as_posix()}/".removeprefix("./"))
+    return tuple((rules, prefix) for prefix in prefixes)
 
 
-def _ruling(files: _RuleFiles, name: str, *, is_folder: bool) -> bool | None:
-    for rules, way in reversed(files):
-        path = way + name
+def _last_match(files: _RuleFiles, name: str, *, is_folder: bool) -> bool | None:
+    for rules, prefix in reversed(files):
+        path = prefix + name
         for pattern, applies, folders_only in rules:
             if (is_folder or not folders_only) and pattern.fullmatch(path):
                 return applies
     return None
 
 
-def _file_of(rules: list[_Rule]) -> _RuleFiles:
+def _file_of(rules: list[_GitPattern]) -> _RuleFiles:
     return ((rules, ""),) if rules else ()
 
 
@@ -171,7 +171,7 @@ def _lines(file: Path) -> list[str]:
     return []
 
 
-def _ignore_rules(lines: list[str]) -> list[_Rule]:
+def _ignore_rules(lines: list[str]) -> list[_GitPattern]:
     """Last line first, as the last match decides. Like git, this passes over a malformed one."""
     rules = []
     for line in reversed(lines):
@@ -184,11 +184,11 @@ def _ignore_rules(lines: list[str]) -> list[_Rule]:
         with suppress(ValueError, re.error):
             regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(glob)
             if regex:
-                rules.append(_Rule(re.compile(regex), bool(ignores), folders_only=line.endswith("/")))
+                rules.append(_GitPattern(re.compile(regex), bool(ignores), folders_only=line.endswith("/")))
     return rules
 
 
-def _generated_rules(lines: list[str]) -> list[_Rule]:
+def _generated_rules(lines: list[str]) -> list[_GitPattern]:
     return [
         rule._replace(applies=not found[2] and found[3] != "=false")
         for found in map(_GENERATED.match, reversed(lines))

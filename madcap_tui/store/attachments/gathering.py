@@ -17,13 +17,13 @@ from madcap_tui.store.attachments.contents import (
     size_in_words,
 )
 from madcap_tui.store.attachments.documents import DocumentReader
-from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, some
+from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, first_few
 
 _EMPTY_PIPE = LeftOut("stdin", EMPTY)
 _EMPTY_PIPE_LINE = ReceiptLine(
     name="stdin", outcome="left out", detail="the pipe was empty, so it attached nothing", tell_seats=True
 )
-_MOST_LINES_FOR_A_REASON = 3
+_MAX_LINES_PER_REASON = 3
 
 
 def gather(
@@ -47,8 +47,8 @@ def gather(
     if not exhibits and (paths or items not in ([], [_EMPTY_PIPE])):
         reasons = [f"{line.name}: {line.detail}" for line in receipt]
         raise UsageError(
-            f"Nothing attached can be sent ({some(reasons, '; ')}). Attach text, a notebook, or a PDF or "
-            ".docx that holds text. A lock file or a generated file is sent if you name it."
+            f"Nothing attached can be sent ({first_few(reasons, '; ')}). Attach text, a notebook, or a "
+            "PDF or .docx that holds text. A lock file or a generated file is sent if you name it."
         )
     return Attachments(exhibits=tuple(exhibits), receipt=tuple(receipt))
 
@@ -59,16 +59,16 @@ def is_only_an_empty_pipe(attachments: Attachments) -> bool:
 
 def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
     items: list[Content | LeftOut] = []
-    room = MAX_BYTES
+    bytes_left = MAX_BYTES
     with closing(DocumentReader()) as documents:
         for index, source in enumerate(sources):
             try:
-                item = read_content(source, room, documents) if isinstance(source, Source) else source
+                item = read_content(source, bytes_left, documents) if isinstance(source, Source) else source
             except OverLimitError:
                 raise _too_large([*items, *sources[index:]], sources[index]) from None
             items.append(item)
-            room -= item.size if isinstance(item, Content) else 0
-            if room < 0:
+            bytes_left -= item.size if isinstance(item, Content) else 0
+            if bytes_left < 0:
                 raise _too_large(items, source)
     return items
 
@@ -79,12 +79,12 @@ def _grouped(items: list[Content | LeftOut]) -> Iterator[Content | LeftOut]:
     for item in items:
         if isinstance(item, LeftOut) and item.folder and not item.unread:
             groups[item.folder, item.reason].append(item.label.removeprefix(item.folder))
-    large = {key: names for key, names in groups.items() if len(names) > _MOST_LINES_FOR_A_REASON}
+    large = {key: names for key, names in groups.items() if len(names) > _MAX_LINES_PER_REASON}
     for item in items:
         if isinstance(item, Content) or item.unread or (item.folder, item.reason) not in large:
             yield item
     for (folder, reason), names in large.items():
-        yield LeftOut(folder, f"{len(names):,} files ({reason}): {some(names, ', ')}", folder)
+        yield LeftOut(folder, f"{len(names):,} files ({reason}): {first_few(names, ', ')}", folder)
 
 
 def _left_out(item: LeftOut) -> ReceiptLine:
@@ -106,7 +106,7 @@ def _sent(content: Content, known_secrets: Sequence[str]) -> tuple[Exhibit, list
     if safe.count:
         facts = [f"{counted(safe.count, 'secret')} masked", lines]
     if safe.changed_lines:
-        where = some([str(number) for number in safe.changed_lines], ", ")
+        where = first_few([str(number) for number in safe.changed_lines], ", ")
         changed = counted(len(safe.changed_lines), "line")
         facts.append(f"{MASK} hides text on {changed} that the diff changes (at {where})")
     receipt = [
@@ -141,6 +141,6 @@ def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftO
             else counted(total, "byte")
         )
     return UsageError(
-        f"The attachments come to {amount} ({some(parts, ', ')}), and the limit is "
+        f"The attachments come to {amount} ({first_few(parts, ', ')}), and the limit is "
         f"{size_in_words(MAX_BYTES)} of text. Attach only what matters, with `tail`, `grep` or --exclude."
     )

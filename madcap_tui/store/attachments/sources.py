@@ -104,17 +104,20 @@ def _sources_in(
 ) -> Iterator[tuple[object, Source | LeftOut]]:
     prefix = "" if folder_label == "." else folder_label.rstrip("/") + "/"
     shown, depth, is_empty = prefix or "./", len(folder.parts), True
-    passed_over: dict[str, list[str]] = {"ignored by git": [], "excluded": []}
+    skipped: dict[str, list[str]] = {"ignored by git": [], "excluded": []}
     for entry in walk(folder, exclude):
         is_empty = False
         name = _shown("/".join(entry.path.parts[depth:]))
         if entry.kind in ("ignored", "excluded"):
-            passed_over["excluded" if entry.kind == "excluded" else "ignored by git"].append(name)
+            skipped["excluded" if entry.kind == "excluded" else "ignored by git"].append(name)
         else:
             yield entry.path, _source_of(entry, prefix + name, shown)
-    for reason, names in passed_over.items():
+    for reason, names in skipped.items():
         if names:
-            yield (folder, reason), LeftOut(shown, f"{len(names):,} {reason}: {some(names, ', ')}", shown)
+            yield (
+                (folder, reason),
+                LeftOut(shown, f"{len(names):,} {reason}: {first_few(names, ', ')}", shown),
+            )
     if is_empty:
         yield folder, LeftOut(shown, EMPTY)
 
@@ -164,6 +167,6 @@ def unreadable(name: str, error: OSError) -> UsageError:
     return UsageError(f"{name} cannot be read: {error.strerror}. Check the path and its permissions.")
 
 
-def some(names: Sequence[str], separator: str) -> str:
+def first_few(names: Sequence[str], separator: str) -> str:
     rest = len(names) - _NAMES_LISTED
     return separator.join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from madcap_tui.core.errors import MadcapError, UsageError
-from madcap_tui.store.home import draft_of, is_absent, put_in_place, write_draft, writing
-from madcap_tui.store.locks import WAIT_SECONDS, changing
+from madcap_tui.store.home import commit_temp, is_absent, temp_path, write_temp, writing
+from madcap_tui.store.locks import WAIT_SECONDS, locked
 
 APPLICATION_ID = int.from_bytes(b"MCAP")
 
@@ -47,10 +47,10 @@ MIGRATIONS = [
 ]
 
 _SMALLEST_PAGE = 512
-_AS_IT_STANDS = "immutable=1"
+_IMMUTABLE = "immutable=1"
 # A live run tries again with each event, and a full wait for each would freeze it.
 _SECONDS_ONCE_LOCKED = 0.05
-_NO_ROOM_TO_WRITE = (
+_WRITE_ERRORS = (
     sqlite3.SQLITE_READONLY,
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_IOERR,
@@ -66,7 +66,7 @@ class Database:
         self._found_locked = False
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        with self._explained():
+        with self._friendly_errors():
             if self._is_gone():
                 return []
             try:
@@ -75,15 +75,15 @@ class Database:
                 # Even a reader makes files beside a WAL database, which a full or read-only disk refuses.
                 # With no log waiting to be applied, the file is whole and can be read as it stands.
                 log = self._beside("-wal")
-                if _code(error) not in _NO_ROOM_TO_WRITE or (log.exists() and log.stat().st_size):
+                if _code(error) not in _WRITE_ERRORS or (log.exists() and log.stat().st_size):
                     raise
-                with closing(self._open(_AS_IT_STANDS)) as db:
+                with closing(self._open(_IMMUTABLE)) as db:
                     return db.execute(sql, values).fetchall()
             return db.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._explained(), writing(self.path):
+        with self._friendly_errors(), writing(self.path):
             if self._is_gone():
                 self._create()
             with self._connect() as db:
@@ -126,10 +126,10 @@ class Database:
                 raise self._damaged("it is some other database")
             if _version(db) > len(MIGRATIONS):
                 raise UsageError(f"{self.path} was written by a newer MADCAP. Upgrade MADCAP to use it.")
-            if how == _AS_IT_STANDS:
+            if how == _IMMUTABLE:
                 _add_missing_tables_in_memory(db)
             elif _version(db) < len(MIGRATIONS):
-                with changing(self.path):
+                with locked(self.path):
                     _migrate(db)
             # With WAL, NORMAL survives a killed process and spares the screen a sync on every event.
             db.executescript(
@@ -142,18 +142,18 @@ class Database:
 
     def _create(self) -> None:
         """It appears whole or not at all, so that a file with less in it is known to be damaged."""
-        with changing(self.path):
+        with locked(self.path):
             if not is_absent(self.path):
                 return
-            write_draft(self.path, "")
-            with closing(sqlite3.connect(draft_of(self.path))) as db:
+            write_temp(self.path, "")
+            with closing(sqlite3.connect(temp_path(self.path))) as db:
                 db.executescript(f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {APPLICATION_ID}")
                 _migrate(db)
                 db.execute("PRAGMA journal_mode = WAL")
             # What a database that was moved aside left behind would be applied to this one.
             for suffix in ("-wal", "-shm"):
                 self._beside(suffix).unlink(missing_ok=True)
-            put_in_place(self.path)
+            commit_temp(self.path)
 
     def _beside(self, suffix: str) -> Path:
         return Path(f"{self.path.resolve()}{suffix}")
@@ -165,7 +165,7 @@ class Database:
         )
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _friendly_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.IntegrityError:
@@ -178,7 +178,7 @@ class Database:
             if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 self._found_locked = True
                 raise MadcapError(f"Another process keeps {self.path} locked. Try again.") from None
-            if _code(error) in _NO_ROOM_TO_WRITE:
+            if _code(error) in _WRITE_ERRORS:
                 raise MadcapError(
                     f"Cannot use {self.path}: {error}. Check its permissions and the free space."
                 ) from None

@@ -48,14 +48,14 @@ class Recorder:
             with suppress(MadcapError):
                 self._store(self._state)
         else:
-            with self._history.claims.on(self._state.id):
+            with self._history.locks.hold(self._state.id):
                 self._store(self._state)
 
     def catch_up(self) -> bool:
         """Try again to store what waits, and say whether all is stored now."""
         with suppress(MadcapError):
             if self._waiting:
-                with self._history.claims.on(self._state.id, wait_seconds=0):
+                with self._history.locks.hold(self._state.id, wait_seconds=0):
                     self._store(self._state)
         return not self._waiting
 
@@ -71,7 +71,7 @@ class Recorder:
     def playing(self, seated: events.Seated) -> Iterator[None]:
         """A run starts only if it can be stored. Once its calls are being paid for, it goes on regardless."""
         state = self._state
-        with self._history.claims.on(state.id):
+        with self._history.locks.hold(state.id):
             self._store(replace(state, seatings=[seated], status="running"), seated)
             self._playing = True
             try:

@@ -23,14 +23,14 @@ from madcap_tui.core.text import encodable
 from madcap_tui.store.history.cuts import Cut, cut_out, put_back, stored_once
 from madcap_tui.store.history.database import Database
 from madcap_tui.store.history.event_format import NewerEventError, decoded, encoded
-from madcap_tui.store.locks import Claims
+from madcap_tui.store.locks import RunLocks
 
 T = TypeVar("T")
 Annotation = Literal["figures", "taught"]
 """Something worked out from a run's events, to be read later for many runs at once."""
 
-_MOST_WORDS = 50
-_MOST_ROWS = 2**63 - 1
+_MAX_WORDS = 50
+_MAX_ROWS = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Listing:
 class History:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "history.db"
-        self.claims = Claims(folder / "running")
+        self.locks = RunLocks(folder / "running")
         self._db = Database(self.path)
 
     def append(
@@ -81,10 +81,10 @@ class History:
             with suppress(MadcapError):
                 self._db.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
-    def annotations(self, name: Annotation, shape: type[T], most: int) -> list[tuple[str, T]]:
+    def annotations(self, name: Annotation, shape: type[T], limit: int) -> list[tuple[str, T]]:
         """The newest, oldest first, each with its run's cast."""
         rows = self._db.rows(
-            f"SELECT id, seats, {name} FROM runs WHERE {name} IS NOT NULL ORDER BY number DESC LIMIT ?", most
+            f"SELECT id, seats, {name} FROM runs WHERE {name} IS NOT NULL ORDER BY number DESC LIMIT ?", limit
         )
         found, reader = [], TypeAdapter(shape)
         for run, seats, value in reversed(rows):
@@ -102,7 +102,7 @@ class History:
             if not (isinstance(started, events.RunStarted) and isinstance(rest[0], events.Seated)):
                 raise ValueError
             state = RunState.fold(started, rest)
-        if state.status == "running" and not self.claims.is_held(run):
+        if state.status == "running" and not self.locks.is_held(run):
             state.apply(events.RunEnded(status="stopped", seconds=0))
         return state
 
@@ -153,17 +153,17 @@ class History:
     def search(self, query: str = "", limit: int | None = None) -> list[Listing]:
         """The runs that hold every word of `query`, also inside longer words, newest first."""
         words = list(dict.fromkeys(_folded(encodable(query)).split()))
-        if len(words) > _MOST_WORDS:
-            raise UsageError(f"A search takes at most {_MOST_WORDS} words. Give fewer.")
+        if len(words) > _MAX_WORDS:
+            raise UsageError(f"A search takes at most {_MAX_WORDS} words. Give fewer.")
         rows = self._db.rows(
             "SELECT id, started, mode, status, confidence, rating, question FROM runs "
             f"WHERE trial IS NULL {'AND instr(searchable, ?) ' * len(words)}ORDER BY number DESC LIMIT ?",
             *words,
-            min(limit or _MOST_ROWS, _MOST_ROWS),
+            min(limit or _MAX_ROWS, _MAX_ROWS),
         )
         return [self._listing(*row) for row in rows]
 
-    def record(self, confidence: Confidence) -> tuple[int, int]:
+    def track_record(self, confidence: Confidence) -> tuple[int, int]:
         """How many verdicts with this label were rated right, of how many rated."""
         rows = self._db.rows(
             "SELECT rating FROM runs WHERE confidence = ? AND rating IS NOT NULL AND trial IS NULL",
@@ -208,7 +208,7 @@ class History:
         return [run for (run,) in self._db.rows(f"SELECT id FROM runs WHERE {where}", *values)]
 
     def _listing(self, run: str, started: str, mode: str, status: RunStatus, *rest: Any) -> Listing:
-        if status == "running" and not self.claims.is_held(run):
+        if status == "running" and not self.locks.is_held(run):
             # It was killed, unless it ended just now.
             now = self._db.rows("SELECT status FROM runs WHERE id = ? AND status != 'running'", run)
             status = now[0][0] if now else "stopped"

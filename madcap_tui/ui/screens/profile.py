@@ -14,7 +14,7 @@ from madcap_tui.core.domain import NoteStatus
 from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.engine.prompts import weaknesses
 from madcap_tui.engine.sections import bulleted
-from madcap_tui.profile.note import LESSONS, PRECEDENTS, Mark, Notes, ProfileNote
+from madcap_tui.profile.note import LESSONS, PRECEDENTS, NoteMark, Notes, ProfileNote
 from madcap_tui.profile.rules import about, for_the_critic, status
 from madcap_tui.report.result import readable
 from madcap_tui.service.service import Service
@@ -212,7 +212,7 @@ class ProfileScreen(Screen[None]):
         self._toggle("muted")
 
     @flow
-    async def _toggle(self, mark: Mark) -> None:
+    async def _toggle(self, mark: NoteMark) -> None:
         if note := self._selected:
             self._curator.mark(note.id, mark, on=note.mark != mark)
             self._reload()

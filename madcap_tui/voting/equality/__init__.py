@@ -10,13 +10,13 @@ from madcap_tui.voting.equality.comparing import (
     gives_another_figure,
     same_answer,
 )
-from madcap_tui.voting.equality.parsing import form_of
+from madcap_tui.voting.equality.parsing import parse_answer
 
 __all__ = [
     "adds_to",
     "certainly_differ",
     "differ_only_in_words",
-    "form_of",
     "gives_another_figure",
+    "parse_answer",
     "same_answer",
 ]

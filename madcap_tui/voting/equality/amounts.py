@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from madcap_tui.parsing.words.units import UNITS, Scale
 
-Measure = tuple[Fraction, str]
+_Size = tuple[Fraction, str]
 """A size and its dimension."""
 
 _SMALL = {"n": 1e-9, "μ": 1e-6, "m": 1e-3}
@@ -106,11 +106,11 @@ class Amount(NamedTuple):
         return {self.value}
 
     @property
-    def _measures(self) -> list[Measure]:
+    def _measures(self) -> list[_Size]:
         # "m" is also minutes, and "GB" is often meant as GiB.
         scales = UNITS["m"] if self.unit == "m" else scales_of(self.unit)
         return [_measure(value, scale) for value in self._readings for scale in scales]
 
 
-def _measure(value: Fraction, scale: Scale) -> Measure:
+def _measure(value: Fraction, scale: Scale) -> _Size:
     return value * Fraction(str(scale.factor)), scale.dimension

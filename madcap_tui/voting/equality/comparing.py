@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from madcap_tui.voting.equality.amounts import Amount
-from madcap_tui.voting.equality.parsing import ParsedAnswer, form_of
+from madcap_tui.voting.equality.parsing import ParsedAnswer, parse_answer
 from madcap_tui.voting.equality.tokens import Token, is_figure
 
 # What follows one of these may be only a reason, and two reasons can back one answer.
@@ -27,13 +27,13 @@ _APPROXIMATELY = frozenset({"about", "approximately", "around", "roughly"})
 
 
 def same_answer(one: str, other: str) -> bool:
-    first, second = form_of(one), form_of(other)
-    return first.key == second.key or _leaves_unsaid(first, second) or _leaves_unsaid(second, first)
+    first, second = parse_answer(one), parse_answer(other)
+    return first.key == second.key or _abbreviates(first, second) or _abbreviates(second, first)
 
 
 def certainly_differ(one: str, other: str) -> bool:
     """Whether no model's word should make them one answer."""
-    first, second = form_of(one), form_of(other)
+    first, second = parse_answer(one), parse_answer(other)
     if same_answer(one, other):
         return False
     if first.literal and second.literal:
@@ -49,7 +49,7 @@ def certainly_differ(one: str, other: str) -> bool:
 
 def gives_another_figure(sentence: str, answer: str) -> bool:
     """Whether the answer is an amount, and the only figure in the sentence is certainly another."""
-    amount, tokens = form_of(answer).amount, form_of(sentence).tokens
+    amount, tokens = parse_answer(answer).amount, parse_answer(sentence).tokens
     match [token for token in tokens if is_figure(token)]:
         case [Amount() as figure] if amount and _in_first_clause(tokens, tokens.index(figure)):
             return figure.differs_from(amount)
@@ -58,7 +58,7 @@ def gives_another_figure(sentence: str, answer: str) -> bool:
 
 def adds_to(longer: str, shorter: str) -> bool:
     """Whether one answer holds the other and says more, which may be a condition."""
-    first, second = form_of(longer), form_of(shorter)
+    first, second = parse_answer(longer), parse_answer(shorter)
     if second.choice and not second.rest and first.choice == second.choice:
         return bool(first.rest)
     whole, part = _words(first.tokens), _words(second.tokens)
@@ -68,23 +68,23 @@ def adds_to(longer: str, shorter: str) -> bool:
 def differ_only_in_words(one: str, other: str) -> bool:
     """Whether they have the same choice, figures, signs and negations, and neither adds to the other."""
 
-    def besides_words(form: ParsedAnswer) -> list[object]:
+    def besides_words(parsed: ParsedAnswer) -> list[object]:
         marks = (
             token
-            for token, word in zip(form.tokens, _lowered(form.tokens), strict=True)
+            for token, word in zip(parsed.tokens, _lowered(parsed.tokens), strict=True)
             if word in _NEGATIONS or not (isinstance(token, str) and (token.isalpha() or token in ",.-"))
         )
-        return [form.choice, form.literal, *marks]
+        return [parsed.choice, parsed.literal, *marks]
 
     return (
-        bool(form_of(one).tokens)
-        and besides_words(form_of(one)) == besides_words(form_of(other))
+        bool(parse_answer(one).tokens)
+        and besides_words(parse_answer(one)) == besides_words(parse_answer(other))
         and one.casefold() != other.casefold()
         and not (adds_to(one, other) or adds_to(other, one))
     )
 
 
-def _leaves_unsaid(short: ParsedAnswer, long: ParsedAnswer) -> bool:
+def _abbreviates(short: ParsedAnswer, long: ParsedAnswer) -> bool:
     return short.key in long.shorter or ("text", short.text) in long.shorter
 
 

@@ -9,7 +9,7 @@ from datetime import date, time
 from functools import lru_cache
 
 from madcap_tui.voting.equality.amounts import Amount, scales_of
-from madcap_tui.voting.equality.moments import moment_in
+from madcap_tui.voting.equality.dates import parse_date_or_time
 from madcap_tui.voting.equality.notation import without_notation
 from madcap_tui.voting.equality.tokens import Token, tokens_in
 
@@ -69,7 +69,7 @@ class ParsedAnswer:
 
 
 @lru_cache(maxsize=2048)
-def form_of(answer: str) -> ParsedAnswer:
+def parse_answer(answer: str) -> ParsedAnswer:
     text = unicodedata.normalize("NFC", answer.strip())
     if len(text) > _LONGEST:
         return ParsedAnswer(text, text)
@@ -117,26 +117,28 @@ def _value_of(text: str) -> tuple[object] | None:
 
 def _plain(text: str) -> ParsedAnswer:
     plain = without_notation(text)
-    form = ParsedAnswer(text, _words(text), tokens_in(plain))
+    parsed = ParsedAnswer(text, _words(text), tokens_in(plain))
     if found := _YES_OR_NO.fullmatch(plain):
         choice = _POLAR.get(found[1].casefold(), "")
         # A bare "true" may be JSON, where Python has True.
-        key: object = form.key if plain in ("true", "false") else (choice, _words(found[2] or ""))
-        return replace(form, key=key, choice=choice, rest=found[2] or "")
+        key: object = parsed.key if plain in ("true", "false") else (choice, _words(found[2] or ""))
+        return replace(parsed, key=key, choice=choice, rest=found[2] or "")
     if found := _OPTION.fullmatch(plain):
         # A bare "b" may be a variable or a unit.
-        key = form.key if len(plain) == 1 and plain.islower() else (found[1].upper(), _words(found[2] or ""))
-        return replace(form, key=key, choice=found[1].upper(), rest=found[2] or "")
-    if moment := moment_in(plain):
-        return replace(form, key=moment, moment=moment)
-    if amount := _lone_amount(form.tokens):
-        return replace(form, key=amount.key, amount=amount, shorter=_without_unit(amount, plain))
-    if (named := _VARIABLE.fullmatch(plain)) and (value := form_of(named[1])).amount:
+        key = (
+            parsed.key if len(plain) == 1 and plain.islower() else (found[1].upper(), _words(found[2] or ""))
+        )
+        return replace(parsed, key=key, choice=found[1].upper(), rest=found[2] or "")
+    if moment := parse_date_or_time(plain):
+        return replace(parsed, key=moment, moment=moment)
+    if amount := _lone_amount(parsed.tokens):
+        return replace(parsed, key=amount.key, amount=amount, shorter=_without_unit(amount, plain))
+    if (named := _VARIABLE.fullmatch(plain)) and (value := parse_answer(named[1])).amount:
         shorter = value.shorter | {value.key}
-        return replace(form, key=(plain[0], "=", value.key), shorter=shorter)
+        return replace(parsed, key=(plain[0], "=", value.key), shorter=shorter)
     if _FORMULA.fullmatch(plain) and re.search(r"[π√+\-*/^=<>(]", plain) and re.search(r"\w", plain):
-        return replace(form, key=("formula", _SPACE_IN_FORMULA.sub("", plain)))
-    return form
+        return replace(parsed, key=("formula", _SPACE_IN_FORMULA.sub("", plain)))
+    return parsed
 
 
 def _lone_amount(tokens: tuple[Token, ...]) -> Amount | None:

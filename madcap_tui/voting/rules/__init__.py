@@ -13,8 +13,8 @@ from madcap_tui.voting.rules.panel import Panel
 from madcap_tui.voting.rules.rule import Rule
 from madcap_tui.voting.rules.scored import Median, Trust
 from madcap_tui.voting.rules.tallying import tally
-from madcap_tui.voting.rules.track_record import Rating, TrackRecord
-from madcap_tui.voting.rules.votes import Scores, Vote, Votes
+from madcap_tui.voting.rules.track_record import RatedVote, TrackRecord
+from madcap_tui.voting.rules.votes import PeerScores, Vote, Votes
 from madcap_tui.voting.rules.weighted import Calibrated, Majority, Quorum, StatedConfidence
 
 RULES: Mapping[str, type[Rule]] = {
@@ -24,9 +24,9 @@ RULES: Mapping[str, type[Rule]] = {
 __all__ = [
     "RULES",
     "Panel",
-    "Rating",
+    "PeerScores",
+    "RatedVote",
     "Rule",
-    "Scores",
     "TrackRecord",
     "Vote",
     "Votes",

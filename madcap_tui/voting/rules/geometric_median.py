@@ -4,20 +4,20 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-Point: TypeAlias = tuple[float, ...]
+Vector: TypeAlias = tuple[float, ...]
 
 _MAX_STEPS = 500
 _TOLERANCE = 1e-10
 
 
-def geometric_median(weighted: Iterable[tuple[Sequence[float], float]]) -> Point:
+def geometric_median(weighted: Iterable[tuple[Sequence[float], float]]) -> Vector:
     """Of points with positive weights, by Weiszfeld's iteration."""
-    points: dict[Point, float] = {}
+    points: dict[Vector, float] = {}
     for point, weight in sorted((tuple(point), weight) for point, weight in weighted):
         points[point] = points.get(point, 0.0) + weight
     # The iteration only creeps towards a median that is one of the points.
     for point, weight in points.items():
-        if _pull(point, points) < weight - _TOLERANCE:
+        if _net_force(point, points) < weight - _TOLERANCE:
             return point
     median = _mean(points)
     for _ in range(_MAX_STEPS):
@@ -27,13 +27,13 @@ def geometric_median(weighted: Iterable[tuple[Sequence[float], float]]) -> Point
     return median
 
 
-def _pull(origin: Point, points: Mapping[Point, float]) -> float:
+def _net_force(origin: Vector, points: Mapping[Vector, float]) -> float:
     """The net force on the origin, if every other point draws it with its own weight."""
     forces = _by_nearness(origin, points)
     return math.dist(origin, _mean(forces)) * sum(forces.values()) if forces else 0.0
 
 
-def _by_nearness(origin: Point, points: Mapping[Point, float]) -> dict[Point, float]:
+def _by_nearness(origin: Vector, points: Mapping[Vector, float]) -> dict[Vector, float]:
     return {
         point: weight / max(math.dist(origin, point), _TOLERANCE)
         for point, weight in points.items()
@@ -41,7 +41,7 @@ def _by_nearness(origin: Point, points: Mapping[Point, float]) -> dict[Point, fl
     }
 
 
-def _mean(points: Mapping[Point, float]) -> Point:
+def _mean(points: Mapping[Vector, float]) -> Vector:
     total = sum(points.values())
     return tuple(
         sum(value * weight for value, weight in zip(axis, points.values(), strict=True)) / total

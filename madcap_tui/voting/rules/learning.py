@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from madcap_tui.voting.rules.panel import Panel
-from madcap_tui.voting.rules.track_record import Curve, Rating, Standing, TrackRecord
+from madcap_tui.voting.rules.track_record import Curve, MemberRecord, RatedVote, TrackRecord
 
-MEMORY = 5000
+MAX_RATINGS = 5000
 """How many of the latest ratings are read, which bounds the wait before a vote."""
 
 
-def learn(panel: Panel, ratings: Sequence[Rating] = ()) -> TrackRecord:
+def learn(panel: Panel, ratings: Sequence[RatedVote] = ()) -> TrackRecord:
     """Ratings come oldest first. What members outside this panel said is ignored."""
     relevant = [rating for rating in ratings if not rating.votes.keys().isdisjoint(panel.members)]
     if not relevant:
-        standings = {member: Standing(share) for member, share in panel.family_shares().items()}
+        standings = {member: MemberRecord(share) for member, share in panel.family_shares().items()}
         return TrackRecord(panel, standings, Curve(), ratings=0)
 
     # numpy is slow to import, and a vote with no record has no use for it.
     from madcap_tui.voting.rules.fitting import fit
 
-    return fit(panel, relevant[-MEMORY:])
+    return fit(panel, relevant[-MAX_RATINGS:])

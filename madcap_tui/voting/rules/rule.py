@@ -7,13 +7,13 @@ from typing import ClassVar, NamedTuple
 from madcap_tui.core.choices import RuleName
 from madcap_tui.core.panels import DEFAULT_THRESHOLD
 from madcap_tui.voting.rules.track_record import TrackRecord
-from madcap_tui.voting.rules.votes import Scores, Vote, Votes, clusters_of
+from madcap_tui.voting.rules.votes import PeerScores, Vote, Votes, clusters_of
 
 DIGITS = 9
 """Shares are rounded to this many, so that equal sums of floats tie."""
 
 # Answers that no member is likely to have given, and that pull a median as far as it can go.
-_OUTLANDISH = ("-1e308", "1e308")
+_EXTREME_ANSWERS = ("-1e308", "1e308")
 
 
 class Count(NamedTuple):
@@ -74,7 +74,7 @@ class Rule:
         """Whether the members should now score one another's proposals."""
         return False
 
-    def count(self, votes: Votes, scores: Scores | None = None) -> Count:
+    def count(self, votes: Votes, scores: PeerScores | None = None) -> Count:
         return self._add_up(votes, self.weights)
 
     def probability(self, count: Count) -> float | None:
@@ -88,7 +88,7 @@ class Rule:
         # Weights add up, so they can do no more than all back one answer.
         return not unheard or all(
             self.count({**votes, **dict.fromkeys(unheard, vote)}).result == result
-            for vote in boldest_votes(votes)
+            for vote in extreme_votes(votes)
         )
 
     def _add_up(self, votes: Votes, weights: Mapping[str, float]) -> Count:
@@ -110,6 +110,6 @@ class Rule:
         return {answer: ranks[answer][0] for answer in sorted(ranks, key=ranks.__getitem__, reverse=True)}
 
 
-def boldest_votes(votes: Votes) -> Iterator[Vote]:
+def extreme_votes(votes: Votes) -> Iterator[Vote]:
     """The most that a further member could do for each answer, given or not."""
-    return (Vote(answer, 1.0) for answer in (*clusters_of(votes), *_OUTLANDISH))
+    return (Vote(answer, 1.0) for answer in (*clusters_of(votes), *_EXTREME_ANSWERS))

@@ -7,14 +7,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from madcap_tui.voting.rules.track_record import Rating
+from madcap_tui.voting.rules.track_record import RatedVote
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 HALF_LIFE = 2000
 """In ratings."""
-FALL_EVIDENCE = 9.0
+DROP_THRESHOLD = 9.0
 """The log-likelihood ratio at which a fall in a member's hit rate is believed: about 8,000 to 1."""
 
 _SILENT = -1
@@ -50,7 +50,7 @@ class Samples:
         return self.rated | (self.answered & self.confirmed[:, None])
 
 
-def gather(members: Sequence[str], ratings: Sequence[Rating]) -> Samples:
+def to_samples(members: Sequence[str], ratings: Sequence[RatedVote]) -> Samples:
     answers, stated = [], []
     for rating in ratings:
         numbers = {None: _SILENT, rating.answer: _RATED}
@@ -58,21 +58,21 @@ def gather(members: Sequence[str], ratings: Sequence[Rating]) -> Samples:
             answer, confidence = rating.votes.get(member, (None, None))
             answers.append(numbers.setdefault(answer, len(numbers) - 1))
             stated.append(1.0 if confidence is None else confidence)
-    evidence = Samples(
+    samples = Samples(
         answers=np.reshape(answers, (-1, len(members))),
         stated=np.reshape(stated, (-1, len(members))),
         confirmed=np.array([rating.right for rating in ratings]),
         recency=0.5 ** (np.arange(len(ratings))[::-1] / HALF_LIFE),
     )
     # Fading alone would let a long good record shelter a member that has turned.
-    for column, (judged, right) in enumerate(zip(evidence.judged.T, evidence.right.T, strict=True)):
+    for column, (judged, right) in enumerate(zip(samples.judged.T, samples.right.T, strict=True)):
         rows = np.flatnonzero(judged)
-        if start := _latest_fall(right[rows]):
-            evidence.answers[: rows[start], column] = _SILENT
-    return evidence
+        if start := _latest_drop(right[rows]):
+            samples.answers[: rows[start], column] = _SILENT
+    return samples
 
 
-def _latest_fall(hits: Flags) -> int:
+def _latest_drop(hits: Flags) -> int:
     """Where the hit rate last fell, or 0. A rise is left to fading, or a lucky streak would buy trust."""
     if len(hits) < 2:
         return 0
@@ -84,10 +84,10 @@ def _latest_fall(hits: Flags) -> int:
         - _log_likelihood(total, np.array(len(hits)))
     )
     gain[before / sizes <= hits.mean()] = 0
-    if gain.max() < FALL_EVIDENCE:
+    if gain.max() < DROP_THRESHOLD:
         return 0
     start = int(gain.argmax()) + 1
-    return start + _latest_fall(hits[start:])
+    return start + _latest_drop(hits[start:])
 
 
 def _log_likelihood(hits: NDArray[np.int64], tries: NDArray[np.int64]) -> Floats:

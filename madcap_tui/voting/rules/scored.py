@@ -6,7 +6,7 @@ from statistics import fmean
 
 from madcap_tui.voting.rules.geometric_median import geometric_median
 from madcap_tui.voting.rules.rule import Count, Rule
-from madcap_tui.voting.rules.votes import Scores, Votes, answers_of, as_number, clusters_of
+from madcap_tui.voting.rules.votes import PeerScores, Votes, answers_of, as_number, clusters_of
 
 # Coarser than the error of the geometric median, so that equal proposals tie.
 _SCORE_DIGITS = 6
@@ -32,7 +32,7 @@ class Median(Rule):
             2 * numbers.count(number) > len(self.panel) for number in numbers
         )
 
-    def count(self, votes: Votes, scores: Scores | None = None) -> Count:
+    def count(self, votes: Votes, scores: PeerScores | None = None) -> Count:
         shares = self._shares(votes, self.weights)
         if numbers := self._numbers(votes):
             middle = {numbers[(len(numbers) - 1) // 2], numbers[len(numbers) // 2]}
@@ -85,7 +85,7 @@ class Trust(Rule):
     def settled(self, votes: Votes) -> bool:
         return len(votes) == len(self.panel) or self._core_agrees(votes)
 
-    def count(self, votes: Votes, scores: Scores | None = None) -> Count:
+    def count(self, votes: Votes, scores: PeerScores | None = None) -> Count:
         if self._core_agrees(votes):
             weights = {member: trust * (member in self.core) for member, trust in self.weights.items()}
             return self._add_up(votes, weights)
@@ -101,7 +101,7 @@ class Trust(Rule):
         return any(set(self.core) <= set(backers) for backers in clusters_of(votes).values())
 
 
-def _qualities(votes: Votes, scores: Scores, scorers: Mapping[str, float]) -> dict[str, float]:
+def _qualities(votes: Votes, scores: PeerScores, scorers: Mapping[str, float]) -> dict[str, float]:
     """By author, the geometric median of a proposal's marks, averaged over the criteria.
 
     A member's vote stands in for marks that it did not give, and for any of its own proposal: full for

@@ -2,11 +2,11 @@
 
 from madcap_tui.core.panels import Cluster, Tally
 from madcap_tui.voting.rules.labels import label
-from madcap_tui.voting.rules.rule import Count, Rule, boldest_votes
-from madcap_tui.voting.rules.votes import Scores, Votes, answers_of
+from madcap_tui.voting.rules.rule import Count, Rule, extreme_votes
+from madcap_tui.voting.rules.votes import PeerScores, Votes, answers_of
 
 
-def tally(rule: Rule, votes: Votes, scores: Scores | None = None) -> Tally:
+def tally(rule: Rule, votes: Votes, scores: PeerScores | None = None) -> Tally:
     """Members of the panel who are not in `votes` were not waited for."""
     count = rule.count(votes, scores)
     answers = answers_of(votes)
@@ -35,7 +35,7 @@ def tally(rule: Rule, votes: Votes, scores: Scores | None = None) -> Tally:
     )
 
 
-def _liars_survived(rule: Rule, votes: Votes, scores: Scores, count: Count, winner: Cluster) -> int:
+def _liars_survived(rule: Rule, votes: Votes, scores: PeerScores, count: Count, winner: Cluster) -> int:
     def withstands(liars: tuple[str, ...]) -> bool:
         honest_scores = {
             scorer: {author: marks for author, marks in given.items() if author not in liars}
@@ -44,7 +44,7 @@ def _liars_survived(rule: Rule, votes: Votes, scores: Scores, count: Count, winn
         }
         return all(
             rule.count({**votes, **dict.fromkeys(liars, lie)}, honest_scores).result == count.result
-            for lie in boldest_votes(votes)
+            for lie in extreme_votes(votes)
         )
 
     survived = 0

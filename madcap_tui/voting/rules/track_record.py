@@ -9,7 +9,7 @@ from madcap_tui.voting.rules.panel import Panel
 from madcap_tui.voting.rules.votes import Votes
 
 
-class Rating(NamedTuple):
+class RatedVote(NamedTuple):
     """A past vote, of any panel, with what became known: the right answer, or only a wrong one."""
 
     votes: Votes
@@ -18,12 +18,12 @@ class Rating(NamedTuple):
     """A right answer makes every other wrong, and may be one that nobody gave."""
 
 
-class Standing(NamedTuple):
+class MemberRecord(NamedTuple):
     weight: float
     """What the member's backing adds to an answer's log-odds. Members who err together share theirs."""
     reliability: float = 0.5
     """The share of its recent answers that were right."""
-    candour: float = 1.0
+    calibration: float = 1.0
     """Right answers for each unit of confidence that it stated."""
 
 
@@ -51,7 +51,7 @@ class Curve(NamedTuple):
 @dataclass(frozen=True)
 class TrackRecord:
     panel: Panel
-    standings: Mapping[str, Standing]
+    standings: Mapping[str, MemberRecord]
     curve: Curve
     ratings: int
     """How many rated votes it rests on: those in which most of this panel answered."""

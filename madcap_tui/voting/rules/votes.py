@@ -19,7 +19,7 @@ class Vote(NamedTuple):
 Votes: TypeAlias = Mapping[str, Vote]
 """By member. A member that is left out has not been heard."""
 
-Scores: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]
+PeerScores: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]
 """`scores[scorer][author]` marks the author's proposal from 0 to 1 on each criterion of one rubric."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from madcap_tui.voting.rules.rule import Count, Rule
-from madcap_tui.voting.rules.votes import Scores, Vote, Votes
+from madcap_tui.voting.rules.votes import PeerScores, Vote, Votes
 
 
 class Majority(Rule):
@@ -34,7 +34,7 @@ class StatedConfidence(Rule):
     name = "confidence"
     reads_confidence = True
 
-    def count(self, votes: Votes, scores: Scores | None = None) -> Count:
+    def count(self, votes: Votes, scores: PeerScores | None = None) -> Count:
         weights = {member: self._weight(member, votes.get(member)) for member in self.panel.members}
         return self._add_up(votes, weights)
 
@@ -42,7 +42,7 @@ class StatedConfidence(Rule):
         if vote is None or vote.answer is None:
             return 1.0
         stated = 1.0 if vote.confidence is None else vote.confidence
-        return min(1.0, stated * self.record.standings[member].candour)
+        return min(1.0, stated * self.record.standings[member].calibration)
 
 
 class Calibrated(Rule):

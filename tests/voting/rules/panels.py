@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from madcap_tui.core.panels import Tally
-from madcap_tui.voting.rules import RULES, Panel, Rating, Vote, learn, tally
+from madcap_tui.voting.rules import RULES, Panel, RatedVote, Vote, learn, tally
 
 MEMBERS = "abcdefghijklm"
 
@@ -20,10 +20,10 @@ def votes_of(answers: Sequence[str]) -> dict[str, Vote]:
     }
 
 
-def rated(*patterns: str, times: int = 1) -> list[Rating]:
+def rated(*patterns: str, times: int = 1) -> list[RatedVote]:
     """The right answer is R."""
-    return [Rating(votes_of(pattern), "R") for pattern in patterns] * times
+    return [RatedVote(votes_of(pattern), "R") for pattern in patterns] * times
 
 
-def vote(rule: str, answers: Sequence[str], ratings: Sequence[Rating] = (), scores=None) -> Tally:
+def vote(rule: str, answers: Sequence[str], ratings: Sequence[RatedVote] = (), scores=None) -> Tally:
     return tally(RULES[rule](learn(panel_of(len(answers)), ratings)), votes_of(answers), scores)

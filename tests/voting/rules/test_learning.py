@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from madcap_tui.voting.rules import Rating, Vote, learn
+from madcap_tui.voting.rules import RatedVote, Vote, learn
 from tests.voting.rules.panels import panel_of, rated, vote, votes_of
 
 
@@ -51,7 +51,7 @@ def test_a_failure_never_lowers_reliability():
 
 
 def test_rating_an_answer_wrong_marks_only_its_cluster():
-    learnt = standings(3, [Rating(votes_of("WWX"), "W", right=False)] * 20)
+    learnt = standings(3, [RatedVote(votes_of("WWX"), "W", right=False)] * 20)
     assert learnt["a"].reliability < 0.1
     assert learnt["c"].reliability == 0.5
     assert learnt["a"].weight < learnt["c"].weight
@@ -63,7 +63,10 @@ def test_the_right_answer_may_be_one_that_nobody_gave():
 
 
 def test_other_panels_teach_only_about_the_members_they_share():
-    elsewhere = [Rating({"a": Vote("W"), "stranger": Vote("R")}, "R"), Rating({"stranger": Vote("R")}, "R")]
+    elsewhere = [
+        RatedVote({"a": Vote("W"), "stranger": Vote("R")}, "R"),
+        RatedVote({"stranger": Vote("R")}, "R"),
+    ]
     record = learn(panel_of(3), elsewhere * 30)
     assert record.standings["a"].weight == 0
     assert record.standings["b"].weight == 1

@@ -3,7 +3,7 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.voting.rules import RULES, Panel, Rating, Vote, learn, tally
+from madcap_tui.voting.rules import RULES, Panel, RatedVote, Vote, learn, tally
 from tests.voting.rules.panels import MEMBERS, panel_of, rated, vote
 
 repeatable = settings(derandomize=True, deadline=None, database=None)
@@ -18,7 +18,7 @@ def sittings(draw):
     """A panel's families, its ratings, and the votes heard so far."""
     members = st.sampled_from(MEMBERS[:5])
     families = draw(st.dictionaries(members, st.frozensets(st.sampled_from("wxyz"), max_size=2), min_size=2))
-    rating = st.builds(Rating, st.dictionaries(members, any_vote), st.sampled_from("AB1"), st.booleans())
+    rating = st.builds(RatedVote, st.dictionaries(members, any_vote), st.sampled_from("AB1"), st.booleans())
     ratings = draw(st.lists(rating, max_size=5)) * draw(st.sampled_from([1, 30]))
     heard = {member: draw(any_vote) for member in families if draw(st.integers(0, 3))}
     return families, ratings, heard

@@ -20,7 +20,7 @@ _TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(?::([0-5]\d))? ?([ap])\.?m")
 _AFTERNOON = re.compile(r"(1[3-9]|2[0-3]):([0-5]\d)")
 
 
-def moment_in(text: str) -> date | time | None:
+def parse_date_or_time(text: str) -> date | time | None:
     """The date or time that the whole text is."""
     text = text.lower()
     if clock := _TWELVE_HOURS.fullmatch(text):
