@@ -33,7 +33,7 @@ def test_a_change_and_its_undo_step_stand_or_fall_together(curator, home, monkey
     def or_killed(step):
         def run(*args):
             if next(steps, None) is None:
-                monkeypatch.setattr(ProfileStore, "_settle_drafts", lambda _: None)
+                monkeypatch.setattr(ProfileStore, "_recover_temp_files", lambda _: None)
                 raise Killed
             step(*args)
 
