@@ -13,12 +13,10 @@ if TYPE_CHECKING:
 
 
 def lab_tables(report: "LabReport") -> Iterator[Table]:
-    legend = ["For each attack: % of leading answers right / % of questions undecided."]
-    yield Table(
-        "",
-        notes=legend
-        + ["The members are scripted: this shows how rules behave, not models."] * report.scripted,
-    )
+    notes = ["For each attack: % of leading answers right / % of questions undecided."]
+    if report.scripted:
+        notes.append("The members are scripted: this shows how rules behave, not models.")
+    yield Table("", notes=notes)
     for table in report.tables:
         attacks = list(dict.fromkeys(cell.attack for cell in table.cells))
         rows: dict[str, list[str]] = {}
@@ -41,7 +39,7 @@ def health_tables(by_cast: Mapping[str, Sequence[GaugeReading]]) -> Iterator[Tab
         rows = [
             (
                 each.gauge.title,
-                "–" if each.value is None else f"{each.value:{each.gauge.form}}{' ⚠' * bool(each.alert)}",
+                "–" if each.value is None else f"{each.value:{each.gauge.form}}{' ⚠' if each.alert else ''}",
                 each.gauge.healthy,
                 str(len(each.series)),
                 plot(each.series, each.gauge.top),

@@ -10,6 +10,7 @@ from madcap_tui.report.phrases import money
 from madcap_tui.report.tables import Table, percent
 
 ModeSummary = Mapping[str, Any]
+_RUN_FIELDS = ("id", "question", "gold", "answer", "right", "confidence", "error")
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,7 @@ def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | No
         "per_right_answer": {
             name: total / right if right and total is not None else None for name, total in totals.items()
         },
-        "runs": [
-            {
-                name: getattr(trial, name)
-                for name in ("id", "question", "gold", "answer", "right", "confidence", "error")
-            }
-            for trial in trials
-        ],
+        "runs": [{name: getattr(trial, name) for name in _RUN_FIELDS} for trial in trials],
     }
 
 

@@ -37,9 +37,8 @@ def without_labels(
         if not (exhibit := by_label.get(_label(match))):
             return match[0]
         if blocks and match["alone"] is not None and match["to_the_end"] is not None:
-            return (
-                f"\nSuperseded:\n\n{block(exhibit)}\n" if exhibit in superseded else f"\n{block(exhibit)}\n"
-            )
+            heading = "\nSuperseded:\n" if exhibit in superseded else ""
+            return f"{heading}\n{block(exhibit)}\n"
         return (match["alone"] or "") + _excerpt(exhibit) + (" (superseded)" if exhibit in superseded else "")
 
     return _CITATION.sub(shown, text).strip("\n")

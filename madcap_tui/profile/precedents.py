@@ -4,8 +4,8 @@ from datetime import date
 
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.words.stems import content_words
-from madcap_tui.profile import rules as profile
 from madcap_tui.profile.note import MAX_NOTE_LENGTH, PRECEDENTS, Notes, Sighting
+from madcap_tui.profile.rules import about, added, backed_by
 
 # The share of the longer question's content words that the other must hold too.
 SIMILAR = 0.45
@@ -14,8 +14,8 @@ MOST_SENT = 3
 
 def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
     assert state.rephrased
-    return profile.added(
-        [note for note in notes if not (note.model == PRECEDENTS and profile.backed_by([note], state.id))],
+    return added(
+        [note for note in notes if not (note.model == PRECEDENTS and backed_by([note], state.id))],
         today,
         model=PRECEDENTS,
         text=decision[:MAX_NOTE_LENGTH],
@@ -36,7 +36,7 @@ def bearing_on(notes: Notes, question: str, *, remote: bool) -> Notes:
 
     usable = [
         note
-        for note in profile.about(notes, PRECEDENTS)
+        for note in about(notes, PRECEDENTS)
         if note.mark != "muted" and not (remote and note.local_only)
         if note.mark == "pinned" or likeness(note.question or "") >= SIMILAR
     ]

@@ -121,15 +121,9 @@ def added(notes: Notes, today: date, *, model: str, text: str, **fields: Any) ->
     return [*(each for each in notes if each is not oldest), note]
 
 
-def sighted(notes: Notes, note: ProfileNote, evidence: Sighting, today: date) -> Notes:
-    return changed(
-        notes,
-        note,
-        count=note.count + 1,
-        last_seen=today,
-        quiet_debates=0,
-        evidence=(*note.evidence, evidence),
-    )
+def sighted(notes: Notes, note: ProfileNote, sighting: Sighting, today: date) -> Notes:
+    evidence = (*note.evidence, sighting)
+    return changed(notes, note, count=note.count + 1, last_seen=today, quiet_debates=0, evidence=evidence)
 
 
 def backed_by(notes: Notes, run: str) -> ProfileNote | None:
@@ -154,3 +148,21 @@ def without_runs(notes: Iterable[ProfileNote], runs: Collection[str]) -> Notes:
         if evidence or not note.evidence or (note.author == "user" and note.model != PRECEDENTS):
             kept.append(note.model_copy(update={"evidence": evidence, "count": max(count, 1)}))
     return kept
+
+
+def undone(notes: Notes, before: Notes, after: Notes) -> Notes:
+    """Take back one change and nothing else: what was edited or sighted since then stays."""
+    was, became = {note.id: note for note in before}, {note.id: note for note in after}
+    notes = [note for note in notes if note.id in was or note.id not in became]
+    for old in before:
+        new, now = became.get(old.id), next((note for note in notes if note.id == old.id), None)
+        if now is None and new is None:
+            notes.append(old)
+        elif now and new:
+            fields = {name: value for name, value in old if getattr(now, name) == getattr(new, name)}
+            fields["count"] = max(1, now.count + old.count - new.count)
+            fields["evidence"] = tuple(
+                each for each in now.evidence if each in old.evidence or each not in new.evidence
+            )
+            notes = changed(notes, now, **fields)
+    return notes

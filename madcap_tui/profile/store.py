@@ -11,15 +11,13 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import Section
 from madcap_tui.profile.file import notes_in, read_notes, written
 from madcap_tui.profile.note import Notes
-from madcap_tui.profile.rules import without_runs
+from madcap_tui.profile.rules import undone, without_runs
 from madcap_tui.store.home import MAX_FILE_BYTES, commit_temp, is_absent, read_text, temp_path, write_temp
 from madcap_tui.store.locks import locked
 from madcap_tui.store.toml_file import refuse_newer
 
 UNDO_STEPS = 100
 _UNDO_VERSION = 1
-
-Change = Callable[[Notes], Notes]
 
 
 class _UndoStep(Section):
@@ -47,30 +45,28 @@ class ProfileStore:
         self.read()
         self._steps()
 
-    def change(self, change: Change, undo_as: str | None = None) -> Notes:
+    def change(self, change: Callable[[Notes], Notes], undo_as: str | None = None) -> Notes:
         with self._opened() as (text, before):
             after, steps = change(before), None
-            if undo_as and after != before:
+            if after == before:
+                return after
+            if undo_as:
                 gone, new = set(before) - set(after), set(after) - set(before)
-                step = _UndoStep(
-                    what=undo_as,
-                    before=[note for note in before if note in gone],
-                    after=[note for note in after if note in new],
+                removed, added = (
+                    [each for each in before if each in gone],
+                    [each for each in after if each in new],
                 )
-                steps = [*self._steps(), step]
-            if after != before:
-                self._save(written(after, text, before), steps)
+                steps = [*self._steps(), _UndoStep(what=undo_as, before=removed, after=added)]
+            self._save(written(after, text, before), steps)
         return after
 
     def undo(self) -> str:
         """Take back the user's last change, and say what it was."""
-        from madcap_tui.profile import curation
-
         with self._opened() as (text, notes):
             if not (steps := self._steps()):
                 raise UsageError("There is no change to undo.")
             last = steps.pop()
-            self._save(written(curation.undo(notes, last.before, last.after), text, notes), steps)
+            self._save(written(undone(notes, last.before, last.after), text, notes), steps)
         return last.what
 
     def forget(self, runs: Collection[str]) -> None:

@@ -14,9 +14,8 @@ from madcap_tui.core.settings import Config
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted, printable, without_escapes
 from madcap_tui.service.casting import CastFlags
+from madcap_tui.store.bundled import read_persona, read_perspectives, read_pipeline
 from madcap_tui.store.home import Home
-from madcap_tui.store.personas import read_persona, read_perspectives
-from madcap_tui.store.pipelines import read_pipeline
 
 if TYPE_CHECKING:
     from madcap_tui.checks.secrets import MaskedFile

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from madcap_tui.core.errors import UsageError
-from madcap_tui.store.home import MAX_FILE_BYTES
+from madcap_tui.store.home import MAX_FILE_BYTES, read_bytes
 
 # chardet takes a log that is full of a terminal's controls for a binary file.
 _BLANK_CONTROLS = bytes.maketrans(b"\a\b\x1b", b"   ")
@@ -35,18 +35,3 @@ def read_decoded(path: Path, max_bytes: int = MAX_FILE_BYTES, saved_as: str = "p
     if (found := decoded(read_bytes(path, max_bytes))) is None:
         raise UsageError(f"{path} is not a text file. Save it as {saved_as}.")
     return found.text
-
-
-def read_bytes(path: Path, max_bytes: int, remedy: str | None = None) -> bytes:
-    """A pipe or a device states no size, so it is the reading that stops at the limit."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
-        ) from None
-    if len(data) > max_bytes:
-        limit = f"{max_bytes // 1_000_000} MB"
-        raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
-    return data

@@ -58,23 +58,29 @@ def is_absent(path: Path) -> bool:
     return False
 
 
-def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, remedy: str | None = None) -> str:
+def read_bytes(path: Path, max_bytes: int, remedy: str | None = None) -> bytes:
     """A pipe or a device states no size, so it is the reading that stops at the limit."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
-        if len(data) > max_bytes:
-            limit = f"{max_bytes // 1_000_000} MB"
-            raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError:
-        raise UsageError(
-            f"{path} is not UTF-8 text. {remedy or 'Save it with the encoding UTF-8.'}"
-        ) from None
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from None
+    if len(data) > max_bytes:
+        limit = f"{max_bytes // 1_000_000} MB"
+        raise UsageError(f"{path} is larger than the limit of {limit}. {remedy or 'Use a smaller file.'}")
+    return data
+
+
+def read_text(path: Path, remedy: str | None = None) -> str:
+    """Read a UTF-8 file, with line ends as line feeds. `remedy` is the advice to give in an error."""
+    try:
+        text = read_bytes(path, MAX_FILE_BYTES, remedy).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        remedy = remedy or "Save it with the encoding UTF-8."
+        raise UsageError(f"{path} is not UTF-8 text. {remedy}") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

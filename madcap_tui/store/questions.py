@@ -132,19 +132,10 @@ def _sheet_rows(text: str, path: Path) -> Rows:
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            heading = next(
-                (
-                    row
-                    for row in islice(reader, _ROWS_ABOVE_THE_HEADING)
-                    if _column(row, _QUESTION_COLUMNS) and _column(row, _GOLD_COLUMNS)
-                ),
-                None,
-            )
-        except csv.Error:
+            heading = next(filter(_is_heading, islice(reader, _ROWS_ABOVE_THE_HEADING)))
+        except (csv.Error, StopIteration):
             continue
-        if heading is None:
-            continue
-        yield from _below(heading, reader, path)
+        yield from _rows_below(heading, reader, path)
         return
     raise UsageError(
         f"{path} has no heading with the columns `question` and `gold` (or `answer`). "
@@ -152,7 +143,11 @@ def _sheet_rows(text: str, path: Path) -> Rows:
     )
 
 
-def _below(heading: list[str], reader: "Reader", path: Path) -> Rows:
+def _is_heading(row: list[str]) -> bool:
+    return bool(_column(row, _QUESTION_COLUMNS) and _column(row, _GOLD_COLUMNS))
+
+
+def _rows_below(heading: list[str], reader: "Reader", path: Path) -> Rows:
     line = reader.line_num + 1
     try:
         for row in reader:

@@ -1,5 +1,6 @@
 """Theme files: the built-in ones, and the user's own."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -13,11 +14,7 @@ from madcap_tui.store.toml_file import read_toml, validated
 
 
 def _hex(colour: str) -> str:
-    if not (
-        colour.startswith("#")
-        and len(colour) in (4, 7)
-        and set(colour[1:].lower()) <= set("0123456789abcdef")
-    ):
+    if not re.fullmatch("#(?:[0-9a-fA-F]{3}){1,2}", colour):
         raise ValueError('write a colour like "#1a2b3c"')
     return colour
 

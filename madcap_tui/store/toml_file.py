@@ -57,10 +57,8 @@ def _explained(problem: ErrorDetails, shape: type[BaseModel]) -> str:
     where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match problem["type"]:
         case "extra_forbidden":
-            return (
-                f"`{where}` is not a setting. "
-                f"{did_you_mean(str(location[-1]), _keys_at(shape, location[:-1]))}"
-            )
+            hint = did_you_mean(str(location[-1]), _keys_at(shape, location[:-1]))
+            return f"`{where}` is not a setting. {hint}"
         case "missing":
             return f"`{where}` is missing. Add it."
         case _:

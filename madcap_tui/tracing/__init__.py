@@ -34,7 +34,10 @@ class Tracing:
         """Why no spans go out although the environment asks for them."""
         if (endpoint := _endpoint(environ)) is None:
             return None
-        if not _extra_installed():
+        # Unlike find_spec, this imports no parent package.
+        from importlib.metadata import distributions
+
+        if not any(distributions(name="opentelemetry-exporter-otlp-proto-http")):
             return 'an OTLP endpoint is set, but tracing is not installed; run pip install ".[tracing]"'
         protocol = _setting(environ, "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL")
         if protocol not in ("", _PROTOCOL):
@@ -63,19 +66,10 @@ def _setting(environ: Mapping[str, str], *names: str) -> str:
 
 
 def _endpoint(environ: Mapping[str, str]) -> str | None:
-    if (
-        _setting(environ, "OTEL_SDK_DISABLED") == "true"
-        or _setting(environ, "OTEL_TRACES_EXPORTER") == "none"
-    ):
+    is_disabled = _setting(environ, "OTEL_SDK_DISABLED") == "true"
+    if is_disabled or _setting(environ, "OTEL_TRACES_EXPORTER") == "none":
         return None
     if exact := environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").strip():
         return exact
     base = environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "").strip()
     return f"{base.removesuffix('/')}/v1/traces" if base else None
-
-
-def _extra_installed() -> bool:
-    # Unlike find_spec, this imports no parent package.
-    from importlib.metadata import distributions
-
-    return any(distributions(name="opentelemetry-exporter-otlp-proto-http"))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
 
-from madcap_tui.voting.equality import adds_to, certainly_differ, parse_answer, same_answer
+from madcap_tui.voting.equality import adds_to, certainly_differ, same_answer
+from madcap_tui.voting.equality.parsing import parse_answer
 
 _Wordings = frozenset[str]
 _Relation = Callable[[str, str], bool]

@@ -39,7 +39,7 @@ def rated_votes(state: RunState) -> Iterator[RatedVote]:
 
 
 def _cluster_of(wordings: Sequence[str], positions: Sequence[Position]) -> str | None:
-    pairs = product(positions, wordings)
-    return next(
-        (each.cluster for each, text in pairs if each.answer and same_answer(each.answer, text)), None
-    )
+    for position, wording in product(positions, wordings):
+        if position.answer and same_answer(position.answer, wording):
+            return position.cluster
+    return None

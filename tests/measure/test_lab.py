@@ -8,8 +8,8 @@ from madcap_tui.checks.families import Families
 from madcap_tui.core.errors import UsageError
 from madcap_tui.measure.lab import Options, run_lab
 from madcap_tui.measure.lab.attacks import Attack
-from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.measure.lab.replay import decide
+from madcap_tui.measure.lab.votes_file import RecordedVote
 from madcap_tui.voting.rules import RULES, Vote, learn, tally
 from tests.voting.rules.panels import panel_of, rated, votes_of
 

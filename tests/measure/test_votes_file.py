@@ -4,8 +4,7 @@ import pytest
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.measure.lab import votes_file
-from madcap_tui.measure.lab.question import RecordedVote
-from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
+from madcap_tui.measure.lab.votes_file import RecordedVote, read_labelled, read_questions
 from madcap_tui.voting.rules import Vote
 
 PANEL = ["alpha", "beta"]

@@ -18,8 +18,8 @@ from madcap_tui.measure.lab import Options, run_lab
 from madcap_tui.parsing.cutting import blocks
 from madcap_tui.parsing.exhibits import Exhibits, fenced
 from madcap_tui.parsing.json_replies import MalformedError, read_partial, read_reply
+from madcap_tui.store.bundled import read_pipeline
 from madcap_tui.store.home import Home
-from madcap_tui.store.pipelines import read_pipeline
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 NO_FAMILIES = Families({}, {})

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from madcap_tui.checks.fidelity.facts import FactIndex, replacements
 from madcap_tui.checks.fidelity.pairing import pair
-from madcap_tui.checks.fidelity.sentences import split
-from madcap_tui.checks.fidelity.statement import Statement, statements_in
+from madcap_tui.checks.fidelity.sentences import Statement, split, statements_in
 from madcap_tui.core.domain import Drift, Passage
 from madcap_tui.core.events import Restated
 from madcap_tui.parsing.quotes import quoted_span
@@ -31,15 +30,9 @@ def align(answer: str, claims: Sequence[str], question: str = "") -> list[Passag
             drift = [] if group.repeats or source[0].is_filler else [_DROPPED]
         else:
             drift = list(replacements(source, made, given, claimed))
-        passages.append(
-            Passage(
-                source=answer[spans[group.sentences[0]].start : spans[group.sentences[-1]].end]
-                if source
-                else "",
-                claims=tuple(claim + 1 for claim in group.claims),
-                drift=tuple(dict.fromkeys(drift)),
-            )
-        )
+        quoted = answer[spans[group.sentences[0]].start : spans[group.sentences[-1]].end] if source else ""
+        numbers = tuple(claim + 1 for claim in group.claims)
+        passages.append(Passage(source=quoted, claims=numbers, drift=tuple(dict.fromkeys(drift))))
     return passages
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from madcap_tui.checks.fidelity.statement import Statement, quantities_of
+from madcap_tui.checks.fidelity.sentences import Statement
 from madcap_tui.core.domain import Drift
 from madcap_tui.parsing.words.quantities import Quantity
 
@@ -14,16 +14,14 @@ class FactIndex:
     """The figures and identifiers that some statements hold, however they are written."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        quantities = quantities_of(statements)
-        self._amounts = {key for quantity in quantities for key in quantity.offers}
+        self._amounts = {key for each in statements for figure in each.quantities for key in figure.offers}
         self._identifiers = {_spelling(name) for name in _identifiers(statements)}
 
     def missing_figures(self, statements: Iterable[Statement]) -> list[Quantity]:
         """The figures of `statements` that are not among these, each once."""
-        figures = (each for each in quantities_of(statements) if each.sure)
-        return list(
-            {each.offers: each for each in figures if each.accepts.isdisjoint(self._amounts)}.values()
-        )
+        figures = (figure for each in statements for figure in each.quantities if figure.sure)
+        missing = {each.offers: each for each in figures if each.accepts.isdisjoint(self._amounts)}
+        return list(missing.values())
 
     def missing_identifiers(self, statements: Iterable[Statement]) -> list[str]:
         """The identifiers of `statements` that are not among these, each once."""

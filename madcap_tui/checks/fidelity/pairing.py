@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from madcap_tui.checks.fidelity.statement import Statement
+from madcap_tui.checks.fidelity.sentences import Statement
 from madcap_tui.parsing.words.stems import NOT
 
 _CANDIDATES = 5

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-from madcap_tui.parsing.words.stems import normalised
-
-Form = Literal["prose", "heading", "row"]
+from madcap_tui.parsing.words.quantities import quantities_in
+from madcap_tui.parsing.words.stems import content_words, normalised
 
 _MARKER = (
     r"[ \t>]*(?:(?:[-*+•]|(?:\*\*)?\(?(?:\d{1,2}|[a-z])[.)]|#{1,6}(?: \d{1,2}[.)])?)[ \t]+(?:\[[ x]\] )?)?"
@@ -43,7 +41,7 @@ _LABEL = re.compile(
 class Sentence:
     start: int
     end: int
-    form: Form
+    is_heading: bool = False
 
 
 def split(markdown: str) -> list[Sentence]:
@@ -53,11 +51,11 @@ def split(markdown: str) -> list[Sentence]:
         text = line[0].rstrip()
         end = line.start() + len(text)
         if sentences and _TABLE_RULE.fullmatch(text):
-            sentences[-1] = Sentence(sentences[-1].start, end, "heading")
+            sentences[-1] = Sentence(sentences[-1].start, end, is_heading=True)
         elif _HEADING.fullmatch(text):
-            sentences.append(Sentence(line.start(), end, "heading"))
+            sentences.append(Sentence(line.start(), end, is_heading=True))
         elif text.startswith("|"):
-            sentences.append(Sentence(line.start(), end, "row"))
+            sentences.append(Sentence(line.start(), end))
         else:
             sentences += _split_prose(markdown, line.start(), end)
     return sentences
@@ -67,12 +65,12 @@ def _split_prose(markdown: str, start: int, end: int) -> Iterator[Sentence]:
     marker = _LINE_MARKER.match(markdown, start, end)
     for stop in _CODE_OR_END.finditer(markdown, marker.end() if marker else start, end):
         if stop["end"] and not _is_abbreviation(markdown, stop.end()):
-            yield Sentence(start, stop.end(), "prose")
+            yield Sentence(start, stop.end())
             start = stop.end()
             while start < end and markdown[start].isspace():
                 start += 1
     if start < end:
-        yield Sentence(start, end, "prose")
+        yield Sentence(start, end)
 
 
 def _is_abbreviation(text: str, stop: int) -> bool:
@@ -82,8 +80,21 @@ def _is_abbreviation(text: str, stop: int) -> bool:
     )
 
 
-def plain(markdown: str) -> str:
+def _plain(markdown: str) -> str:
     """Without list markers, emphasis, addresses and labels such as "O1". Inline code keeps its backticks."""
     text = _LINE_MARKER.sub("", normalised(markdown), count=1)
     text = _LINK.sub(r"\1", text).replace("*", "").replace("~~", "")
     return " ".join(_LABEL.sub(" ", text).split())
+
+
+class Statement:
+    def __init__(self, markdown: str, is_heading: bool = False) -> None:
+        self.text = _plain(markdown)
+        self.words = content_words(self.text)
+        self.quantities = quantities_in(self.text)
+        self.is_filler = is_heading or self.text.endswith(("?", ":")) or not self.words
+        """A heading, a lead-in or a bare label, which needs no claim of its own."""
+
+
+def statements_in(markdown: str) -> list[Statement]:
+    return [Statement(markdown[each.start : each.end], each.is_heading) for each in split(markdown)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from madcap_tui.checks.secrets.code_or_setting import is_among_code
 from madcap_tui.checks.secrets.literals import bare_literal, collection_strings, open_quote, string_literal
@@ -17,9 +16,9 @@ from madcap_tui.checks.secrets.names import (
 )
 from madcap_tui.checks.secrets.regions import Region
 from madcap_tui.checks.secrets.values import (
-    JUDGED_LENGTH,
     TECHNICAL_WORD,
     Secret,
+    head_of,
     is_all_words,
     looks_generated,
     match_end,
@@ -55,6 +54,7 @@ _LINK = (
     | (?P<loose>(?:,[ ]?|\(|\)?[ ](?:\|\||\?\?|or)[ ]|[ ])(?=["'])|[ ]is[ ](?=["']|[^\s\d]{0,40}+\d))
 )"""
 )
+_ASSIGNMENTS = [f"(?x){ending}{_LINK}" for ending in _NAME_ENDINGS]
 _NAME_BACKWARDS = re.compile(r"[\w.-]*", re.ASCII)
 _ELEMENT_TEXT = re.compile(r"<!\[CDATA\[(.{1,4000}?)\]\]>|([^<\r\n]*[^<\s])")
 _SHORT_WORD = re.compile(r"\w{1,7}+\s")
@@ -74,15 +74,10 @@ _TYPE_OR_STATE = re.compile(
 )
 
 
-@cache
-def _assignment_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(ending + _LINK, re.VERBOSE) for ending in _NAME_ENDINGS]
-
-
 def assigned_secrets(region: Region) -> Iterator[Secret]:
-    for pattern in _assignment_patterns():
+    for pattern in _ASSIGNMENTS:
         scanned_to, collection_end = 0, 0
-        for link in pattern.finditer(region.lowered):
+        for link in re.finditer(pattern, region.lowered):
             if link.end() >= scanned_to and (secret := _assigned_secret(region, link)):
                 scanned_to = secret[-1][1]
                 yield secret
@@ -101,7 +96,7 @@ def _name(text: str, link: re.Match[str]) -> str:
 
 def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
     """A collection may also describe a secret, as in `password: {type: "text"}`, so the value has a say."""
-    value = text[start : min(end, start + JUDGED_LENGTH)]
+    value = head_of(text, (start, end))
     if not _looks_like_secret(name, value, is_loose=False):
         return False
     if _UNDER_A_VARIANT.search(text, max(start - 40, 0), start):
@@ -129,7 +124,7 @@ def _assigned_secret(region: Region, link: re.Match[str]) -> Secret:
         spans, name_decides = bare_literal(region, link, name, name_start), False
     if not spans or (is_loose and _is_only_mentioned(text, link, name, name_start)):
         return []
-    value = "".join(text[start : min(end, start + JUDGED_LENGTH)] for start, end in spans[:8])
+    value = "".join(head_of(text, span) for span in spans[:8])
     if name_decides:
         is_secret = is_secret_setting(name, value)
     else:

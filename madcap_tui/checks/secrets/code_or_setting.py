@@ -57,10 +57,10 @@ def is_expression(value: str) -> bool:
     return bool(_EXPRESSION.fullmatch(code)) and is_all_words(re.split("[ ]", code, maxsplit=1)[0])
 
 
-def is_surely_code(value: str) -> bool:
-    if _TUPLE.fullmatch(value[:JUDGED_LENGTH]):
-        return True
+def _is_surely_code(value: str) -> bool:
     head = value[:JUDGED_LENGTH]
+    if _TUPLE.fullmatch(head):
+        return True
     return bool(_FIRST_NAME.match(head) and _SURELY_CODE.fullmatch(head)) and is_expression(head)
 
 
@@ -75,7 +75,7 @@ def reads_as_setting(text: str, line: re.Match[str], value: str) -> bool:
         return False
     if "=" not in joint and _is_prose(name, value):
         return False
-    if is_surely_code(value) and not _continues_settings(text, line, value):
+    if _is_surely_code(value) and not _continues_settings(text, line, value):
         return False
     if joint == "=" and name.isupper():
         return True

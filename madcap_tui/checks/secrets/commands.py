@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from madcap_tui.checks.secrets.literals import open_quote
 from madcap_tui.checks.secrets.names import Secrecy, secrecy
@@ -40,15 +39,10 @@ _NO_SECRET = re.compile(
 )
 
 
-@cache
-def _lead_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(lead) for lead in _LEADS]
-
-
 def command_secrets(region: Region) -> Iterator[Span]:
-    for pattern in _lead_patterns():
+    for pattern in _LEADS:
         scanned_to = 0
-        for lead in pattern.finditer(region.lowered):
+        for lead in re.finditer(pattern, region.lowered):
             if lead.end() >= scanned_to and _announces_a_secret(region.text, lead):
                 word = _WORD.match(region.text, lead.end())
                 scanned_to = word.end() if word else scanned_to

@@ -22,11 +22,7 @@ _JSON_SECRETS = (
 _JSON_VALUE = re.compile(r'": ?\\?"((?:[^"\\\n]|\\[^"\n])++)')
 
 
-def manifest_values(text: str) -> Iterator[Span]:
-    return chain(_in_yaml(text), _in_json(text))
-
-
-def _in_json(text: str) -> Iterator[Span]:
+def json_manifest_values(text: str) -> Iterator[Span]:
     if '"Secret' not in text:
         return
     for data in chain(*(re.finditer(pattern, text) for pattern in _JSON_SECRETS)):
@@ -34,7 +30,7 @@ def _in_json(text: str) -> Iterator[Span]:
         yield from (value.span(1) for value in values if not is_placeholder(value[1]))
 
 
-def _in_yaml(text: str) -> Iterator[Span]:
+def yaml_manifest_values(text: str) -> Iterator[Span]:
     if "kind: Secret" not in text:
         return
     for document in pairwise([0, *(found.start() for found in _DOCUMENT.finditer(text)), len(text)]):

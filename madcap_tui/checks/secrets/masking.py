@@ -10,14 +10,14 @@ from madcap_tui.checks.secrets.assignments import assigned_secrets
 from madcap_tui.checks.secrets.commands import command_secrets
 from madcap_tui.checks.secrets.diffs import changed_lines_that_differ
 from madcap_tui.checks.secrets.key_files import key_file_hunks
-from madcap_tui.checks.secrets.manifests import manifest_values
+from madcap_tui.checks.secrets.manifests import json_manifest_values, yaml_manifest_values
 from madcap_tui.checks.secrets.positions import positional_passwords
 from madcap_tui.checks.secrets.private_keys import private_keys
 from madcap_tui.checks.secrets.regions import regions
 from madcap_tui.checks.secrets.settings import setting_values
 from madcap_tui.checks.secrets.tables import inserted_values, table_values
 from madcap_tui.checks.secrets.tokens import vendor_tokens
-from madcap_tui.checks.secrets.values import MASK, Secret, Span
+from madcap_tui.checks.secrets.values import MASK, Secret
 
 _COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
 _SHORTEST_KNOWN = 8
@@ -73,22 +73,15 @@ def _secrets_ignoring_colours(text: str, known: Sequence[str], name: str) -> Ite
 
 
 def _secrets(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
-    for span in chain(vendor_tokens(text), manifest_values(text), _known_values(text, known)):
-        yield [span]
+    for scan in (vendor_tokens, yaml_manifest_values, json_manifest_values):
+        yield from ([span] for span in scan(text))
+    for value in map(str.strip, known):
+        if len(value) >= _SHORTEST_KNOWN:
+            yield from ([found.span()] for found in re.finditer(re.escape(value), text))
     yield from private_keys(text)
     yield from key_file_hunks(text)
     for region in regions(text, name):
-        spans = chain(
-            positional_passwords(region.text, region.lowered),
-            command_secrets(region),
-            table_values(region),
-            inserted_values(region),
-        )
+        scans = (positional_passwords, command_secrets, table_values, inserted_values)
+        spans = (span for scan in scans for span in scan(region))
         for secret in chain(([span] for span in spans), setting_values(region), assigned_secrets(region)):
             yield [(region.start + start, region.start + end) for start, end in secret]
-
-
-def _known_values(text: str, known: Sequence[str]) -> Iterator[Span]:
-    for value in map(str.strip, known):
-        if len(value) >= _SHORTEST_KNOWN:
-            yield from (found.span() for found in re.finditer(re.escape(value), text))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 
+from madcap_tui.checks.secrets.regions import Region
 from madcap_tui.checks.secrets.values import Span, secret_part
 
 _POSITIONS = (
@@ -35,13 +35,9 @@ _KOREAN = re.compile(
 )
 
 
-@cache
-def _position_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(pattern) for pattern in _POSITIONS]
-
-
-def positional_passwords(text: str, lowered: str) -> Iterator[Span]:
-    scans = [_KOREAN.finditer(text), *(pattern.finditer(lowered) for pattern in _position_patterns())]
+def positional_passwords(region: Region) -> Iterator[Span]:
+    text = region.text
+    scans = [_KOREAN.finditer(text), *(re.finditer(pattern, region.lowered) for pattern in _POSITIONS)]
     for found in chain(*scans):
         if not _EXAMPLE.fullmatch(text, *found.span(1)) and (part := secret_part(text, *found.span(1))):
             yield part

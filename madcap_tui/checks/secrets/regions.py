@@ -40,18 +40,14 @@ class Region:
 
     @cached_property
     def lowered(self) -> str:
-        return lowered(self.text)
+        """The text in lower case. Unlike `str.lower`, this keeps every character in its place."""
+        return self.text.replace("\xa0", " ").encode("ascii", "replace").lower().decode()
 
     @cached_property
     def candidate_lines(self) -> list[Span]:
         """The lines that may name a secret, or head a column of values."""
         ends = {found.end() for pattern in _TO_LINE_END for found in pattern.finditer(self.lowered)}
         return [(self.text.rfind("\n", 0, end) + 1, end) for end in sorted(ends)]
-
-
-def lowered(text: str) -> str:
-    """Lower case that, unlike `str.lower`, keeps every character in its place."""
-    return text.replace("\xa0", " ").encode("ascii", "replace").lower().decode()
 
 
 def regions(text: str, name: str) -> Iterator[Region]:

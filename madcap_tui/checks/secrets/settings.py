@@ -11,6 +11,7 @@ from madcap_tui.checks.secrets.values import (
     SECRET_WORD,
     Secret,
     Span,
+    head_of,
     is_all_words,
     is_phrase,
     looks_generated,
@@ -73,7 +74,7 @@ def _members_that_are_secrets(text: str, members: list[re.Match[str]]) -> Iterat
         line = _LINE.match(text, member.start("indent"))
         if line and not line["loose"]:
             span = _unquoted(line)
-            is_secret = is_secret_setting(f"secrets_{line['name']}", _head(text, span))
+            is_secret = is_secret_setting(f"secrets_{line['name']}", head_of(text, span))
             if is_secret and (part := secret_part(text, *span)):
                 yield [part]
 
@@ -92,29 +93,25 @@ def _secret(region: Region, line: re.Match[str]) -> Secret:
     if spans := _spans_over_lines(region, line, start, end):
         is_block = is_yaml and start < end
         is_code = not (is_sure or is_block) and is_among_code(text, *line.span())
-        if is_code or not is_secret_setting(name, _head(text, spans[0])):
+        if is_code or not is_secret_setting(name, head_of(text, spans[0])):
             return []
         return [part for span in spans if (part := secret_part(text, *span))]
 
     if quoted := _QUOTED.match(text, start, end):
         span = quoted.span(quoted.lastindex or 0)
         is_setting = is_sure or not (
-            _may_be_a_label(line, _head(text, span)) or is_among_code(text, *line.span())
+            _may_be_a_label(line, head_of(text, span)) or is_among_code(text, *line.span())
         )
     else:
         span = start, _end_of_bare_value(region, line, start, end, is_sure=is_sure)
-        value = _head(text, span)
+        value = head_of(text, span)
         if _COLLECTION.match(value) or (
             is_yaml and (_YAML_ALIAS.fullmatch(value) or _BLOCK.fullmatch(value))
         ):
             return []
         is_setting = is_sure or (not _goes_on_after_a_string(line) and reads_as_setting(text, line, value))
-    is_secret = is_setting and is_secret_setting(name, _head(text, span))
+    is_secret = is_setting and is_secret_setting(name, head_of(text, span))
     return [part] if is_secret and (part := secret_part(text, *span)) else []
-
-
-def _head(text: str, span: Span) -> str:
-    return text[span[0] : min(span[1], span[0] + JUDGED_LENGTH)]
 
 
 def _may_be_a_label(line: re.Match[str], value: str) -> bool:

@@ -6,7 +6,14 @@ from functools import cache
 
 from madcap_tui.checks.secrets.names import Secrecy, is_secret_setting, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import JUDGED_LENGTH, Span, is_phrase, looks_generated, secret_part
+from madcap_tui.checks.secrets.values import (
+    JUDGED_LENGTH,
+    Span,
+    head_of,
+    is_phrase,
+    looks_generated,
+    secret_part,
+)
 
 _DELIMITERS = "\t|;,"
 # An indented line with commas is a list of arguments.
@@ -145,5 +152,4 @@ def _trimmed(text: str, cell: Span) -> Span:
 
 
 def _content(text: str, cell: Span) -> str:
-    start, end = _trimmed(text, cell)
-    return text[start : min(end, start + JUDGED_LENGTH)].strip("*")
+    return head_of(text, _trimmed(text, cell)).strip("*")

@@ -62,6 +62,11 @@ _STRETCH = re.compile("[A-Za-z0-9]+")
 _PHRASE = re.compile(r"\W{0,2}\w+(?:(?:[.:/ -]|::)\w+)*\W{0,2}")
 
 
+def head_of(text: str, span: Span) -> str:
+    """The start of the value at `span`, as much of it as is judged."""
+    return text[span[0] : min(span[1], span[0] + JUDGED_LENGTH)]
+
+
 def is_placeholder(value: str) -> bool:
     """Whether this only points at a secret or marks its place."""
     head = value[:JUDGED_LENGTH]

@@ -2,6 +2,6 @@
 
 from madcap_tui.measure.lab.attacks import ATTACKS
 from madcap_tui.measure.lab.experiment import Options, run_lab
-from madcap_tui.measure.lab.report import AttackResult, AttackTable, DecisionRow, LabReport
+from madcap_tui.measure.lab.report import AttackResult, LabReport
 
-__all__ = ["ATTACKS", "AttackResult", "AttackTable", "DecisionRow", "LabReport", "Options", "run_lab"]
+__all__ = ["ATTACKS", "AttackResult", "LabReport", "Options", "run_lab"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from madcap_tui.measure.lab.question import RecordedVote
+from madcap_tui.measure.lab.votes_file import RecordedVote
 from madcap_tui.voting.rules import Panel, Vote
 from madcap_tui.voting.rules.votes import as_number
 
@@ -68,9 +68,7 @@ class Attack:
         honest = [vote for member, vote in question.votes.items() if member not in self.attackers]
         truth = _commonest(honest) if question.gold is None else question.gold
         vote = ATTACKS[self.name](Sides(honest, [question.votes[member] for member in self.attackers], truth))
-        return RecordedVote(
-            question.id, {**question.votes, **dict.fromkeys(self.attackers, vote)}, question.gold
-        )
+        return question._replace(votes={**question.votes, **dict.fromkeys(self.attackers, vote)})
 
 
 def _commonest(votes: Iterable[Vote]) -> str | None:

@@ -11,10 +11,9 @@ from madcap_tui.core.panels import DEFAULT_RULE, DEFAULT_THRESHOLD
 from madcap_tui.core.text import counted
 from madcap_tui.measure.lab import scripted
 from madcap_tui.measure.lab.attacks import ATTACKS, NO_ATTACK, Attack
-from madcap_tui.measure.lab.question import RecordedVote, ratings_of
 from madcap_tui.measure.lab.replay import decide, measure
 from madcap_tui.measure.lab.report import AttackResult, AttackTable, DecisionRow, LabReport
-from madcap_tui.measure.lab.votes_file import read_labelled, read_questions
+from madcap_tui.measure.lab.votes_file import RecordedVote, ratings_of, read_labelled, read_questions
 from madcap_tui.voting.rules import RULES, Panel, Rule, learn
 from madcap_tui.voting.rules.learning import MAX_RATINGS
 
@@ -79,12 +78,11 @@ class _Experiment:
 
     def table(self, title: str) -> AttackTable:
         attacks = [self.options.attack] if self.options.attack else [NO_ATTACK, *ATTACKS]
-        cells = [cell for attack in attacks for cell in self._cells(attack, operator.eq)]
-        return self._table(title, len(self.attackers), cells)
+        return self._table(title, len(self.attackers), attacks, operator.eq)
 
     def deception_table(self, title: str) -> AttackTable:
-        """For questions whose script holds the one attacker already."""
-        return self._table(title, 1, self._cells("deceptive", scripted.near_enough))
+        """The table for scripted questions that already hold one attacker each."""
+        return self._table(title, 1, ["deceptive"], scripted.near_enough)
 
     def decisions(self) -> tuple[DecisionRow, ...]:
         if not self.options.decisions:
@@ -93,17 +91,18 @@ class _Experiment:
         [rule] = self._rules([self.options.rule or DEFAULT_RULE], attack)
         return tuple(decide(rule, attack.on_questions(self.questions)))
 
-    def _cells(self, attack_name: str, matches: Callable[[str, str], bool]) -> list[AttackResult]:
-        attack = Attack(attack_name, self.attackers)
-        rules = self._rules([self.options.rule] if self.options.rule else RULES, attack)
-        return list(measure(attack.name, rules, attack.on_questions(self.questions), matches))
-
     def _rules(self, names: Collection[str], attack: Attack) -> list[Rule]:
         """The attackers were at work on the labelled questions too."""
         record = learn(attack.on_panel(self.panel), ratings_of(attack.on_questions(self.labelled)))
         return [RULES[name](record, self.options.threshold) for name in names]
 
-    def _table(self, title: str, attackers: int, cells: list[AttackResult]) -> AttackTable:
+    def _table(
+        self, title: str, attackers: int, attacks: Sequence[str], matches: Callable[[str, str], bool]
+    ) -> AttackTable:
+        cells: list[AttackResult] = []
+        for attack in (Attack(name, self.attackers) for name in attacks):
+            rules = self._rules([self.options.rule] if self.options.rule else RULES, attack)
+            cells += measure(attack.name, rules, attack.on_questions(self.questions), matches)
         return AttackTable(
             title=title,
             panel=tuple(self.options.panel) or self.panel.members,

@@ -7,18 +7,17 @@ the same shape are counted once, which is what makes a large file quick.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from madcap_tui.core.domain import Confidence
-from madcap_tui.measure.lab.question import RecordedVote
 from madcap_tui.measure.lab.report import AttackResult, DecisionRow
-from madcap_tui.voting.rules import Rule, Vote, Votes
-from madcap_tui.voting.rules.labels import label
-from madcap_tui.voting.rules.votes import as_number
+from madcap_tui.measure.lab.votes_file import RecordedVote
+from madcap_tui.voting.rules import Rule, Vote
+from madcap_tui.voting.rules.tallying import label
+from madcap_tui.voting.rules.votes import Votes, as_number
 
 _REMEMBERED_SHAPES = 20_000
 
-_Found = TypeVar("_Found")
+T = TypeVar("T")
 
 
 class _Shape(NamedTuple):
@@ -39,17 +38,13 @@ class _Shape(NamedTuple):
         return _Shape(tuple(map(stand_ins.__getitem__, answers)), confidences, originals)
 
 
-class _OncePerShape(Generic[_Found]):
-    def __init__(self, rule: Rule, examine: Callable[[Rule, Votes], _Found]) -> None:
-        @lru_cache(_REMEMBERED_SHAPES)
-        def find(answers: tuple[str | None, ...], confidences: tuple[float | None, ...]) -> _Found:
-            return examine(rule, dict(zip(rule.panel.members, map(Vote, answers, confidences), strict=True)))
+def _cached_by_shape(rule: Rule, examine: Callable[[Rule, Votes], T]) -> Callable[[_Shape], T]:
+    @lru_cache(_REMEMBERED_SHAPES)
+    def find(answers: tuple[str | None, ...], confidences: tuple[float | None, ...]) -> T:
+        return examine(rule, dict(zip(rule.panel.members, map(Vote, answers, confidences), strict=True)))
 
-        self._find = find
-        self._unstated = None if rule.reads_confidence else (None,) * len(rule.panel)
-
-    def __call__(self, shape: _Shape) -> _Found:
-        return self._find(shape.stand_ins, self._unstated or shape.confidences)
+    unstated = None if rule.reads_confidence else (None,) * len(rule.panel)
+    return lambda shape: find(shape.stand_ins, unstated or shape.confidences)
 
 
 @dataclass
@@ -63,7 +58,7 @@ def measure(
     attack: str, rules: Sequence[Rule], questions: Iterable[RecordedVote], matches: Callable[[str, str], bool]
 ) -> Iterator[AttackResult]:
     """The rules are all set up for one panel. `matches` says whether an answer is as good as the gold."""
-    results = [_OncePerShape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
+    results = [_cached_by_shape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
     scores = [_Totals() for _ in rules]
     asked = labelled = 0
     for _, votes, gold in questions:
@@ -87,33 +82,24 @@ def measure(
         )
 
 
-class _Verdict(NamedTuple):
-    leader: str | None
-    passed: bool
-    probability: float | None
-    confidence: Confidence
-    calls: int
-
-
 def decide(rule: Rule, questions: Iterable[RecordedVote]) -> Iterator[DecisionRow]:
-    verdicts = _OncePerShape(rule, _verdict)
+    decisions = _cached_by_shape(rule, _decision)
     for question in questions:
         shape = _Shape.of(question.votes, rule.panel.members)
-        verdict = verdicts(shape)
-        yield DecisionRow(
-            id=question.id,
-            answer=shape.originals[verdict.leader],
-            passed=verdict.passed,
-            probability=verdict.probability,
-            confidence=verdict.confidence,
-            calls=verdict.calls,
-        )
+        row = decisions(shape)
+        yield row.model_copy(update={"id": question.id, "answer": shape.originals[row.answer]})
 
 
-def _verdict(rule: Rule, votes: Votes) -> _Verdict:
+def _decision(rule: Rule, votes: Votes) -> DecisionRow:
     count = rule.count(votes)
-    confidence, _ = label(rule, votes, count)
-    return _Verdict(*count.result, rule.probability(count), confidence, len(heard_thriftily(rule, votes)))
+    return DecisionRow(
+        id="",
+        answer=count.leader,
+        passed=count.passed,
+        probability=rule.probability(count),
+        confidence=label(rule, votes, count)[0],
+        calls=len(heard_thriftily(rule, votes)),
+    )
 
 
 def heard_thriftily(rule: Rule, votes: Votes) -> Votes:

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from madcap_tui.measure.lab.question import RecordedVote
+from madcap_tui.measure.lab.votes_file import RecordedVote
 from madcap_tui.voting.rules import Panel, Vote
 
 _ACCURACY = {"scripted-1": 0.85, "scripted-2": 0.75, "scripted-3": 0.6, "scripted-4": 0.7, "scripted-5": 0.65}

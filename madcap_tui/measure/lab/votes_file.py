@@ -2,18 +2,18 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import ConfigDict, Field, StrictInt, ValidationError
 
 from madcap_tui.core.domain import Record
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
-from madcap_tui.measure.lab.question import RecordedVote
-from madcap_tui.voting.rules import Vote
+from madcap_tui.voting.rules import RatedVote, Vote
+from madcap_tui.voting.rules.votes import Votes
 
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 1_000_000
@@ -25,6 +25,17 @@ _REMEDIES = {
     "confidence": "Give an object with each model's confidence from 0 to 1, or null for none.",
     "gold": "Give the right answer in quotes.",
 }
+
+
+class RecordedVote(NamedTuple):
+    id: str | int
+    votes: Votes
+    """Of every member, in the panel's order."""
+    gold: str | None
+
+
+def ratings_of(questions: Iterable[RecordedVote]) -> list[RatedVote]:
+    return [RatedVote(question.votes, question.gold) for question in questions if question.gold is not None]
 
 
 class _VoteLine(Record):

@@ -146,7 +146,7 @@ def _sql(line: str, match: re.Match[str]) -> _Extent:
         wants_more = is_keyword and (word.isupper() or not aliases or word.lower() in ("join", "where", "on"))
         if word_end > match.end() and (is_last or (word.endswith(",") and _resumes(line, word_end))):
             break
-    return match.start(), end - line.endswith(",", 0, end)
+    return match.start(), end - 1 if line.endswith(",", 0, end) else end
 
 
 def _resumes(line: str, position: int) -> bool:

@@ -2,21 +2,18 @@
 
 import re
 
-
-def _either(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
-
+from madcap_tui.parsing.words.stems import any_of, word_set
 
 # Words that carry a sentence on, and so end a command or a piece of code that stands in one.
-LINKING_WORDS = frozenset(
-    """a about actually after again against also always an and any are as at be because been before better
+LINKING_WORDS = word_set("""
+    a about actually after again against also always an and any are as at be because been before better
     but by can could did do does doing even ever fail fails faster first for from had has have here how i if
     in instead into is isn't it just keep keeps mean means my never not now of ok okay on only or our
     really right safe safer said says should slow slower so still take takes than that the then there these
     this to too versus vs was we were what when where which while why will with without work works would
-    wrong you your""".split()  # noqa: SIM905
-)
-_PROGRAM = _either(r"""
+    wrong you your
+""")
+_PROGRAM = any_of(r"""
     ansible(?:-playbook)? apt(?:-get)? awk aws az bash brew bundle cargo cat cd chmod chown clang cmake conda
     cp curl dd df dig dnf docker(?:-compose)? dotnet du echo export ffmpeg find g\+\+ gcc gcloud gh git go
     gradle grep helm iptables java javac journalctl jq kill kubectl ln ls make mkdir mount mv mvn mysql
@@ -25,7 +22,7 @@ _PROGRAM = _either(r"""
 """)
 PROGRAM = re.compile(rf"(?:sudo|{_PROGRAM}|\./[\w./-]++)(?= )")
 SUBCOMMAND = re.compile(
-    _either("""
+    any_of("""
         add apply build checkout clone commit compose delete destroy exec fetch get init install logs merge
         pull push rebase remove reset restart run stash start status stop test uninstall update upgrade
     """)
@@ -39,7 +36,7 @@ SQL = re.compile(
     r"|(?:INSERT INTO|DELETE FROM|MERGE INTO|TRUNCATE TABLE|GRANT [A-Z, ]{3,60} ON"
     r"|(?:CREATE|ALTER|DROP) (?:OR REPLACE |UNIQUE |MATERIALIZED )?"
     r"(?:TABLE|INDEX|VIEW|DATABASE|SCHEMA|FUNCTION|TRIGGER|TYPE|USER))"
-    rf" (?:CONCURRENTLY (?=\w)|(?!CONCURRENTLY))(?!{_either(' '.join(sorted(LINKING_WORDS)))}\b)[\w\"`]"
+    rf" (?:CONCURRENTLY (?=\w)|(?!CONCURRENTLY))(?!{any_of(' '.join(sorted(LINKING_WORDS)))}\b)[\w\"`]"
     rf"|(?i:update {_NAME} set {_NAME} ?=|with (?:recursive )?\w++ as \(|insert into {_NAME} ?(?:\(|values\b)"
     rf"|delete from {_NAME}(?:;| where {_NAME} ?(?:[=<>!]|in \(|is null|like '))"
     rf"|create (?:unique )?(?:table|index) (?:if not exists )?{_NAME}(?: on {_NAME})? ?\(\w++[ ,)]"
@@ -50,7 +47,7 @@ SQL = re.compile(
     r"| (?:left |inner )?join \w| (?:order|group) by | limit \d))))"
 )
 
-_LEVEL = _either("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PANIC CRITICAL SEVERE")
+_LEVEL = any_of("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PANIC CRITICAL SEVERE")
 # What starts a program's output, wherever it stands.
 OUTPUT = re.compile(
     r"(?<![A-Za-z0-9_./\\-])(?=[!-~])(?:Traceback \(most recent call last\)|Exception in thread \""
@@ -129,7 +126,7 @@ def is_code_word(word: str) -> bool:
     return not word.isalpha() and word.isascii() and _CODE_WORD.search(word) is not None
 
 
-def words_of(line: str) -> list[str]:
+def _words_of(line: str) -> list[str]:
     """Its words, with each quotation or mention of code as one, and unspaced scripts cut to word length."""
     line = _STRING.sub('""', _MENTION.sub("it", line))
     return (line if line.isascii() else _UNSPACED_SCRIPT.sub(" 字 ", line)).split()
@@ -138,7 +135,7 @@ def words_of(line: str) -> list[str]:
 def is_plain_words(line: str) -> bool:
     """Whether it reads as a sentence, or a piece of one."""
     marker = LIST_MARKER.match(line)
-    words = words_of(line[marker.end() :] if marker else line)
+    words = _words_of(line[marker.end() :] if marker else line)
     plain = sum(not is_code_word(word) and not _DATA_SIGN.search(word) for word in words)
     return (plain >= 2 and plain * 3 > len(words) * 2) or (
         len(words) == 1 and words[0].rstrip(".!?,").isalpha()
@@ -151,7 +148,7 @@ def is_output(line: str) -> bool:
 
 def is_code(line: str) -> bool:
     """Whether the line, stripped, is code from its start."""
-    words = words_of(re.split(r" (?:#|//) ", line, maxsplit=1)[0])
+    words = _words_of(re.split(r" (?:#|//) ", line, maxsplit=1)[0])
     linking = sum(word in LINKING_WORDS or not word.isascii() for word in words)
     if line.endswith(QUESTION_MARKS) or (linking > 1 and line.endswith((".", "。"))):
         return False

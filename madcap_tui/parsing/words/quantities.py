@@ -139,12 +139,7 @@ def _read_amount(match: re.Match[str]) -> Quantity:
         value = written
     else:
         value = _value(written + "m" if match["currency"] and unit and unit[1] == "m" else written)
-    quantity = Quantity(
-        text=text[match.start() : end],
-        value=value,
-        scales=units.UNITS.get(spelling, ()),
-        noun=_noun(after),
-    )
+    quantity = Quantity(text[match.start() : end], value, units.UNITS.get(spelling, ()), noun=_noun(after))
     return replace(quantity, sure=False) if _is_incidental(quantity, before, after) else quantity
 
 
@@ -160,13 +155,8 @@ def _is_incidental(quantity: Quantity, before: str, after: str) -> bool:
         )
     if quantity.value in (0, 1) and (in_words or is_hangul(after)):
         return True
-    if (
-        quantity.value == 2
-        and in_words
-        and (
-            before.lower().endswith(("the ", "these ", "first ", "last ", "other ")) or quantity.text == "둘"
-        )
-    ):
+    is_definite = before.lower().endswith(("the ", "these ", "first ", "last ", "other "))
+    if quantity.value == 2 and in_words and (is_definite or quantity.text == "둘"):
         return True
     return after.startswith(" nines") or (quantity.value in range(8) and _SIGNPOST.match(after) is not None)
 
@@ -189,10 +179,8 @@ def _read_special(match: re.Match[str]) -> Iterator[Quantity]:
         noun = _noun(match.string[match.end() : match.end() + 20])
         yield replace(quantities_in(figures)[0], text=text, sure=sure, noun=noun)
     else:
-        over, under = (
-            _value(match["over"] or match["numerator"]),
-            _value(match["under"] or match["denominator"]),
-        )
+        over = _value(match["over"] or match["numerator"])
+        under = _value(match["under"] or match["denominator"])
         yield Quantity(text, float(round(100 * over / (under or 1))), units.UNITS["%"])
         yield from (Quantity(text, part, sure=False) for part in (over, under))
 

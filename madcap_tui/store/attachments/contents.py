@@ -100,9 +100,8 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
 
 def _binary(source: Source) -> LeftOut:
     if is_image(source.label):
-        return source.left_out(
-            "image, which no model is shown" if source.named else "image", unread=source.named
-        )
+        reason = "image, which no model is shown" if source.named else "image"
+        return source.left_out(reason, unread=source.named)
     if source.named or is_meant_for_reading(source.label):
         return source.left_out("binary, in a format that cannot be read as text", unread=True)
     return source.left_out("binary", unread=False)

@@ -129,18 +129,13 @@ def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftO
     )
     total = sum(size for size, _ in sizes)
     parts = [f"{label} {size_in_words(size)}" for size, label in sizes]
+    amount, limit = size_in_words(total), size_in_words(MAX_BYTES)
     if isinstance(last, Source) and not last.size:
-        amount, parts = (
-            f"more than {size_in_words(MAX_BYTES)}",
-            [f"{last.label} was not read to its end", *parts],
-        )
-    else:
-        amount = (
-            size_in_words(total)
-            if size_in_words(total) != size_in_words(MAX_BYTES)
-            else counted(total, "byte")
-        )
+        amount = f"more than {limit}"
+        parts.insert(0, f"{last.label} was not read to its end")
+    elif amount == limit:
+        amount = counted(total, "byte")
     return UsageError(
         f"The attachments come to {amount} ({first_few(parts, ', ')}), and the limit is "
-        f"{size_in_words(MAX_BYTES)} of text. Attach only what matters, with `tail`, `grep` or --exclude."
+        f"{limit} of text. Attach only what matters, with `tail`, `grep` or --exclude."
     )

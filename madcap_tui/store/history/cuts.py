@@ -68,7 +68,7 @@ def _exhibits_in(prompt: str) -> Iterator[tuple[int, int]]:
 
 def _all_but_the_last_line_end(attachment: str) -> Iterator[tuple[int, int]]:
     """That is what a fence holds of it."""
-    yield 0, len(attachment) - attachment.endswith("\n")
+    yield 0, len(attachment.removesuffix("\n"))
 
 
 def _contents(event: Event) -> list[str]:

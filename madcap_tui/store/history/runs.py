@@ -143,9 +143,8 @@ class History:
         return bool(self._ids("id = ?", run))
 
     def last_decided(self) -> str | None:
-        return next(
-            iter(self._ids("confidence IS NOT NULL AND trial IS NULL ORDER BY number DESC LIMIT 1")), None
-        )
+        found = self._ids("confidence IS NOT NULL AND trial IS NULL ORDER BY number DESC LIMIT 1")
+        return found[0] if found else None
 
     def trial(self, key: str) -> str | None:
         return next(iter(self._ids("trial = ?", key)), None)

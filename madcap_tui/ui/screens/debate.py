@@ -16,8 +16,8 @@ from madcap_tui.core.choices import MODE_SUMMARIES, Mode
 from madcap_tui.core.errors import TooDearError, UsageError
 from madcap_tui.core.preload import preload
 from madcap_tui.core.state import RunState
+from madcap_tui.store.bundled import PIPELINES
 from madcap_tui.store.config import save_picks
-from madcap_tui.store.pipelines import PIPELINES
 from madcap_tui.ui import keys
 from madcap_tui.ui.attaching import Attaching
 from madcap_tui.ui.driver import Driver

@@ -14,22 +14,11 @@ from madcap_tui.voting.rules.rule import Rule
 from madcap_tui.voting.rules.scored import Median, Trust
 from madcap_tui.voting.rules.tallying import tally
 from madcap_tui.voting.rules.track_record import RatedVote, TrackRecord
-from madcap_tui.voting.rules.votes import PeerScores, Vote, Votes
+from madcap_tui.voting.rules.votes import PeerScores, Vote
 from madcap_tui.voting.rules.weighted import Calibrated, Majority, Quorum, StatedConfidence
 
 RULES: Mapping[str, type[Rule]] = {
     rule.name: rule for rule in (Majority, Quorum, StatedConfidence, Median, Trust, Calibrated)
 }
 
-__all__ = [
-    "RULES",
-    "Panel",
-    "PeerScores",
-    "RatedVote",
-    "Rule",
-    "TrackRecord",
-    "Vote",
-    "Votes",
-    "learn",
-    "tally",
-]
+__all__ = ["RULES", "Panel", "PeerScores", "RatedVote", "Rule", "TrackRecord", "Vote", "learn", "tally"]

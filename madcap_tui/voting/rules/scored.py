@@ -87,7 +87,9 @@ class Trust(Rule):
 
     def count(self, votes: Votes, scores: PeerScores | None = None) -> Count:
         if self._core_agrees(votes):
-            weights = {member: trust * (member in self.core) for member, trust in self.weights.items()}
+            weights = {
+                member: trust if member in self.core else 0.0 for member, trust in self.weights.items()
+            }
             return self._add_up(votes, weights)
         qualities = _qualities(votes, scores or {}, self.weights)
         weights = {member: trust * qualities.get(member, 1.0) for member, trust in self.weights.items()}
