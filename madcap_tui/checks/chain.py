@@ -8,6 +8,7 @@ from madcap_tui.checks.panel_links import panel_links
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift, Link, LinkName, Mode, Outcome, SecondReading, short_name
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 
 _LINKS: tuple[LinkName, ...] = get_args(LinkName)
@@ -145,7 +146,7 @@ def _objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Link]
             )
     if not (rounds := state.answered_rounds):
         return
-    critiques = [turn for turn in state.turns.values() if turn.step == "critique"]
+    critiques = [turn for turn in state.turns.values() if turn.step == Step.CRITIQUE]
     if rounds[-1].critiqued:
         critics = _listed(short_name(turn.seat) for turn in critiques if turn.round == rounds[-1].number)
         yield _held("objections", f"{critics} attacked the final position, and no major objection stands.")

@@ -5,21 +5,10 @@ from itertools import permutations
 
 from madcap_tui.checks.families import Families, model_identity
 from madcap_tui.core import pipelines
-from madcap_tui.core.domain import BASELINES, PANEL_MODES, Role, Step
+from madcap_tui.core.domain import BASELINES, PANEL_MODES, Role
 from madcap_tui.core.events import KinServed, LineagesChecked
 from madcap_tui.core.state import RunState, Turn
-
-_CHECKING_STEPS: tuple[Step, ...] = ("answer", "propose", "restate", "critique", "score", "work", "verdict")
-_ARGUING_STEPS: tuple[Step, ...] = (
-    "answer",
-    "propose",
-    "critique",
-    "score",
-    "work",
-    "ballot",
-    "verify",
-    "draft",
-)
+from madcap_tui.core.steps import Step
 
 
 def echoes(state: RunState) -> Iterator[str]:
@@ -70,7 +59,8 @@ def lineages(state: RunState, families: Families) -> LineagesChecked:
     turns = [
         turn
         for turn in state.turns.values()
-        if turn.status == "done" and (turn.step in _ARGUING_STEPS or (rules_alone and turn.step == "verdict"))
+        if turn.status == "done"
+        and (turn.step.duty == "argues" or (rules_alone and turn.step == Step.VERDICT))
     ]
     found: dict[str, frozenset[str]] = {}
     for turn in turns:
@@ -103,7 +93,11 @@ def served_by(turn: Turn) -> str:
 
 
 def _models(turns: list[Turn], role: Role) -> set[str]:
-    checking = [turn for turn in turns if turn.role == role and turn.step in _CHECKING_STEPS]
+    checking = [
+        turn
+        for turn in turns
+        if turn.role == role and (turn.step.duty == "argues" or turn.step in (Step.RESTATE, Step.VERDICT))
+    ]
     return {name for turn in checking for name in (model_identity(turn.seat), served_by(turn))}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from madcap_tui.core import events
 from madcap_tui.core.domain import Confidence, Link
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.voting import agreement
 
@@ -31,9 +32,9 @@ def panel_links(state: RunState) -> Iterator[Link]:
 
 def _gaps(state: RunState) -> Iterator[Ground]:
     for turn in state.turns.values():
-        if turn.status == "failed" and turn.step in ("ballot", "score"):
+        if turn.status == "failed" and turn.step in (Step.BALLOT, Step.SCORE):
             yield "medium", f"{turn.title} dropped out of round {turn.round}."
-        elif turn.status == "failed" and turn.step == "cluster":
+        elif turn.status == "failed" and turn.step == Step.CLUSTER:
             yield "medium", "The answers could not be compared, so equal ones may be counted apart."
 
 
@@ -92,6 +93,6 @@ def _review(state: RunState) -> Iterator[Ground]:
 
 
 def _pipeline(state: RunState) -> Iterator[Ground]:
-    seats = {turn.seat for turn in state.turns.values() if turn.step in ("work", "verdict")}
+    seats = {turn.seat for turn in state.turns.values() if turn.step in (Step.WORK, Step.VERDICT)}
     if state.started.pipeline and len(seats) == 1:
         yield "medium", "One seat did every step."

@@ -11,6 +11,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Cast, Drift, Objection, SecondReading, short_name
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.citations import cited
 from madcap_tui.report import phrases
@@ -95,12 +96,12 @@ class Printer:
             self._last_progress = progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
-        is_answer = turn.step == "answer"
+        is_answer = turn.step == Step.ANSWER
         line = self._out.interject if is_answer else self._out.line
         match event:
             case events.TurnStarted():
                 self._started(turn)
-            case events.Waiting(on="queued") if turn.step != "read":
+            case events.Waiting(on="queued") if turn.step != Step.READ:
                 line(f"{turn.title} is queued.", dim=True)
             case events.Waiting(on="retry"):
                 line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)
@@ -122,14 +123,14 @@ class Printer:
     def _started(self, turn: Turn) -> None:
         self._turns_begun.add(turn.key)
         # A reader works beside another seat, and one heading does for all the parts of a restatement.
-        if turn.step == "read" or (turn.step == "restate" and turn.round in self._rounds_restating):
+        if turn.step == Step.READ or (turn.step == Step.RESTATE and turn.round in self._rounds_restating):
             return
-        if turn.step == "restate":
+        if turn.step == Step.RESTATE:
             self._rounds_restating.add(turn.round)
-        where = f"{phrases.round_title(turn.round, self._state)} · " if turn.step == "answer" else ""
+        where = f"{phrases.round_title(turn.round, self._state)} · " if turn.step == Step.ANSWER else ""
         colour = _ROLE_COLOURS.get(turn.role, "yellow")
         self._out.heading(f"{where}{turn.title} {phrases.activity(turn)}", fg=colour)
-        if turn.step == "answer":
+        if turn.step == Step.ANSWER:
             self._out.begin_reply()
             self._streamed = False
 
@@ -145,11 +146,11 @@ class Printer:
         self._out.interject(readable(text, state))
 
     def _finished(self, turn: Turn) -> None:
-        if turn.step == "answer":
+        if turn.step == Step.ANSWER:
             self._answered(turn)
-        elif turn.step in ("ballot", "verify"):
+        elif turn.step in (Step.BALLOT, Step.VERIFY):
             self._line(f"{turn.title}: {phrases.arriving(turn, 'answer') or 'abstains'}")
-        elif turn.step in phrases.PROSE_STEPS:
+        elif turn.step.is_prose:
             self._line(f"\n{turn.title} {phrases.activity(turn)}:", bold=True)
             self._line(turn.text)
 

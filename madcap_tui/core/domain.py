@@ -19,11 +19,6 @@ DriftKind = Literal[
 LinkName = Literal[
     "input", "question", "claims", "objections", "panel", "independence", "verdict", "evidence"
 ]
-Step = Literal[
-    "rephrase", "answer", "restate", "mend", "critique", "merge", "verdict", "note", "match",
-    "ballot", "cluster", "score", "verify", "feedback", "draft", "cross", "report", "mark", "revise",
-    "propose", "work", "grade", "read",
-]  # fmt: skip
 NoteStatus = Literal[
     "pending", "surfaced", "dormant", "pinned", "muted", "correction", "candidate", "promoted", "precedent"
 ]

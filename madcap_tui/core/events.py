@@ -21,10 +21,10 @@ from madcap_tui.core.domain import (
     RunStatus,
     SecondReading,
     Stance,
-    Step,
     Usage,
 )
 from madcap_tui.core.panels import AuditPoint, Candidate, CheckedFinding, Pipeline, Position, Tally, Voting
+from madcap_tui.core.steps import Step
 
 
 class Event(Record):

@@ -15,10 +15,10 @@ from madcap_tui.core.domain import (
     Rating,
     Role,
     RunStatus,
-    Step,
     Usage,
 )
 from madcap_tui.core.events import Event
+from madcap_tui.core.steps import Step
 
 R = TypeVar("R", bound=events.Result)
 Listener = Callable[[Event], None]
@@ -231,7 +231,7 @@ class RunState:
         self.preparing = None
         self.turns.pop(event.key, None)
         self.turns[event.key] = Turn(**dict(event))
-        if event.step == "answer" and event.round > len(self.rounds):
+        if event.step == Step.ANSWER and event.round > len(self.rounds):
             self.rounds.append(Round(event.round))
 
     @apply.register
@@ -261,7 +261,7 @@ class RunState:
         turn.status, turn.waiting, turn.trouble = "done", None, None
         turn.text, turn.thinking, turn.reported_model = event.text, event.thinking, event.reported_model
         self._spend(turn, event.usage)
-        if turn.step == "answer":
+        if turn.step == Step.ANSWER:
             self.rounds[turn.round - 1].answer = event.text
 
     @apply.register
@@ -286,7 +286,9 @@ class RunState:
     @apply.register
     def _rephrased(self, event: events.Rephrased) -> None:
         if self.rephrased and self.rephrased.content != event.content:
-            self._discard(lambda turn: turn.round > 0 or turn.step not in ("rephrase", "mend", "read"))
+            self._discard(
+                lambda turn: turn.round > 0 or turn.step not in (Step.REPHRASE, Step.MEND, Step.READ)
+            )
             self.rounds, self.results, self.dismissed = [], [], set()
         self.rephrased = event
 
@@ -297,7 +299,7 @@ class RunState:
     @apply.register
     def _restated(self, event: events.Restated) -> None:
         if (first := self.rounds[event.round - 1].restated) and first.content != event.content:
-            self._discard(lambda turn: turn.round == event.round and turn.step in ("critique", "merge"))
+            self._discard(lambda turn: turn.round == event.round and turn.step in (Step.CRITIQUE, Step.MERGE))
         self.rounds[event.round - 1].restated = event
 
     @apply.register

@@ -3,8 +3,8 @@
 from functools import partial
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Step
 from madcap_tui.core.state import Journal, RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.engine.plan import Plan
 from madcap_tui.llm.funds import USEFUL_CAP, Funds, Meter, Quote
 from madcap_tui.llm.gateway import Gateway
@@ -14,10 +14,6 @@ MOST_INSTRUCTION_TOKENS = 2500
 """With the reply's schema, and counted as `most_tokens` counts."""
 VERDICT_SHARE = 0.1
 """Of the budget: what the reserve holds for the verdict's own words, if its cap can use that much."""
-
-_READ_BY_THE_JUDGE: tuple[Step, ...] = (
-    "answer", "critique", "ballot", "draft", "cross", "propose", "score", "work",
-)  # fmt: skip
 
 
 class Budget:
@@ -34,7 +30,7 @@ class Budget:
         )
         if self._verdict and self._comes_before_the_verdict(turn, self._verdict.step):
             meter.reserve = partial(self._reserve, gateway, self._verdict.seat)
-            if turn.step in _READ_BY_THE_JUDGE:
+            if turn.step.duty == "argues":
                 tokens = MOST_INSTRUCTION_TOKENS + self._attached
                 meter.surcharge = gateway.quote(self._verdict.seat, tokens).prompt / tokens
         return meter
@@ -44,12 +40,12 @@ class Budget:
         if state.decision or turn.step == last_step:
             return False
         # A debate or a review may go on after a ruling, to another.
-        is_closing = state.started.mode == "audit" or (turn.step == "read" and turn.round == 0)
+        is_closing = state.started.mode == "audit" or (turn.step == Step.READ and turn.round == 0)
         ruled = any(each.step == last_step and each.status == "done" for each in state.turns.values())
         return not (ruled and is_closing)
 
     def _reserve(self, gateway: Gateway, judge: str) -> float:
-        turns = [turn for turn in self._state.turns.values() if turn.step in _READ_BY_THE_JUDGE]
+        turns = [turn for turn in self._state.turns.values() if turn.step.duty == "argues"]
         # The first prompt also holds the question, and the files of a conversation's earlier questions.
         opening = sum(most_tokens(message.content) for turn in turns[:1] for message in turn.prompt)
         said = sum(most_tokens(turn.text) for turn in turns if turn.status in ("live", "done"))

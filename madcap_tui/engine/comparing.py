@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.seat import Place, Seat
@@ -35,14 +36,16 @@ async def equal_pairs(
     key = f"{key}-{digest(*distinct)}"
     if stage.embedder and not seat:
         alike = [
-            pair for pair in await stage.embedder.alike(Place(key, "cluster"), distinct) if could_merge(*pair)
+            pair
+            for pair in await stage.embedder.alike(Place(key, Step.CLUSTER), distinct)
+            if could_merge(*pair)
         ]
         # Embeddings hardly show a figure, a sign, a "not" or a condition.
         if all(differ_only_in_words(*pair) for pair in alike):
             return alike
         key += "/judge"
     prompt = panel_prompts.for_grouper(part or stage.question.text, distinct)
-    reply = await (seat or stage.judge).ask(Place(key, "cluster"), prompt, schemas.grouping(len(distinct)))
+    reply = await (seat or stage.judge).ask(Place(key, Step.CLUSTER), prompt, schemas.grouping(len(distinct)))
     listed = dict(enumerate(distinct, 1))
     groups = ([listed[number] for number in group if number in listed] for group in reply.groups)
     return [pair for group in groups for pair in combinations(group, 2)]

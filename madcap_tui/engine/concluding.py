@@ -10,6 +10,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Decision, Exhibit, Outcome, SecondReading
 from madcap_tui.core.errors import OverBudgetError
 from madcap_tui.core.replies import Verdict
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import prompts
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import Comparison, compare
@@ -90,9 +91,9 @@ async def _checked(
     if not standing or earned_label(verdict.confidence, outcomes, best_case).confidence != "high":
         return checked
     prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
-    written = [turn for turn in state.turns.values() if turn.step == "verdict"][-1:]
+    written = [turn for turn in state.turns.values() if turn.step == Step.VERDICT][-1:]
     try:
-        place = Place(f"{state.verdict_key}/read", "read")
+        place = Place(f"{state.verdict_key}/read", Step.READ)
         found = await compare(stage, place, written, prompt, [standing, *accepted, verdict.answer])
     except OverBudgetError:
         found = Comparison(SecondReading(outcome="failed"))

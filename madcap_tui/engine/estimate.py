@@ -8,6 +8,7 @@ from typing import NamedTuple
 from madcap_tui.core.domain import Cast
 from madcap_tui.core.errors import OverBudgetError, TooDearError
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import estimate_tokens
 from madcap_tui.engine.budget import MOST_INSTRUCTION_TOKENS, VERDICT_SHARE, verdict_reserve
 from madcap_tui.engine.plan import INSTRUCTION_TOKENS, USUAL_ROUNDS, PlannedCall, calls_left
@@ -122,7 +123,7 @@ class _Costing:
 
     def likely(self, call: PlannedCall, length: float) -> float:
         prompt = self._prompt(call, length).likely
-        return self.gateway.usage(call.seat, prompt, int(call.reply_tokens * length)).against_budget
+        return self.gateway.usage(call.seat, prompt, int(call.step.usual_tokens * length)).against_budget
 
     def needed(
         self, calls: Sequence[PlannedCall], length: float, budget: float = 0, *, dense: bool = False
@@ -130,19 +131,19 @@ class _Costing:
         """The least with which each call can start in its turn: what those before it cost, the most that it
         can cost itself, and the verdict's reserve. `dense` text is billed as the most that it can be."""
         quotes = [self.gateway.quote(call.seat, self._prompt(call, length).most) for call in calls]
-        rulings = [at for at, call in enumerate(calls) if call.step in ("verdict", "report")]
+        rulings = [at for at, call in enumerate(calls) if call.step in (Step.VERDICT, Step.REPORT)]
         spent = needed = 0.0
         for at, (call, quote) in enumerate(zip(calls, quotes, strict=True)):
             ruling = next((each for each in rulings if each >= at), at)
             reserve = verdict_reserve(quotes[ruling], budget) if ruling > at else 0
-            most = quote.cost(min(quote.cap, max(SMALLEST_CAP, call.reply_tokens * length)))
+            most = quote.cost(min(quote.cap, max(SMALLEST_CAP, call.step.usual_tokens * length)))
             if most:
                 needed = max(needed, spent + most + reserve)
             spent += most if dense else self.likely(call, length)
         return needed
 
     def _prompt(self, call: PlannedCall, length: float) -> _Size:
-        attached = self.attached if call.reads_attachments else _Size(0, 0)
+        attached = _Size(0, 0) if call.step.duty == "clerical" else self.attached
         # No other seat reads a reply's thinking.
         heard = int(call.heard * min(length, _LONG / 2))
         return _Size(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from madcap_tui.core import events
 from madcap_tui.core.domain import Decision
 from madcap_tui.core.replies import Ballot
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import equal
 from madcap_tui.engine.seat import Place, ReplySchema, SeatError
@@ -43,7 +44,7 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
     response = "\n\n".join(filter(None, (ruling, decision.explanation, position)))
     prompt = panel_prompts.for_extractor(stage.question.text, response)
     try:
-        picked = (await stage.grader.ask(Place("grade", "grade"), prompt, _pick_from(response))).answer
+        picked = (await stage.grader.ask(Place("grade", Step.GRADE), prompt, _pick_from(response))).answer
     except SeatError:
         if _stands_in(gold, response) and await _is_gold_as_a_whole(stage, ruling, response, gold):
             return ruling, True

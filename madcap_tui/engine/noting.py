@@ -6,6 +6,7 @@ from datetime import date
 from madcap_tui.core import events
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, digest, one_line
 from madcap_tui.engine import panel_prompts, prompts, schemas
 from madcap_tui.engine.seat import Place
@@ -34,11 +35,11 @@ async def take_note(stage: Stage) -> None:
     state, model = stage.state, stage.answerer.name
     objections = rules.telling_objections(state)
     answerers = {
-        turn.seat for turn in state.turns.values() if turn.step == "answer" and turn.status == "done"
+        turn.seat for turn in state.turns.values() if turn.step == Step.ANSWER and turn.status == "done"
     }
 
     async def note(profile: ProfileStore) -> events.Noted:
-        if state.noted is None and not any(turn.step == "note" for turn in state.turns.values()):
+        if state.noted is None and not any(turn.step == Step.NOTE for turn in state.turns.values()):
             profile.change(lambda notes: rules.after_a_debate(notes, model))
         if not objections:
             return events.Noted(outcome="none", summary="No note: no major objection held.")
@@ -82,7 +83,7 @@ async def _write(
     subject = " ".join(
         [stage.question.text, *(each.label for each in stage.asked.exhibits), prompt[-1].content]
     )
-    note = await stage.judge.ask(Place(f"{state.verdict_key}/note", "note"), prompt, schemas.note(subject))
+    note = await stage.judge.ask(Place(f"{state.verdict_key}/note", Step.NOTE), prompt, schemas.note(subject))
     text = one_line(note.text)
     if note.kind == "none" or not text:
         return events.Noted(outcome="none", summary="No note: the Judge saw no habit.")
@@ -116,7 +117,7 @@ async def _twin(stage: Stage, existing: Notes, model: str, text: str) -> str | N
         return None
     # The reply is a place in this very list, so a list that has changed since must be asked about again.
     listing = digest(text, *(note.id for note in existing))
-    place = Place(f"{stage.state.verdict_key}/match-{listing}", "match")
+    place = Place(f"{stage.state.verdict_key}/match-{listing}", Step.MATCH)
     prompt = prompts.for_note_matcher(text, [note.text for note in existing])
     reply = await stage.judge.ask(place, prompt, schemas.note_match(len(existing)))
     return existing[reply.same_as - 1].id if 1 <= reply.same_as <= len(existing) else None

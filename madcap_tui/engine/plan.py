@@ -6,20 +6,15 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 from madcap_tui.core import events, pipelines
-from madcap_tui.core.domain import Cast, Offer, Step
+from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.panels import Pipeline
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 
 INSTRUCTION_TOKENS = 600
 USUAL_ROUNDS = 2
 """An answer, and one rebuttal."""
 _USUAL_PERSPECTIVES = 3
-_REPLY_TOKENS: dict[Step, int] = {
-    "rephrase": 100, "read": 30, "answer": 600, "restate": 400, "critique": 250, "verdict": 600, "note": 60,
-    "ballot": 500, "cluster": 50, "verify": 500, "feedback": 250, "draft": 800, "cross": 400, "report": 700,
-    "mark": 250, "revise": 400, "propose": 1200, "score": 300, "work": 800, "grade": 100,
-}  # fmt: skip
-_WITHOUT_ATTACHMENTS = ("rephrase", "read", "restate", "note", "cluster", "grade")
 
 
 @dataclass(frozen=True)
@@ -32,14 +27,6 @@ class PlannedCall:
     """The tokens of other replies in its prompt."""
     optional: bool = False
     """A run may reach its verdict without it."""
-
-    @property
-    def reply_tokens(self) -> int:
-        return _REPLY_TOKENS[self.step]
-
-    @property
-    def reads_attachments(self) -> bool:
-        return self.step not in _WITHOUT_ATTACHMENTS
 
 
 @dataclass(frozen=True)
@@ -60,7 +47,7 @@ class Plan:
     @property
     def verdict(self) -> PlannedCall | None:
         """The call that writes the result. A vote and the baselines have none."""
-        return next((call for call in self.calls(1) if call.step in ("verdict", "report")), None)
+        return next((call for call in self.calls(1) if call.step in (Step.VERDICT, Step.REPORT)), None)
 
     def calls(self, rounds: int) -> list[PlannedCall]:
         """In order, for a run that ends in this round. One past the limit is the last reply to a critique."""
@@ -76,52 +63,56 @@ class Plan:
             "pipeline": self._pipeline if self.pipeline else self._debate,
         }[cast.mode]
         calls = [
-            PlannedCall(cast.judge, "rephrase"),
-            self._reading(0, "rephrase", optional=True),
+            PlannedCall(cast.judge, Step.REPHRASE),
+            self._reading(0, Step.REPHRASE, optional=True),
             *own_calls(min(rounds, self.round_limit + 1)),
-            self._reading(0, "verdict", optional=True),
+            self._reading(0, Step.VERDICT, optional=True),
         ]
         if self.graded:
-            calls.append(PlannedCall(cast.judge, "grade", heard=_tokens("verdict"), optional=True))
+            calls.append(PlannedCall(cast.judge, Step.GRADE, heard=_tokens(Step.VERDICT), optional=True))
         return calls
 
     def _reading(self, number: int, step: Step, *, optional: bool = False) -> PlannedCall:
         cast = self.cast
         seat = cast.reader or next((each for each in cast.seats if each != cast.judge), cast.judge)
-        return PlannedCall(seat, "read", number, heard=2 * _tokens(step), optional=optional)
+        return PlannedCall(seat, Step.READ, number, heard=2 * _tokens(step), optional=optional)
 
     def _seats(self, seats: tuple[str, ...], personas: int) -> list[tuple[int, str]]:
         return list(enumerate(islice(cycle(seats), max(len(seats), personas)), 1))
 
     def _debate(self, rounds: int) -> Iterator[PlannedCall]:
         cast, critics = self.cast, self._seats(self.cast.critics, self.personas)
-        exchange = _tokens("answer") + len(critics) * _tokens("critique")
+        exchange = _tokens(Step.ANSWER) + len(critics) * _tokens(Step.CRITIQUE)
         for number in range(1, rounds + 1):
-            yield PlannedCall(cast.answerer, "answer", number, heard=(number - 1) * exchange)
+            yield PlannedCall(cast.answerer, Step.ANSWER, number, heard=(number - 1) * exchange)
             if number <= self.round_limit:
-                yield PlannedCall(cast.restater or cast.judge, "restate", number, heard=_tokens("answer"))
-                yield self._reading(number, "answer", optional=True)
+                yield PlannedCall(
+                    cast.restater or cast.judge, Step.RESTATE, number, heard=_tokens(Step.ANSWER)
+                )
+                yield self._reading(number, Step.ANSWER, optional=True)
                 for member, seat in critics:
                     yield PlannedCall(
-                        seat, "critique", number, member, number * _tokens("restate", "critique")
+                        seat, Step.CRITIQUE, number, member, number * _tokens(Step.RESTATE, Step.CRITIQUE)
                     )
-        yield PlannedCall(cast.judge, "verdict", heard=rounds * exchange)
-        yield PlannedCall(cast.judge, "note", heard=_tokens("critique"), optional=True)
+        yield PlannedCall(cast.judge, Step.VERDICT, heard=rounds * exchange)
+        yield PlannedCall(cast.judge, Step.NOTE, heard=_tokens(Step.CRITIQUE), optional=True)
 
     def _baseline(self, rounds: int) -> Iterator[PlannedCall]:
         refines, seat = self.cast.mode == "self-refine", self.cast.answerer
         for number in range(1, rounds + 1) if refines else [1]:
-            heard = (number - 1) * _tokens("answer", "feedback")
-            yield PlannedCall(seat, "answer", number, heard=heard)
+            heard = (number - 1) * _tokens(Step.ANSWER, Step.FEEDBACK)
+            yield PlannedCall(seat, Step.ANSWER, number, heard=heard)
             if refines and number <= self.round_limit:
-                yield PlannedCall(seat, "feedback", number, heard=heard + _tokens("answer"))
+                yield PlannedCall(seat, Step.FEEDBACK, number, heard=heard + _tokens(Step.ANSWER))
 
     def _poll(self, number: int, needed: int) -> Iterator[PlannedCall]:
         members = self.cast.members.values()
-        ballots = len(members) * _tokens("ballot")
+        ballots = len(members) * _tokens(Step.BALLOT)
         for member, seat in enumerate(members, 1):
-            yield PlannedCall(seat, "ballot", number, member, ballots if number > 1 else 0, member > needed)
-        yield PlannedCall(self.cast.embedder or self.cast.judge, "cluster", number, optional=True)
+            yield PlannedCall(
+                seat, Step.BALLOT, number, member, ballots if number > 1 else 0, member > needed
+            )
+        yield PlannedCall(self.cast.embedder or self.cast.judge, Step.CLUSTER, number, optional=True)
 
     def _vote(self, rounds: int) -> Iterator[PlannedCall]:
         majority = len(self.cast.members) // 2 + 1
@@ -130,65 +121,69 @@ class Plan:
             for number in (1, 2) if rounds > USUAL_ROUNDS else (1,):
                 yield from self._poll(number, majority)
             if self.cast.verifier:
-                yield PlannedCall(self.cast.verifier, "verify", optional=True)
+                yield PlannedCall(self.cast.verifier, Step.VERIFY, optional=True)
 
     def _roundtable(self, rounds: int) -> Iterator[PlannedCall]:
         members = len(self.cast.members)
         for number in range(1, rounds + 1):
             yield from self._poll(number, members)
-        yield PlannedCall(self.cast.judge, "verdict", heard=members * _tokens("ballot"))
+        yield PlannedCall(self.cast.judge, Step.VERDICT, heard=members * _tokens(Step.BALLOT))
 
     def _audit(self, rounds: int) -> Iterator[PlannedCall]:
         auditors = self._seats(tuple(self.cast.members.values()), self.personas or _USUAL_PERSPECTIVES)
-        alone, draft = len({seat for _, seat in auditors}) == 1, _tokens("draft")
+        alone, draft = len({seat for _, seat in auditors}) == 1, _tokens(Step.DRAFT)
         crossings = [
-            PlannedCall(seat, "cross", 1, member, draft)
+            PlannedCall(seat, Step.CROSS, 1, member, draft)
             for author, authors_seat in auditors
             for member, seat in auditors
             if member != author and (seat != authors_seat or alone)
         ]
-        yield from (PlannedCall(seat, "draft", 1, member) for member, seat in auditors)
+        yield from (PlannedCall(seat, Step.DRAFT, 1, member) for member, seat in auditors)
         yield from crossings
         for number in range(1, rounds + 1):
             if number > 1:
-                yield from (PlannedCall(seat, "revise", number, member, draft) for member, seat in auditors)
-            heard = len(auditors) * draft + (len(crossings) * _tokens("cross") if number == 1 else 0)
-            yield PlannedCall(self.cast.judge, "report", number, heard=heard)
+                yield from (
+                    PlannedCall(seat, Step.REVISE, number, member, draft) for member, seat in auditors
+                )
+            heard = len(auditors) * draft + (len(crossings) * _tokens(Step.CROSS) if number == 1 else 0)
+            yield PlannedCall(self.cast.judge, Step.REPORT, number, heard=heard)
             for member, seat in auditors:
-                yield PlannedCall(seat, "mark", number, member, _tokens("draft", "report"))
-        yield PlannedCall(self.cast.judge, "note", heard=len(crossings) * _tokens("cross"), optional=True)
+                yield PlannedCall(seat, Step.MARK, number, member, _tokens(Step.DRAFT, Step.REPORT))
+        yield PlannedCall(
+            self.cast.judge, Step.NOTE, heard=len(crossings) * _tokens(Step.CROSS), optional=True
+        )
 
     def _review(self, rounds: int) -> Iterator[PlannedCall]:
         critics = self._seats(self.cast.critics, self.personas)
-        scored = _tokens("propose") + len(critics) * _tokens("score")
+        scored = _tokens(Step.PROPOSE) + len(critics) * _tokens(Step.SCORE)
         for number in range(1, min(rounds, self.round_limit) + 1):
             earlier = scored if number > 1 else 0
-            yield PlannedCall(self.cast.answerer, "propose", number, heard=earlier)
+            yield PlannedCall(self.cast.answerer, Step.PROPOSE, number, heard=earlier)
             for member, seat in critics:
-                yield PlannedCall(seat, "score", number, member, earlier + _tokens("propose"))
-            yield PlannedCall(self.cast.judge, "verdict", number, heard=scored)
+                yield PlannedCall(seat, Step.SCORE, number, member, earlier + _tokens(Step.PROPOSE))
+            yield PlannedCall(self.cast.judge, Step.VERDICT, number, heard=scored)
 
     def _pipeline(self, _rounds: int) -> Iterator[PlannedCall]:
         assert self.pipeline
         depths, (last,) = pipelines.depths(self.pipeline), pipelines.ends(self.pipeline)
         for member, step in sorted(enumerate(self.pipeline.steps, 1), key=lambda each: depths[each[1].name]):
-            seat, heard = pipelines.seat_of(step, self.cast), len(step.inputs) * _tokens("work")
+            seat, heard = pipelines.seat_of(step, self.cast), len(step.inputs) * _tokens(Step.WORK)
             if step is last:
-                yield PlannedCall(seat, "verdict", heard=heard)
+                yield PlannedCall(seat, Step.VERDICT, heard=heard)
             else:
-                yield PlannedCall(seat, "work", depths[step.name], member, heard)
+                yield PlannedCall(seat, Step.WORK, depths[step.name], member, heard)
 
 
 def calls_left(state: RunState, cast: Cast, rounds: int) -> list[PlannedCall]:
     """What is still to be paid for, if the run ends in this round or as soon after it as it can."""
     plan = Plan.of(state, cast)
     if state.decision:
-        return [call for call in plan.calls(1) if call.step == "grade"]
+        return [call for call in plan.calls(1) if call.step == Step.GRADE]
     reached = _round_reached(state)
     done = Counter(
         (turn.step, turn.round, turn.member)
         for turn in state.turns.values()
-        if turn.status == "done" and (cast.mode != "debate" or turn.step != "verdict")
+        if turn.status == "done" and (cast.mode != "debate" or turn.step != Step.VERDICT)
     )
     left = []
     for call in plan.calls(max(rounds, reached)):
@@ -209,9 +204,9 @@ def _round_reached(state: RunState) -> int:
 
 def _is_passed(call: PlannedCall, state: RunState) -> bool:
     """Whether the run has no more need of a call, though it may never have finished."""
-    if call.step == "rephrase":
+    if call.step == Step.REPHRASE:
         return bool(state.rephrased or state.started.corrected_question)
-    if call.step == "ballot":
+    if call.step == Step.BALLOT:
         tallied = any(poll.round == call.round for poll in state.all(events.Tallied))
         return tallied or (call.round == 1 and bool(state.started.carried))
     if state.started.mode == "debate" and call.round:
@@ -230,9 +225,9 @@ def typical_cost(cast: Cast, offers: Mapping[str, Offer]) -> float | None:
             return None
         total += (
             INSTRUCTION_TOKENS + call.heard
-        ) * offer.input_price + call.reply_tokens * offer.output_price
+        ) * offer.input_price + call.step.usual_tokens * offer.output_price
     return total / 1e6
 
 
 def _tokens(*steps: Step) -> int:
-    return sum(_REPLY_TOKENS[step] for step in steps)
+    return sum(step.usual_tokens for step in steps)

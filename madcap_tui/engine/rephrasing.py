@@ -8,6 +8,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import PANEL_MODES, Drift
 from madcap_tui.core.replies import Rephrasing
 from madcap_tui.core.state import Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.memory import OWN_WORDS
@@ -36,7 +37,9 @@ async def rephrase(stage: Stage) -> None:
 
 def rephrasers(stage: Stage) -> list[Turn]:
     return [
-        turn for turn in stage.state.turns.values() if turn.step in ("rephrase", "mend") and not turn.round
+        turn
+        for turn in stage.state.turns.values()
+        if turn.step in (Step.REPHRASE, Step.MEND) and not turn.round
     ]
 
 
@@ -51,7 +54,7 @@ async def check_question(stage: Stage) -> events.Rephrased:
         if must_stand():
             return first
         return _rephrased(
-            stage, await _ask(stage, Place("rephrase/mend", "mend"), may_clarify=False, first=first)
+            stage, await _ask(stage, Place("rephrase/mend", Step.MEND), may_clarify=False, first=first)
         )
 
     final = await checked_and_mended(draft, partial(_checked, stage), mend)
@@ -114,7 +117,9 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
         stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, named
     )
     texts = [_own_words(stage, with_questions=True), rewrite.text]
-    found = await compare(stage, Place(f"rephrase/{name}", "read"), rephrasers(stage), prompt, texts, named)
+    found = await compare(
+        stage, Place(f"rephrase/{name}", Step.READ), rephrasers(stage), prompt, texts, named
+    )
 
     drift = [*rewrite.drift, *found.changes]
     # A lost figure counts unless the reader has cleared it, or has flagged it already.
@@ -150,7 +155,7 @@ async def _clarified(stage: Stage) -> Rephrasing:
             and all(each.reply for each in clarifications)
         )
         reply = await _ask(
-            stage, Place(f"rephrase{len(clarifications) + 1}", "rephrase"), may_clarify=may_clarify
+            stage, Place(f"rephrase{len(clarifications) + 1}", Step.REPHRASE), may_clarify=may_clarify
         )
         if reply.action == "rephrase":
             return reply

@@ -12,9 +12,10 @@ from itertools import combinations
 from typing import Any, Generic
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Message, Role, Step
+from madcap_tui.core.domain import Message, Role
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.state import Journal
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import printable
 from madcap_tui.engine.budget import Budget as Budget
 from madcap_tui.llm import call

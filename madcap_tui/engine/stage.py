@@ -19,6 +19,7 @@ from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.pipelines import seat_of
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Clarification, Journal, RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory, prompts
 from madcap_tui.engine.prompts import Exchange, Question
 from madcap_tui.engine.seat import Budget, Place, Seat
@@ -160,7 +161,7 @@ class Stage:
 
     @property
     def verdict_place(self) -> Place:
-        return Place(self.state.verdict_key, "verdict")
+        return Place(self.state.verdict_key, Step.VERDICT)
 
     def lifted_exchanges(self) -> list[Exchange]:
         """This debate's exchanges, each with its code lifted out. Lifting in order keeps labels stable."""

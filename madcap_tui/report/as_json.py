@@ -11,6 +11,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Exhibit, Mode, Role, SecondReading, Usage
 from madcap_tui.core.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.core.state import Round, RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.report.phrases import audit_result, caveats, chosen_in, memory_notice, step_turns
 from madcap_tui.report.result import final_position, result_of
 from madcap_tui.voting.agreement import of_points
@@ -226,7 +227,7 @@ def _steps(state: RunState) -> list[Json]:
             **_keys(step, "name inputs"),
             "seat": turn.seat if turn else None,
             "status": turn.status if turn else "waiting",
-            "text": turn.text if turn and turn.step == "work" else None,
+            "text": turn.text if turn and turn.step == Step.WORK else None,
         }
         for step, turn in step_turns(state)
     ]

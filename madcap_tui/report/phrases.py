@@ -7,37 +7,13 @@ from madcap_tui.core.domain import Confidence, Drift, Label, Link, Objection, Re
 from madcap_tui.core.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
 from madcap_tui.core.panels import Candidate, PipelineStep
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.llm.builtin.catalog import is_weak
 from madcap_tui.parsing.json_replies import read_partial
 from madcap_tui.report.result import readable
 
 _DOTS: dict[Confidence, str] = {"low": "●○○", "medium": "●●○", "high": "●●●"}
-_DOING = {
-    "rephrase": "rephrases",
-    "restate": "restates",
-    "mend": "mends the drift",
-    "read": "compares the meaning",
-    "merge": "merges repeated objections",
-    "verdict": "rules",
-    "note": "looks for a habit",
-    "match": "compares notes",
-    "critique": "attacks",
-    "ballot": "votes",
-    "cluster": "compares answers",
-    "score": "scores",
-    "verify": "checks the winner",
-    "feedback": "reviews itself",
-    "draft": "drafts",
-    "cross": "critiques a draft",
-    "report": "reports",
-    "mark": "marks",
-    "revise": "revises",
-    "propose": "proposes",
-    "work": "writes",
-    "grade": "reads off the answer",
-}
-PROSE_STEPS = ("answer", "draft", "cross", "revise", "work")
 _RECEIPT_LINES = 12
 
 
@@ -93,13 +69,11 @@ def round_title(number: int, state: RunState) -> str:
 
 
 def activity(turn: Turn) -> str:
-    if turn.step == "answer":
-        return "answers" if turn.round == 1 else "replies"
-    return _DOING[turn.step]
+    return "replies" if turn.step == Step.ANSWER and turn.round != 1 else turn.step.verb
 
 
 def raised_by(objection: Objection, state: RunState) -> str:
-    titles = {turn.member: turn.title for turn in state.turns.values() if turn.step == "critique"}
+    titles = {turn.member: turn.title for turn in state.turns.values() if turn.step == Step.CRITIQUE}
     return ", ".join(titles[critic] for critic in objection.critics) or "you"
 
 
@@ -156,7 +130,7 @@ def preparation(event: Preparing) -> str:
 
 def step_turns(state: RunState) -> list[tuple[PipelineStep, Turn | None]]:
     """Each step of a pipeline, with its call if that has begun."""
-    turns = {turn.title: turn for turn in state.turns.values() if turn.step in ("work", "verdict")}
+    turns = {turn.title: turn for turn in state.turns.values() if turn.step in (Step.WORK, Step.VERDICT)}
     pipeline = state.started.pipeline
     return [(step, turns.get(step.name)) for step in (pipeline.steps if pipeline else ())]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from madcap_tui.core import events
 from madcap_tui.core.domain import short_name
 from madcap_tui.core.state import Flag, Round, RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.report import phrases
 from madcap_tui.report.escape import after, inline, joined, plain, quoted
 from madcap_tui.report.prose import prose
@@ -80,7 +81,7 @@ def _where(state: RunState, flag: Flag) -> str:
 
 def _own_faults(state: RunState, number: int) -> Iterator[str]:
     for turn in state.turns.values():
-        if (turn.step, turn.round, turn.status) == ("feedback", number, "done"):
+        if (turn.step, turn.round, turn.status) == (Step.FEEDBACK, number, "done"):
             for fault in phrases.arriving_list(turn, "objections"):
                 yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
 
@@ -101,14 +102,16 @@ def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
 
 def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
     doing, text, answer = phrases.activity(turn), turn.text, ""
-    if turn.step == "verify":
+    if turn.step == Step.VERIFY:
         answer = quoted(plain(phrases.arriving(turn, "answer")))
         text = phrases.arriving(turn, "explanation") or phrases.arriving(turn, "reasoning")
-    elif turn.step == "cross":
+    elif turn.step == Step.CROSS:
         # A critique's key ends with the number of the draft's author.
-        drafts = (each for each in done if each.step == "draft" and turn.key.endswith(f"cross{each.member}"))
+        drafts = (
+            each for each in done if each.step == Step.DRAFT and turn.key.endswith(f"cross{each.member}")
+        )
         doing = f"on the draft of {inline(next(drafts).title)}"
-    elif turn.step == "answer" or turn.step not in phrases.PROSE_STEPS:
+    elif turn.step == Step.ANSWER or not turn.step.is_prose:
         return ""
-    heading = inline(turn.title) if turn.step == "work" else f"{inline(turn.title)} {doing}"
+    heading = inline(turn.title) if turn.step == Step.WORK else f"{inline(turn.title)} {doing}"
     return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _said(text, state))

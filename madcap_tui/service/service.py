@@ -14,6 +14,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Attachments, Mode
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.core.state import Clarification, Journal, RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.service.casting import CastFlags, Casting, Seating
 from madcap_tui.service.new_run import Drafting, RunOptions
@@ -194,7 +195,9 @@ class Service:
         seating = seating.for_mode(state.started.mode, state.started.pipeline)
         waived = await self.casting.check(seating, state.started.pipeline)
         members = dict(enumerate(seating.cast.members.values(), 1))
-        ballots = [turn for turn in state.turns.values() if turn.step == "ballot" and turn.status == "done"]
+        ballots = [
+            turn for turn in state.turns.values() if turn.step == Step.BALLOT and turn.status == "done"
+        ]
         if ballots and (
             len(members) != len(state.cast.members)
             or any(members[turn.member] != turn.seat for turn in ballots)

@@ -80,7 +80,7 @@ class SpanCollector:
             "gen_ai.request.model": model,
             "madcap.call.key": key,
             "madcap.call.role": turn.role,
-            "madcap.call.step": turn.step,
+            "madcap.call.step": turn.step.value,
             "madcap.call.round": turn.round,
         }
         self.calls[key] = SpanData(f"chat {model}", attributes, parent=self.run)

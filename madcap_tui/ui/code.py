@@ -6,8 +6,8 @@ from typing import NamedTuple
 from textual.content import Content
 
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
-from madcap_tui.report.phrases import PROSE_STEPS
 from madcap_tui.report.result import result_of
 from madcap_tui.ui.prose import code_blocks
 from madcap_tui.ui.sheet import plain
@@ -54,7 +54,7 @@ def _texts(state: RunState) -> Iterator[tuple[str, str]]:
         else:
             yield from ((result.position, "final"), *ruling)
     for turn in reversed(state.turns.values()):
-        if turn.step == "answer":
+        if turn.step == Step.ANSWER:
             yield turn.text, SUPERSEDED if state.decision else f"round {turn.round}"
-        elif turn.step in PROSE_STEPS:
+        elif turn.step.is_prose:
             yield turn.text, turn.title

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Message, Step
+from madcap_tui.core.domain import Message
 from madcap_tui.core.panels import AuditPoint, Mark
 from madcap_tui.core.replies import PointMark, Verdict
 from madcap_tui.core.state import Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.noting import take_lesson
@@ -40,7 +41,7 @@ async def audit(stage: Stage) -> None:
     critiques = await _draft_and_cross(auditors)
     drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
     report = await stage.judge.ask(
-        Place("report", "report", 1), panel_prompts.for_reporter(stage.setting, drafts), schemas.report()
+        Place("report", Step.REPORT, 1), panel_prompts.for_reporter(stage.setting, drafts), schemas.report()
     )
 
     proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
@@ -105,10 +106,10 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
-        author.view = await author.seat.say(author.place("draft", 1), panel_prompts.to_draft(author.brief))
+        author.view = await author.seat.say(author.place(Step.DRAFT, 1), panel_prompts.to_draft(author.brief))
         return author.number, await everyone(
             reader.seat.say(
-                reader.place("cross", 1, str(author.number)),
+                reader.place(Step.CROSS, 1, str(author.number)),
                 panel_prompts.to_cross(reader.brief, author.view),
             )
             for reader in auditors
@@ -125,7 +126,7 @@ async def _mark(
 
     async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
         prompt = panel_prompts.to_mark(auditor.brief, auditor.view, texts)
-        place = auditor.place("mark", number)
+        place = auditor.place(Step.MARK, number)
         given = (await auditor.seat.ask(place, prompt, schemas.marking(list(texts)))).marks
         turn = stage.state.turns[place.key]
         return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
@@ -146,14 +147,16 @@ def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
 
 async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
     revisions = await everyone(
-        each.seat.say(each.place("revise", number), panel_prompts.to_revise(each.brief, each.view, disputed))
+        each.seat.say(
+            each.place(Step.REVISE, number), panel_prompts.to_revise(each.brief, each.view, disputed)
+        )
         for each in auditors
     )
     for auditor, revision in zip(auditors, revisions, strict=True):
         auditor.view += f"\n\n{revision}"
     prompt = panel_prompts.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
     reply = await stage.judge.ask(
-        Place(f"round{number}/report", "report", number), prompt, schemas.revision(list(disputed))
+        Place(f"round{number}/report", Step.REPORT, number), prompt, schemas.revision(list(disputed))
     )
     reworded = {each.point: each.text for each in reply.points}
     return {

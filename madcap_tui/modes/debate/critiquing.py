@@ -7,6 +7,7 @@ from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.replies import Restatement
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.seat import Place, SeatError
@@ -64,7 +65,7 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
         stage.question, stage.earlier_questions, readings, stage.state.notes_sent or (), persona
     )
     reply = await seat.ask(
-        Place(_key(number, critic), "critique", number, critic),
+        Place(_key(number, critic), Step.CRITIQUE, number, critic),
         prompt,
         schemas.critique(claims, has_exhibits=bool(labels)),
     )
@@ -104,7 +105,7 @@ async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> li
         for one, other in combinations(objections, 2)
     ):
         with suppress(SeatError):
-            place = Place(f"round{number}/merge", "merge", number)
+            place = Place(f"round{number}/merge", Step.MERGE, number)
             reply = await stage.restater.ask(
                 place, prompts.for_merger(objections), schemas.duplicates(len(objections))
             )

@@ -6,6 +6,7 @@ Every step skips what the run's events already hold, so running this again resum
 from itertools import count
 
 from madcap_tui.checks.ledger import position_in
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory, prompts, schemas
 from madcap_tui.engine.noting import send_notes, take_note
 from madcap_tui.engine.seat import Place
@@ -34,7 +35,7 @@ async def debate(stage: Stage) -> None:
 async def answer(stage: Stage, number: int) -> None:
     so_far = memory.exchanges(stage.state)[: number - 1]
     prompt = prompts.for_answerer(stage.question, so_far, stage.earlier)
-    await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
+    await stage.answerer.say(Place(f"round{number}/answer", Step.ANSWER, number), prompt)
 
 
 async def rule(stage: Stage) -> None:

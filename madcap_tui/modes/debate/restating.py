@@ -12,6 +12,7 @@ from typing import Self
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift
 from madcap_tui.core.state import Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
 from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.gather import everyone
@@ -88,7 +89,7 @@ class Restating:
     def _part(self, text: str, start: int, end: int) -> asyncio.Task[list[str]]:
         key = f"round{self._number}/restate{start}-{digest(text[:end])}"
         if key not in self._begun:
-            place = Place(key, "restate", self._number)
+            place = Place(key, Step.RESTATE, self._number)
             part = _claims(self._stage, place, text[start:end].strip(), before=_last_paragraphs(text[:start]))
             self._begun[key] = asyncio.create_task(part)
         return self._begun[key]
@@ -108,7 +109,7 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     text = stage.lifted_exchanges()[number - 1].answer
 
     async def check(restated: events.Restated, name: str) -> events.Restated:
-        claims, place = restated.claims, Place(f"round{number}/{name}", "read", number)
+        claims, place = restated.claims, Place(f"round{number}/{name}", Step.READ, number)
         prompt = prompts.for_claims_reader(stage.question.text, text, claims)
         found = await compare(
             stage, place, restaters(stage, number), prompt, [text, "\n".join(claims), numbered(claims)]
@@ -120,7 +121,7 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
 
     async def mend(first: events.Restated) -> events.Restated:
         place, drift = (
-            Place(f"round{number}/restate-again", "mend", number),
+            Place(f"round{number}/restate-again", Step.MEND, number),
             [each for each in first.drift if each.firm],
         )
         fresh = await _restated(stage, number, await _claims(stage, place, text, drift=drift))
@@ -133,7 +134,7 @@ def restaters(stage: Stage, number: int) -> list[Turn]:
     return [
         turn
         for turn in stage.state.turns.values()
-        if turn.step in ("restate", "mend") and turn.round == number
+        if turn.step in (Step.RESTATE, Step.MEND) and turn.round == number
     ]
 
 

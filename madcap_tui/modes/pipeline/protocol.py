@@ -6,6 +6,7 @@ from madcap_tui.checks.findings import checked
 from madcap_tui.core import events, pipelines
 from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.replies import Verdict
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.seat import Place
@@ -21,7 +22,7 @@ async def pipeline(stage: Stage) -> None:
 
     async def run(step: PipelineStep, number: int) -> str:
         inputs = {name: await work[name] for name in step.inputs}
-        place = Place(f"step/{step.name}", "work", depths[step.name], number)
+        place = Place(f"step/{step.name}", Step.WORK, depths[step.name], number)
         return await stage.seat_for(step).say(
             place, panel_prompts.for_step(stage.setting, step, inputs, last=False)
         )

@@ -6,6 +6,7 @@ from statistics import fmean
 from madcap_tui.core import events
 from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.core.replies import Arbitration
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.scoring import score
@@ -37,14 +38,14 @@ async def review(stage: Stage) -> None:
 
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:
-    place = Place(f"round{number}/propose", "propose", number)
+    place = Place(f"round{number}/propose", Step.PROPOSE, number)
     prompt = panel_prompts.for_actor(stage.setting, earlier, wanted)
     reply = await stage.answerer.ask(place, prompt, schemas.candidates())
     return list(dict.fromkeys(reply.candidates))[: schemas.CANDIDATES]
 
 
 async def _arbitrated(stage: Stage, number: int, shown: Sequence[Candidate]) -> Arbitration:
-    place = Place(f"round{number}/arbitrate", "verdict", number)
+    place = Place(f"round{number}/arbitrate", Step.VERDICT, number)
     prompt = panel_prompts.for_arbiter(stage.setting, shown)
     return await stage.judge.ask(place, prompt, schemas.arbitration(len(shown)))
 
@@ -57,7 +58,7 @@ async def _scored(
 
     async def marks_of(critic: int) -> dict[str, Assessment]:
         order = stage.shuffled(texts, critic)
-        place = Place(f"round{number}/critic{critic}", "score", number, critic)
+        place = Place(f"round{number}/critic{critic}", Step.SCORE, number, critic)
         seat, persona = stage.critics[critic - 1]
         given = await score(
             stage, seat, place, order, earlier=earlier, focus=persona.focus if persona else ""

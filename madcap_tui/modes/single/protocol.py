@@ -4,6 +4,7 @@ import re
 from itertools import count
 
 from madcap_tui.core.replies import Verdict
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -14,16 +15,16 @@ _NO_PROSE = re.compile(r"```|~~~|\A\|")
 
 async def single(stage: Stage) -> None:
     prompt = prompts.for_answerer(stage.question, (), stage.earlier)
-    await _conclude(stage, await stage.answerer.say(Place("round1/answer", "answer", 1), prompt))
+    await _conclude(stage, await stage.answerer.say(Place("round1/answer", Step.ANSWER, 1), prompt))
 
 
 async def self_refine(stage: Stage) -> None:
     prompt = prompts.for_answerer(stage.question, (), stage.earlier)
     for number in count(1):
-        answer = await stage.answerer.say(Place(f"round{number}/answer", "answer", number), prompt)
+        answer = await stage.answerer.say(Place(f"round{number}/answer", Step.ANSWER, number), prompt)
         if number > stage.state.round_limit:
             break
-        place = Place(f"round{number}/feedback", "feedback", number)
+        place = Place(f"round{number}/feedback", Step.FEEDBACK, number)
         faults = (
             await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), schemas.feedback())
         ).objections

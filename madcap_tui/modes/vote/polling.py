@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, left_open
@@ -33,7 +34,7 @@ class Poll:
 
     def place(self, member: str) -> Place:
         number = list(self.stage.members).index(member) + 1
-        return Place(f"part{self.part}/round{self.round}/member{number}", "ballot", self.round, number)
+        return Place(f"part{self.part}/round{self.round}/member{number}", Step.BALLOT, self.round, number)
 
     @property
     def taken(self) -> events.Tallied | None:
@@ -106,7 +107,7 @@ class Poll:
             ring = stage.shuffled(list(proposals))
             authors = [*ring[ring.index(scorer) + 1 :], *ring[: ring.index(scorer)]]
             ballot = self.place(scorer)
-            place = replace(ballot, key=f"{ballot.key}/score-{digest(*authors)}", step="score")
+            place = replace(ballot, key=f"{ballot.key}/score-{digest(*authors)}", step=Step.SCORE)
             texts = [proposals[each] for each in authors]
             given = await score(stage, stage.members[scorer], place, texts, part=self.question)
             shares = ([mark / 10 for mark in each.scores] for each in given)

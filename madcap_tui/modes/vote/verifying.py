@@ -1,6 +1,7 @@
 """A seat outside the panel works the question out for itself, and is held against the winning answer."""
 
 from madcap_tui.core import events
+from madcap_tui.core.steps import Step
 from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import equal
 from madcap_tui.engine.seat import Place
@@ -12,7 +13,7 @@ async def verify(stage: Stage, tallied: events.Tallied) -> None:
     if stage.verifier and winner and tallied.part not in checked and not stage.state.is_opinion:
         key = f"part{tallied.part}/verify"
         prompt = panel_prompts.for_verifier(stage.setting, tallied.question, winner)
-        own = (await stage.verifier.ask(Place(key, "verify"), prompt, schemas.ballot())).answer
+        own = (await stage.verifier.ask(Place(key, Step.VERIFY), prompt, schemas.ballot())).answer
         agrees = await equal(stage, f"{key}/cluster", own, winner, tallied.question)
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from madcap_tui.core.domain import Drift, SecondReading, short_name
 from madcap_tui.core.state import Flag, RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.parsing.quotes import quoted_span
 from madcap_tui.parsing.word_diff import Spans
 from madcap_tui.report import phrases
@@ -51,7 +52,7 @@ def reader_at_work(state: RunState, number: int) -> Turn | None:
     """On the restatement of that round. Round 0 is the rephrased question."""
     if number == 0 and (state.rephrased is None or state.rephrased.checked):
         return None
-    turns = (turn for turn in state.turns.values() if turn.step == "read" and turn.round == number)
+    turns = (turn for turn in state.turns.values() if turn.step == Step.READ and turn.round == number)
     return next((turn for turn in turns if turn.status == "live"), None)
 
 

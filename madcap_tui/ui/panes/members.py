@@ -6,17 +6,20 @@ from textual.message import Message
 
 from madcap_tui.core.domain import short_name
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.turn_rows import standing, turn_rows
 from madcap_tui.ui.sheet import BLANK, Beside, Part, Sheet, line, spaced
 
 NARROWEST_COLUMN = 24
-_ON_OTHERS_WORK = ("cross", "mark", "score")
+_ON_OTHERS_WORK = (Step.CROSS, Step.MARK, Step.SCORE)
 
 
 def side_by_side(turn: Turn, state: RunState) -> bool:
     return (
-        state.started.mode != "debate" and turn.step != "read" and (turn.member > 0 or turn.step == "propose")
+        state.started.mode != "debate"
+        and turn.step != Step.READ
+        and (turn.member > 0 or turn.step == Step.PROPOSE)
     )
 
 

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from madcap_tui.core.events import Rephrased
 from madcap_tui.core.state import RunState
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import one_line
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
@@ -23,7 +24,7 @@ class QuestionPane(SheetPane):
     HINTS = ("correct", "dismiss_flag", "details", "zoom")
 
     def show(self, state: RunState, *, brief: bool) -> None:
-        turn = next((turn for turn in reversed(state.turns.values()) if turn.step == "rephrase"), None)
+        turn = next((turn for turn in reversed(state.turns.values()) if turn.step == Step.REPHRASE), None)
         arriving = (
             phrases.arriving(turn, "text")
             if turn and not state.rephrased and phrases.arriving(turn, "action") == "rephrase"

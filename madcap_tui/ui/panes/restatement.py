@@ -8,6 +8,7 @@ from textual.content import Content
 
 from madcap_tui.core.events import Restated
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.parsing.word_diff import absent_words
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
@@ -35,7 +36,7 @@ class RestatementPane(SheetPane):
     def show(self, state: RunState, number: int | None) -> None:
         """Round `number`, or else the latest; after the verdict, the latest whose drift caps its label."""
         restating = [
-            turn for turn in state.turns.values() if turn.step == "restate" and turn.status != "stopped"
+            turn for turn in state.turns.values() if turn.step == Step.RESTATE and turn.status != "stopped"
         ]
         capping = [flag.round for flag in state.firm_flags] if state.decision else []
         number = number or max(capping, default=0) or max((turn.round for turn in restating), default=0)

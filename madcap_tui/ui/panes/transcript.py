@@ -10,6 +10,7 @@ from textual.message import Message
 
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
@@ -157,10 +158,10 @@ class TranscriptPane(SheetPane):
         stands, colour = standing(turn, state).plain, f"${turn.role}"
         if side_by_side(turn, state):
             return _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
-        parts = restating_parts(state, turn.round) if turn.step == "restate" else [turn]
+        parts = restating_parts(state, turn.round) if turn.step == Step.RESTATE else [turn]
         source = ([part.text for part in parts], turn.thinking, turn.trouble, stands, settled)
         rows = partial(turn_rows, turn, state, thinking=self.thinking_shown)
-        return _Block(turn.key, source, rows, colour, brief=turn.step == "read" or turn is not parts[-1])
+        return _Block(turn.key, source, rows, colour, brief=turn.step == Step.READ or turn is not parts[-1])
 
 
 def _parted(blocks: Iterable[_Block]) -> Iterator[_Block]:

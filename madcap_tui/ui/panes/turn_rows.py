@@ -7,8 +7,9 @@ from typing import Any
 
 from textual.content import Content
 
-from madcap_tui.core.domain import Objection, Step
+from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.report import phrases
 from madcap_tui.report.phrases import arriving, arriving_list
@@ -31,7 +32,7 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
             yield from (
                 line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")
             )
-    if turn.step in phrases.PROSE_STEPS:
+    if turn.step.is_prose:
         yield from prose(
             readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
         )
@@ -42,16 +43,16 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
 
 
 def heading(turn: Turn, state: RunState) -> Row:
-    who = plain(turn.title, "$reader" if turn.step == "read" else f"bold ${turn.role}")
+    who = plain(turn.title, "$reader" if turn.step == Step.READ else f"bold ${turn.role}")
     return Row(
         Content.assemble(who, plain(f" {phrases.activity(turn)}", "$muted"), "  ", standing(turn, state))
     )
 
 
 def standing(turn: Turn, state: RunState) -> Content:
-    if turn.status == "stopped" and turn.step == "ballot" and state.final_polls:
+    if turn.status == "stopped" and turn.step == Step.BALLOT and state.final_polls:
         return plain("not waited for", "italic $muted")
-    if turn.status == "done" and turn.step == "read":
+    if turn.status == "done" and turn.step == Step.READ:
         found = len(arriving_list(turn, "changes"))
         return plain(f"⚠ {counted(found, 'change')}", "$warning") if found else plain("✓ the same", "$muted")
     if turn.status != "live":
@@ -93,7 +94,7 @@ def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
 
 def restating_parts(state: RunState, number: int) -> list[Turn]:
     """A long answer is restated in parts, each in a turn of its own."""
-    return [turn for turn in state.turns.values() if (turn.step, turn.round) == ("restate", number)]
+    return [turn for turn in state.turns.values() if (turn.step, turn.round) == (Step.RESTATE, number)]
 
 
 def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
@@ -181,17 +182,17 @@ def _marks(turn: Turn, _state: RunState) -> Iterator[Part]:
 
 
 _BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Part]]] = {
-    "rephrase": _rephrasing,
-    "restate": _restatement,
-    "critique": _critique,
-    "feedback": _faults,
-    "verdict": _verdict,
-    "note": _note,
-    "match": _note,
-    "ballot": _ballot,
-    "verify": _ballot,
-    "propose": _candidates,
-    "score": _scores,
-    "report": _points,
-    "mark": _marks,
+    Step.REPHRASE: _rephrasing,
+    Step.RESTATE: _restatement,
+    Step.CRITIQUE: _critique,
+    Step.FEEDBACK: _faults,
+    Step.VERDICT: _verdict,
+    Step.NOTE: _note,
+    Step.MATCH: _note,
+    Step.BALLOT: _ballot,
+    Step.VERIFY: _ballot,
+    Step.PROPOSE: _candidates,
+    Step.SCORE: _scores,
+    Step.REPORT: _points,
+    Step.MARK: _marks,
 }
