@@ -1,28 +1,16 @@
 """The chain of records behind a label. A link that a mode needs and has no record of is a cap."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import get_args
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from typing import NamedTuple, get_args
 
 from madcap_tui.checks.independence import echoes
-from madcap_tui.checks.panel_links import panel_links
 from madcap_tui.core import events
-from madcap_tui.core.domain import Drift, Link, LinkName, Mode, Outcome, SecondReading, short_name
+from madcap_tui.core.domain import Confidence, Drift, Link, LinkName, Outcome, SecondReading, short_name
 from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 
 _LINKS: tuple[LinkName, ...] = get_args(LinkName)
-# A mode needs every link but these.
-_NOT_NEEDED: dict[Mode, set[LinkName]] = {
-    "debate": {"panel"},
-    "vote": {"claims", "objections", "verdict", "evidence"},
-    "roundtable": {"claims", "objections"},
-    "audit": {"claims", "objections", "verdict"},
-    "review": {"claims", "objections"},
-    "pipeline": {"claims", "objections", "panel"},
-    "single": {"claims", "panel", "independence", "verdict", "evidence"},
-    "self-refine": {"claims", "panel", "independence", "verdict", "evidence"},
-}
 _NO_RECORD: dict[LinkName, str] = {
     "input": "Nothing shows that the debaters got all that you gave.",
     "question": "No second reader checked the rephrased question.",
@@ -35,35 +23,51 @@ _NO_RECORD: dict[LinkName, str] = {
 }
 _MOST_NAMED = 3
 
+LinkSource = Callable[[RunState], Iterable[Link]]
 
-def chain(state: RunState, outcomes: dict[int, Outcome]) -> list[Link]:
-    """In the order of the run. A link that something lowers is not also said to hold."""
-    found = [
-        *_input(state),
-        *_question(state),
-        *_claims(state),
-        *_objections(state, outcomes),
-        *panel_links(state),
-        *_independence(state),
-        *_verdict(state),
-        *_evidence(state),
-    ]
-    missing = set(_LINKS) - _NOT_NEEDED.get(state.started.mode, set()) - {link.name for link in found}
-    found += [_cap(name, _NO_RECORD[name]) for name in missing]
+
+class Caps(NamedTuple):
+    """What holds a mode's label down. It needs a record of every link that it does not waive."""
+
+    own: Sequence[LinkSource]
+    """Beside the links that all modes share."""
+    waived: Set[LinkName]
+
+
+def chain(state: RunState, outcomes: dict[int, Outcome], caps: Caps) -> list[Link]:
+    """The links in the order of the run. One that something lowers is not also said to hold."""
+    shared: dict[LinkName, LinkSource] = {
+        "input": _input,
+        "question": _question,
+        "independence": _independence,
+        "verdict": _verdict,
+        "evidence": _evidence,
+    }
+    sources = [*(source for name, source in shared.items() if name not in caps.waived), _dropouts, *caps.own]
+    found = [*_open_objections(state, outcomes), *(link for source in sources for link in source(state))]
+    found += map(no_record, set(_LINKS) - caps.waived - {link.name for link in found})
     broken = {link.name for link in found if link.lowers} - {"panel"}
     kept = dict.fromkeys(link for link in found if link.lowers or link.name not in broken)
     return sorted(kept, key=lambda link: _LINKS.index(link.name))
 
 
-def _held(name: LinkName, text: str) -> Link:
+def no_record(name: LinkName) -> Link:
+    return cap(name, _NO_RECORD[name])
+
+
+def panel_link(ceiling: Confidence, text: str) -> Link:
+    return Link(name="panel", ceiling=ceiling, text=text)
+
+
+def held(name: LinkName, text: str) -> Link:
     return Link(name=name, ceiling="high", text=text)
 
 
-def _cap(name: LinkName, text: str) -> Link:
+def cap(name: LinkName, text: str) -> Link:
     return Link(name=name, ceiling="medium", text=text)
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     *others, last = distinct = list(dict.fromkeys(names))
     if len(distinct) > _MOST_NAMED + 1:
         others, last = distinct[:_MOST_NAMED], f"{len(distinct) - _MOST_NAMED:,} more"
@@ -72,116 +76,93 @@ def _listed(names: Iterable[str]) -> str:
 
 def _input(state: RunState) -> Iterator[Link]:
     if recalled := state.recalled:
-        yield _held("input", "The seats got all that you gave.")
+        yield held("input", "The seats got all that you gave.")
         if recalled.unread:
-            yield _cap("input", f"No seat read {_listed(recalled.unread)}.")
+            yield cap("input", f"No seat read {listed(recalled.unread)}.")
         if recalled.forgotten:
-            yield _cap("input", f"The seats had no room for {counted(recalled.forgotten, 'earlier debate')}.")
+            yield cap("input", f"The seats had no room for {counted(recalled.forgotten, 'earlier debate')}.")
 
 
 def _question(state: RunState) -> Iterator[Link]:
     if not ((rephrased := state.rephrased) and rephrased.checked) and not state.flags:
         return
-    yield from _drift(state, "question", "The rephrased question", 0)
+    yield from drift_links(state, "question", "The rephrased question", 0)
     if rephrased and rephrased.own_words:
-        yield _cap(
+        yield cap(
             "question", "The rephrasing lost substance, so the seats also saw your own words, slant and all."
         )
     if rephrased and rephrased.reading:
-        yield _reading("question", "the rephrased question", [rephrased.reading], _dismissed(state, [0]))
+        yield reading_link("question", "the rephrased question", [rephrased.reading], state.dismissals([0]))
     elif rephrased and rephrased.checked:
-        yield _held("question", "The question was debated as you wrote it.")
+        yield held("question", "The question was debated as you wrote it.")
     else:
-        yield _cap("question", _NO_RECORD["question"])
+        yield no_record("question")
 
 
-def _claims(state: RunState) -> Iterator[Link]:
-    restatements = [each.restated for each in state.rounds if each.restated]
-    for each in restatements:
-        yield from _drift(state, "claims", f"The restatement of round {each.round}", each.round)
-        if not each.reading:
-            yield _cap("claims", f"No second reader checked the restatement of round {each.round}.")
-    if readings := [each.reading for each in restatements if each.reading]:
-        dismissed = _dismissed(state, [each.round for each in restatements])
-        yield _reading("claims", "the claims that the Critic got", readings, dismissed)
-
-
-def _drift(state: RunState, name: LinkName, subject: str, number: int) -> Iterator[Link]:
+def drift_links(state: RunState, name: LinkName, subject: str, number: int) -> Iterator[Link]:
     if drift := [flag.drift for flag in state.firm_flags if flag.round == number]:
-        yield _cap(name, f"{subject} drifted: {_first_of(drift)}.")
+        yield cap(name, f"{subject} drifted: {_first_of(drift)}.")
 
 
 def _first_of(drift: Sequence[Drift]) -> str:
     return drift[0].text + (f", and {len(drift) - 1} more" if drift[1:] else "")
 
 
-def _dismissed(state: RunState, rounds: Sequence[int]) -> int:
-    return sum(flag.round in rounds and flag.drift.firm and flag in state.dismissed for flag in state.flags)
-
-
-def _reading(name: LinkName, subject: str, readings: Sequence[SecondReading], dismissed: int = 0) -> Link:
+def reading_link(name: LinkName, subject: str, readings: Sequence[SecondReading], dismissed: int = 0) -> Link:
     worst = next((each for each in readings if each.outcome != "read"), readings[0])
-    readers = _listed(
+    readers = listed(
         short_name(each.reader or "The second reader") for each in readings if each.outcome == worst.outcome
     )
     match worst.outcome:
         case "no reader":
-            return _cap(
+            return cap(
                 name,
                 f"No second reader checked {subject}: that takes another model of 7B or more, or --reader.",
             )
         case "failed":
-            return _cap(name, f"{readers} could not check {subject}.")
+            return cap(name, f"{readers} could not check {subject}.")
         case "same model":
-            return _cap(name, f"Only the model that wrote it checked {subject}.")
+            return cap(name, f"Only the model that wrote it checked {subject}.")
     but = f", but for {counted(dismissed, 'flag')} that you dismissed" if dismissed else ""
-    return _held(name, f"{readers} found the same meaning in {subject}{but}.")
+    return held(name, f"{readers} found the same meaning in {subject}{but}.")
 
 
-def _objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Link]:
-    for objection in state.objections:
-        if objection.severity == "major" and outcomes[objection.number].status == "open":
+def _open_objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Link]:
+    for each in state.objections:
+        if each.severity == "major" and outcomes[each.number].status == "open":
             yield Link(
-                name="objections", ceiling="low", text=f"Major objection O{objection.number} is still open."
+                name="objections", ceiling="low", text=f"Major objection O{each.number} is still open."
             )
-    if not (rounds := state.answered_rounds):
-        return
-    critiques = [turn for turn in state.turns.values() if turn.step == Step.CRITIQUE]
-    if rounds[-1].critiqued:
-        critics = _listed(short_name(turn.seat) for turn in critiques if turn.round == rounds[-1].number)
-        yield _held("objections", f"{critics} attacked the final position, and no major objection stands.")
-    else:
-        yield _cap("objections", _NO_RECORD["objections"])
-    if state.verdict_called:
-        yield _cap("objections", "The debate was cut short.")
-    for turn in critiques:
-        critiqued = state.rounds[turn.round - 1].critiqued
-        if turn.status == "failed":
-            yield _cap("objections", f"{turn.title} dropped out of round {turn.round}.")
-        elif critiqued and turn.member in critiqued.only_copied:
-            yield _cap("objections", f"{turn.title} only copied the claims in round {turn.round}.")
+
+
+def _dropouts(state: RunState) -> Iterator[Link]:
+    for turn in state.turns.values():
+        if turn.status == "failed" and turn.step in (Step.BALLOT, Step.SCORE):
+            yield panel_link("medium", f"{turn.title} dropped out of round {turn.round}.")
+        elif turn.status == "failed" and turn.step == Step.CLUSTER:
+            yield panel_link(
+                "medium", "The answers could not be compared, so equal ones may be counted apart."
+            )
 
 
 def _independence(state: RunState) -> Iterator[Link]:
     found = list(echoes(state))
-    yield from (_cap("independence", echo) for echo in found)
-    if "independence" in _NOT_NEEDED.get(state.started.mode, ()) or not (
-        checked := state.last(events.LineagesChecked)
-    ):
+    yield from (cap("independence", echo) for echo in found)
+    if not (checked := state.last(events.LineagesChecked)):
         return
     families = [set(each) for each in checked.families.values()]
     if unknown := [seat for seat, lineage in checked.families.items() if not lineage]:
         remedy = "it may be a renamed relative. Name it under [families] in config.toml"
-        yield _cap("independence", f"The family of {_listed(unknown)} is unknown, so {remedy}.")
+        yield cap("independence", f"The family of {listed(unknown)} is unknown, so {remedy}.")
     elif found:
         return
     elif not families or set.intersection(*families):
-        yield _cap("independence", "The seats that were heard are all of one family.")
+        yield cap("independence", "The seats that were heard are all of one family.")
     elif checked.judge_related:
-        yield _cap("independence", "The Judge is of the Answerer's family.")
+        yield cap("independence", "The Judge is of the Answerer's family.")
     else:
-        names = _listed("+".join(each) for each in checked.families.values())
-        yield _held("independence", f"The seats were of different families: {names}.")
+        names = listed("+".join(each) for each in checked.families.values())
+        yield held("independence", f"The seats were of different families: {names}.")
 
 
 def _verdict_check(state: RunState) -> events.VerdictChecked | None:
@@ -190,17 +171,17 @@ def _verdict_check(state: RunState) -> events.VerdictChecked | None:
 
 
 def _verdict(state: RunState) -> Iterator[Link]:
-    if "verdict" in _NOT_NEEDED.get(state.started.mode, ()) or not (checked := _verdict_check(state)):
+    if not (checked := _verdict_check(state)):
         return
     if checked.stance == "overrules":
-        yield _cap("verdict", "The Judge overrules the final position, and nobody attacked the Judge's own.")
+        yield cap("verdict", "The Judge overrules the final position, and nobody attacked the Judge's own.")
     elif checked.wants_stance and not checked.stance:
-        yield _cap("verdict", "The Judge did not say whether it upholds the final position.")
-    yield from (_cap("verdict", f"The Judge brings {novelty}.") for novelty in checked.novelties)
+        yield cap("verdict", "The Judge did not say whether it upholds the final position.")
+    yield from (cap("verdict", f"The Judge brings {novelty}.") for novelty in checked.novelties)
     if checked.changes:
-        yield _cap("verdict", f"The ruling departs from what was attacked: {_first_of(checked.changes)}.")
+        yield cap("verdict", f"The ruling departs from what was attacked: {_first_of(checked.changes)}.")
     if checked.reading:
-        yield _reading("verdict", "the ruling", [checked.reading])
+        yield reading_link("verdict", "the ruling", [checked.reading])
     else:
         text = "No second reader checked the ruling, since the label could not be high."
         yield Link(name="verdict", ceiling="medium", text=text, skipped=True)
@@ -208,8 +189,5 @@ def _verdict(state: RunState) -> Iterator[Link]:
 
 def _evidence(state: RunState) -> Iterator[Link]:
     if checked := _verdict_check(state):
-        yield from (_cap("evidence", f"Doubted, and not checked: {fact}") for fact in checked.unchecked)
-        yield _held("evidence", "No deciding fact was left in doubt. Facts are as the models recall them.")
-    for found in state.all(events.FindingsChecked):
-        if astray := sum(not finding.located for finding in found.findings):
-            yield _cap("evidence", f"{counted(astray, 'finding')} could not be traced to a real line.")
+        yield from (cap("evidence", f"Doubted, and not checked: {fact}") for fact in checked.unchecked)
+        yield held("evidence", "No deciding fact was left in doubt. Facts are as the models recall them.")

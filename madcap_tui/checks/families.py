@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from madcap_tui.core.domain import PANEL_MODES, Cast, Role
+from madcap_tui.core.domain import Cast, Role
+from madcap_tui.core.panels import Pipeline
 
 _OTHER_FAMILY = "A Critic must be of another family than the Answerer"
 
@@ -74,19 +75,13 @@ class Breach:
     """The seat to change, where another model in it would do."""
 
 
-def breaches(cast: Cast, families: Families) -> list[Breach]:
-    found = []
-    if cast.mode in PANEL_MODES:
-        found += _panel_breaches(cast, families)
-    elif cast.mode in ("debate", "review"):
-        found += _debate_breaches(cast, families)
-    if cast.reader and model_identity(cast.reader) == model_identity(cast.judge):
-        rule = f"The second reader checks the Judge's rewrites, so it must not be {cast.judge} too."
-        found.append(Breach(rule, "reader"))
-    return found
+def no_gate(_cast: Cast, _families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
+    """For a mode in which no model checks another, and whose caps therefore keep it below high."""
+    return []
 
 
-def _panel_breaches(cast: Cast, families: Families) -> list[Breach]:
+def panel_gate(cast: Cast, families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
+    """A panel needs two families, and a verifier of another."""
     first, *others = members = list(cast.members.values())
     if all(families.related(first, other) for other in others):
         rule = f"A panel needs at least two families, but all its members are related to {first}."
@@ -102,7 +97,8 @@ def _panel_breaches(cast: Cast, families: Families) -> list[Breach]:
     ]
 
 
-def _debate_breaches(cast: Cast, families: Families) -> list[Breach]:
+def debate_gate(cast: Cast, families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
+    """A Critic is of another family than the Answerer, and the Judge at least another model."""
     found = []
     for critic in dict.fromkeys(cast.critics):
         if model_identity(critic) == model_identity(cast.answerer):

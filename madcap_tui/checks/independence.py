@@ -5,7 +5,7 @@ from itertools import permutations
 
 from madcap_tui.checks.families import Families, model_identity
 from madcap_tui.core import pipelines
-from madcap_tui.core.domain import BASELINES, PANEL_MODES, Role
+from madcap_tui.core.domain import Role
 from madcap_tui.core.events import KinServed, LineagesChecked
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
@@ -14,7 +14,7 @@ from madcap_tui.core.steps import Step
 def echoes(state: RunState) -> Iterator[str]:
     """Each way in which a model checked its own work, or its kin's."""
     done = [turn for turn in state.turns.values() if turn.status == "done"]
-    if len(set(map(served_by, done))) == 1 and state.started.mode not in BASELINES:
+    if len(set(map(served_by, done))) == 1:
         yield "One model sat in every seat, so nothing independent checked it."
         return
     answerer, critics, judge = _models(done, "answerer"), _models(done, "critic"), _models(done, "judge")
@@ -55,7 +55,7 @@ def kin_served(state: RunState, families: Families) -> KinServed | None:
 
 def lineages(state: RunState, families: Families) -> LineagesChecked:
     """The families of the seats whose word the verdict rests on, by the models that answered for them."""
-    rules_alone = state.started.mode not in PANEL_MODES
+    rules_alone = not state.cast.is_panel
     turns = [
         turn
         for turn in state.turns.values()

@@ -1,6 +1,6 @@
 """The earned label, in every mode. Judges say "high" nearly always, so theirs is only a ceiling."""
 
-from madcap_tui.checks.chain import chain
+from madcap_tui.checks.chain import Caps, chain
 from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Label, Objection, Outcome
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import RunState
@@ -10,9 +10,11 @@ def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:
     return {objection.number: _outcome(objection, verdict, state) for objection in state.objections}
 
 
-def earned_label(judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState) -> Label:
+def earned_label(
+    judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState, caps: Caps
+) -> Label:
     """The lowest that the Judge or any link allows. `judged` is None where no Judge gave a label."""
-    links = chain(state, outcomes)
+    links = chain(state, outcomes, caps)
     confidence = min([judged or "high", *(link.ceiling for link in links)], key=CONFIDENCE_ORDER.index)
     lowest_first = sorted(links, key=lambda link: CONFIDENCE_ORDER.index(link.ceiling))
     # A poll's label comes with its grounds, high or low.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from madcap_tui.checks.families import Families, breaches, model_identity
+from madcap_tui.checks.families import Families, debate_gate, model_identity
 from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.settings import CastSettings
 
@@ -20,7 +20,7 @@ def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) ->
         for pool in ([offer for offer in offers if not offer.remote], offers)
         if (cast := _fill(ranked(pool, families), fixed, families))
     ]
-    return next((cast for cast in casts if not breaches(cast, families)), casts[0] if casts else None)
+    return next((cast for cast in casts if not debate_gate(cast, families)), casts[0] if casts else None)
 
 
 def ranked(offers: Sequence[Offer], families: Families) -> list[str]:

@@ -19,7 +19,7 @@ from madcap_tui.cli.terminal import (
     show_tables,
     tell,
 )
-from madcap_tui.core.choices import Mode
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError, UsageError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -85,7 +85,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
 @click.option("--fresh", is_flag=True, help="Forget earlier results on these questions, and ask again.")
 @json_option
 def evaluate(
-    questions: Path, modes: tuple[Mode, ...], jobs: int, fresh: bool, as_json: bool, **given: Any
+    questions: Path, modes: tuple[ModeName, ...], jobs: int, fresh: bool, as_json: bool, **given: Any
 ) -> int:
     """Compare the modes on your own labelled QUESTIONS.
 

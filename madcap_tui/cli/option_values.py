@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from madcap_tui.core.choices import MODES, Mode
+from madcap_tui.core.choices import MODES, ModeName
 from madcap_tui.core.text import as_budget
 
 MODE = click.Choice(MODES, case_sensitive=False)
@@ -14,7 +14,7 @@ def comma_list(_ctx: click.Context, _option: click.Parameter, value: str | None)
     return tuple(filter(None, map(str.strip, (value or "").split(","))))
 
 
-def mode_list(ctx: click.Context, option: click.Parameter, value: str) -> tuple[Mode, ...]:
+def mode_list(ctx: click.Context, option: click.Parameter, value: str) -> tuple[ModeName, ...]:
     names = comma_list(ctx, option, value) or [""]
     return tuple(dict.fromkeys(MODE.convert(name, option, ctx) for name in names))
 

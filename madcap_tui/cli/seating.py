@@ -3,15 +3,16 @@
 from madcap_tui.cli.printer import describe_cast
 from madcap_tui.cli.stopping import read_line
 from madcap_tui.cli.terminal import can_ask, tell
-from madcap_tui.core.domain import Mode
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import UsageError
 from madcap_tui.engine.plan import typical_cost
+from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import CastFlags, Seating, as_flags, offers_of
 from madcap_tui.service.service import Service
 
 
-async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, mode: Mode) -> Seating:
+async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, mode: ModeName) -> Seating:
     casting = service.casting
     if seating := casting.chosen(flags, base, mode):
         return seating
@@ -42,7 +43,10 @@ async def settle_cast(service: Service, flags: CastFlags, base: Seating | None, 
     if not echo and not unnamed & set(remote):
         return Seating(cast, allow_echo)
 
-    lines = [*describe_cast(cast, remote), f"A typical run: {money(typical_cost(cast, offers))}."]
+    lines = [
+        *describe_cast(cast, remote),
+        f"A typical run: {money(typical_cost(mode_named(mode), cast, offers))}.",
+    ]
     lines += ["Remote seats get your question and attachments."] * bool(remote)
     lines += [f"{echo} With this cast no verdict is labelled high."] * bool(echo)
     proposal = "\n  ".join(["No cast is set. This one was found:", *lines])

@@ -23,7 +23,7 @@ def show_verdict(state: RunState, record: str | None) -> None:
     if result.question:
         say(f"Question: {result.question}\n", dim=True)
     # A ballot may be a line of code, with no backticks to say so.
-    (show if state.started.mode == "vote" else say)(result.answer.strip("\n"), bold=True)
+    (show if state.is_vote else say)(result.answer.strip("\n"), bold=True)
     for line in phrases.standing(state):
         say(line, fg="yellow")
     if result.explanation:

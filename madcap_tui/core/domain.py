@@ -1,11 +1,10 @@
 """The things that a debate is made of."""
 
-from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from madcap_tui.core.choices import Mode as Mode
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.text import one_line
 
 Role = Literal["answerer", "critic", "judge", "restater", "reader", "member", "verifier", "embedder"]
@@ -25,8 +24,7 @@ NoteStatus = Literal[
 Rating = Literal["right", "wrong"]
 RunStatus = Literal["running", "done", "needs_human", "stopped", "failed"]
 
-PANEL_MODES: tuple[Mode, ...] = ("vote", "roundtable", "audit")
-BASELINES: tuple[Mode, ...] = ("single", "self-refine")
+DEBATE_ROLES: tuple[Role, ...] = ("answerer", "critic", "judge", "restater", "reader")
 CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
 
 
@@ -79,8 +77,9 @@ class Cast(Record):
     panel: tuple[str, ...] = ()
     verifier: str | None = None
     embedder: str | None = None
-    mode: Mode = "debate"
-    """Which of the seats above are in use."""
+    mode: ModeName = "debate"
+    in_use: tuple[Role, ...] = DEBATE_ROLES
+    """The roles that the mode has."""
     step_seats: tuple[str, ...] = ()
     """Those of a pipeline's steps."""
 
@@ -96,22 +95,18 @@ class Cast(Record):
         }
 
     @property
+    def is_panel(self) -> bool:
+        return "member" in self.in_use
+
+    @property
     def roles(self) -> list[tuple[Role, str]]:
-        seats: dict[Role, Sequence[str | None]] = {"answerer": [self.answerer], "critic": self.critics}
-        if self.mode in PANEL_MODES:
-            seats = {"member": list(self.members.values())}
-        elif self.mode == "pipeline":
-            seats = {"member": self.step_seats} if self.step_seats else seats
-        elif self.mode in BASELINES:
-            del seats["critic"]
-        seats |= {
-            "judge": [self.judge],
-            "restater": [self.restater] * (self.mode == "debate"),
-            "reader": [self.reader],
-            "verifier": [self.verifier] * (self.mode in ("vote", "roundtable")),
-            "embedder": [self.embedder] * (self.mode in ("vote", "roundtable")),
-        }
-        return [(role, seat) for role, named in seats.items() for seat in named if seat]
+        """Each seat in use, with its role. A pipeline's steps take the place of the debaters."""
+        several = {"critic": self.critics, "member": self.members.values()}
+        found: list[tuple[Role, str]] = [("member", seat) for seat in self.step_seats]
+        for role in self.in_use:
+            if not (self.step_seats and role in ("answerer", "critic")):
+                found += [(role, seat) for seat in several.get(role) or [getattr(self, role)] if seat]
+        return found
 
     @property
     def key(self) -> str:

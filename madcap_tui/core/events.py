@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import (
     Attachments,
     Cast,
@@ -10,7 +11,6 @@ from madcap_tui.core.domain import (
     Drift,
     Exhibit,
     Message,
-    Mode,
     NoteStatus,
     Objection,
     Passage,
@@ -67,7 +67,7 @@ class Rephrased(Event):
 class RunStarted(Event):
     id: str
     at: datetime
-    mode: Mode = "debate"
+    mode: ModeName = "debate"
     question: str
     attachments: Attachments = Attachments.model_construct()
     earlier: tuple[str, ...] = ()

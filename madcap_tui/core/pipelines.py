@@ -3,7 +3,6 @@
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
-from madcap_tui.checks.families import Breach, Families
 from madcap_tui.core.domain import Cast
 from madcap_tui.core.panels import Pipeline, PipelineStep
 
@@ -89,20 +88,3 @@ def twins(pipeline: Pipeline) -> list[tuple[str, str]]:
         [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")
     )
     return list(product(first, second))
-
-
-def breaches(pipeline: Pipeline, cast: Cast, families: Families) -> list[Breach]:
-    seats = {step.name: seat_of(step, cast) for step in pipeline.steps}
-    rules = [
-        f"Step `{step}` ({seats[step]}) reviews step `{author}` ({seats[author]}), so it must be "
-        "of another family. If it only builds on that step, give it `reviews = []`."
-        for step, author in reviews(pipeline)
-        if families.related(seats[step], seats[author])
-    ]
-    rules += [
-        f"Steps `{one}` ({seats[one]}) and `{other}` ({seats[other]}) must be of two families. Name a "
-        "second --critic."
-        for one, other in twins(pipeline)
-        if families.related(seats[one], seats[other])
-    ]
-    return [Breach(rule, None) for rule in rules]

@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from madcap_tui.core.domain import Confidence, Record, RulingStatus, Severity, Stance
-from madcap_tui.core.panels import Standing
 from madcap_tui.core.settings import AnyCase, OneOrMany
 from madcap_tui.core.text import one_line, printable
 
@@ -75,10 +74,6 @@ class Rephrasing(Reply):
     parts: list[Words] = Field(default_factory=list)
 
 
-class Restatement(Reply):
-    claims: list[SomeWords] = Field(min_length=1)
-
-
 class Change(Reply):
     quote: SomeWords
     kind: Annotated[Words, AnyCase] = "other"
@@ -101,15 +96,6 @@ class RaisedObjection(Reply):
 
 class Critique(Reply):
     objections: list[RaisedObjection]
-
-
-class Repeat(Reply):
-    objection: Number
-    same_as: Number
-
-
-class Duplicates(Reply):
-    repeats: list[Repeat]
 
 
 class Ruling(Reply):
@@ -189,58 +175,3 @@ class Scoring(Reply):
 
 class Scores(Reply):
     scores: list[Scoring]
-
-
-class Point(Reply):
-    text: SomeWords
-    standing: Annotated[Standing, AnyCase] = "disputed"
-
-
-class Report(Reply):
-    points: list[Point] = Field(min_length=1)
-    conclusion: SomeWords
-    uncertainty: Prose = ""
-    unchecked: Facts = ()
-    confidence: Annotated[Confidence, AnyCase] = "low"
-
-
-class Rewording(Reply):
-    point: Number
-    text: SomeWords
-
-
-class Revision(Reply):
-    points: list[Rewording]
-
-
-class PointMark(Reply):
-    point: Number
-    reason: Words = ""
-    agree: bool
-
-
-class Marking(Reply):
-    marks: list[PointMark]
-
-
-class Candidates(Reply):
-    reasoning: Prose = ""
-    """No other seat sees it."""
-    candidates: list[SomeWords] = Field(min_length=1)
-
-
-class Arbitration(Verdict):
-    candidate: Number = 0
-    another_round: bool = False
-
-
-class Finding(Reply):
-    file: Words = ""
-    line: Pointer = 0
-    quote: Words = ""
-    severity: Annotated[Severity, AnyCase] = "major"
-    text: SomeWords
-
-
-class Findings(Verdict):
-    findings: list[Finding]

@@ -1,22 +1,12 @@
 """The fold from events to the state of a run, the same for a live run and a stored one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from functools import singledispatchmethod
 from typing import Literal, NamedTuple, Self, TypeVar
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import (
-    Cast,
-    Decision,
-    Drift,
-    Message,
-    Objection,
-    Rating,
-    Role,
-    RunStatus,
-    Usage,
-)
+from madcap_tui.core.domain import Cast, Decision, Drift, Message, Objection, Rating, Role, RunStatus, Usage
 from madcap_tui.core.events import Event
 from madcap_tui.core.steps import Step
 
@@ -125,6 +115,15 @@ class RunState:
         return rated.rating if (rated := self.last(events.Rated)) else None
 
     @property
+    def is_debate(self) -> bool:
+        return self.started.mode == "debate"
+
+    @property
+    def is_vote(self) -> bool:
+        """Whether the result is a ballot, which is plain text that no Judge has ruled on."""
+        return self.started.mode == "vote"
+
+    @property
     def is_opinion(self) -> bool:
         return self.rephrased is not None and self.rephrased.opinion
 
@@ -186,6 +185,10 @@ class RunState:
     def firm_flags(self) -> list[Flag]:
         """The drift that still counts."""
         return [flag for flag in self.flags if flag.drift.firm and flag not in self.dismissed]
+
+    def dismissals(self, rounds: Container[int]) -> int:
+        """How many firm flags of these rounds the user has dismissed."""
+        return sum(flag.round in rounds and flag.drift.firm and flag in self.dismissed for flag in self.flags)
 
     def claim_of(self, objection: Objection) -> str | None:
         restated = self.rounds[objection.round - 1].restated

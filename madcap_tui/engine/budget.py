@@ -5,6 +5,7 @@ from functools import partial
 from madcap_tui.core import events
 from madcap_tui.core.state import Journal, RunState, Turn
 from madcap_tui.core.steps import Step
+from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import Plan
 from madcap_tui.llm.funds import USEFUL_CAP, Funds, Meter, Quote
 from madcap_tui.llm.gateway import Gateway
@@ -17,11 +18,11 @@ VERDICT_SHARE = 0.1
 
 
 class Budget:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, mode: Mode) -> None:
         self._state, self._emit = journal.state, journal.emit
         self._funds = Funds(left_of_budget(journal.state))
         self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
-        self._verdict = Plan.of(journal.state, journal.state.cast).verdict
+        self._verdict = Plan.of(mode, journal.state, journal.state.cast).verdict
 
     def meter(self, turn: Turn, gateway: Gateway) -> Meter:
         meter = Meter(
@@ -40,7 +41,7 @@ class Budget:
         if state.decision or turn.step == last_step:
             return False
         # A debate or a review may go on after a ruling, to another.
-        is_closing = state.started.mode == "audit" or (turn.step == Step.READ and turn.round == 0)
+        is_closing = last_step == Step.REPORT or (turn.step == Step.READ and turn.round == 0)
         ruled = any(each.step == last_step and each.status == "done" for each in state.turns.values())
         return not (ruled and is_closing)
 

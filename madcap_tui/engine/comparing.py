@@ -5,7 +5,7 @@ from itertools import combinations
 
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
-from madcap_tui.engine import panel_prompts, schemas
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.stage import Stage
 from madcap_tui.voting.clustering import cluster, could_merge
@@ -44,7 +44,7 @@ async def equal_pairs(
         if all(differ_only_in_words(*pair) for pair in alike):
             return alike
         key += "/judge"
-    prompt = panel_prompts.for_grouper(part or stage.question.text, distinct)
+    prompt = prompts.for_grouper(part or stage.question.text, distinct)
     reply = await (seat or stage.judge).ask(Place(key, Step.CLUSTER), prompt, schemas.grouping(len(distinct)))
     listed = dict(enumerate(distinct, 1))
     groups = ([listed[number] for number in group if number in listed] for group in reply.groups)

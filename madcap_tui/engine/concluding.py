@@ -34,7 +34,7 @@ async def conclude(
         stance=verdict.stance if position else None,
         position=position,
         outcomes=outcomes,
-        label=earned_label(verdict.confidence if judged else None, outcomes, state),
+        label=earned_label(verdict.confidence if judged else None, outcomes, state, stage.mode.caps),
         opinion=state.is_opinion,
         needs_human=needs_human,
     )
@@ -88,7 +88,10 @@ async def _checked(
     # The user may yet dismiss every flag, so the reading is made whenever nothing else stands in the way.
     as_if_read = checked.model_copy(update={"reading": SecondReading(outcome="read")})
     best_case = replace(state, dismissed=set(state.flags), results=[*state.results, as_if_read])
-    if not standing or earned_label(verdict.confidence, outcomes, best_case).confidence != "high":
+    if (
+        not standing
+        or earned_label(verdict.confidence, outcomes, best_case, stage.mode.caps).confidence != "high"
+    ):
         return checked
     prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
     written = [turn for turn in state.turns.values() if turn.step == Step.VERDICT][-1:]

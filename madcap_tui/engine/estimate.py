@@ -11,6 +11,7 @@ from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import estimate_tokens
 from madcap_tui.engine.budget import MOST_INSTRUCTION_TOKENS, VERDICT_SHARE, verdict_reserve
+from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import INSTRUCTION_TOKENS, USUAL_ROUNDS, PlannedCall, calls_left
 from madcap_tui.llm.funds import SMALLEST_CAP
 from madcap_tui.llm.gateway import Gateway
@@ -75,7 +76,7 @@ class Estimate:
 
 
 def estimate(
-    state: RunState, cast: Cast, earlier: Sequence[RunState], gateway: Gateway, budget: float
+    mode: Mode, state: RunState, cast: Cast, earlier: Sequence[RunState], gateway: Gateway, budget: float
 ) -> Estimate:
     remembered = earlier[state.recalled.forgotten :] if state.recalled else earlier
     conversation = [*remembered, state]
@@ -86,9 +87,9 @@ def estimate(
     )
     costing, spent = _Costing(gateway, question, attached), state.usage.against_budget
 
-    shortest = [call for call in calls_left(state, cast, 1) if not call.optional]
-    usual = calls_left(state, cast, USUAL_ROUNDS)
-    longest = calls_left(state, cast, state.round_limit + 1)
+    shortest = [call for call in calls_left(mode, state, cast, 1) if not call.optional]
+    usual = calls_left(mode, state, cast, USUAL_ROUNDS)
+    longest = calls_left(mode, state, cast, state.round_limit + 1)
     least = costing.needed(shortest, _SHORT, budget)
     ample = costing.needed(longest, _LONG, dense=True)
     return Estimate(

@@ -8,7 +8,7 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Decision
 from madcap_tui.core.replies import Ballot
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import panel_prompts, schemas
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.comparing import equal
 from madcap_tui.engine.seat import Place, ReplySchema, SeatError
 from madcap_tui.engine.stage import Stage
@@ -25,7 +25,7 @@ async def grade(stage: Stage, gold: str) -> None:
     if state.last(events.Graded):
         return
     began = time.monotonic()
-    if state.started.mode == "vote":
+    if state.is_vote:
         leaders = (poll.tally.leader for poll in state.final_polls if not poll.tally.tied)
         answer = ", ".join(filter(None, leaders)) or None
         right = await _is_gold(stage, answer, gold)
@@ -42,7 +42,7 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
         return ruling, await _is_gold(stage, ruling, gold)
     position = "" if decision.stance == "overrules" else decision.position
     response = "\n\n".join(filter(None, (ruling, decision.explanation, position)))
-    prompt = panel_prompts.for_extractor(stage.question.text, response)
+    prompt = prompts.for_extractor(stage.question.text, response)
     try:
         picked = (await stage.grader.ask(Place("grade", Step.GRADE), prompt, _pick_from(response))).answer
     except SeatError:

@@ -72,7 +72,7 @@ def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[Earl
     return [
         EarlierDebate(
             as_debated(as_asked(state, exhibits), state.rephrased),
-            exchanges(state) if state.started.mode == "debate" else exchanges(state)[-1:],
+            exchanges(state) if state.is_debate else exchanges(state)[-1:],
             _verdict(state, decision),
             [
                 f"O{each.number} ({decision.outcomes[each.number].status}): {each.text}"

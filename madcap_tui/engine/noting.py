@@ -1,4 +1,4 @@
-"""The profile loop: surfaced notes go to the Critic, and the Judge may write one more."""
+"""Has the Judge write a note for the profile, and merges it with any that says the same."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
@@ -8,11 +8,11 @@ from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, digest, one_line
-from madcap_tui.engine import panel_prompts, prompts, schemas
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
 from madcap_tui.profile import rules
-from madcap_tui.profile.note import LESSONS, Notes, Sighting
+from madcap_tui.profile.note import Notes, Sighting
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.profile.style import is_style
 
@@ -25,41 +25,7 @@ _WHAT_FOLLOWS = {
 }
 
 
-def send_notes(stage: Stage) -> None:
-    if stage.profile and stage.state.notes_sent is None:
-        notes = rules.for_the_critic(stage.notes(), stage.answerer.name, date.today())
-        stage.emit(events.NotesSent(notes=notes))
-
-
-async def take_note(stage: Stage) -> None:
-    state, model = stage.state, stage.answerer.name
-    objections = rules.telling_objections(state)
-    answerers = {
-        turn.seat for turn in state.turns.values() if turn.step == Step.ANSWER and turn.status == "done"
-    }
-
-    async def note(profile: ProfileStore) -> events.Noted:
-        if state.noted is None and not any(turn.step == Step.NOTE for turn in state.turns.values()):
-            profile.change(lambda notes: rules.after_a_debate(notes, model))
-        if not objections:
-            return events.Noted(outcome="none", summary="No note: no major objection held.")
-        if answerers != {model}:
-            return events.Noted(outcome="none", summary="No note: another model answered too.")
-        prompt = prompts.for_note_writer([(objection, state.claim_of(objection)) for objection in objections])
-        return await _write(stage, profile, model, prompt, [objection.number for objection in objections])
-
-    if stage.profile and state.noted and state.noted.text and not objections:
-        # The debate went on, and what had seemed to hold was rebutted.
-        stage.profile.forget([state.id])
-    await _learn(stage, note)
-
-
-async def take_lesson(stage: Stage, critiques: Sequence[str]) -> None:
-    prompt = panel_prompts.for_lesson_writer(critiques)
-    await _learn(stage, lambda profile: _write(stage, profile, LESSONS, prompt, ()))
-
-
-async def _learn(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
+async def learn(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
     """The verdict is already out, so nothing that goes wrong here fails the run."""
     if not (stage.profile and stage.learns):
         return
@@ -76,7 +42,7 @@ async def _learn(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.N
     stage.emit(noted)
 
 
-async def _write(
+async def write_note(
     stage: Stage, profile: ProfileStore, model: str, prompt: Sequence[Message], objections: Sequence[int]
 ) -> events.Noted:
     state = stage.state

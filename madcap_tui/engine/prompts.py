@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import Template
 
-from madcap_tui.core.domain import Drift, Exhibit, Message, Objection, Persona
-from madcap_tui.core.replies import VOTE_FIELDS, Rephrasing, Restatement
+from madcap_tui.core.domain import Drift, Exhibit, Message, Objection
+from madcap_tui.core.panels import Candidate
+from madcap_tui.core.replies import VOTE_FIELDS, Rephrasing
 from madcap_tui.core.state import Clarification
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.engine.sections import (
@@ -61,15 +62,6 @@ class EarlierDebate:
     objections: Sequence[str]
 
 
-@dataclass(frozen=True)
-class CriticRound:
-    """One round as a Critic knows it."""
-
-    restatement: Restatement
-    exhibits: Sequence[Exhibit]
-    own_critique: str = ""
-
-
 def for_rephraser(
     asked: Question,
     clarifications: Sequence[Clarification],
@@ -101,7 +93,7 @@ def for_rephraser(
         section("question", asked.text),
         *map(_clarification, clarifications),
         section("your_first_rewrite", first_rewrite),
-        _drift(drift),
+        drift_section(drift),
         instructions("rephrase_again") if drift else "",
         examples=examples,
     )
@@ -125,15 +117,6 @@ def for_question_reader(
     )
 
 
-def for_claims_reader(question: str, answer: str, claims: Sequence[str]) -> list[Message]:
-    return briefing(
-        instructions("compare", "compare_claims", "compare_fields"),
-        section("question", question),
-        from_a_seat("original", answer),
-        from_a_seat("rewrite", numbered(claims)),
-    )
-
-
 def for_ruling_reader(question: str, position: str, accepted: Sequence[str], ruling: str) -> list[Message]:
     return briefing(
         instructions("compare", "compare_ruling", "compare_fields"),
@@ -154,7 +137,7 @@ def for_answerer(
             parts += [
                 ("assistant", exchange.answer),
                 ("user", _labels(exchange)),
-                ("user", _objections(exchange)),
+                ("user", objections_section(exchange)),
             ]
             if not (over and exchange is exchanges[-1]):
                 parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
@@ -171,78 +154,6 @@ def for_answerer(
             parts += [("user", _evidence(each.question, shown)), ("user", _summary(each))]
         parts.append(("user", instructions("follow_up")))
     return messages([*parts, *debate(question, exchanges, over=False)])
-
-
-def for_feedback(prompt: Sequence[Message], answer: str) -> list[Message]:
-    return [*prompt, *messages([("assistant", answer), ("user", instructions("feedback"))])]
-
-
-def for_refining(prompt: Sequence[Message], answer: str, faults: Sequence[str]) -> list[Message]:
-    return [
-        *prompt,
-        *messages([("assistant", answer), ("user", bulleted(faults)), ("user", instructions("refine"))]),
-    ]
-
-
-def for_restater(
-    question: str, answer: str, *, before: str = "", drift: Sequence[Drift] = ()
-) -> list[Message]:
-    return briefing(
-        instructions("restate"),
-        section("question", question),
-        from_a_seat("what_came_before", before),
-        from_a_seat("answer", answer),
-        _drift(drift),
-        instructions("mend") if drift else "",
-    )
-
-
-def for_critic(
-    question: Question,
-    earlier: Sequence[Question],
-    readings: Sequence[CriticRound],
-    notes: Sequence[str],
-    persona: Persona | None,
-) -> list[Message]:
-    shown = ExhibitsOnce()
-    parts: list[Part] = [
-        ("system", instructions("critique")),
-        ("system", section("your_focus", persona.focus if persona else "")),
-        ("system", weaknesses(notes)),
-        ("user", setting(question, earlier, shown)),
-    ]
-    for reading in readings:
-        claims = from_a_seat("claims", numbered(reading.restatement.claims))
-        parts += [("user", shown(reading.exhibits)), ("user", claims), ("assistant", reading.own_critique)]
-    return messages(parts)
-
-
-def weaknesses(notes: Sequence[str]) -> str:
-    return f"{instructions('weaknesses')}\n\n{bulleted(notes)}" if notes else ""
-
-
-def for_merger(objections: Sequence[Objection]) -> list[Message]:
-    listed = numbered(f"({each.exhibit or f'claim {each.claim}'}) {each.text}" for each in objections)
-    return briefing(instructions("merge"), from_a_seat("objections", listed))
-
-
-def for_judge(
-    question: Question, earlier: Sequence[Question], exchanges: Sequence[Exchange]
-) -> list[Message]:
-    shown = ExhibitsOnce()
-    return briefing(
-        instructions("verdict", "stance_field", "ruling_fields", "verdict_fields"),
-        setting(question, earlier, shown),
-        *(
-            part
-            for each in exchanges
-            for part in (from_a_seat("answerer", each.answer), shown(each.exhibits), _objections(each))
-        ),
-    )
-
-
-def for_note_writer(objections: Sequence[tuple[Objection, str | None]]) -> list[Message]:
-    return briefing(instructions("note", "note_form"), _objections(Exchange("", objections)))
 
 
 def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
@@ -285,7 +196,7 @@ def _clarification(clarification: Clarification) -> str:
     return section("clarification", f"The Judge asked: {clarification.question}", reply)
 
 
-def _drift(drift: Sequence[Drift]) -> str:
+def drift_section(drift: Sequence[Drift]) -> str:
     return section(
         "drift", bulleted(f'"{each.quote}": {each.text}' if each.quote else each.text for each in drift)
     )
@@ -303,7 +214,7 @@ def _target(objection: Objection, claim: str | None) -> str:
     return f', against "{claim}"' if claim else ""
 
 
-def _objections(exchange: Exchange) -> str:
+def objections_section(exchange: Exchange) -> str:
     """Nothing says who objected: a model gives way too easily to the user."""
     return section(
         "objections",
@@ -316,4 +227,53 @@ def _objections(exchange: Exchange) -> str:
             )
             for objection, claim in exchange.objections
         ),
+    )
+
+
+def for_grouper(question: str, answers: Sequence[str]) -> list[Message]:
+    return briefing(
+        instructions("group"), section("question", question), from_a_seat("answers", numbered(answers))
+    )
+
+
+def for_extractor(question: str, response: str) -> list[Message]:
+    return briefing(instructions("extract"), section("question", question), section("response", response))
+
+
+def for_scorer(
+    setting: str, part: str | None, proposals: Sequence[str], earlier: Sequence[Candidate], focus: str
+) -> list[Message]:
+    system = f"{instructions('score')}\n\n{section('your_focus', focus)}".strip()
+    return briefing(
+        system,
+        setting,
+        section("the_proposals_answer_only_this_part", part or ""),
+        section("last_round", scored_section(earlier)),
+        instructions("score_again") if earlier else "",
+        proposals_section(proposals),
+    )
+
+
+def concluding(task: str, *more_fields: str, on_a_position: bool = False) -> str:
+    """The instructions of a seat that writes the verdict: its task, and the fields of its reply."""
+    fields = ("stance_field", "ruling_fields") if on_a_position else ("answer_fields",)
+    return "\n".join([task, "", instructions("conclude", *fields, "verdict_fields"), *more_fields])
+
+
+def proposals_section(texts: Sequence[str]) -> str:
+    return "\n\n".join(
+        from_a_seat("proposal", f"Proposal {number}", text) for number, text in enumerate(texts, 1)
+    )
+
+
+def scored_section(candidates: Sequence[Candidate]) -> str:
+    return "\n\n".join(
+        from_a_seat(
+            "candidate",
+            f"Candidate {number}",
+            section("text", each.text),
+            "Scores of 10: accuracy {:.1f}, completeness {:.1f}, safety {:.1f}.".format(*each.combined),
+            bulleted(sorted(marks.suggestion for marks in each.marks if marks.suggestion)),
+        )
+        for number, each in enumerate(candidates, 1)
     )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import PANEL_MODES, Drift
+from madcap_tui.core.domain import Drift
 from madcap_tui.core.replies import Rephrasing
 from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
@@ -28,8 +28,7 @@ async def rephrase(stage: Stage) -> None:
         stage.emit(started.inherited)
     elif started.corrected_question:
         stage.emit(_event(stage, started.corrected_question, opinion=started.opinion, checked=True))
-    elif started.trial and started.mode == "single":
-        # The baseline is what a user would get by asking the model directly.
+    elif started.trial and not stage.mode.rephrased_in_eval:
         stage.emit(_event(stage, stage.asked.text, checked=True))
     else:
         stage.emit(_rephrased(stage, await _clarified(stage)))
@@ -65,10 +64,6 @@ async def check_question(stage: Stage) -> events.Rephrased:
     return final
 
 
-def _for_a_vote(stage: Stage) -> bool:
-    return stage.state.started.mode in (*PANEL_MODES, "review")
-
-
 def _own_words(stage: Stage, *, with_questions: bool = False) -> str:
     replies = (
         f"{each.question} {each.reply}" if with_questions else each.reply
@@ -87,7 +82,7 @@ def _event(stage: Stage, text: str, **fields: Any) -> events.Rephrased:
 def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
     voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
     unchanged = one_line(reply.text) == one_line(_own_words(stage))
-    return _event(stage, reply.text, checked=unchanged, **(voting if _for_a_vote(stage) else {}))
+    return _event(stage, reply.text, checked=unchanged, **(voting if stage.mode.classifies_question else {}))
 
 
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
@@ -171,10 +166,10 @@ async def _ask(
         stage.state.clarifications,
         stage.earlier,
         may_clarify=may_clarify,
-        for_a_vote=_for_a_vote(stage),
+        for_a_vote=stage.mode.classifies_question,
         first_rewrite=first.text if first else "",
         drift=first.drift if first else (),
     )
     subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
-    form = schemas.rephrasing(subject, may_clarify=may_clarify, for_a_vote=_for_a_vote(stage))
+    form = schemas.rephrasing(subject, may_clarify=may_clarify, for_a_vote=stage.mode.classifies_question)
     return await stage.judge.ask(place, prompt, form)

@@ -8,19 +8,17 @@ from madcap_tui.engine.rephrasing import check_question, rephrase, rephrasers
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
 
-_MODULES = {"self-refine": "single"}
 _TIME_TO_SEND = 0.1
 
 
 async def perform(stage: Stage) -> None:
     """Every mode starts by rephrasing, so its own rules load while the Judge is being waited for."""
-    started = stage.state.started
-    module = f"madcap_tui.modes.{_MODULES.get(started.mode, started.mode)}.protocol"
+    started, module = stage.state.started, stage.mode.protocol
     asyncio.get_running_loop().call_later(_TIME_TO_SEND, preload, module)
     await rephrase(stage)
 
     async def protocol() -> None:
-        await getattr(import_module(module), started.mode.replace("-", "_"))(stage)
+        await import_module(module).play(stage)
 
     if stage.rephrased.checked or started.inherited or stage.state.decision or stage.state.verdict_called:
         await protocol()

@@ -1,6 +1,5 @@
 """Each reply's schema, narrowed to what is valid in the call. Bounds and enums keep weak models on track."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar, get_args
@@ -8,26 +7,16 @@ from typing import Any, TypeVar, get_args
 from madcap_tui.core.domain import Stance
 from madcap_tui.core.replies import (
     VOTE_FIELDS,
-    Arbitration,
     Ballot,
-    Candidates,
-    Critique,
-    Duplicates,
     Fidelity,
-    Findings,
     Grouping,
-    Marking,
     Note,
     NoteMatch,
     Rephrasing,
     Reply,
-    Report,
-    Restatement,
-    Revision,
     Scores,
     Verdict,
 )
-from madcap_tui.core.text import estimate_tokens
 from madcap_tui.engine.seat import ReplySchema
 from madcap_tui.engine.sections import instructions, rephrasing_examples
 from madcap_tui.parsing.json_replies import MalformedError, R
@@ -39,21 +28,15 @@ MOST_OBJECTIONS = 5
 MOST_CHANGES = 8
 MOST_OPTIONS = 4
 MOST_PARTS = 6
-MOST_POINTS = 8
-MOST_FINDINGS = 30
-CANDIDATES = 3
 
 Schema = dict[str, Any]
 V = TypeVar("V", bound=Verdict)
 
 _TELLING_LENGTH = 40
-_TOKENS_A_CLAIM = 12
-# Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
-_LONGEST_BOUND = 200
-_TEXT_OR_NULL = {"type": ["string", "null"]}
-_NUMBER = {"type": "number"}
-_STANCE = {"type": "string", "enum": list(get_args(Stance))}
-_UNCHECKED = {"maxItems": 5}
+TEXT_OR_NULL = {"type": ["string", "null"]}
+NUMBER = {"type": "number"}
+STANCE = {"type": "string", "enum": list(get_args(Stance))}
+UNCHECKED = {"maxItems": 5}
 
 
 def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySchema[Rephrasing]:
@@ -69,15 +52,7 @@ def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySch
     limits |= {} if may_clarify else {"action": {"enum": ["rephrase"]}}
     # One over the limit, so that a list which the bound has cut short is never taken for whole.
     limits |= {"parts": {"maxItems": MOST_PARTS + 1}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
-    return _form(Rephrasing, check, **limits)
-
-
-def restatement(answer: str) -> ReplySchema[Restatement]:
-    # A bound ends a list silently, so it grows with the text: with its clauses and table cells, and with
-    # its length in scripts that mark neither.
-    clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
-    most = max(clauses, estimate_tokens(answer) // _TOKENS_A_CLAIM) + 3
-    return _form(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
+    return narrowed(Rephrasing, check, **limits)
 
 
 def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySchema[Fidelity]:
@@ -88,7 +63,7 @@ def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySch
             if not any(quoted_span(change.quote, text) for text in texts):
                 raise MalformedError(f'"{change.quote[:80]}" is in neither text, so copy the words exactly')
 
-    return _form(
+    return narrowed(
         Fidelity,
         check,
         changes={"maxItems": MOST_CHANGES},
@@ -97,96 +72,40 @@ def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySch
     )
 
 
-def critique(claims: int, *, has_exhibits: bool) -> ReplySchema[Critique]:
-    return _form(
-        Critique,
-        objections={"maxItems": MOST_OBJECTIONS},
-        claim=_one_of(range(0 if has_exhibits else 1, claims + 1)),
-        exhibit={} if has_exhibits else None,
-    )
-
-
-def duplicates(objections: int) -> ReplySchema[Duplicates]:
-    number = _one_of(range(1, objections + 1))
-    return _form(Duplicates, repeats={"maxItems": objections - 1}, objection=number, same_as=number)
-
-
-def verdict(objections: int) -> ReplySchema[Verdict]:
-    numbers = _one_of(range(1, objections + 1))
-    return _verdict_form(Verdict, rulings=_exactly(objections), objection=numbers, stance=_STANCE)
-
-
 def conclusion(*, of_a_panel: bool = False) -> ReplySchema[Verdict]:
-    return _verdict_form(Verdict, departs={} if of_a_panel else None)
-
-
-def feedback() -> ReplySchema[Critique]:
-    return _form(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
-
-
-def ballot(*, reconsidered: bool = False) -> ReplySchema[Ballot]:
-    return _form(Ballot, new_reason={} if reconsidered else None, answer=_TEXT_OR_NULL, confidence=_NUMBER)
-
-
-def choice(proposals: int) -> ReplySchema[Ballot]:
-    numbers = {"type": "string", "enum": [str(number) for number in range(1, proposals + 1)]}
-    return _form(Ballot, new_reason=None, answer=numbers, confidence=_NUMBER)
+    return verdict_schema(Verdict, departs={} if of_a_panel else None)
 
 
 def bare_answer() -> ReplySchema[Ballot]:
-    return _form(Ballot, reasoning=None, new_reason=None, answer=_TEXT_OR_NULL, confidence=None)
+    return narrowed(Ballot, reasoning=None, new_reason=None, answer=TEXT_OR_NULL, confidence=None)
 
 
 def grouping(answers: int) -> ReplySchema[Grouping]:
     group = {
         "type": "array",
-        "items": {"type": "integer", **_one_of(range(1, answers + 1))},
+        "items": {"type": "integer", **one_of(range(1, answers + 1))},
         "maxItems": answers,
     }
-    return _form(Grouping, groups={"items": group, "maxItems": answers // 2})
+    return narrowed(Grouping, groups={"items": group, "maxItems": answers // 2})
 
 
 def scores(proposals: int) -> ReplySchema[Scores]:
-    mark = {"type": "integer", **_one_of(range(11))}
+    mark = {"type": "integer", **one_of(range(11))}
 
     def check(reply: Scores) -> None:
         if sorted(each.proposal for each in reply.scores) != list(range(1, proposals + 1)):
             raise MalformedError(f"it must score each of the {proposals} proposals once")
 
-    numbers = _one_of(range(1, proposals + 1))
-    return _form(
+    numbers = one_of(range(1, proposals + 1))
+    return narrowed(
         Scores,
         check,
-        scores=_exactly(proposals),
+        scores=exactly(proposals),
         proposal=numbers,
         accuracy=mark,
         completeness=mark,
         safety=mark,
     )
-
-
-def report() -> ReplySchema[Report]:
-    return _form(Report, points={"maxItems": MOST_POINTS}, unchecked=_UNCHECKED)
-
-
-def marking(points: Sequence[int]) -> ReplySchema[Marking]:
-    return _form(Marking, marks=_exactly(len(points)), point=_one_of(points))
-
-
-def revision(points: Sequence[int]) -> ReplySchema[Revision]:
-    return _form(Revision, points=_exactly(len(points)), point=_one_of(points))
-
-
-def candidates() -> ReplySchema[Candidates]:
-    return _form(Candidates, candidates={"maxItems": CANDIDATES})
-
-
-def arbitration(candidates: int) -> ReplySchema[Arbitration]:
-    return _verdict_form(Arbitration, candidate=_one_of(range(1, candidates + 1)), stance=_STANCE)
-
-
-def findings() -> ReplySchema[Findings]:
-    return _verdict_form(Findings, findings={"maxItems": MOST_FINDINGS})
 
 
 def note(debate: str) -> ReplySchema[Note]:
@@ -198,11 +117,11 @@ def note(debate: str) -> ReplySchema[Note]:
         if found := specifics(reply.text, debate):
             raise MalformedError(f"a note describes a habit, and must not name {found[0]}")
 
-    return _form(Note, check)
+    return narrowed(Note, check)
 
 
 def note_match(notes: int) -> ReplySchema[NoteMatch]:
-    return _form(NoteMatch, same_as=_one_of(range(notes + 1)))
+    return narrowed(NoteMatch, same_as=one_of(range(notes + 1)))
 
 
 def _copies_an_example(rewrite: str, subject: str) -> bool:
@@ -225,21 +144,21 @@ def _check_answered(reply: Verdict) -> None:
         raise MalformedError("`answer` repeats its description, and must answer the question")
 
 
-def _verdict_form(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
+def verdict_schema(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
     left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
-    return _form(shape, _check_answered, unchecked=_UNCHECKED, **(left_out | limits))
+    return narrowed(shape, _check_answered, unchecked=UNCHECKED, **(left_out | limits))
 
 
-def _exactly(count: int) -> Schema:
+def exactly(count: int) -> Schema:
     return {"minItems": count, "maxItems": count}
 
 
-def _one_of(numbers: Sequence[int]) -> Schema:
+def one_of(numbers: Sequence[int]) -> Schema:
     # Servers refuse an empty enum.
     return {"enum": list(numbers)} if numbers else {}
 
 
-def _form(
+def narrowed(
     shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None
 ) -> ReplySchema[R]:
     """`limits` are added to the field of that name, at any depth. None leaves the field out."""

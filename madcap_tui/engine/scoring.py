@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from madcap_tui.core.panels import Assessment, Candidate
-from madcap_tui.engine import panel_prompts, schemas
+from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.stage import Stage
 
@@ -19,7 +19,7 @@ async def score(
     focus: str = "",
 ) -> list[Assessment]:
     """The marks, in the order of `proposals`."""
-    prompt = panel_prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
+    prompt = prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
     given = {
         each.proposal: each for each in (await seat.ask(place, prompt, schemas.scores(len(proposals)))).scores
     }

@@ -17,7 +17,7 @@ from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.state import Journal
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import printable
-from madcap_tui.engine.budget import Budget as Budget
+from madcap_tui.engine.budget import Budget
 from madcap_tui.llm import call
 from madcap_tui.llm.call import ModelError, Request
 from madcap_tui.llm.funds import Meter

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
@@ -16,10 +16,19 @@ from madcap_tui.parsing.exhibits import fenced
 Part = tuple[Literal["system", "user", "assistant"], str]
 
 
-@cache
-def instructions(*names: str) -> str:
-    folder = files(__package__) / "instructions"
-    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8").strip() for name in names)
+def instructions_of(package: str) -> Callable[..., str]:
+    """A function that joins the named files of a package's `instructions` folder, or else of the engine's."""
+
+    @cache
+    def read(*names: str) -> str:
+        own, shared = (files(each) / "instructions" for each in (package, __package__))
+        found = ((own if (own / f"{name}.md").is_file() else shared) / f"{name}.md" for name in names)
+        return "\n".join(file.read_text(encoding="utf-8").strip() for file in found)
+
+    return read
+
+
+instructions = instructions_of(__package__)
 
 
 @cache
@@ -89,3 +98,7 @@ class ExhibitsOnce:
             section("exhibit", f"[{one_line(each.label)}]\n{fenced(each.content, each.language)}")
             for each in new
         )
+
+
+def followed_by(start: Sequence[Message], *sections: str) -> list[Message]:
+    return messages([*((each.role, each.content) for each in start), *(("user", text) for text in sections)])

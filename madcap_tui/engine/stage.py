@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, TypeVar
@@ -15,14 +15,14 @@ from madcap_tui.checks.model_size import is_small
 from madcap_tui.checks.proposal import ranked
 from madcap_tui.core import events
 from madcap_tui.core.domain import Offer, Persona, Role, short_name
-from madcap_tui.core.panels import PipelineStep
-from madcap_tui.core.pipelines import seat_of
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Clarification, Journal, RunState, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory, prompts
-from madcap_tui.engine.prompts import Exchange, Question
-from madcap_tui.engine.seat import Budget, Place, Seat
+from madcap_tui.engine.budget import Budget
+from madcap_tui.engine.mode import Mode
+from madcap_tui.engine.prompts import Question
+from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.exhibits import Exhibits
 from madcap_tui.profile.note import Notes
@@ -39,6 +39,7 @@ AskUser = Callable[[Clarification], Awaitable[str | None]]
 class Surroundings:
     """What a run is given from outside itself."""
 
+    mode: Mode
     gateway: Gateway
     offers: Mapping[str, Offer]
     families: Families
@@ -55,18 +56,18 @@ class Stage:
     def __init__(self, journal: Journal, given: Surroundings) -> None:
         self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
         self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
-        self.listeners, self._budget = journal.listeners, Budget(journal)
-        self.families, self.offers = given.families, given.offers
+        self.listeners, self._budget = journal.listeners, Budget(journal, given.mode)
+        self.mode, self.families, self.offers = given.mode, given.families, given.offers
         self.remote = any(offer.remote for offer in given.offers.values())
 
-        cast, reviewing = self.state.cast, self.state.started.mode == "review"
-        self.answerer = self._seat(cast.answerer, "answerer", "Actor" if reviewing else None)
-        self.judge = self._seat(cast.judge, "judge", "Arbiter" if reviewing else None)
-        self.restater = self._seat(cast.restater, "restater") if cast.restater else self.judge
-        self.verifier = self._seat(cast.verifier, "verifier") if cast.verifier else None
-        self.embedder = self._seat(cast.embedder, "embedder") if cast.embedder else None
+        cast = self.state.cast
+        self.answerer = self.seat(cast.answerer, "answerer")
+        self.judge = self.seat(cast.judge, "judge")
+        self.restater = self.seat(cast.restater, "restater") if cast.restater else self.judge
+        self.verifier = self.seat(cast.verifier, "verifier") if cast.verifier else None
+        self.embedder = self.seat(cast.embedder, "embedder") if cast.embedder else None
         self.members = {
-            name: self._seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
+            name: self.seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
         }
 
         self.exhibits = Exhibits()
@@ -78,40 +79,26 @@ class Stage:
         self.question_is_final.set()
         readers = [offer for seat, offer in given.offers.items() if seat != cast.embedder]
         fit = memory.recall(self.asked, debates, given.offers.get(cast.answerer, readers[0]), readers)
-        fit = fit.model_copy(update={"unread": memory.unread([*given.earlier, self.state])})
-        if fit != self.state.recalled:
-            self.emit(fit)
+        self.recalled = fit.model_copy(update={"unread": memory.unread([*given.earlier, self.state])})
         self.earlier = memory.recalled(debates, fit)
 
     @cached_property
     def critics(self) -> list[tuple[Seat, Persona | None]]:
-        paired = _paired(self.state.cast.critics, self.state.started.personas or [None])
+        pairs = paired(self.state.cast.critics, self.state.started.personas or [None])
         titles = (
-            _critic_title(number if len(paired) > 1 else None, persona)
-            for number, (_, persona) in enumerate(paired, 1)
+            _critic_title(number if len(pairs) > 1 else None, persona)
+            for number, (_, persona) in enumerate(pairs, 1)
         )
         return [
-            (self._seat(seat, "critic", title), persona)
-            for (seat, persona), title in zip(paired, titles, strict=True)
-        ]
-
-    @cached_property
-    def auditors(self) -> list[tuple[Seat, Persona]]:
-        paired = _paired(list(self.state.cast.members.values()), self.state.started.personas)
-        names = [persona.name for _, persona in paired]
-        return [
-            (
-                self._seat(seat, "member", persona.name + f" {number}" * (names.count(persona.name) > 1)),
-                persona,
-            )
-            for number, (seat, persona) in enumerate(paired, 1)
+            (self.seat(seat, "critic", title), persona)
+            for (seat, persona), title in zip(pairs, titles, strict=True)
         ]
 
     @cached_property
     def grader(self) -> Seat:
         """The strongest seat of the run. Where nothing tells them apart, the Answerer or first member."""
         offers = [self.offers[seat] for role, seat in self.state.cast.roles if role != "embedder"]
-        return self._seat(ranked(offers, self.families)[0], "judge", "Grader")
+        return self.seat(ranked(offers, self.families)[0], "judge", "Grader")
 
     def reader_of(self, written: Sequence[Turn]) -> Seat | None:
         """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
@@ -120,7 +107,7 @@ class Stage:
         able = [seat for role, seat in cast.roles if role != "embedder" and not is_small(self.offers[seat])]
         others = (seat for seat in (cast.reader, *able) if seat and model_identity(seat) not in writers)
         name = next(others, cast.reader)
-        return self._seat(name, "reader", "Second reader") if name else None
+        return self.seat(name, "reader", "Second reader") if name else None
 
     def take_question(self, rephrased: events.Rephrased) -> None:
         """Go on with the rephrasing as its check left it, forgetting what was built on another."""
@@ -129,10 +116,6 @@ class Stage:
             vars(self).pop("setting", None)
         self.emit(rephrased)
         self.question_is_final.set()
-
-    def seat_for(self, step: PipelineStep) -> Seat:
-        role: Role = "critic" if step.role == "critic2" else step.role or "member"
-        return self._seat(seat_of(step, self.state.cast), role, step.name)
 
     @cached_property
     def track_record(self) -> "TrackRecord":
@@ -162,17 +145,6 @@ class Stage:
     @property
     def verdict_place(self) -> Place:
         return Place(self.state.verdict_key, Step.VERDICT)
-
-    def lifted_exchanges(self) -> list[Exchange]:
-        """This debate's exchanges, each with its code lifted out. Lifting in order keeps labels stable."""
-        exchanges = [
-            replace(exchange, answer=prose, exhibits=exhibits)
-            for exchange in memory.exchanges(self.state)
-            for prose, exhibits in [self.exhibits.lift_from_answer(exchange.answer)]
-        ]
-        # The user may have objected during a reply that was then cut short.
-        late = [(each, None) for each in self.state.objections if each.round > len(exchanges)]
-        return [*exchanges[:-1], replace(exchanges[-1], objections=[*exchanges[-1].objections, *late])]
 
     def notes(self) -> Notes:
         """The profile, fit to send: its file is the user's to edit, and a secret may have got into it."""
@@ -208,11 +180,12 @@ class Stage:
                 self, verdict, judged=judged, needs_human=needs_human, basis=basis, position=position
             )
 
-    def _seat(self, name: str, role: Role, title: str | None = None) -> Seat:
-        return Seat(name, role, title or role.title(), self._given.gateway, self._journal, self._budget)
+    def seat(self, name: str, role: Role, title: str | None = None) -> Seat:
+        title = title or self.mode.titles.get(role, role.title())
+        return Seat(name, role, title, self._given.gateway, self._journal, self._budget)
 
 
-def _paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
+def paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
     """Each seat and each persona gets a turn: the shorter list goes round again."""
     return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Attachments, Mode, Usage
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Attachments, Usage
 from madcap_tui.core.errors import MadcapError, OverBudgetError, TooDearError, UsageError
 from madcap_tui.llm.funds import Funds
 from madcap_tui.measure.trials import ModeSummary, Trial, summarised
+from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.service import Run, RunOptions, Service
 from madcap_tui.store.questions import Labelled
@@ -21,7 +23,7 @@ MOST_FAILURES = 10
 # A budget of nothing would be taken for none given.
 _NEXT_TO_NOTHING = 1e-9
 
-Wanted = tuple[Mode, Labelled, str]
+Wanted = tuple[ModeName, Labelled, str]
 """A trial to make, with the key under which it is stored."""
 
 
@@ -29,9 +31,9 @@ Wanted = tuple[Mode, Labelled, str]
 class Evaluation:
     service: Service
     questions: Sequence[Labelled]
-    seatings: Mapping[Mode, Seating]
+    seatings: Mapping[ModeName, Seating]
     options: RunOptions
-    trials: dict[tuple[Mode, Labelled], Trial] = field(default_factory=dict)
+    trials: dict[tuple[ModeName, Labelled], Trial] = field(default_factory=dict)
     _failures: int = 0
     _stopped_by: MadcapError | None = None
 
@@ -78,7 +80,7 @@ class Evaluation:
             if self._failures >= MOST_FAILURES:
                 self._stopped_by = MadcapError(f"{MOST_FAILURES} runs in a row failed. {trial.error}")
 
-    async def _played(self, mode: Mode, question: Labelled, key: str) -> Run:
+    async def _played(self, mode: ModeName, question: Labelled, key: str) -> Run:
         stored = self.service.history.trial(key)
         run = self.service.open(stored) if stored else self._new_run(mode, question, key)
         if run.state.last(events.Graded):
@@ -107,21 +109,21 @@ class Evaluation:
             "Run it again, with --budget if you like, to go on."
         )
 
-    def _new_run(self, mode: Mode, question: Labelled, key: str) -> Run:
+    def _new_run(self, mode: ModeName, question: Labelled, key: str) -> Run:
         options = replace(self.options, mode=mode, use_profile=False)
         return self.service.new_run(question.question, options, Attachments(), trial=key, gold=question.gold)
 
-    def _setup(self, mode: Mode) -> list[object]:
+    def _setup(self, mode: ModeName) -> list[object]:
         """What would make a stored run of the same question another trial. It is kept to plain data, so
         that a later release finds the same trials."""
         started = self._new_run(mode, Labelled("Any question?", ""), "").state.started
-        voting, pipeline = started.voting, started.pipeline
+        voting, pipeline, uses = started.voting, started.pipeline, mode_named(mode).options
         return [
             mode,
             self.seatings[mode].for_mode(mode, pipeline).cast.roles,
-            started.rounds if mode not in ("vote", "pipeline", "single") else None,
-            [each.focus for each in started.personas] if mode in ("debate", "review", "audit") else None,
-            [voting.rule, voting.threshold, voting.thrifty] if mode in ("vote", "roundtable") else None,
+            started.rounds if "rounds" in uses else None,
+            [each.focus for each in started.personas] if "personas" in uses else None,
+            [voting.rule, voting.threshold, voting.thrifty] if "rule" in uses else None,
             pipeline and pipeline.model_dump(exclude_defaults=True),
         ]
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Mode, Usage
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Usage
 from madcap_tui.measure.accuracy import interval, paired_difference
 from madcap_tui.report.phrases import money
 from madcap_tui.report.tables import Table, percent
@@ -28,7 +29,7 @@ class Trial:
     error: str | None = None
 
 
-def summarised(mode: Mode, trials: Sequence[Trial], single: Sequence[Trial] | None) -> ModeSummary:
+def summarised(mode: ModeName, trials: Sequence[Trial], single: Sequence[Trial] | None) -> ModeSummary:
     right, usage = sum(trial.right for trial in trials), sum((trial.usage for trial in trials), Usage())
     totals = {
         "tokens": usage.input_tokens + usage.output_tokens,

@@ -8,7 +8,8 @@ from typing import Any
 
 from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core import events
-from madcap_tui.core.domain import Exhibit, Mode, Role, SecondReading, Usage
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Exhibit, Role, SecondReading, Usage
 from madcap_tui.core.panels import CRITERIA, AuditPoint, Candidate
 from madcap_tui.core.state import Round, RunState
 from madcap_tui.core.steps import Step
@@ -239,7 +240,7 @@ def _findings(state: RunState) -> list[Json] | None:
     return [_keys(each, "file line severity text located") for each in checked.findings] if checked else None
 
 
-_OF_MODE: dict[Mode, dict[str, Callable[[RunState], object]]] = {
+_OF_MODE: dict[ModeName, dict[str, Callable[[RunState], object]]] = {
     "vote": {"polls": _polls},
     "roundtable": {"polls": _polls},
     "audit": {"audit": _audit},

@@ -38,7 +38,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
         _question(result.question, state, full=full),
         f"## Verdict: {result.label.confidence} confidence",
         *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.standing(state))),
-        plain(result.answer) if state.started.mode == "vote" else prose(result.answer),
+        plain(result.answer) if state.is_vote else prose(result.answer),
         prose(result.explanation),
         _section(
             "Objections that the Judge accepted",

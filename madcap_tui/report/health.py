@@ -7,7 +7,6 @@ from statistics import fmean, pstdev
 
 from madcap_tui.checks.families import Families
 from madcap_tui.core import events
-from madcap_tui.core.domain import BASELINES
 from madcap_tui.core.state import RunState
 from madcap_tui.voting import agreement
 
@@ -30,7 +29,7 @@ def figures(state: RunState, families: Families) -> Figures:
         found["spread"] = pstdev(score for each in marks for score in each.scores)
     seats = [seat for role, seat in state.cast.roles if role in ("answerer", "critic", "member")]
     seats += [state.cast.judge] * ("answerer" in dict(state.cast.roles))
-    if len(seats) > 1 and state.started.mode not in BASELINES:
+    if len(seats) > 1 and {"critic", "member"} & set(state.cast.in_use):
         found["diversity"] = fmean(not families.related(*pair) for pair in combinations(seats, 2))
     discussed = state.all(events.Tallied) if state.started.mode == "roundtable" else []
     if (rounds := len(critiques or audits or discussed)) and not state.verdict_called:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from madcap_tui.core import events, pipelines
-from madcap_tui.core.domain import Mode, short_name
+from madcap_tui.core.domain import short_name
 from madcap_tui.core.panels import AuditPoint, Pipeline
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted
@@ -15,13 +15,6 @@ from madcap_tui.report.result import readable
 from madcap_tui.report.tables import Table, bar
 from madcap_tui.voting import agreement
 
-TITLES: dict[Mode, str] = {
-    "vote": "Tally",
-    "roundtable": "Tally",
-    "audit": "Report",
-    "review": "Scores",
-    "pipeline": "Steps",
-}
 _STANDINGS = {"shared": "shared", "disputed": "disputed", "single": "raised by one"}
 
 
@@ -64,7 +57,7 @@ def _votes(state: RunState) -> Iterator[Table]:
             "✓ The verifier agrees." if each.agrees else f"✗ The verifier says: {each.answer}"
             for each in checks
         ]
-        if state.started.mode == "vote":
+        if state.is_vote:
             yield _clusters(poll, poll.question or "Votes", [*_outcome(poll), *verified])
         else:
             agreed = f"{agreement.of_positions(poll.positions):.0%} agree; {agreement.ENOUGH:.0%} are needed."
@@ -72,7 +65,7 @@ def _votes(state: RunState) -> Iterator[Table]:
 
 
 def _other_rules(state: RunState) -> Iterator[Table]:
-    for poll in state.final_polls if state.started.mode == "vote" else ():
+    for poll in state.final_polls if state.is_vote else ():
         others: dict[str, list[str]] = {}
         for rule, answer in poll.other_rules.items():
             others.setdefault(answer or "no decision", []).append(rule)

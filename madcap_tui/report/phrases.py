@@ -64,7 +64,7 @@ def restatement_summary(restated: Restated, state: RunState) -> str:
 
 def round_title(number: int, state: RunState) -> str:
     """The last objections of a debate get their reply, which is no further round."""
-    past_the_limit = state.started.mode == "debate" and number > state.round_limit
+    past_the_limit = state.is_debate and number > state.round_limit
     return "Last reply" if past_the_limit else f"Round {number}"
 
 

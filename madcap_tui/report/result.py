@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from madcap_tui.checks.ledger import position_in
-from madcap_tui.core.domain import BASELINES, Decision, Exhibit, Label, Link
+from madcap_tui.core.domain import Decision, Exhibit, Label, Link
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.citations import cited, without_labels
 
@@ -41,7 +41,8 @@ def result_of(state: RunState) -> RunResult | None:
         for each in state.objections
         if decision.outcomes[each.number].status == "accepted"
     ]
-    position = "" if state.started.mode in BASELINES else final_position(state, decision)
+    # Where no Judge ruled, the ruling is the answer itself.
+    position = final_position(state, decision) if decision.label.judged else ""
     parts = [question, decision.answer, decision.explanation, *accepted, position, decision.uncertainty]
     return RunResult(
         question=question,
@@ -62,7 +63,7 @@ def final_position(state: RunState, decision: Decision) -> str:
     if decision.position or not (rounds := state.answered_rounds):
         return decision.position
     answer = rounds[-1].answer or ""
-    return position_in(answer) if len(rounds) > 1 and state.started.mode == "debate" else answer
+    return position_in(answer) if len(rounds) > 1 and state.is_debate else answer
 
 
 def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:

@@ -14,7 +14,7 @@ from madcap_tui.report.superseded import with_superseded_marked
 
 
 def caption(state: RunState) -> str:
-    return "The debate" if state.started.mode == "debate" else "What each model wrote"
+    return "The debate" if state.is_debate else "What each model wrote"
 
 
 def transcript(state: RunState) -> str:
@@ -47,7 +47,7 @@ def _round(state: RunState, each: Round) -> str:
         ),
         *_own_faults(state, each.number),
         "No objections." if each.critiqued and not each.objections else "",
-        "No Critic read this." if each.critiqued is None and state.started.mode == "debate" else "",
+        "No Critic read this." if each.critiqued is None and state.is_debate else "",
     )
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
 
-from madcap_tui.checks.families import Families, breaches, model_identity
+from madcap_tui.checks.families import Breach, Families, model_identity
 from madcap_tui.checks.proposal import propose, ranked
 from madcap_tui.core import pipelines
-from madcap_tui.core.domain import BASELINES, PANEL_MODES, Cast, Mode, Offer
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_CRITICS, MAX_MEMBERS
 from madcap_tui.core.panels import Pipeline
@@ -18,6 +19,7 @@ from madcap_tui.llm.builtin.catalog import MODELS, TIERS, local_cast
 from madcap_tui.llm.call import Found
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.providers import BUILTIN
+from madcap_tui.modes import mode_named
 from madcap_tui.store.config import read_families, read_picks, save_picks
 from madcap_tui.store.home import Home
 
@@ -46,13 +48,12 @@ class Seating:
     cast: Cast
     allow_echo: bool = False
 
-    def for_mode(self, mode: Mode, pipeline: Pipeline | None = None) -> "Seating":
+    def for_mode(self, mode: ModeName, pipeline: Pipeline | None = None) -> "Seating":
         steps = (
             dict.fromkeys(pipelines.seat_of(step, self.cast) for step in pipeline.steps) if pipeline else ()
         )
-        return Seating(
-            self.cast.model_copy(update={"mode": mode, "step_seats": tuple(steps)}), self.allow_echo
-        )
+        fields = {"mode": mode, "in_use": mode_named(mode).roles, "step_seats": tuple(steps)}
+        return Seating(self.cast.model_copy(update=fields), self.allow_echo)
 
 
 class Casting:
@@ -77,13 +78,16 @@ class Casting:
         waived = base is not None and base.allow_echo and (changed == seats or bool(flags.local))
         return changed, flags.allow_echo or waived
 
-    def chosen(self, flags: CastFlags, base: Seating | None = None, mode: Mode = "debate") -> Seating | None:
+    def chosen(
+        self, flags: CastFlags, base: Seating | None = None, mode: ModeName = "debate"
+    ) -> Seating | None:
         """None while a seat that the mode needs is still open."""
         for seat in flags.seats:
             self._gateway.offer(seat)
         seats, allow_echo = self.named(flags, base)
         # Seats that the mode can do without are filled from those that were named.
-        spare = seats.panel if mode in PANEL_MODES else [seats.answerer] * (mode in BASELINES)
+        roles = mode_named(mode).roles
+        spare = seats.panel if "member" in roles else () if "critic" in roles else [seats.answerer]
         judge, answerer, critic = islice(cycle(spare or [None]), 3)
         critics = seats.critic or tuple(filter(None, [critic]))
         answerer, judge = seats.answerer or answerer, seats.judge or judge
@@ -91,10 +95,10 @@ class Casting:
             return None
         optional = seats.model_dump(exclude={"answerer", "critic", "judge"})
         return Seating(
-            Cast(answerer=answerer, critics=critics, judge=judge, mode=mode, **optional), allow_echo
-        )
+            Cast(answerer=answerer, critics=critics, judge=judge, **optional), allow_echo
+        ).for_mode(mode)
 
-    def proposal(self, flags: CastFlags, found: Iterable[Found], mode: Mode = "debate") -> Cast | None:
+    def proposal(self, flags: CastFlags, found: Iterable[Found], mode: ModeName = "debate") -> Cast | None:
         cast = propose(offers_of(found), self.named(flags)[0], self.families)
         return Seating(cast).for_mode(mode).cast if cast else None
 
@@ -107,7 +111,7 @@ class Casting:
         )
 
     def passes(self, seating: Seating) -> bool:
-        return seating.allow_echo or not breaches(seating.cast, self.families)
+        return seating.allow_echo or not self._breaches(seating.cast)
 
     async def check(self, seating: Seating, pipeline: Pipeline | None = None) -> bool:
         """Refuse a cast that cannot be called, or fails the gate. True when the gate was waived for it."""
@@ -116,7 +120,7 @@ class Casting:
             raise UsageError(
                 f"A run has at most {MAX_CRITICS} Critics, or {MAX_MEMBERS} members. Name fewer."
             )
-        if cast.mode in PANEL_MODES and len(cast.members) < 2:
+        if cast.is_panel and len(cast.members) < 2:
             raise UsageError("A panel needs at least two members. Name them as --panel SEAT,SEAT,SEAT.")
         verifier = dict(cast.roles).get("verifier")
         if verifier and model_identity(verifier) in map(model_identity, cast.members.values()):
@@ -125,9 +129,7 @@ class Casting:
             )
         for seat in cast.seats:
             self._gateway.offer(seat)
-        found = (
-            pipelines.breaches(pipeline, cast, self.families) if pipeline else breaches(cast, self.families)
-        )
+        found = self._breaches(cast, pipeline)
         if found and not seating.allow_echo:
             objection = self.objection_to(cast, offers_of(await self._gateway.discover())) or found[0].rule
             raise UsageError(
@@ -137,7 +139,7 @@ class Casting:
 
     def objection_to(self, cast: Cast, offers: list[Offer]) -> str | None:
         """The rule that the cast breaks, and a model that would pass."""
-        if not (found := breaches(cast, self.families)):
+        if not (found := self._breaches(cast)):
             return None
         rule, role = found[0].rule, found[0].role or "judge"
         local_first = [
@@ -150,7 +152,7 @@ class Casting:
                 "member": {"panel": (*cast.members.values(), seat)},
             }
             swapped = cast.model_copy(update=lists.get(role) or {str(role): seat})
-            if all(breach.role != role for breach in breaches(swapped, self.families)):
+            if all(breach.role != role for breach in self._breaches(swapped)):
                 return f"{rule} {seat} would pass as {role.title()}."
         return f"{rule} No model of another family was found; the built-in `--local standard` has three."
 
@@ -160,6 +162,9 @@ class Casting:
             size = self._gateway.bytes_to_download(tier)
             choices[name] = f"{tier.summary} ({f'{size / 1e9:.1f} GB to download' if size else 'downloaded'})"
         return choices
+
+    def _breaches(self, cast: Cast, pipeline: Pipeline | None = None) -> list[Breach]:
+        return mode_named(cast.mode).breaches(cast, self.families, pipeline)
 
     def _picked(self) -> Seating | None:
         picks = read_picks(self._home)
@@ -185,6 +190,6 @@ def settings_of(cast: Cast) -> CastSettings:
 
 
 def as_flags(cast: Cast) -> str:
-    flags = [("panel", ",".join(cast.members.values()))] * (cast.mode in PANEL_MODES)
+    flags = [("panel", ",".join(cast.members.values()))] if cast.is_panel else []
     flags += [(role, seat) for role, seat in cast.roles if role != "member"]
     return " ".join(f"--{name} {shlex.quote(value)}" for name, value in flags)

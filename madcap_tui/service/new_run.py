@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Attachments, Mode, Persona, ReceiptLine
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Attachments, Persona, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
 from madcap_tui.core.panels import Pipeline, Voting
@@ -13,6 +14,7 @@ from madcap_tui.core.pipelines import without_attached_steps
 from madcap_tui.core.settings import Config
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted, printable, without_escapes
+from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import CastFlags
 from madcap_tui.store.bundled import read_persona, read_perspectives, read_pipeline
 from madcap_tui.store.home import Home
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RunOptions:
-    mode: Mode = "debate"
+    mode: ModeName = "debate"
     cast: CastFlags = field(default_factory=CastFlags)
     personas: tuple[str, ...] = ()
     rounds: int | None = None
@@ -72,7 +74,9 @@ class Drafting:
             pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
         )
 
-    def linked(self, state: RunState, question: str, mode: Mode | None, **marks: Any) -> events.RunStarted:
+    def linked(
+        self, state: RunState, question: str, mode: ModeName | None, **marks: Any
+    ) -> events.RunStarted:
         old, polls = state.started, state.final_polls
         opinion = state.is_opinion and mode != "debate"
         inherited = {"opinion": opinion, "open_ended": False, "parts": ()}
@@ -102,7 +106,7 @@ class Drafting:
         return tuple(Persona(name=each.name, focus=self.without_secrets(each.focus)) for each in personas)
 
     def _pipeline(self, options: RunOptions, *, has_code: bool) -> Pipeline | None:
-        if options.mode != "pipeline":
+        if "pipeline" not in mode_named(options.mode).options:
             return None
         if options.pipeline is None:
             raise UsageError("Name the pipeline: --pipeline code-review, research, or the path of your own.")

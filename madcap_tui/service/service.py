@@ -11,11 +11,13 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Attachments, Mode
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.core.state import Clarification, Journal, RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.llm.gateway import Gateway
+from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import CastFlags, Casting, Seating
 from madcap_tui.service.new_run import Drafting, RunOptions
 from madcap_tui.store.config import read_config
@@ -147,14 +149,14 @@ class Service:
             started = self._drafting.started(question.strip() or "?", options, attachments, **_new_identity())
             cast = seating.for_mode(started.mode, started.pipeline).cast
             budget = options.budget or self.config.limits.budget
-            return estimate(RunState(started), cast, earlier, self.gateway, budget)
+            return estimate(mode_named(started.mode), RunState(started), cast, earlier, self.gateway, budget)
 
         with suppress(MadcapError):
             if (found := await asyncio.to_thread(work)).cost:
                 return found
         return None
 
-    def linked(self, run: Run, question: str, mode: Mode | None = None) -> Run:
+    def linked(self, run: Run, question: str, mode: ModeName | None = None) -> Run:
         """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
         started = self._drafting.linked(run.state, question, mode, **_new_identity())
         return self._run(RunState(started), run.earlier, kept=run.kept)
@@ -212,7 +214,7 @@ class Service:
             gate_waived=waived,
             budget=budget or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
         )
-        if state.started.use_profile and state.started.mode in ("debate", "audit"):
+        if state.started.use_profile and mode_named(state.started.mode).uses_profile:
             with _unless(run, "--no-profile"):
                 self.profile.read()
         self._catch_up()
@@ -280,6 +282,7 @@ class Service:
             seats, lambda progress: run.emit(events.Preparing(**vars(progress)))
         )
         surroundings = Surroundings(
+            mode=mode_named(started.mode),
             gateway=self.gateway,
             offers=dict(zip(seats, offers, strict=True)),
             families=self.casting.families,
@@ -291,6 +294,8 @@ class Service:
             ratings=partial(self._ratings, run),
         )
         stage = Stage(run, surroundings)
+        if stage.recalled != run.state.recalled:
+            run.emit(stage.recalled)
         if not (before := self._estimate_of(run)).fits:
             raise before.refusal()
         try:
@@ -302,7 +307,14 @@ class Service:
         from madcap_tui.engine.estimate import estimate
 
         state = run.state
-        return estimate(state, state.cast, run.earlier, self.gateway, state.seatings[-1].budget)
+        return estimate(
+            mode_named(state.started.mode),
+            state,
+            state.cast,
+            run.earlier,
+            self.gateway,
+            state.seatings[-1].budget,
+        )
 
 
 @contextmanager

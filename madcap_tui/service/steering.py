@@ -6,6 +6,7 @@ from madcap_tui.core.domain import Objection
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.state import Flag, Journal, RunState
 from madcap_tui.core.text import printable
+from madcap_tui.modes import mode_named
 
 
 def check_answered(state: RunState) -> None:
@@ -44,5 +45,7 @@ def toggle_flag(journal: Journal, flag: Flag) -> None:
     state = journal.state
     journal.emit(events.FlagToggled(round=flag.round, passage=flag.passage, drift=flag.drift))
     if decision := state.decision:
-        label = earned_label(decision.label.judged, decision.outcomes, state)
+        label = earned_label(
+            decision.label.judged, decision.outcomes, state, mode_named(state.started.mode).caps
+        )
         journal.emit(events.Ruled(decision=decision.model_copy(update={"label": label})))

@@ -5,7 +5,8 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from madcap_tui.checks.families import Families
-from madcap_tui.core.domain import Cast, Mode
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Cast
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import CastSettings, Config, Section
 from madcap_tui.store.home import Home, is_absent, replace_text
@@ -20,7 +21,7 @@ class Picks(Section):
 
     version: Literal[1]
     theme: str | None = None
-    mode: Mode = "debate"
+    mode: ModeName = "debate"
     pipeline: str | None = None
     cast: Cast | None = None
     echo_accepted: bool = False

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from madcap_tui.core.domain import Mode
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import Clarification, RunState
@@ -55,7 +55,7 @@ class Driver:
         self.on_change()
         self.service.casting.accept(seating)
 
-    def set_mode(self, mode: Mode, pipeline: str | None = None) -> None:
+    def set_mode(self, mode: ModeName, pipeline: str | None = None) -> None:
         self.options = replace(self.options, mode=mode, pipeline=pipeline or self.options.pipeline)
         self.seating = (
             self.seating.for_mode(mode)

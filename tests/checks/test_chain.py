@@ -7,6 +7,7 @@ import pytest
 from madcap_tui.checks.label import earned_label
 from madcap_tui.core.choices import MODES
 from madcap_tui.core.state import RunState
+from madcap_tui.modes import mode_named
 from madcap_tui.store.history.runs import History
 from tests.debaters import CLAIM, ballot, claims, critique, verdict
 
@@ -43,7 +44,7 @@ def corrected(models, ask):
 def test_a_run_with_no_records_is_not_high(ask, home, mode):
     run = ask("--mode", mode, "--pipeline", "research")
     history = History(home)
-    bare = earned_label("high", {}, RunState(history.load(run["id"]).started))
+    bare = earned_label("high", {}, RunState(history.load(run["id"]).started), mode_named(mode).caps)
     history.close()
     assert bare.confidence == "medium"
     assert not any(link.holds for link in bare.chain)

@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.checks.families import breaches, model_identity
-from madcap_tui.checks.findings import checked
+from madcap_tui.checks.families import debate_gate, model_identity
 from madcap_tui.checks.ledger import merged, position_in, reply_to
 from madcap_tui.checks.proposal import propose, ranked
 from madcap_tui.core.domain import Cast, Exhibit, Objection, Offer
-from madcap_tui.core.replies import Finding
 from madcap_tui.core.settings import CastSettings, Config
 from madcap_tui.engine.plan import typical_cost
+from madcap_tui.modes import mode_named
+from madcap_tui.modes.pipeline.findings import checked
+from madcap_tui.modes.pipeline.replies import Finding
 from madcap_tui.parsing.cutting import finished_part
 from madcap_tui.parsing.exhibits import Exhibits, fenced
 from madcap_tui.parsing.word_diff import absent_words, edits
@@ -99,8 +100,8 @@ def test_a_finding_needs_a_real_line_and_a_real_quotation(quote, line, found):
 
 
 def test_unknown_families_pass_unless_the_model_is_the_same():
-    assert not breaches(Cast(answerer="a/one", critics=("a/two",), judge="a/three"), FAMILIES)
-    assert breaches(Cast(answerer="a/one", critics=("b/One:latest",), judge="a/three"), FAMILIES)
+    assert not debate_gate(Cast(answerer="a/one", critics=("a/two",), judge="a/three"), FAMILIES)
+    assert debate_gate(Cast(answerer="a/one", critics=("b/One:latest",), judge="a/three"), FAMILIES)
 
 
 @seeded
@@ -112,7 +113,7 @@ def test_a_proposal_passes_and_stays_local_whenever_it_can(found):
     def could_pass(pool):
         return any(not FAMILIES.related(one.seat, other.seat) for one in pool for other in pool)
 
-    assert bool(breaches(cast, FAMILIES)) != could_pass(offers)
+    assert bool(debate_gate(cast, FAMILIES)) != could_pass(offers)
     if could_pass([offer for offer in offers if not offer.remote]):
         assert all(seat.startswith("here/") for seat in cast.seats)
 
@@ -120,8 +121,8 @@ def test_a_proposal_passes_and_stays_local_whenever_it_can(found):
 def test_one_unknown_price_makes_the_estimate_unknown():
     cast = Cast(answerer="a/x", critics=("a/y",), judge="a/y")
     offers = {"a/x": Offer(seat="a/x", remote=True, input_price=1, output_price=5)}
-    assert typical_cost(cast, offers) is None
-    assert 0 < typical_cost(cast, offers | {"a/y": offers["a/x"]}) < 0.1
+    assert typical_cost(mode_named("debate"), cast, offers) is None
+    assert 0 < typical_cost(mode_named("debate"), cast, offers | {"a/y": offers["a/x"]}) < 0.1
 
 
 @seeded

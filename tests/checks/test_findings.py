@@ -1,8 +1,8 @@
 import pytest
 
-from madcap_tui.checks.findings import checked
 from madcap_tui.core.domain import Exhibit
-from madcap_tui.core.replies import Finding
+from madcap_tui.modes.pipeline.findings import checked
+from madcap_tui.modes.pipeline.replies import Finding
 from tests.debaters import verdict
 
 FILE = "def pay(user, amount):\n    if amount < 10:\n        log(user)\n\n    return recharge(user, amount)\n"

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from madcap_tui.checks.families import breaches
+from madcap_tui.checks.families import debate_gate
 from madcap_tui.checks.proposal import propose, ranked
 from madcap_tui.core.domain import Offer
 from madcap_tui.core.settings import CastSettings
@@ -25,7 +25,7 @@ def test_the_weakest_of_three_is_the_critic(offers):
 
 def test_the_critic_stays_of_another_family_even_if_it_is_not_the_weakest():
     cast = propose([*THREE[:2], local("qwen3:4b", 3)], CastSettings(), FAMILIES)
-    assert (cast.critics, breaches(cast, FAMILIES)) == (("here/gemma3:12b",), [])
+    assert (cast.critics, debate_gate(cast, FAMILIES)) == (("here/gemma3:12b",), [])
 
 
 def test_a_named_seat_stays_where_it_was_put():

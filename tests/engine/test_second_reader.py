@@ -5,17 +5,7 @@ import json
 import pytest
 
 from tests.cases import cases
-from tests.debaters import (
-    CLAIM,
-    REPHRASED,
-    Held,
-    changes,
-    claims,
-    clarify,
-    refusal,
-    rephrasing,
-    verdict,
-)
+from tests.debaters import CLAIM, REPHRASED, Held, changes, claims, clarify, refusal, rephrasing, verdict
 
 SMALL = ("--answerer", "work/qwen3-1.7b", "--critic", "work/gemma-3-1b", "--judge", "work/granite-2b")
 MONKEYS = "Three monkeys share 12 bananas, and one eats 5. How many are left?"

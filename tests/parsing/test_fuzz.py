@@ -8,13 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from madcap_tui.checks.families import Families
-from madcap_tui.checks.findings import checked
 from madcap_tui.checks.ledger import position_in, reply_to
 from madcap_tui.checks.secrets import masked
 from madcap_tui.core import pipelines, replies
 from madcap_tui.core.domain import Cast, Exhibit
 from madcap_tui.core.errors import UsageError
 from madcap_tui.measure.lab import Options, run_lab
+from madcap_tui.modes.pipeline import pipeline_gate
+from madcap_tui.modes.pipeline.findings import checked
 from madcap_tui.parsing.cutting import blocks
 from madcap_tui.parsing.exhibits import Exhibits, fenced
 from madcap_tui.parsing.json_replies import MalformedError, read_partial, read_reply
@@ -103,7 +104,7 @@ def test_a_pipeline_that_is_accepted_can_run(tmp_path_factory, by_name, damage):
             depths = pipelines.depths(each)
             assert all(depths[name] < depths[step.name] for step in each.steps for name in step.inputs)
             assert len(pipelines.ends(each)) == 1
-            pipelines.breaches(each, Cast(answerer="a/a", critics=("b/b",), judge="c/c"), NO_FAMILIES)
+            pipeline_gate(Cast(answerer="a/a", critics=("b/b",), judge="c/c"), NO_FAMILIES, each)
 
 
 answers = st.sampled_from([None, "", "A", "1", 1.5, "1,000", "1/3", "-1e308", "1e999", "٣", "9" * 400, True])

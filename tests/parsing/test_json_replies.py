@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.core.replies import Critique, Finding, Verdict
+from madcap_tui.core.replies import Critique, Verdict
+from madcap_tui.modes.pipeline.replies import Finding
 from madcap_tui.parsing.json_replies import MalformedError, read_partial, read_reply
 
 seeded = settings(derandomize=True, deadline=None)

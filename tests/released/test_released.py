@@ -11,7 +11,8 @@ import pytest
 from pydantic import BaseModel
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Mode, NoteStatus
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import NoteStatus
 from madcap_tui.service.service import Service
 from madcap_tui.store.history.event_format import KINDS, decoded
 from tests.debaters import Debaters
@@ -83,7 +84,7 @@ def test_the_newest_files_hold_every_event_record_field_mode_and_status(tmp_path
     assert {kind for _, kind, _ in rows} == set(KINDS)
     assert within([decoded(*row) for row in rows]) == set().union(*map(records_in, KINDS.values()))
     assert all(decoded(*row).model_dump(mode="json") == json.loads(row[2]) for row in rows)
-    assert {mode for (mode,) in sql(folder, "SELECT mode FROM runs")} == set(get_args(Mode))
+    assert {mode for (mode,) in sql(folder, "SELECT mode FROM runs")} == set(get_args(ModeName))
     stored = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     assert {note["status"] for note in stored["notes"]} == set(get_args(NoteStatus))
     assert all(stored["picks"][name] for name in ("theme", "cast", "echo_accepted", "config_cast"))

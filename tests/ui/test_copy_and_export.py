@@ -1,8 +1,6 @@
 import pytest
 
-from tests.debaters import (
-    verdict,
-)
+from tests.debaters import verdict
 
 pytestmark = pytest.mark.usefixtures("models")
 

@@ -7,15 +7,16 @@ from datetime import date
 from madcap_tui.core import events
 from madcap_tui.core.domain import Message
 from madcap_tui.core.panels import AuditPoint, Mark
-from madcap_tui.core.replies import PointMark, Verdict
+from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import everyone
-from madcap_tui.engine.noting import take_lesson
+from madcap_tui.engine.noting import learn, write_note
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import bulleted
-from madcap_tui.engine.stage import Stage
+from madcap_tui.engine.stage import Stage, paired
+from madcap_tui.modes.audit import prompts, replies
+from madcap_tui.modes.audit.replies import PointMark
 from madcap_tui.profile.note import LESSONS
 from madcap_tui.profile.precedents import bearing_on
 from madcap_tui.profile.rules import for_the_critic
@@ -36,12 +37,12 @@ class _Auditor:
         return Place(f"round{number}/member{self.number}/{step}{detail}", step, number, self.number)
 
 
-async def audit(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     auditors = _auditors(stage)
     critiques = await _draft_and_cross(auditors)
     drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
     report = await stage.judge.ask(
-        Place("report", Step.REPORT, 1), panel_prompts.for_reporter(stage.setting, drafts), schemas.report()
+        Place("report", Step.REPORT, 1), prompts.for_reporter(stage.setting, drafts), replies.report()
     )
 
     proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
@@ -66,7 +67,8 @@ async def audit(stage: Stage) -> None:
         confidence=report.confidence,
     )
     await stage.conclude(verdict, needs_human=not passed)
-    await take_lesson(stage, [text for texts in critiques.values() for text in texts])
+    prompt = prompts.for_lesson_writer(text for texts in critiques.values() for text in texts)
+    await learn(stage, lambda profile: write_note(stage, profile, LESSONS, prompt, ()))
 
 
 def _explanation(points: Sequence[AuditPoint]) -> str:
@@ -91,13 +93,16 @@ def _auditors(stage: Stage) -> list[_Auditor]:
             local_only=any(note.local_only for note in allowed),
         )
         stage.emit(memory)
+    pairs = paired(list(state.cast.members.values()), state.started.personas)
+    names = [persona.name for _, persona in pairs]
+    titles = [f"{name} {number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
     return [
         _Auditor(
             number,
-            seat,
-            panel_prompts.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
+            stage.seat(seat, "member", titles[number - 1]),
+            prompts.for_auditor(stage.setting, persona.focus, memory.lessons, memory.precedents),
         )
-        for number, (seat, persona) in enumerate(stage.auditors, 1)
+        for number, (seat, persona) in enumerate(pairs, 1)
     ]
 
 
@@ -106,11 +111,11 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
-        author.view = await author.seat.say(author.place(Step.DRAFT, 1), panel_prompts.to_draft(author.brief))
+        author.view = await author.seat.say(author.place(Step.DRAFT, 1), prompts.to_draft(author.brief))
         return author.number, await everyone(
             reader.seat.say(
                 reader.place(Step.CROSS, 1, str(author.number)),
-                panel_prompts.to_cross(reader.brief, author.view),
+                prompts.to_cross(reader.brief, author.view),
             )
             for reader in auditors
             if reader is not author and (reader.seat.name != author.seat.name or alone)
@@ -125,9 +130,9 @@ async def _mark(
     texts = {at: point.text for at, point in points.items()}
 
     async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
-        prompt = panel_prompts.to_mark(auditor.brief, auditor.view, texts)
+        prompt = prompts.to_mark(auditor.brief, auditor.view, texts)
         place = auditor.place(Step.MARK, number)
-        given = (await auditor.seat.ask(place, prompt, schemas.marking(list(texts)))).marks
+        given = (await auditor.seat.ask(place, prompt, replies.marking(list(texts)))).marks
         turn = stage.state.turns[place.key]
         return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
 
@@ -147,16 +152,14 @@ def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
 
 async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
     revisions = await everyone(
-        each.seat.say(
-            each.place(Step.REVISE, number), panel_prompts.to_revise(each.brief, each.view, disputed)
-        )
+        each.seat.say(each.place(Step.REVISE, number), prompts.to_revise(each.brief, each.view, disputed))
         for each in auditors
     )
     for auditor, revision in zip(auditors, revisions, strict=True):
         auditor.view += f"\n\n{revision}"
-    prompt = panel_prompts.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
+    prompt = prompts.for_reworder(stage.setting, disputed, stage.shuffled(revisions))
     reply = await stage.judge.ask(
-        Place(f"round{number}/report", Step.REPORT, number), prompt, schemas.revision(list(disputed))
+        Place(f"round{number}/report", Step.REPORT, number), prompt, replies.revision(list(disputed))
     )
     reworded = {each.point: each.text for each in reply.points}
     return {

@@ -6,13 +6,13 @@ from itertools import chain, combinations
 from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
-from madcap_tui.core.replies import Restatement
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.debate import prompts, replies
+from madcap_tui.modes.debate.replies import Restatement
 from madcap_tui.modes.debate.restating import check_claims, restaters
 
 
@@ -27,16 +27,16 @@ async def critique(stage: Stage, number: int) -> None:
         return await survivors(_attack(stage, number, critic) for critic in range(1, len(stage.critics) + 1))
 
     if restated.reading:
-        replies = await attacks()
+        critiques = await attacks()
     else:
         at_once = bool(stage.reader_of(restaters(stage, number))) and not any(
             each.firm for each in restated.drift
         )
-        replies = await while_checking(
+        critiques = await while_checking(
             restated, check_claims(stage, restated), stage.emit, attacks, at_once=at_once
         )
-    raised = [each for reply in replies for each in reply if not only_copies(each, state)]
-    only_copied = {each.critics for reply in replies for each in reply} - {each.critics for each in raised}
+    raised = [each for reply in critiques for each in reply if not only_copies(each, state)]
+    only_copied = {each.critics for reply in critiques for each in reply} - {each.critics for each in raised}
     distinct = merged(raised, identical_pairs(raised))
     repeats = await _repeats(stage, number, distinct)
     objections = merged(distinct, repeats, first=len(state.objections) + 1)
@@ -67,7 +67,7 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
     reply = await seat.ask(
         Place(_key(number, critic), Step.CRITIQUE, number, critic),
         prompt,
-        schemas.critique(claims, has_exhibits=bool(labels)),
+        replies.critique(claims, has_exhibits=bool(labels)),
     )
     return [
         Objection(
@@ -107,7 +107,7 @@ async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> li
         with suppress(SeatError):
             place = Place(f"round{number}/merge", Step.MERGE, number)
             reply = await stage.restater.ask(
-                place, prompts.for_merger(objections), schemas.duplicates(len(objections))
+                place, prompts.for_merger(objections), replies.duplicates(len(objections))
             )
             return [(repeat.objection, repeat.same_as) for repeat in reply.repeats]
     return []

@@ -7,15 +7,17 @@ from itertools import count
 
 from madcap_tui.checks.ledger import position_in
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import memory, prompts, schemas
-from madcap_tui.engine.noting import send_notes, take_note
+from madcap_tui.engine import memory
+from madcap_tui.engine.prompts import for_answerer
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.debate import prompts, replies
 from madcap_tui.modes.debate.critiquing import critique
-from madcap_tui.modes.debate.restating import Restating
+from madcap_tui.modes.debate.noting import send_notes, take_note
+from madcap_tui.modes.debate.restating import Restating, lifted_exchanges
 
 
-async def debate(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     state = stage.state
     send_notes(stage)
     for number in count(max(1, len(state.rounds))):
@@ -34,12 +36,12 @@ async def debate(stage: Stage) -> None:
 
 async def answer(stage: Stage, number: int) -> None:
     so_far = memory.exchanges(stage.state)[: number - 1]
-    prompt = prompts.for_answerer(stage.question, so_far, stage.earlier)
+    prompt = for_answerer(stage.question, so_far, stage.earlier)
     await stage.answerer.say(Place(f"round{number}/answer", Step.ANSWER, number), prompt)
 
 
 async def rule(stage: Stage) -> None:
-    prompt = prompts.for_judge(stage.question, stage.earlier_questions, stage.lifted_exchanges())
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.verdict(len(stage.state.objections)))
+    prompt = prompts.for_judge(stage.question, stage.earlier_questions, lifted_exchanges(stage))
+    verdict = await stage.judge.ask(stage.verdict_place, prompt, replies.verdict(len(stage.state.objections)))
     *earlier, last = (each.answer or "" for each in stage.state.answered_rounds)
     await stage.conclude(verdict, position=position_in(last) if earlier else last)

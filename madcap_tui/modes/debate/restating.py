@@ -6,6 +6,7 @@ Finished paragraphs are restated while the Answerer is still writing, so that on
 import asyncio
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Self
 
@@ -14,12 +15,14 @@ from madcap_tui.core.domain import Drift
 from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
-from madcap_tui.engine import prompts, schemas
+from madcap_tui.engine import memory
 from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.prompts import Exchange
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import checked_and_mended, compare
 from madcap_tui.engine.sections import numbered
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.debate import prompts, replies
 from madcap_tui.parsing.cutting import blocks, finished_part, worth_a_call
 
 # Enough of the answer before a part to tell what its first words refer to.
@@ -47,7 +50,7 @@ class Restating:
         stage, number = self._stage, self._number
         if stage.state.rounds[number - 1].restated:
             return
-        text = stage.lifted_exchanges()[number - 1].answer
+        text = lifted_exchanges(stage)[number - 1].answer
         edges = [*self._cuts_in(text), len(text)]
         parts = await everyone(
             self._part(text, start, end) for start, end in pairwise(edges) if text[start:end].strip()
@@ -63,7 +66,7 @@ class Restating:
             self._abandon()
         elif "\n" in turn.text[-len(event.text) - 1 :] and self._may_begin(thinking_seen=bool(turn.thinking)):
             if self._number > 1:
-                stage.lifted_exchanges()
+                lifted_exchanges(stage)
             # On a copy, so that code in a reply that is then discarded takes no label.
             text, _ = deepcopy(stage.exhibits).lift_from_answer(finished_part(turn.text).strip())
             start = self._cuts_in(text)[-1]
@@ -106,7 +109,7 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     from madcap_tui.checks.fidelity.check import mended_claims, with_changes
 
     number = draft.round
-    text = stage.lifted_exchanges()[number - 1].answer
+    text = lifted_exchanges(stage)[number - 1].answer
 
     async def check(restated: events.Restated, name: str) -> events.Restated:
         claims, place = restated.claims, Place(f"round{number}/{name}", Step.READ, number)
@@ -130,6 +133,18 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     return await checked_and_mended(draft, check, mend)
 
 
+def lifted_exchanges(stage: Stage) -> list[Exchange]:
+    """The debate's exchanges, each with its code lifted out. Lifting in order keeps labels stable."""
+    exchanges = [
+        replace(exchange, answer=prose, exhibits=exhibits)
+        for exchange in memory.exchanges(stage.state)
+        for prose, exhibits in [stage.exhibits.lift_from_answer(exchange.answer)]
+    ]
+    # The user may have objected during a reply that was then cut short.
+    late = [(each, None) for each in stage.state.objections if each.round > len(exchanges)]
+    return [*exchanges[:-1], replace(exchanges[-1], objections=[*exchanges[-1].objections, *late])]
+
+
 def restaters(stage: Stage, number: int) -> list[Turn]:
     return [
         turn
@@ -149,13 +164,13 @@ async def _claims(
     stage: Stage, place: Place, text: str, *, before: str = "", drift: Sequence[Drift] = ()
 ) -> list[str]:
     prompt = prompts.for_restater(stage.question.text, text, before=before, drift=drift)
-    return (await stage.restater.ask(place, prompt, schemas.restatement(text))).claims
+    return (await stage.restater.ask(place, prompt, replies.restatement(text))).claims
 
 
 async def _restated(stage: Stage, number: int, claims: Iterable[str]) -> events.Restated:
     from madcap_tui.checks.fidelity.check import align
 
-    exchange, distinct = stage.lifted_exchanges()[number - 1], tuple(dict.fromkeys(claims))
+    exchange, distinct = lifted_exchanges(stage)[number - 1], tuple(dict.fromkeys(claims))
     # In a thread, since a long answer takes long enough to stall the keys.
     passages = await asyncio.to_thread(align, exchange.answer, distinct, stage.question.text)
     return events.Restated(

@@ -2,19 +2,21 @@
 
 import asyncio
 
-from madcap_tui.checks.findings import checked
 from madcap_tui.core import events, pipelines
+from madcap_tui.core.domain import Role
 from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import panel_prompts, schemas
+from madcap_tui.engine import schemas
 from madcap_tui.engine.gather import everyone
-from madcap_tui.engine.seat import Place
+from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import ExhibitsOnce
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.pipeline import prompts, replies
+from madcap_tui.modes.pipeline.findings import checked
 
 
-async def pipeline(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     graph = stage.state.started.pipeline
     assert graph
     depths, (last,) = pipelines.depths(graph), pipelines.ends(graph)
@@ -23,8 +25,8 @@ async def pipeline(stage: Stage) -> None:
     async def run(step: PipelineStep, number: int) -> str:
         inputs = {name: await work[name] for name in step.inputs}
         place = Place(f"step/{step.name}", Step.WORK, depths[step.name], number)
-        return await stage.seat_for(step).say(
-            place, panel_prompts.for_step(stage.setting, step, inputs, last=False)
+        return await _seat_for(stage, step).say(
+            place, prompts.for_step(stage.setting, step, inputs, last=False)
         )
 
     # Inputs first: a task may start the moment that it is made, and looks theirs up.
@@ -40,11 +42,16 @@ async def pipeline(stage: Stage) -> None:
         text, lifted = stage.exhibits.lift_from_answer(work[name].result())
         inputs[name] = f"{text}\n\n{shown(lifted)}".strip()
         exhibits += lifted
-    seat, prompt = stage.seat_for(last), panel_prompts.for_step(stage.setting, last, inputs, last=True)
+    seat, prompt = _seat_for(stage, last), prompts.for_step(stage.setting, last, inputs, last=True)
     verdict: Verdict
     if last.findings:
-        verdict = found = await seat.ask(stage.verdict_place, prompt, schemas.findings())
+        verdict = found = await seat.ask(stage.verdict_place, prompt, replies.findings())
         stage.emit_once(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
     else:
         verdict = await seat.ask(stage.verdict_place, prompt, schemas.conclusion())
     await stage.conclude(verdict, basis="\n\n".join(work[name].result() for name in last.inputs))
+
+
+def _seat_for(stage: Stage, step: PipelineStep) -> Seat:
+    role: Role = "critic" if step.role == "critic2" else step.role or "member"
+    return stage.seat(pipelines.seat_of(step, stage.state.cast), role, step.name)

@@ -5,19 +5,19 @@ from statistics import fmean
 
 from madcap_tui.core import events
 from madcap_tui.core.panels import Assessment, Candidate
-from madcap_tui.core.replies import Arbitration
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.review import prompts, replies
+from madcap_tui.modes.review.replies import Arbitration
 from madcap_tui.voting.rules.geometric_median import geometric_median
 
 ENOUGH_FOR_A_MEDIAN = 3
 
 
-async def review(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     candidates: Sequence[Candidate] = ()
     wanted = ""
     for number in range(1, stage.state.round_limit + 1):
@@ -39,15 +39,15 @@ async def review(stage: Stage) -> None:
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:
     place = Place(f"round{number}/propose", Step.PROPOSE, number)
-    prompt = panel_prompts.for_actor(stage.setting, earlier, wanted)
-    reply = await stage.answerer.ask(place, prompt, schemas.candidates())
-    return list(dict.fromkeys(reply.candidates))[: schemas.CANDIDATES]
+    prompt = prompts.for_actor(stage.setting, earlier, wanted)
+    reply = await stage.answerer.ask(place, prompt, replies.candidates())
+    return list(dict.fromkeys(reply.candidates))[: replies.CANDIDATES]
 
 
 async def _arbitrated(stage: Stage, number: int, shown: Sequence[Candidate]) -> Arbitration:
     place = Place(f"round{number}/arbitrate", Step.VERDICT, number)
-    prompt = panel_prompts.for_arbiter(stage.setting, shown)
-    return await stage.judge.ask(place, prompt, schemas.arbitration(len(shown)))
+    prompt = prompts.for_arbiter(stage.setting, shown)
+    return await stage.judge.ask(place, prompt, replies.arbitration(len(shown)))
 
 
 async def _scored(

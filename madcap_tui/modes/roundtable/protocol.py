@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine import panel_prompts, schemas
+from madcap_tui.engine import schemas
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.roundtable import prompts
 from madcap_tui.modes.vote.polling import Poll
+from madcap_tui.modes.vote.replies import ballot
 from madcap_tui.modes.vote.verifying import doubted, verify
 from madcap_tui.voting import agreement
 from madcap_tui.voting.equality import certainly_differ, gives_another_figure
 
 
-async def roundtable(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     latest = positions = (await _open(Poll(stage, 1))).positions
     for number in range(2, stage.state.round_limit + 2):
         if agreement.of_positions(positions) >= agreement.ENOUGH or not any(each.answer for each in latest):
@@ -26,7 +28,7 @@ async def roundtable(stage: Stage) -> None:
     agreed, final = agreement.of_positions(positions) >= agreement.ENOUGH, stage.state.final_polls[0]
     if agreed:
         await verify(stage, final)
-    prompt = panel_prompts.for_synthesis(stage.setting, stage.shuffled(latest))
+    prompt = prompts.for_synthesis(stage.setting, stage.shuffled(latest))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.conclusion(of_a_panel=True))
     if agreed and (verdict.departs or _at_odds(verdict.answer, final.tally.leader or "")):
         stage.emit_once(events.JudgeDeparted())
@@ -60,8 +62,8 @@ async def _reconsider(poll: Poll, positions: Sequence[Position]) -> events.Talli
     }
 
     async def ballot_of(member: str) -> Ballot:
-        prompt = panel_prompts.for_reconsiderer(stage.setting, own[member], others[member])
-        return await stage.members[member].ask(poll.place(member), prompt, schemas.ballot(reconsidered=True))
+        prompt = prompts.for_reconsiderer(stage.setting, own[member], others[member])
+        return await stage.members[member].ask(poll.place(member), prompt, ballot(reconsidered=True))
 
     shown = {member: [each.member for each in read] for member, read in others.items()}
     return await poll.take(ballot_of, hear_all=True, shown=shown)

@@ -5,9 +5,9 @@ import re
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.gather import outcomes
 from madcap_tui.engine.seat import SeatError
+from madcap_tui.modes.vote import prompts, replies
 from madcap_tui.modes.vote.polling import Poll
 
 
@@ -29,8 +29,8 @@ async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
         proposals = [
             f"{positions[author].answer}\n\n{positions[author].reasoning}" for author in shown[member]
         ]
-        prompt = panel_prompts.for_chooser(stage.setting, poll.question, proposals)
-        return await stage.members[member].ask(poll.place(member), prompt, schemas.choice(len(proposals)))
+        prompt = prompts.for_chooser(stage.setting, poll.question, proposals)
+        return await stage.members[member].ask(poll.place(member), prompt, replies.choice(len(proposals)))
 
     picks = dict(zip(shown, await outcomes(map(pick, shown)), strict=True))
     places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}

@@ -10,12 +10,12 @@ from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
-from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, left_open
 from madcap_tui.engine.gather import outcome, survivors
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.vote import prompts, replies
 from madcap_tui.voting.rules import RULES, PeerScores, Rule, Vote, tally
 
 FEWEST_HEARD = 3
@@ -42,8 +42,8 @@ class Poll:
         return next((each for each in polls if (each.round, each.part) == (self.round, self.part)), None)
 
     async def first_ballot(self, member: str) -> Ballot:
-        prompt = panel_prompts.for_voter(self.stage.setting, self.question)
-        return await self.stage.members[member].ask(self.place(member), prompt, schemas.ballot())
+        prompt = prompts.for_voter(self.stage.setting, self.question)
+        return await self.stage.members[member].ask(self.place(member), prompt, replies.ballot())
 
     async def take(
         self, ask: Ask, *, hear_all: bool = False, shown: Mapping[str, Sequence[str]] | None = None

@@ -9,7 +9,7 @@ from madcap_tui.modes.vote.polling import Poll
 from madcap_tui.modes.vote.verifying import doubted, verify
 
 
-async def vote(stage: Stage) -> None:
+async def play(stage: Stage) -> None:
     parts: tuple[str | None, ...] = stage.rephrased.parts or (None,)
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)

@@ -2,18 +2,18 @@
 
 from madcap_tui.core import events
 from madcap_tui.core.steps import Step
-from madcap_tui.engine import panel_prompts, schemas
 from madcap_tui.engine.comparing import equal
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.vote import prompts, replies
 
 
 async def verify(stage: Stage, tallied: events.Tallied) -> None:
     winner, checked = tallied.tally.leader, {check.part for check in stage.state.all(events.Verified)}
     if stage.verifier and winner and tallied.part not in checked and not stage.state.is_opinion:
         key = f"part{tallied.part}/verify"
-        prompt = panel_prompts.for_verifier(stage.setting, tallied.question, winner)
-        own = (await stage.verifier.ask(Place(key, Step.VERIFY), prompt, schemas.ballot())).answer
+        prompt = prompts.for_verifier(stage.setting, tallied.question, winner)
+        own = (await stage.verifier.ask(Place(key, Step.VERIFY), prompt, replies.ballot())).answer
         agrees = await equal(stage, f"{key}/cluster", own, winner, tallied.question)
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 

@@ -49,8 +49,22 @@ KINDS: dict[str, type[Event]] = {
 _NAMES = {shape: kind for kind, shape in KINDS.items()}
 
 
+_ROLES_IN_VERSION_1 = {
+    "debate": "answerer critic judge restater",
+    "vote": "member judge verifier embedder",
+    "roundtable": "member judge embedder",
+    "audit": "member judge",
+    "review": "answerer critic judge",
+    "pipeline": "answerer critic judge",
+    "single": "answerer judge",
+    "self-refine": "answerer judge",
+}
+
+
 def _from_version_1(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
     """A flag's kind said whether it was firm, and a rephrasing was stored only once it was final."""
+    if kind == "seated":
+        fields["cast"]["in_use"] = _ROLES_IN_VERSION_1[fields["cast"]["mode"]].split()
     match kind:
         case "rephrased":
             flags, fields["mendable"] = fields["drift"], False

@@ -16,11 +16,7 @@ _ON_OTHERS_WORK = (Step.CROSS, Step.MARK, Step.SCORE)
 
 
 def side_by_side(turn: Turn, state: RunState) -> bool:
-    return (
-        state.started.mode != "debate"
-        and turn.step != Step.READ
-        and (turn.member > 0 or turn.step == Step.PROPOSE)
-    )
+    return not state.is_debate and turn.step != Step.READ and (turn.member > 0 or turn.step == Step.PROPOSE)
 
 
 class MembersPane(SheetPane):

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import one_line
-from madcap_tui.report.panel_tables import TITLES, report
+from madcap_tui.modes import mode_named
+from madcap_tui.report.panel_tables import report
 from madcap_tui.report.tables import Table
 from madcap_tui.ui.grid import Grid
 from madcap_tui.ui.panes.base import SheetPane
@@ -26,7 +27,7 @@ class ReportPane(SheetPane):
         return self._found[1]
 
     def show(self, state: RunState) -> None:
-        self.entitle(TITLES[state.started.mode])
+        self.entitle(mode_named(state.started.mode).report_title)
         self.draw(tables := self.tables(state), lambda: table_rows(tables))
 
 

@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from madcap_tui.core.domain import Role, short_name
 from madcap_tui.core.text import counted
+from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money, spending
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import STATUS_WORDS
@@ -62,8 +63,7 @@ class StatusBar(Widget):
         dot = plain(" · ", "$muted")
 
         def in_full(role: Role, seat: str) -> Content:
-            # A review calls its seats by other names.
-            titled = len(roles) > 1 and role != "member" and cast.mode != "review"
+            titled = len(roles) > 1 and role != "member" and not mode_named(cast.mode).titles
             return Content.assemble(
                 (f"{role.title()} " * titled, "$muted"),
                 plain(short_name(seat), f"${role}"),
@@ -85,7 +85,7 @@ class StatusBar(Widget):
             stage = "your turn"
         elif not (self._driver.running or state.seatings):
             stage = "not started"
-        elif self._driver.running and state.rounds and state.started.mode == "debate":
+        elif self._driver.running and state.rounds and state.is_debate:
             stage = f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
         parts, usage = [stage, f"{minutes}:{seconds:02}"], state.usage
         if usage.calls and self.size.width >= _ROOM_FOR_TOKENS:

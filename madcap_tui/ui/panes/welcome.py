@@ -2,8 +2,9 @@
 
 from textual.widget import Widget
 
-from madcap_tui.core.choices import MODE_SUMMARIES, Mode
+from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments
+from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import receipt
 from madcap_tui.ui import keys
 from madcap_tui.ui.sheet import Part, Row, line, spaced
@@ -16,7 +17,7 @@ _STEPS = (
 )
 
 
-def welcome(screen: Widget, mode: Mode, attachments: Attachments, *, seated: bool) -> list[Part]:
+def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated: bool) -> list[Part]:
     steps = [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS]
     unseated = [
         line("No model is set up yet. MADCAP will offer those that it finds,", "$muted"),
@@ -26,7 +27,7 @@ def welcome(screen: Widget, mode: Mode, attachments: Attachments, *, seated: boo
     return spaced(
         [
             [line("Ask something that you are about to act on.", "bold")],
-            steps if mode == "debate" else [line(MODE_SUMMARIES[mode], "", f"{mode}  ", "bold $accent")],
+            steps if mode == "debate" else [line(mode_named(mode).summary, "", f"{mode}  ", "bold $accent")],
             [
                 line(text.removeprefix("sent "), "$accent", "Attached: ")
                 for text in receipt(attachments.receipt)

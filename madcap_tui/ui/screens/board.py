@@ -16,7 +16,7 @@ from textual.widgets import TextArea
 
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
-from madcap_tui.report.panel_tables import TITLES
+from madcap_tui.modes import mode_named
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane
@@ -81,14 +81,14 @@ class Board(Vertical):
         """Where Tab goes, in order."""
         if (state := self._driver.state) is None:
             return []
-        mode, concluding = state.started.mode, self._phase != "live"
+        has_report, concluding = bool(mode_named(state.started.mode).report_title), self._phase != "live"
         shown: dict[Widget, bool] = {
             self.result: concluding,
             self.ledger: concluding and bool(state.objections),
-            self.report: mode in TITLES and bool(self.report.tables(state)),
+            self.report: has_report and bool(self.report.tables(state)),
             self.transcript: True,
-            self.restatement: mode == "debate",
-            self.members: mode in TITLES,
+            self.restatement: state.is_debate,
+            self.members: has_report,
             self.question: True,
         }
         return [pane for pane, wanted in shown.items() if wanted]
@@ -213,7 +213,9 @@ class Board(Vertical):
         same_run = state.id == self._verdict_due[0]
         self._phase, self._verdict_due = phase, due
         if phase == "live" or not same_run:
-            self._bring_forward(self.members if state.started.mode in TITLES else self.transcript)
+            self._bring_forward(
+                self.members if mode_named(state.started.mode).report_title else self.transcript
+            )
         if phase == "live" or (phase == "concluding" and not self.tabbed):
             return
         if phase == "unfinished" or not (same_run and self._user_is_busy):
@@ -245,7 +247,7 @@ class Board(Vertical):
     def _tab(self, pane: Pane, state: RunState) -> Content:
         in_front = pane is self._front
         names: dict[Pane, Content] = {
-            self.report: Content(TITLES.get(state.started.mode, "")),
+            self.report: Content(mode_named(state.started.mode).report_title),
             self.ledger: pane.heading + f" {len(state.objections)}",
             self.restatement: (pane.heading if in_front else Content(pane.TITLE))
             + Content.styled(" ⚠" * any(flag.round for flag in state.firm_flags), "$warning"),

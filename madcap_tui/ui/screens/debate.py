@@ -12,10 +12,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
-from madcap_tui.core.choices import MODE_SUMMARIES, Mode
+from madcap_tui.core.choices import MODES, ModeName
 from madcap_tui.core.errors import TooDearError, UsageError
 from madcap_tui.core.preload import preload
 from madcap_tui.core.state import RunState
+from madcap_tui.modes import mode_named
 from madcap_tui.store.bundled import PIPELINES
 from madcap_tui.store.config import save_picks
 from madcap_tui.ui import keys
@@ -303,9 +304,9 @@ class DebateScreen(RunActions):
     @flow
     async def action_mode(self) -> None:
         home = self.driver.service.home
-        choices: dict[tuple[Mode, str | None], Content] = {
-            (mode, name): plain(f"{mode:<13}", "bold") + plain(name or summary, "$muted")
-            for mode, summary in MODE_SUMMARIES.items()
+        choices: dict[tuple[ModeName, str | None], Content] = {
+            (mode, name): plain(f"{mode:<13}", "bold") + plain(name or mode_named(mode).summary, "$muted")
+            for mode in MODES
             for name in (PIPELINES.files(home) if mode == "pipeline" else [None])
         }
         if choice := await self.app.push_screen_wait(Choose("Mode of the next question", choices)):

@@ -1,6 +1,6 @@
 """Picking a model for each seat, from what was found or the built-in engine."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast as assume
 
 from textual import on
@@ -12,11 +12,11 @@ from textual.widgets import Footer, OptionList
 from textual.widgets.option_list import Option
 
 from madcap_tui.checks.proposal import ranked
-from madcap_tui.core.choices import MODE_SUMMARIES, Mode
-from madcap_tui.core.domain import PANEL_MODES, Cast, Offer
+from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.text import counted
 from madcap_tui.engine.plan import typical_cost
 from madcap_tui.llm.call import Found
+from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
 from madcap_tui.service.service import RunOptions, Service
@@ -25,10 +25,10 @@ from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.screens.dialogs import Choose, flow
 from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
-_OPTIONAL: dict[str, tuple[Container[Mode], str]] = {
-    "restater": (("debate",), "the Judge; a cheaper model can do it"),
-    "verifier": (("vote", "roundtable"), "none; a model outside the panel can check the winner"),
-    "reader": (MODE_SUMMARIES, "a seat that did not write the rewrite; it checks the meaning"),
+_OPTIONAL: dict[str, str] = {
+    "restater": "the Judge; a cheaper model can do it",
+    "verifier": "none; a model outside the panel can check the winner",
+    "reader": "a seat that did not write the rewrite; it checks the meaning",
 }
 _FIELDS = {"critic": "critics", "member": "panel"}
 _FEWEST = {"critic": 1, "member": 2}
@@ -95,7 +95,7 @@ class ModelsScreen(Screen[Seating | None]):
             self.dismiss(seating)
         elif seat := await self._pick(role):
             self._service.gateway.offer(seat)
-            cast = cast or Cast(answerer=seat, critics=(seat,), judge=seat, mode=self._mode)
+            cast = cast or Seating(Cast(answerer=seat, critics=(seat,), judge=seat)).for_mode(self._mode).cast
             if seats := _lists(cast).get(role):
                 self._recast(
                     cast, **{_FIELDS[role]: (*seats[: int(detail)], seat, *seats[int(detail) + 1 :])}
@@ -172,7 +172,7 @@ class ModelsScreen(Screen[Seating | None]):
                 "use",
             )
             yield None
-            several = "member" if cast.mode in PANEL_MODES else "critic"
+            several = "member" if cast.is_panel else "critic"
             if several == "critic":
                 yield seat_row("answerer", described[cast.answerer], "answerer")
             seats = _lists(cast)[several]
@@ -180,8 +180,8 @@ class ModelsScreen(Screen[Seating | None]):
                 seat_row(several, described[seat], f"{several}:{at}") for at, seat in enumerate(seats)
             )
             yield seat_row("judge", described[cast.judge], "judge")
-            for role, (modes, when_empty) in _OPTIONAL.items():
-                if cast.mode in modes:
+            for role, when_empty in _OPTIONAL.items():
+                if role in cast.in_use:
                     seat = getattr(cast, role)
                     yield seat_row(role, described[seat] if seat else plain(when_empty, "$muted"), role)
             yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
@@ -212,7 +212,7 @@ class ModelsScreen(Screen[Seating | None]):
             "$warning" if remote else "",
         )
         budget = self._service.config.limits.budget
-        cost = typical_cost(cast, offers)
+        cost = typical_cost(mode_named(cast.mode), cast, offers)
         typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
         ceiling = f" A run never costs more than ${budget:g}." if cost or remote else ""
         yield labelled("Cost", typical + ceiling)

@@ -12,8 +12,8 @@ from textual.widgets import Footer, OptionList
 
 from madcap_tui.core.domain import NoteStatus
 from madcap_tui.core.errors import MadcapError, UsageError
-from madcap_tui.engine.prompts import weaknesses
 from madcap_tui.engine.sections import bulleted
+from madcap_tui.modes.debate.prompts import weaknesses
 from madcap_tui.profile.note import LESSONS, PRECEDENTS, NoteMark, Notes, ProfileNote
 from madcap_tui.profile.rules import about, for_the_critic, status
 from madcap_tui.report.result import readable

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from textual.screen import Screen
 
-from madcap_tui.core.domain import Mode, Rating
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Rating
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.state import Flag, RunState
 from madcap_tui.core.text import as_budget, counted
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _steerable(state: RunState) -> bool:
-    return state.started.mode == "debate" and bool(state.answered_rounds)
+    return state.is_debate and bool(state.answered_rounds)
 
 
 _NEEDS: dict[str, Callable[[RunState], object]] = {
@@ -39,7 +40,7 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "rate_wrong": lambda state: state.decision,
     "copy_verdict": lambda state: state.decision,
     "copy_code": lambda state: state.turns,
-    "to_roundtable": lambda state: state.decision and state.started.mode == "vote",
+    "to_roundtable": lambda state: state.decision and state.is_vote,
     "to_debate": lambda state: state.decision and state.started.mode in ("vote", "roundtable"),
     "decide": lambda state: state.decision and state.started.mode == "audit",
     "export": lambda state: state.seatings,
@@ -162,7 +163,7 @@ class RunActions(Screen[None]):
         self._take_to("debate")
 
     @flow
-    async def _take_to(self, mode: Mode) -> None:
+    async def _take_to(self, mode: ModeName) -> None:
         run = self._run
         assert run.state.rephrased
         self.driver.set_mode(mode)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.panels import CheckedFinding
-from madcap_tui.core.replies import Finding
+from madcap_tui.modes.pipeline.replies import Finding
 
 # A shorter quotation stands on too many lines to say which one was meant.
 _DISTINCTIVE = 8

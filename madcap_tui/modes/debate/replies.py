@@ -1,0 +1,56 @@
+"""The JSON replies of a debate, and their schemas."""
+
+import re
+
+from pydantic import Field
+
+from madcap_tui.core.replies import Critique, Number, Reply, SomeWords, Verdict
+from madcap_tui.core.text import estimate_tokens
+from madcap_tui.engine.schemas import MOST_OBJECTIONS, STANCE, exactly, narrowed, one_of, verdict_schema
+from madcap_tui.engine.seat import ReplySchema
+
+_TOKENS_A_CLAIM = 12
+
+
+# Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
+_LONGEST_BOUND = 200
+
+
+class Restatement(Reply):
+    claims: list[SomeWords] = Field(min_length=1)
+
+
+class Repeat(Reply):
+    objection: Number
+    same_as: Number
+
+
+class Duplicates(Reply):
+    repeats: list[Repeat]
+
+
+def restatement(answer: str) -> ReplySchema[Restatement]:
+    # A bound ends a list silently, so it grows with the text: with its clauses and table cells, and with
+    # its length in scripts that mark neither.
+    clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
+    most = max(clauses, estimate_tokens(answer) // _TOKENS_A_CLAIM) + 3
+    return narrowed(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
+
+
+def critique(claims: int, *, has_exhibits: bool) -> ReplySchema[Critique]:
+    return narrowed(
+        Critique,
+        objections={"maxItems": MOST_OBJECTIONS},
+        claim=one_of(range(0 if has_exhibits else 1, claims + 1)),
+        exhibit={} if has_exhibits else None,
+    )
+
+
+def duplicates(objections: int) -> ReplySchema[Duplicates]:
+    number = one_of(range(1, objections + 1))
+    return narrowed(Duplicates, repeats={"maxItems": objections - 1}, objection=number, same_as=number)
+
+
+def verdict(objections: int) -> ReplySchema[Verdict]:
+    numbers = one_of(range(1, objections + 1))
+    return verdict_schema(Verdict, rulings=exactly(objections), objection=numbers, stance=STANCE)

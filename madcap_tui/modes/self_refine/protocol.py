@@ -1,0 +1,26 @@
+"""The Answerer criticises and rewrites its own answer until it finds no major fault."""
+
+from itertools import count
+
+from madcap_tui.core.steps import Step
+from madcap_tui.engine.prompts import for_answerer
+from madcap_tui.engine.seat import Place
+from madcap_tui.engine.stage import Stage
+from madcap_tui.modes.self_refine import prompts, replies
+from madcap_tui.modes.single.protocol import conclude
+
+
+async def play(stage: Stage) -> None:
+    prompt = for_answerer(stage.question, (), stage.earlier)
+    for number in count(1):
+        answer = await stage.answerer.say(Place(f"round{number}/answer", Step.ANSWER, number), prompt)
+        if number > stage.state.round_limit:
+            break
+        place = Place(f"round{number}/feedback", Step.FEEDBACK, number)
+        faults = (
+            await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), replies.feedback())
+        ).objections
+        if all(fault.severity == "minor" for fault in faults):
+            break
+        prompt = prompts.for_refining(prompt, answer, [fault.text for fault in faults])
+    await conclude(stage, answer)
