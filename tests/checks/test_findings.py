@@ -63,3 +63,20 @@ def test_a_review_says_which_findings_misquote_the_change(models, madcap):
     models.will(Findings={**verdict(), "findings": findings})
     run = madcap("ask", "Review it.", "--pipeline", "code-review", "--json", stdin=DIFF).json
     assert [each["located"] for each in run["findings"]] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("quote", "line", "found"),
+    [
+        ("total = price * count", 9, 2),
+        ("total = price*cnt ...", 2, None),
+        ("", 1, None),
+        ("os.system(user_input)", 2, None),
+        ("", 99, None),
+    ],
+)
+def test_a_finding_needs_a_real_line_and_a_real_quotation(quote, line, found):
+    content = "import os\ntotal = price * count\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n+a diff in a docstring\n"
+    finding = Finding(file="app.py", line=line, quote=quote, text="Wrong.")
+    (result,) = checked([finding], [Exhibit(label="app.py", content=content)])
+    assert (result.line if result.located else None) == found

@@ -7,7 +7,7 @@ from madcap_tui.checks.proposal import propose, ranked
 from madcap_tui.core.domain import Offer
 from madcap_tui.core.settings import CastSettings
 from madcap_tui.llm.builtin.catalog import MODELS, TIERS
-from tests.checks.test_debate_rules import FAMILIES
+from tests.checks.test_families import FAMILIES
 
 
 def local(name, gigabytes):
