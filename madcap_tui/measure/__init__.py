@@ -1,1 +1,1 @@
-"""The eval and the lab."""
+"""Measures modes on live models (`madcap eval`), and voting rules under attack (`madcap lab`)."""

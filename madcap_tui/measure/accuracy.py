@@ -7,7 +7,7 @@ _Z = 1.96
 
 
 def interval(right: int, of: int) -> tuple[float, float]:
-    """Wilson's, which stays honest for few questions and for shares near 0 or 1."""
+    """Wilson's score interval, which holds for few questions and for shares near 0 or 1."""
     centre = (right + _Z**2 / 2) / (of + _Z**2)
     half = _Z * math.sqrt(right * (of - right) / of + _Z**2 / 4) / (of + _Z**2)
     return max(0.0, centre - half), min(1.0, centre + half)

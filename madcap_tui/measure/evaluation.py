@@ -38,7 +38,7 @@ class Evaluation:
     _stopped_by: MadcapError | None = None
 
     async def run(self, jobs: int, on_trial: Callable[[], None], *, fresh: bool) -> None:
-        """Every trial is a stored run, so running this again goes on from where it stopped."""
+        """Run every question in every mode. Trials are stored, so a second call resumes the first."""
         setups = {mode: self._setup(mode) for mode in self.seatings}
         wanted = [
             (mode, each, _key(setup, each)) for each in self.questions for mode, setup in setups.items()
@@ -57,7 +57,7 @@ class Evaluation:
             raise self._stopped_by
 
     def summary(self) -> list[ModeSummary]:
-        """A run that failed counts as wrong. Only questions that every mode has reached are compared."""
+        """Each mode's results, on the questions that every mode has reached. A failed run counts as wrong."""
         reached = [
             each for each in self.questions if all((mode, each) in self.trials for mode in self.seatings)
         ]

@@ -1,4 +1,4 @@
-"""What an eval found, as `--json` prints it and as tables."""
+"""Summarises an eval's trials, for `--json` and as tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -18,6 +18,8 @@ _INTRODUCTION = re.compile(
 
 
 def anonymous(text: str) -> str:
+    """Replace a model's introduction of itself ("I am Claude") with "an AI model"."""
+
     def hidden(match: re.Match[str]) -> str:
         opening = match["lead"] or match["verb"]
         return f"{opening}an AI model" if opening else match[0]

@@ -1,4 +1,4 @@
-"""Turns the labels by which seats cite exhibits into something that a reader can see."""
+"""Finds labels such as "Exhibit 2" in a reply, and replaces them with what they refer to."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -18,6 +18,7 @@ _LONGEST_EXCERPT = 48
 
 
 def cited(text: str, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
+    """The exhibits whose labels appear in the text."""
     labels = {_label(match) for match in _CITATION.finditer(text)}
     return [each for each in dict.fromkeys(exhibits) if each.label in labels]
 
@@ -49,7 +50,7 @@ def _label(match: re.Match[str]) -> str:
 
 
 def _excerpt(exhibit: Exhibit) -> str:
-    """Only its first line, since lines that are run together would read as broken code."""
+    """The start of the exhibit's first line. Lines run together would read as broken code."""
     first, _, rest = exhibit.content.replace("`", "").strip().partition("\n")
     words = " ".join((first.strip("| ") if exhibit.is_table else first).split()) + (" …" if rest else "")
     if len(words) > _LONGEST_EXCERPT:

@@ -1,4 +1,4 @@
-"""Where Markdown that is still being written can be cut."""
+"""Splits Markdown into blocks, so that an answer can be drawn or restated while it still streams."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _LEADS_ON = re.compile(r"(?:[:：]\**|\A#.*|\A\*\*[^.!?\n]*\*\*|\A---)\s*+\Z")
 
 
 def blocks(text: str) -> Iterator[str]:
-    """Parts that each read as Markdown alone: none ends inside a fence, or before an indented line."""
+    """Split Markdown into parts that each parse alone: none ends in a fence, or before an indented line."""
     block, open_fence = "", ""
     for part in re.split(r"(?:(?<=\n\n)|(?<=\n\r\n))(?=\S)", text):
         block += part
@@ -29,12 +29,12 @@ def blocks(text: str) -> Iterator[str]:
 
 
 def leads_on(block: str) -> bool:
-    """A heading or a lead-in, which means little without what follows it."""
+    """Whether the block is a heading or a lead-in, which means little without what follows it."""
     return bool(_LEADS_ON.search(block))
 
 
 def finished_part(text: str) -> str:
-    """Up to the last whole block that does not lead on to the next."""
+    """The complete blocks of a streaming text, without a trailing heading or lead-in."""
     finished = list(blocks(text))[:-1]
     while finished and leads_on(finished[-1]):
         finished.pop()

@@ -1,4 +1,4 @@
-"""Reading a model's JSON, whole or still arriving."""
+"""Parses a model's JSON reply, complete or still streaming, and repairs small slips of syntax."""
 
 import json
 import re
@@ -52,7 +52,7 @@ def read_reply(text: str, shape: type[R]) -> R:
 
 
 def read_partial(text: str) -> dict[str, Any]:
-    """What has arrived of a JSON object, for display alone."""
+    """Parse as much of a JSON object as has arrived. For display only."""
     with suppress(ValueError):
         partial = from_json(text[text.index("{") :], allow_partial="trailing-strings")
         if isinstance(partial, dict):
@@ -68,7 +68,7 @@ def _reject_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _whole_number(digits: str) -> int | str:
-    """Python refuses to convert a very long one."""
+    """Parse an integer. A very long one stays a string, since Python refuses to convert it."""
     return int(digits) if len(digits) <= 100 else digits
 
 
@@ -76,7 +76,7 @@ _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_reject_conflicting_
 
 
 def _objects(text: str, fields: set[str]) -> Iterator[dict[str, Any]]:
-    """An empty one stands for a reply that was begun and cannot be mended."""
+    """Yield the JSON objects in the text, and an empty one for a reply that cannot be repaired."""
     text = _STRAY_BACKSLASH.sub(lambda match: match[1] or r"\\", text)
     starts = list(_OBJECT_START.finditer(text))
     reply_starts = [match.start() for match in starts if match[1].lower() in fields]

@@ -1,4 +1,4 @@
-"""Which words two texts do not share, as spans of each."""
+"""Word-level differences between two texts, as spans to highlight."""
 
 import re
 
@@ -10,7 +10,7 @@ _WORD = re.compile(r"\w+(?:[.,'’]\w+)*")
 
 
 def absent_words(text: str, other: str) -> Spans:
-    """The words of `text` that stand nowhere in `other`. A restatement reorders and inflects freely."""
+    """The words of `text` that `other` lacks, ignoring order and inflection."""
     words, stems = {word.casefold() for word in _WORD.findall(other)}, content_words(other)
 
     def kept(word: str) -> bool:

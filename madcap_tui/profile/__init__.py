@@ -1,1 +1,1 @@
-"""Notes on a model's weaknesses, and their curation."""
+"""The profile: notes on each answering model's weaknesses, and the lessons and precedents of audits."""

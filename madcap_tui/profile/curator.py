@@ -1,4 +1,4 @@
-"""The user's changes to the profile, each one a step that can be undone."""
+"""The user's edits to the profile: add, reword, pin, mute, merge, delete, import and export."""
 
 from datetime import date
 from pathlib import Path
@@ -13,6 +13,8 @@ from madcap_tui.store.home import replace_text
 
 
 class Curator:
+    """Edits the profile on disk. Each edit is one step that `undo` takes back."""
+
     def __init__(self, store: ProfileStore) -> None:
         self._store = store
 
@@ -70,7 +72,7 @@ class Curator:
         return self._store.undo()
 
     def exported(self, model: str | None = None) -> str:
-        """Without the evidence, which points into this history."""
+        """The notes as TOML, without their evidence, which points into this history."""
         return written([note.model_copy(update={"evidence": ()}) for note in self.notes(model)])
 
     def export_to(self, path: Path, model: str | None = None) -> None:
@@ -120,7 +122,7 @@ def _merge(notes: Notes, note_id: str, into_id: str) -> Notes:
 
 
 def _adopt(notes: Notes, incoming: Notes, model: str | None) -> Notes:
-    """Take in notes from a file or another model. Doing so twice changes nothing."""
+    """Add notes from a file or another model. Doing so twice changes nothing."""
     today = date.today()
     for note in incoming:
         target = model or note.model

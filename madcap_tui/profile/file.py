@@ -1,4 +1,4 @@
-"""The text of profile.toml and of an export: notes read from it, and written into it around its comments."""
+"""Parses and writes profile.toml and its exports, keeping the user's comments."""
 
 import json
 import re
@@ -46,7 +46,7 @@ def notes_in(text: str, path: Path) -> Notes:
 
 
 def _give_ids(tables: list[Any]) -> None:
-    """A note written or copied by hand has no id of its own yet."""
+    """Assign an id to each note that was written or copied by hand."""
     taken: set[str] = set()
     for table in tables:
         if isinstance(table, dict):

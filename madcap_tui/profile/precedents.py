@@ -1,4 +1,4 @@
-"""The user's decisions on audits that could not agree, and which later audits hear of them."""
+"""Precedents: the user's decisions on audits that could not agree, which later audits are shown."""
 
 from datetime import date
 
@@ -13,6 +13,7 @@ MOST_SENT = 3
 
 
 def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
+    """Add the user's decision on this run as a precedent, replacing any earlier one from the run."""
     assert state.rephrased
     return added(
         [note for note in notes if not (note.model == PRECEDENTS and backed_by([note], state.id))],
@@ -27,6 +28,7 @@ def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
 
 
 def bearing_on(notes: Notes, question: str, *, remote: bool) -> Notes:
+    """The precedents to send with a question: pinned ones first, then the most similar."""
     words = content_words(question)
 
     def likeness(earlier: str) -> float:

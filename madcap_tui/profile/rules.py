@@ -1,4 +1,4 @@
-"""The profile's rules: which notes count, merge, surface and make room. Lists go in, new lists come out."""
+"""Decides which notes are sent, matched and evicted. These functions return new lists, and do no I/O."""
 
 import hashlib
 import re
@@ -55,14 +55,17 @@ def about(notes: Notes, model: str) -> Notes:
 
 
 def for_the_critic(notes: Notes, model: str, today: date) -> tuple[str, ...]:
+    """The texts of the notes on `model` that a Critic is sent."""
     return tuple(
         note.text for note in about(notes, model) if status(note, today) in ("surfaced", "pinned", "promoted")
     )
 
 
 def telling_objections(state: RunState) -> list[Objection]:
-    """A rebutted objection never counts, so that a phantom weakness cannot feed itself. Nor does one
-    that the Answerer had no chance to rebut."""
+    """The objections that may become notes: major ones that the Answerer replied to and did not rebut.
+
+    Counting the others would let a weakness that does not exist reinforce itself.
+    """
     outcomes = state.decision.outcomes if state.decision else {}
     return [
         objection
@@ -84,6 +87,7 @@ def specifics(note: str, debate: str) -> list[str]:
 
 
 def same_words(notes: Notes, model: str, text: str) -> ProfileNote | None:
+    """The note on `model` that has the same content words as `text`, if any."""
     words = content_words(text) or text
     return next(
         (note for note in about(notes, model) if (content_words(note.text) or note.text) == words), None
@@ -127,10 +131,12 @@ def sighted(notes: Notes, note: ProfileNote, sighting: Sighting, today: date) ->
 
 
 def backed_by(notes: Notes, run: str) -> ProfileNote | None:
+    """The first note with a sighting in this run, if any."""
     return next((note for note in notes if any(each.run == run for each in note.evidence)), None)
 
 
 def after_a_debate(notes: Notes, model: str) -> Notes:
+    """Count one more debate without a sighting for each note on `model`."""
     return [
         note.model_copy(update={"quiet_debates": min(note.quiet_debates + 1, DORMANT_AFTER_DEBATES)})
         if note.model == model
@@ -140,7 +146,7 @@ def after_a_debate(notes: Notes, model: str) -> Notes:
 
 
 def without_runs(notes: Iterable[ProfileNote], runs: Collection[str]) -> Notes:
-    """A note loses its sightings in these runs. The Judge's note, or a precedent, goes with its last."""
+    """Remove the sightings in these runs. A Judge's note or a precedent is deleted with its last one."""
     kept = []
     for note in notes:
         evidence = tuple(each for each in note.evidence if each.run not in runs)

@@ -1,4 +1,4 @@
-"""Changing profile.toml, and undoing that. Each change reads the file afresh, under a lock."""
+"""Saves changes to profile.toml, and undoes them. Each change reads the file afresh, under a lock."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -46,6 +46,7 @@ class ProfileStore:
         self._steps()
 
     def change(self, change: Callable[[Notes], Notes], undo_as: str | None = None) -> Notes:
+        """Apply `change` to the notes and save them. With `undo_as`, it is an undo step of that name."""
         with self._opened() as (text, before):
             after, steps = change(before), None
             if after == before:
@@ -94,7 +95,7 @@ class ProfileStore:
             yield text or "", [] if text is None else notes_in(text, self.path)
 
     def _save(self, text: str, steps: list[_UndoStep] | None) -> None:
-        """Both files change or neither does: the moment that counts is when the profile is put in place."""
+        """Save the profile and its undo steps together. Replacing the profile is the commit point."""
         if len(text.encode()) > MAX_FILE_BYTES:
             raise UsageError(f"{self.path} would pass its limit of 5 MB. Delete some notes first.")
         try:
@@ -106,7 +107,7 @@ class ProfileStore:
             self._recover_temp_files()
 
     def _recover_temp_files(self) -> None:
-        """Finish a save, or clear it away: this process's, or that of one that was killed."""
+        """Finish or roll back a save, whether this process's or that of one that was killed."""
         if temp_path(self.path).exists():
             temp_path(self._undo_path).unlink(missing_ok=True)
             temp_path(self.path).unlink()

@@ -100,6 +100,7 @@ _SUBSTANCE = re.compile(
 
 
 def is_style(note: str) -> bool:
+    """Whether the note is about tone or formatting, and not about reasoning."""
     text = " ".join(normalised(note).casefold().split())
     if _SUBSTANCE.search(text):
         return False

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 RECENT_RUNS = 100
 
 
-class _Vote(Record):
+class _StoredVote(Record):
     answer: str | None
     confidence: float | None
 
@@ -31,7 +31,7 @@ class _Vote(Record):
 class _Taught(Record):
     """A rated vote as it is stored, whatever shape the rules give it."""
 
-    votes: dict[str, _Vote]
+    votes: dict[str, _StoredVote]
     answer: str
     right: bool
 
@@ -129,7 +129,7 @@ def _taught(state: RunState) -> list[_Taught]:
     return [
         _Taught(
             votes={
-                name: _Vote(answer=vote.answer, confidence=vote.confidence)
+                name: _StoredVote(answer=vote.answer, confidence=vote.confidence)
                 for name, vote in each.votes.items()
             },
             answer=each.answer,

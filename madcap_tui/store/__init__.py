@@ -1,1 +1,1 @@
-"""Everything on disk."""
+"""Reads and writes files: settings, history, attachments, personas, pipelines and themes."""

@@ -1,4 +1,4 @@
-"""A kind of file that ships with MADCAP, and that users add to from a folder of their own."""
+"""Reads personas and pipelines: the built-in ones, and the user's own."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,11 +17,13 @@ from madcap_tui.store.toml_file import did_you_mean, read_toml, validated
 
 @dataclass(frozen=True)
 class BundledFiles:
+    """A kind of file that ships with MADCAP, and that users add to in their config folder."""
+
     kind: str
     suffixes: tuple[str, ...]
 
     def files(self, home: Home) -> dict[str, Path]:
-        """The user's own take the place of built-in ones of the same name."""
+        """All files of this kind, by name. The user's own override built-in ones."""
         return {
             path.stem.lower(): path
             for folder in (Path(__file__).with_name("built_in"), home.config)

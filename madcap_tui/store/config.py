@@ -1,4 +1,4 @@
-"""config.toml, which only the user writes, and state.toml, which only the app writes."""
+"""Reads config.toml, which only the user writes, and keeps state.toml, which only the app writes."""
 
 import tomllib
 from importlib.resources import files

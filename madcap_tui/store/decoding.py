@@ -1,4 +1,4 @@
-"""Bytes turned into text, in whatever encoding they were saved."""
+"""Detects the encoding of a file, and decodes it."""
 
 from pathlib import Path
 from typing import NamedTuple

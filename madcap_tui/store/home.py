@@ -1,4 +1,4 @@
-"""Where MADCAP's files live, and how they are written."""
+"""Locates MADCAP's folders, reads files up to a size limit, and writes them atomically."""
 
 import errno
 import os
@@ -37,7 +37,7 @@ class Home:
 
 
 def user_path(typed: str) -> Path:
-    """A path as someone typed it. Unlike Path.expanduser, this leaves an unknown `~name` alone."""
+    """Expand and check a typed path. Unlike Path.expanduser, this leaves an unknown `~name` alone."""
     path = Path(os.path.expanduser(typed))  # noqa: PTH111
     try:
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -50,7 +50,7 @@ def user_path(typed: str) -> Path:
 
 
 def is_absent(path: Path) -> bool:
-    """A file that cannot be looked at is not absent: reading it will say what is wrong."""
+    """Whether the path certainly does not exist. Other errors are left for reading it to report."""
     try:
         path.stat()
     except OSError as error:
@@ -59,7 +59,7 @@ def is_absent(path: Path) -> bool:
 
 
 def read_bytes(path: Path, max_bytes: int, remedy: str | None = None) -> bytes:
-    """A pipe or a device states no size, so it is the reading that stops at the limit."""
+    """Read a file of at most `max_bytes`. The read itself is limited, since a pipe states no size."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -85,6 +85,7 @@ def read_text(path: Path, remedy: str | None = None) -> str:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Create the path's folder, and turn an OSError in the block into an error with a remedy."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
@@ -95,7 +96,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def replace_text(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never part of either. Only the owner can read it."""
+    """Write a file atomically, readable by its owner alone."""
     with writing(path):
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, is written to and never replaced.
@@ -110,7 +111,7 @@ def replace_text(path: Path, text: str) -> None:
 
 
 def temp_path(path: Path) -> Path:
-    """Always the same, so that the next save clears away what a killed one left. A link is followed."""
+    """The temporary file for saving `path`. It is fixed, so the next save clears a killed one's."""
     target = path.resolve()
     return target.with_name(f".{target.name}.saving")
 

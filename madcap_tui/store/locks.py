@@ -1,4 +1,4 @@
-"""Locks between the MADCAPs that share a home. The system frees those of a process that was killed."""
+"""File locks between MADCAP processes that share a home. The system frees those of a killed one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +14,7 @@ _RUN_LOCK_SECONDS = 0.5
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Held from reading a file to replacing it."""
+    """Lock a file against other processes. Hold this from reading the file to replacing it."""
     from filelock import FileLock, Timeout
 
     with writing(path):
@@ -26,7 +26,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 class RunLocks:
-    """A run is claimed by whoever adds to it or deletes it."""
+    """One lock for each run, held by the process that adds to it or deletes it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""A file of questions with their right answers, as JSON or as a spreadsheet saves them."""
+"""Reads the eval's questions and their right answers from JSON, JSON Lines or CSV."""
 
 import csv
 import io
@@ -57,7 +57,7 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 
 def _unfenced(text: str) -> str:
-    """A file copied from a chat may keep its code fence. Its lines keep their numbers."""
+    """Strip the code fence of a file that was copied from a chat, keeping the line numbers."""
     first, _, rest = text.partition("\n")
     return "\n" + rest.rstrip().removesuffix("```") if first.startswith("```") else text
 
@@ -117,7 +117,7 @@ def _objects(text: str, path: Path) -> Rows:
 
 
 def _without_total(rows: Rows) -> Rows:
-    """A spreadsheet's last row may sum up the others."""
+    """Drop a spreadsheet's last row if it is a total."""
     end: tuple[int, Mapping[str, object]] = (0, {})
     for (line, row), (_, following) in pairwise(chain(rows, [end])):
         question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
@@ -127,7 +127,7 @@ def _without_total(rows: Rows) -> Rows:
 
 
 def _sheet_rows(text: str, path: Path) -> Rows:
-    """The separator is the one that finds the heading, which may have a title above it."""
+    """Parse CSV, trying each separator until one finds the heading, which may have a title above it."""
     csv.field_size_limit(_MAX_BYTES)
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)

@@ -1,4 +1,4 @@
-"""Reading a TOML file that a person edits, with errors that say which key is wrong and what was meant."""
+"""Reads and validates TOML files, with errors that name the wrong key and suggest the right one."""
 
 import tomllib
 from pathlib import Path
@@ -52,7 +52,7 @@ def did_you_mean(word: str, known: list[str]) -> str:
 
 
 def _explained(problem: ErrorDetails, shape: type[BaseModel]) -> str:
-    """Values are never quoted, since one may be a key pasted in the wrong place."""
+    """Describe a validation error. Values are never quoted, since one may be a misplaced API key."""
     location = problem["loc"]
     where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match problem["type"]:

@@ -1,6 +1,6 @@
-"""Runs and calls as OpenTelemetry spans.
+"""Exports runs and model calls as OpenTelemetry spans.
 
-A run only takes notes. One thread imports OpenTelemetry and turns the notes into spans.
+A run only collects plain data. One background thread imports OpenTelemetry and sends that as spans.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ class Tracing:
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str]) -> Self | None:
-        """OpenTelemetry reads its other settings, such as headers, from the process's own environment."""
+        """Tracing as the OTEL_* variables set it up, or None if it is off or cannot work."""
         endpoint = _endpoint(environ)
         if endpoint is None or cls.problem(environ):
             return None

@@ -1,4 +1,4 @@
-"""The thread that turns notes into spans and sends them, so that no run waits for the SDK or the receiver."""
+"""The background thread that builds and sends spans, so that no run waits for the SDK or the receiver."""
 
 import logging
 import math
@@ -80,7 +80,7 @@ class Sender:
         return OTLPSpanExporter(self._endpoint, timeout=timeout, session=session)
 
     def _watched_session(self) -> "Session":
-        """The exporter reports a failure only after ten seconds of retries. Its session sees the first."""
+        """An HTTP session that notes the first failure, which the exporter reports only after retrying."""
         from requests import PreparedRequest, Response, Session
 
         sender = self

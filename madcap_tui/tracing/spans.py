@@ -1,4 +1,4 @@
-"""What the spans of a run will say, noted from its events."""
+"""Collects the names, times and attributes of a run's spans from its events."""
 
 import json
 import time
@@ -24,7 +24,7 @@ Attributes = dict[str, str | float | None]
 
 @dataclass(eq=False)
 class SpanData:
-    """What a span will say. An attribute that is None is left out."""
+    """One span as plain data. An attribute that is None is left out."""
 
     name: str
     attributes: Attributes
@@ -134,7 +134,7 @@ class SpanCollector:
 
 
 def _without_folder(model: str) -> str:
-    """The path of a GGUF file gives away the user's name."""
+    """Strip the folder from a model's path, which would give away the user's name."""
     return Path(model).name if Path(model).is_absolute() else model
 
 

@@ -1,4 +1,4 @@
-"""How far a panel agrees, counted by the program from the members' own ballots and marks."""
+"""Measures how far a panel agrees, from its ballots and its marks on audit points."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,19 +16,20 @@ def of_positions(positions: Sequence[Position]) -> float:
 
 
 def of_points(points: Sequence[AuditPoint]) -> float:
+    """The share of all marks that agree."""
     marks = [mark.agrees for point in points for mark in point.marks]
     return sum(marks) / len(marks)
 
 
 def audit_passes(points: Sequence[AuditPoint]) -> bool:
-    """The first point is the conclusion. Easy points cannot carry one that half of the models reject."""
+    """Whether enough marks agree, and most models accept the first point, which is the conclusion."""
     seats = {mark.seat for mark in points[0].marks}
     against = {mark.seat for mark in points[0].marks if not mark.agrees}
     return of_points(points) >= ENOUGH and 2 * len(against) < len(seats)
 
 
 def changes(before: Sequence[Position], after: Sequence[Position]) -> list[tuple[Position, Position]]:
-    """Each member who answered both times, and differently. Clusters are named anew in each round."""
+    """The old and new position of each member who changed its answer between two rounds."""
     from madcap_tui.voting.equality import same_answer
 
     def wordings(own: Position, positions: Sequence[Position]) -> list[str]:

@@ -11,7 +11,7 @@ _Relation = Callable[[str, str], bool]
 
 
 def could_merge(one: str, other: str) -> bool:
-    """False when no model's word would put the two answers in one cluster."""
+    """Whether a model's word may put the two answers in one cluster: they do not certainly differ."""
     return not certainly_differ(one, other)
 
 
@@ -35,7 +35,7 @@ def cluster(answers: Sequence[str], pairs: Iterable[tuple[int, int]] = ()) -> li
 
 
 def _wording(group: _Wordings, answers: Sequence[str]) -> str:
-    """The commonest, then the shortest. Never one that another adds to, or a condition would be lost."""
+    """Pick the cluster's wording: the commonest, then the shortest, but none that omits a condition."""
 
     def rank(answer: str) -> tuple[bool, int, int, str]:
         lacks = any(adds_to(other, answer) and not same_answer(other, answer) for other in group)
@@ -49,7 +49,7 @@ def _same_form(one: str, other: str) -> bool:
 
 
 def _joined(groups: list[_Wordings], by: _Relation, provided: _Relation) -> list[_Wordings]:
-    """A chain of groups is joined whole or not at all: "5" has no reason to prefer "5 km" to "5 m"."""
+    """Merge chains of related groups, each whole or not at all: "5" may be "5 km" or "5 m"."""
     joined: list[_Wordings] = []
     for chain in _chains(groups, by):
         if all(provided(*pair) for two in combinations(chain, 2) for pair in product(*two)):

@@ -1,4 +1,4 @@
-"""What a rated vote teaches the `calibrated` rule."""
+"""Turns the user's rating of a run into training data for the voting rules."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -11,7 +11,7 @@ from madcap_tui.voting.rules import RatedVote, Vote
 
 
 def rated_votes(state: RunState) -> Iterator[RatedVote]:
-    """Only first ballots count, since later ones were cast after reading the others'."""
+    """The run's votes with what its rating says of them. Only first ballots count: they were blind."""
     rated, decision = state.last(events.Rated), state.decision
     if not (rated and rated.rating and decision) or decision.opinion or state.last(events.JudgeDeparted):
         return

@@ -1,1 +1,1 @@
-"""The drift check."""
+"""Checks by program that a restatement keeps the figures and identifiers of the text it restates."""

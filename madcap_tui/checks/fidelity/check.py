@@ -1,4 +1,4 @@
-"""What the program itself can say of a restatement or a rephrased question. Meaning is the reader's job."""
+"""Flags dropped, added and changed parts of a rewrite. Changes of meaning are left to the second reader."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,7 @@ _ROOM_TO_REWORD = 100
 
 
 def align(answer: str, claims: Sequence[str], question: str = "") -> list[Passage]:
-    """Every sentence and every claim in exactly one passage, in the answer's order."""
+    """Pair the answer's sentences with its claims, as passages in order, each with its drift flags."""
     spans, sentences = split(answer), statements_in(answer)
     restated = [Statement(claim) for claim in claims]
     given, claimed = FactIndex([*sentences, *statements_in(question)]), FactIndex(restated)
@@ -39,7 +39,7 @@ def align(answer: str, claims: Sequence[str], question: str = "") -> list[Passag
 def with_changes(
     passages: Sequence[Passage], claims: Sequence[str], changes: Iterable[Drift]
 ) -> list[Passage]:
-    """The passages with a reader's flags, each at its quote, in place of the guesses from shared words."""
+    """Attach the second reader's flags to the passages that they quote, replacing the unsure flags."""
     from rapidfuzz.fuzz import partial_ratio
 
     texts = ["\n".join([each.source, *(claims[number - 1] for number in each.claims)]) for each in passages]
@@ -55,7 +55,7 @@ def with_changes(
 
 
 def mended_claims(answer: str, first: Restated, fresh: Restated) -> Sequence[str]:
-    """The claims of a mend, with any sound ones that it left out. Dropping a changed figure mends nothing."""
+    """Merge a retried restatement with the first one's sound claims. Dropping a changed figure is no fix."""
     sound = [each for each in first.passages if not any(drift.firm for drift in each.drift)]
     claims = []
     for passage in fresh.passages:

@@ -1,4 +1,4 @@
-"""Figures and identifiers: the only parts of a text whose loss or change a program can be sure of."""
+"""Finds figures and identifiers that a rewrite lost or replaced, which a program can be sure of."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ class FactIndex:
 def replacements(
     source: Sequence[Statement], claims: Sequence[Statement], given: FactIndex, claimed: FactIndex
 ) -> Iterator[Drift]:
-    """What a passage had and no claim has, where its claims have one of the same kind from nowhere."""
+    """Flag each figure or identifier of a passage that its claims replaced with one found nowhere else."""
     invented = {_kind(each): each for each in given.missing_figures(claims) if _digits(each)}
     for old in claimed.missing_figures(source):
         new = invented.get(_kind(old))

@@ -52,7 +52,7 @@ def _terms(statement: Statement) -> Terms:
 
 
 class _Overlap:
-    """Shared words, the rarer the weightier."""
+    """Scores claims against sentences by their shared words. Rarer words weigh more."""
 
     def __init__(self, sentences: Sequence[Statement], claims: Sequence[Statement]) -> None:
         self.sentences = [_terms(sentence) for sentence in sentences]

@@ -1,4 +1,4 @@
-"""Cuts Markdown into sentences, and clears a sentence of what only looks like fact."""
+"""Splits Markdown into sentences, and extracts the words and figures of each."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ class Sentence:
 
 
 def split(markdown: str) -> list[Sentence]:
-    """Everything but white space belongs to exactly one sentence."""
+    """Split into sentences. Everything but white space belongs to exactly one."""
     sentences: list[Sentence] = []
     for line in _LINE.finditer(markdown):
         text = line[0].rstrip()

@@ -1,7 +1,7 @@
-"""Secrets found in text and masked, without harm to the code and prose around them.
+"""Finds and masks secrets in text, leaving the code and prose around them intact.
 
-Every scan starts from a literal, which `re` finds many times faster than an alternation, and either
-consumes what it reads or reads a bounded stretch, which keeps the time linear.
+Every scan starts from a literal, which `re` finds many times faster than an alternation, and either consumes
+what it reads or reads a bounded stretch, which keeps the time linear.
 """
 
 from madcap_tui.checks.secrets.key_files import is_key_file

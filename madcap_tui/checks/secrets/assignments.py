@@ -1,4 +1,4 @@
-"""Literals given to the name of a secret anywhere in a line: in code, JSON, XML, logs and prose."""
+"""Finds literals assigned to a secret's name anywhere in a line: in code, JSON, XML, logs and prose."""
 
 import re
 from collections.abc import Iterator
@@ -95,7 +95,7 @@ def _name(text: str, link: re.Match[str]) -> str:
 
 
 def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
-    """A collection may also describe a secret, as in `password: {type: "text"}`, so the value has a say."""
+    """Whether a string in a collection is a secret. It may only describe one: `password: {type: "text"}`."""
     value = head_of(text, (start, end))
     if not _looks_like_secret(name, value, is_loose=False):
         return False

@@ -1,4 +1,4 @@
-"""Secrets given to a command as an argument."""
+"""Finds secrets in command-line arguments."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The files of a unified diff, wherever in a text it stands."""
+"""Finds the files and hunks of a unified diff, anywhere in a text."""
 
 import re
 from collections.abc import Iterator

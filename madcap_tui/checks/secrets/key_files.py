@@ -1,4 +1,4 @@
-"""Files that exist to hold secrets, and their hunks in a diff."""
+"""Recognises key files such as `.env` and `id_rsa`, and finds their values in a diff."""
 
 import re
 from collections.abc import Iterator

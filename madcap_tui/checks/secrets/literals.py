@@ -1,4 +1,4 @@
-"""Where a literal ends, in quotes or without, and whether it is a literal at all."""
+"""Finds where a quoted or bare literal ends, and tells it from code."""
 
 import re
 

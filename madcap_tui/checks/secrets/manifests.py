@@ -1,4 +1,4 @@
-"""The values of a Kubernetes Secret, whatever their names."""
+"""Finds the values of a Kubernetes Secret, whatever their names."""
 
 import re
 from collections.abc import Iterator

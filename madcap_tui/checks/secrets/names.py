@@ -1,4 +1,4 @@
-"""How surely a name means a secret."""
+"""Rates how surely a name such as `db_password` or `maps_key` means a secret."""
 
 import re
 from enum import IntEnum
@@ -94,7 +94,7 @@ def secrecy(name: str) -> Secrecy:
 
 
 def is_secret_setting(name: str, value: str) -> bool:
-    """In settings the name decides. The value has a say only where the name has other meanings."""
+    """Whether a setting holds a secret. Its name decides, unless the name has other meanings too."""
     level = secrecy(name)
     if level >= Secrecy.CREDENTIAL:
         return True

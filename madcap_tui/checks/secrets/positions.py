@@ -1,4 +1,4 @@
-"""Passwords known by their place: in an address, a call or a header."""
+"""Finds passwords by their position in a URL, a call or an HTTP header."""
 
 import re
 from collections.abc import Iterator

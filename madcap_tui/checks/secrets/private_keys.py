@@ -1,4 +1,4 @@
-"""Private keys, whole or in part."""
+"""Finds PEM and PuTTY private keys."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ def is_private_key(text: str) -> bool:
 
 
 def private_keys(text: str) -> Iterator[Secret]:
-    """A hunk or a log may show only the start of a key or only its end."""
+    """Yield the body of each key, even where a hunk or a log shows only its start or its end."""
     markers = [None, *_KEY_MARKER.finditer(text), None]
     for before, after in pairwise(markers):
         opened, closed = bool(before and before[1] == "BEGIN"), bool(after and after[1] == "END")

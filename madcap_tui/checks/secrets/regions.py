@@ -1,4 +1,4 @@
-"""A text cut into regions of one syntax each: a whole file, a file in a diff, or a fenced block."""
+"""Splits a text into regions of one syntax each: a whole file, a file in a diff, or a fenced block."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Lines of `.env`, YAML, TOML, INI and properties: the name decides, and the whole value goes."""
+"""Finds secrets in `.env`, YAML, TOML, INI and properties lines, by name, and takes the whole value."""
 
 import re
 from collections.abc import Iterator

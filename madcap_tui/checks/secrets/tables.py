@@ -1,4 +1,4 @@
-"""Tables, delimited or in SQL: a column named for a secret, or a row of a name and a value."""
+"""Finds secrets in CSV, Markdown and SQL tables: in a column named for one, or a row of name and value."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Tokens that their prefix gives away. The prefixes are facts, most of them found in gitleaks' list."""
+"""Finds vendors' API tokens by their prefixes, most of which are listed by gitleaks."""
 
 import re
 from collections.abc import Iterator

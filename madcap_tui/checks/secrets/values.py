@@ -1,4 +1,4 @@
-"""What a value looks like: words, something generated, or a stand-in for a secret."""
+"""Classifies a value as ordinary words, a generated secret, or a placeholder."""
 
 import re
 
@@ -68,7 +68,7 @@ def head_of(text: str, span: Span) -> str:
 
 
 def is_placeholder(value: str) -> bool:
-    """Whether this only points at a secret or marks its place."""
+    """Whether the value is a placeholder or a reference, such as `<your key>` or `${TOKEN}`."""
     head = value[:JUDGED_LENGTH]
     if _PLACEHOLDER.fullmatch(head) or _POINTER.fullmatch(head) or _VERSION.fullmatch(head):
         return True

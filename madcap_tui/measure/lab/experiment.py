@@ -1,4 +1,4 @@
-"""`madcap lab`: from its options to its report."""
+"""Runs `madcap lab`: checks its options, replays votes under each attack, and builds the report."""
 
 import operator
 from collections.abc import Callable, Collection, Sequence

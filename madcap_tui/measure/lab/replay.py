@@ -57,7 +57,7 @@ class _Totals:
 def measure(
     attack: str, rules: Sequence[Rule], questions: Iterable[RecordedVote], matches: Callable[[str, str], bool]
 ) -> Iterator[AttackResult]:
-    """The rules are all set up for one panel. `matches` says whether an answer is as good as the gold."""
+    """Score each rule of one panel on the questions. `matches` compares an answer with the gold."""
     results = [_cached_by_shape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
     scores = [_Totals() for _ in rules]
     asked = labelled = 0
@@ -83,6 +83,7 @@ def measure(
 
 
 def decide(rule: Rule, questions: Iterable[RecordedVote]) -> Iterator[DecisionRow]:
+    """Yield the rule's decision on each question."""
     decisions = _cached_by_shape(rule, _decision)
     for question in questions:
         shape = _Shape.of(question.votes, rule.panel.members)

@@ -1,4 +1,4 @@
-"""What the lab found."""
+"""The lab's results, as `--json` prints them."""
 
 from madcap_tui.core.domain import Confidence, Record
 

@@ -53,7 +53,7 @@ class _VoteLine(Record):
 
 
 def read_questions(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
-    """A member may be missing from some rows, but not from all."""
+    """Read the votes to replay. Each member must appear in at least one row."""
     questions, models = _read(path, panel, labelled=False)
     for member in panel:
         if member not in models:
@@ -62,7 +62,7 @@ def read_questions(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
 
 
 def read_labelled(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
-    """Members may be missing altogether, as when one is new, so long as one is there."""
+    """Read the votes to learn from. Every row needs a gold answer, and one member must appear."""
     questions, models = _read(path, panel, labelled=True)
     if models.isdisjoint(panel):
         raise _no_answers(path, panel[0], models)

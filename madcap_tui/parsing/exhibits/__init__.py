@@ -1,4 +1,4 @@
-"""Code, tables and pasted output are evidence: lifted out of prose, they pass the barriers unchanged."""
+"""Replaces code, tables and pasted output with labels, so that no model has to retype them."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from madcap_tui.parsing.exhibits.span import DataSpan
 
 
 def fenced(content: str, language: str = "") -> str:
-    """A fence longer than any inside `content`, which therefore cannot close it."""
+    """Wrap `content` in a code fence, longer than any inside it so that it cannot be closed early."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
     body = content.removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"
@@ -21,7 +21,7 @@ class Exhibits:
         self._by_content: dict[str, Exhibit] = {}
 
     def admit(self, attachments: Iterable[Exhibit]) -> None:
-        """Attachments keep their names, and code that quotes one whole points to it."""
+        """Register attachments under their own names. Code that quotes one whole gets that name as label."""
         for each in attachments:
             self._by_content.setdefault(_identity(each.content), each)
 
@@ -54,5 +54,5 @@ class Exhibits:
 
 
 def _identity(code: str) -> str:
-    """Indentation counts: it may be the very fix."""
+    """The code as it is compared. Indentation counts, since it may be the very fix."""
     return code.replace("\r\n", "\n").lstrip("\n").rstrip()

@@ -16,7 +16,7 @@ _ROW_MARGIN = re.compile(r"^[ \t>]*+")
 
 
 def data_in_answer(answer: str) -> Iterator[DataSpan]:
-    """A block that holds a speech is not data: it would carry rhetoric past the restatement."""
+    """Find code blocks and tables. Fenced prose is not data: it would carry rhetoric past the restater."""
     if not _MAY_HOLD_DATA.search(answer):
         return
     lines = lines_of(answer)
@@ -52,7 +52,7 @@ def _with_endings(content: str, lines: Sequence[TextLine]) -> str:
 
 
 def _is_prose(content: str, language: str) -> bool:
-    """A block is judged by what it holds too, since any tag can be put on a speech."""
+    """Whether a block holds mostly sentences. Its language tag alone cannot be trusted."""
     lines = [line for line in content.splitlines() if line.strip()]
     if language.lower() in _PROSE_LANGUAGES:
         sentences = sum(map(is_plain_words, lines))

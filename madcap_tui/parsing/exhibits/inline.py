@@ -156,7 +156,7 @@ def _resumes(line: str, position: int) -> bool:
 
 
 def _command(line: str, match: re.Match[str], *, alone: bool = False) -> _Extent | None:
-    """A program's name is often an ordinary word, so it takes an option, a path or a pipe to be sure."""
+    """The extent of a shell command. Programs have ordinary names, so it takes an option, path or pipe."""
     before = line[max(0, match.start() - 12) : match.start()]
     found = list(_arguments(line, match.end(), is_subject=bool(_BEFORE_A_SUBJECT.search(before))))
     if not found or match[0] in signs.LINKING_WORDS:

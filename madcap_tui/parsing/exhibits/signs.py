@@ -1,4 +1,4 @@
-"""The signs that tell data from prose in a word, a phrase or a line."""
+"""Patterns and tests that tell data (code, commands, SQL, output) from prose."""
 
 import re
 
@@ -127,7 +127,7 @@ def is_code_word(word: str) -> bool:
 
 
 def _words_of(line: str) -> list[str]:
-    """Its words, with each quotation or mention of code as one, and unspaced scripts cut to word length."""
+    """Split into words. A quotation or mention of code is one, and unspaced scripts are cut to length."""
     line = _STRING.sub('""', _MENTION.sub("it", line))
     return (line if line.isascii() else _UNSPACED_SCRIPT.sub(" 字 ", line)).split()
 
@@ -175,5 +175,5 @@ def _leads_in(words: list[str]) -> bool:
 
 
 def end_of_message(line: str, start: int) -> int:
-    """Where output that starts there gives way to the user's own words."""
+    """The index at which a pasted message ends and the user's own words resume."""
     return next(match.start() for match in _OWN_WORDS.finditer(line, start) if not match["quoted"])

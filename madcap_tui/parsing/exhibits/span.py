@@ -1,4 +1,4 @@
-"""Places in a text: its lines, and the stretches of it that hold data."""
+"""Lines of a text with their offsets, and the spans of it that hold data."""
 
 import re
 from typing import NamedTuple
@@ -11,10 +11,10 @@ class DataSpan(NamedTuple):
     start: int
     end: int
     content: str
-    """What stands there, less any fence and the margin of a list or quotation."""
+    """Its text, without any fence or the margin of a list or quotation."""
     language: str = ""
     is_prose: bool = False
-    """A fence around a speech, which loses the fence and stays in the text."""
+    """Fenced prose, which loses its fence and stays in the text."""
 
 
 class TextLine(NamedTuple):
@@ -32,6 +32,6 @@ def lines_of(text: str) -> list[TextLine]:
 
 
 def language_of(tag: str) -> str:
-    """A fence's tag carries nothing but a language, and cannot pass code off as a Markdown table."""
+    """The language in a fence's tag. "table" is reserved, so that code cannot pass as a Markdown table."""
     language = _LANGUAGE.findall(tag.strip())[0]
     return "text" if language == "table" else str(language)

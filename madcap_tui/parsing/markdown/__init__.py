@@ -1,1 +1,1 @@
-"""The Markdown parser for what models write."""
+"""Markdown parsing for model output: stricter than CommonMark, so that no character is lost."""

@@ -1,4 +1,4 @@
-"""Quotations, lists and tables, read so that none of them swallows a sign, a number or a cell."""
+"""A markdown-it plugin for quotations, lists and tables that drops no sign, number or cell."""
 
 import re
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def lossless_blocks(parser: MarkdownIt) -> None:
 
 
 def _unless(pattern: str, rule: _BlockRule) -> _BlockRule:
-    """`>= 3`, a line of a diff and a line of a crontab only start as markup does."""
+    """Skip `rule` on lines that match `pattern`: `>= 3`, diffs and crontabs only start like markup."""
     lookalike = re.compile(pattern)
 
     def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
@@ -51,7 +51,7 @@ def _unless(pattern: str, rule: _BlockRule) -> _BlockRule:
 
 
 def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-    """The stock rule drops the cells that a row has beyond those of the head."""
+    """Parse a table, keeping cells beyond the header's, which the stock rule drops."""
     before = len(state.tokens)
     if not rules_block.table(state, first, last, silent):
         return False
@@ -67,7 +67,7 @@ def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
 
 
 def _cells(line: str, columns: int) -> list[str]:
-    """Where no reading gives as many cells as there are columns, the last takes the rest."""
+    """Split a row into cells. If no reading gives one for each column, the last takes the rest."""
     row = re.sub(r"\A\||(?<!\\)\|\Z", "", line.strip())
     readings = [[each.start() for each in pattern.finditer(row) if each["pipe"]] for pattern in _SEPARATORS]
     cuts = next((each for each in readings if len(each) == columns - 1), readings[1])[: columns - 1]

@@ -1,4 +1,4 @@
-"""The one parser for the Markdown that models write."""
+"""Builds the markdown-it parser that the app, the terminal and the exports share."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ CODE_SPAN = r"(?<!`)(`++).*?(?<!`)\1(?!`)"
 
 @cache
 def markdown() -> "MarkdownIt":
-    """Takes for markup only what can hardly be anything else, so that no other character is lost.
+    """The shared parser. It treats as markup only what can hardly be anything else.
 
     Models leave `__init__`, `List<int>` and `&amp;` outside backticks, where CommonMark would eat them.
     """

@@ -1,4 +1,4 @@
-"""Emphasis, links and escapes, told apart from the code and arithmetic that look like them."""
+"""A markdown-it plugin that tells emphasis, links and escapes from code and arithmetic."""
 
 import re
 from collections.abc import Iterator

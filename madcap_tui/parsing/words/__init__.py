@@ -1,1 +1,1 @@
-"""How English and Korean say words, numbers, units and negations. Shared by drift and clustering."""
+"""English and Korean stems, numbers and units, for fidelity checks, equal answers and the profile."""

@@ -1,4 +1,4 @@
-"""The words that carry a text's meaning, stemmed so that two forms of one word compare equal."""
+"""Stems English and Korean text, and drops its stop words."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ def word_set(listing: str) -> frozenset[str]:
 
 
 def any_of(listing: str) -> str:
-    """One pattern for all those in the listing, where an underscore stands for a space."""
+    """A regex alternation of the space-separated patterns. An underscore stands for a space."""
     return "(?:" + "|".join(listing.split()).replace("_", " ") + ")"
 
 
@@ -48,7 +48,7 @@ _BEFORE_AUXILIARY = re.compile(r"(?<=[가-힣])지[는도]? *(?=않|못|마[세�
 
 
 def _jamo(text: str) -> str:
-    """An ending can start inside a syllable (간다 is 가 + ㄴ다), so it is matched letter by letter."""
+    """Decompose Hangul into letters, since an ending can start inside a syllable (간다 is 가 + ㄴ다)."""
     return unicodedata.normalize("NFD", text.translate(str.maketrans("ㄴㄹㅁㅂㅆ", "ᆫᆯᆷᆸᆻ")))
 
 

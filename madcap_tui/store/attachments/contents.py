@@ -1,4 +1,4 @@
-"""One attached file or pipe, read into text."""
+"""Reads one attached file or pipe into text."""
 
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class Content:
 
 
 class OverLimitError(Exception):
-    """The text is larger than the room that is left."""
+    """The text would take the attachments over their size limit."""
 
 
 def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> Content | LeftOut:
@@ -79,7 +79,7 @@ def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> 
 
 
 def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Content | LeftOut:
-    """The head alone decides what is left out, so that a huge binary or generated file takes no room."""
+    """Read a text file. Its first bytes decide whether it is skipped, so a huge binary is never read."""
     if (found := decoded(head)) is None:
         return _binary(source)
     if source.maybe_generated and looks_generated(source.label, found.text):
@@ -125,7 +125,7 @@ def _document(source: Source, kind: str, data: bytes | None, documents: Document
 
 
 def _whole(source: Source, head: bytes, stream: BinaryIO, max_bytes: int) -> bytes | None:
-    """None if there is more than the limit, past which a pipe is not read."""
+    """Read the rest of the stream, or return None as soon as it passes `max_bytes`."""
     if (source.size or 0) > max_bytes:
         return None
     # In pieces: asking for all the room at once allocates it, for every small file.

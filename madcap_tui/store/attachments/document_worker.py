@@ -25,7 +25,7 @@ _IMAGE = "[an image, left out]"
 
 
 class ExtractionError(Exception):
-    """What is wrong, as it goes on from "PDF that"."""
+    """Why no text could be extracted. The message completes "PDF that ..."."""
 
 
 def pdf_text(data: bytes, max_bytes: int) -> tuple[str, list[int]]:

@@ -1,4 +1,4 @@
-"""The text of PDF and Word files, got from a child process so that a hostile file is held to limits."""
+"""Extracts the text of PDF and Word files in a child process, which limits its time and memory."""
 
 import json
 import subprocess
@@ -26,7 +26,7 @@ class DocumentError(Exception):
 
 
 def document_format(head: bytes, suffix: str) -> str | None:
-    """The format, from the first bytes, since a pipe has no name."""
+    """Detect a PDF or a Word file from its first bytes, since a pipe has no name."""
     if head.lstrip().startswith(b"%PDF-") or (suffix == "pdf" and b"%PDF-" in head[:1024]):
         return "PDF"
     if suffix in ("docx", "docm") and head.startswith((_ZIP, _COMPOUND_FILE)):
@@ -36,7 +36,7 @@ def document_format(head: bytes, suffix: str) -> str | None:
 
 
 class DocumentReader:
-    """Starts its child on first use, and keeps it for the next document."""
+    """Reads documents through one child process, started on first use."""
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None

@@ -1,4 +1,4 @@
-"""What kind of file something is, going by its name and by how its text starts."""
+"""Tells images, documents, lock files and generated files by their names and first lines."""
 
 import re
 from itertools import takewhile

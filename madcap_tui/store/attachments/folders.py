@@ -1,4 +1,4 @@
-"""Folders listed as git sees them."""
+"""Walks a folder as git does, following .gitignore and .gitattributes."""
 
 import os
 import re
@@ -26,7 +26,7 @@ class _GitPattern(NamedTuple):
 
 
 _RuleFiles = tuple[tuple[list[_GitPattern], str], ...]
-"""Files of rules, weakest first, each with the way from its own folder to the present one."""
+"""Files of rules, weakest first, each with the path from its own folder to the current one."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[FolderEntry]:
 
 
 def _exclusions(folder: Path, globs: Sequence[str]) -> _RuleFiles:
-    """A glob may start from the attached folder, from the working folder or from the root."""
+    """Parse `--exclude` globs, which may start from the attached folder, the working folder or the root."""
     if not globs:
         return ()
     rules = []
@@ -131,7 +131,7 @@ def _file_of(rules: list[_GitPattern]) -> _RuleFiles:
 
 
 def _global_ignore_file(root: Path) -> Path:
-    """Only git can tell, since its settings may include other files."""
+    """Find the user's global ignore file. Only git can tell, since its config may include other files."""
     command = ("git", "-C", str(root), "config", "--path", "--get", "core.excludesFile")
     with suppress(OSError, subprocess.TimeoutExpired):
         asked = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
@@ -172,7 +172,7 @@ def _lines(file: Path) -> list[str]:
 
 
 def _ignore_rules(lines: list[str]) -> list[_GitPattern]:
-    """Last line first, as the last match decides. Like git, this passes over a malformed one."""
+    """Parse gitignore lines, last first since the last match decides. Malformed ones are skipped."""
     rules = []
     for line in reversed(lines):
         line = line if line.endswith("\\ ") else line.rstrip(" ")

@@ -1,4 +1,4 @@
-"""Files, folders and piped input, read into exhibits with a receipt."""
+"""Reads all attachments, masks their secrets, and lists in a receipt what was sent or left out."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

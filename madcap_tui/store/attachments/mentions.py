@@ -1,4 +1,4 @@
-"""`@path` in a typed question: finding the mentions and completing one."""
+"""Finds and completes `@path` mentions in a typed question."""
 
 import os
 import re
@@ -57,7 +57,7 @@ def _offered(children: list[os.DirEntry[str]], rules: GitRules, *, hidden: bool)
 
 
 def _readings(word: str) -> list[str]:
-    """The word, then shorter forms without what a sentence hangs on it."""
+    """The paths that a word may mean: itself, then without final punctuation, line numbers or particles."""
     ends = range(len(word), max(len(word) - _LONGEST_TAIL, 0), -1)
     readings = [word[:end] for end in ends if _TAIL.fullmatch(word, end)]
     # A stray `@.` or `@/` in prose must not attach a whole tree.

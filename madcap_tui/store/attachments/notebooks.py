@@ -17,7 +17,7 @@ def may_be_notebook(start: str, suffix: str) -> bool:
 
 
 def notebook_text(text: str) -> str | None:
-    """None for other JSON, and for a notebook that is broken, as by a merge conflict."""
+    """Convert a notebook to text. None for other JSON, or a notebook broken as by a merge conflict."""
     if '"nbformat"' not in text:
         return None
     import nbformat

@@ -1,4 +1,4 @@
-"""From the paths that the user attached to the files behind them, less those that are left out."""
+"""Expands attached paths into files to read, skipping key files, lock files and generated files."""
 
 import os
 import stat
@@ -77,7 +77,7 @@ def find_sources(
 
 
 def _sources_at(typed: str, exclude: Sequence[str]) -> Iterator[tuple[object, Source | LeftOut]]:
-    """Each with what tells it from the others, however it was reached."""
+    """Yield the files at a path, each with a key that is the same however the file was reached."""
     if not typed:
         raise UsageError("The path of an attachment is empty. Name a file or a folder.")
     try:
@@ -134,7 +134,7 @@ def _source_of(entry: FolderEntry, label: str, folder: str) -> Source | LeftOut:
 
 
 def _reason_to_skip(entry: FolderEntry) -> str | None:
-    """Why nobody who attaches a folder would expect this entry of it to be read, going by its name."""
+    """Why a folder's entry is skipped, going by its name. None if it is to be read."""
     name = entry.path.name
     if entry.kind == "special":
         return "not a regular file"
@@ -150,7 +150,7 @@ def _reason_to_skip(entry: FolderEntry) -> str | None:
 
 
 def _label(path: Path) -> str:
-    """Relative where that is natural, and otherwise without the user's name."""
+    """The path as seats see it: relative to the working folder, or else with `~` for the home folder."""
     absolute = Path(os.path.normpath(path.absolute()))
     if absolute.is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
         path = absolute.relative_to(Path.cwd())

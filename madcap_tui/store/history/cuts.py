@@ -1,4 +1,4 @@
-"""Attachments are cut out of the events that hold them, so that history.db has each text only once."""
+"""Deduplicates attachments in history.db: cuts their text out of events, and puts it back on reading."""
 
 import hashlib
 import re
@@ -25,6 +25,7 @@ class Cut(NamedTuple):
 
 
 def cut_out(event: Event) -> tuple[Event, list[Cut]]:
+    """The event without the text of its attachments, and the cuts from which `put_back` restores it."""
     find_spans = _exhibits_in if isinstance(event, events.Prompted) else _all_but_the_last_line_end
     remains, cuts = [], []
     for part, content in enumerate(_contents(event)):
@@ -67,7 +68,7 @@ def _exhibits_in(prompt: str) -> Iterator[tuple[int, int]]:
 
 
 def _all_but_the_last_line_end(attachment: str) -> Iterator[tuple[int, int]]:
-    """That is what a fence holds of it."""
+    """The span that a prompt's fence holds too, so that both share one stored text."""
     yield 0, len(attachment.removesuffix("\n"))
 
 

@@ -1,4 +1,4 @@
-"""The file history.db: its schema, how it is made and opened, and what is said when it cannot be used."""
+"""Creates, opens and migrates history.db, and turns SQLite's errors into advice."""
 
 import os
 import sqlite3
@@ -93,7 +93,7 @@ class Database:
                 self.close()
 
     def check(self) -> None:
-        """Read the whole file. Other work meets damage only on the pages that it needs."""
+        """Run SQLite's integrity check. Queries notice damage only on the pages that they read."""
         if self.rows("PRAGMA integrity_check(1)") not in ([], [("ok",)]):
             raise self._damaged("it fails SQLite's integrity check")
 
@@ -103,7 +103,7 @@ class Database:
             self._connection = None
 
     def _is_gone(self) -> bool:
-        """What went on being written to a file that the user has deleted would be lost."""
+        """Whether the file is absent. If so the connection is closed, or later writes would be lost."""
         if gone := is_absent(self.path):
             self.close()
         return gone
@@ -141,7 +141,7 @@ class Database:
         return db
 
     def _create(self) -> None:
-        """It appears whole or not at all, so that a file with less in it is known to be damaged."""
+        """Create the database atomically, so that an incomplete file is known to be damaged."""
         with locked(self.path):
             if not is_absent(self.path):
                 return
@@ -195,7 +195,7 @@ def _version(db: sqlite3.Connection) -> int:
 
 
 def _add_missing_tables_in_memory(db: sqlite3.Connection) -> None:
-    """So an older file that cannot be migrated can still be read."""
+    """Add newer tables as temporary ones, so that a file that cannot be migrated can still be read."""
     db.execute("PRAGMA temp_store = MEMORY")
     for script in MIGRATIONS[_version(db) :]:
         db.executescript(script.replace("CREATE TABLE", "CREATE TEMP TABLE"))

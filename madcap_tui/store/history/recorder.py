@@ -1,4 +1,4 @@
-"""Storing one run's events as they happen."""
+"""Stores one run's events as they happen."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -23,7 +23,7 @@ _CHANGES_THE_ROW = (
 
 
 class Recorder:
-    """A listener. Events that cannot be stored wait, and are tried again with each later one."""
+    """A listener that saves events. Any that cannot be saved are retried with each later one."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Recorder:
 
     @contextmanager
     def playing(self, seated: events.Seated) -> Iterator[None]:
-        """A run starts only if it can be stored. Once its calls are being paid for, it goes on regardless."""
+        """Lock and save the run while it plays. A failure to save stops it only before the first call."""
         state = self._state
         with self._history.locks.hold(state.id):
             self._store(replace(state, seatings=[seated], status="running"), seated)

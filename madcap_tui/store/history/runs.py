@@ -1,4 +1,4 @@
-"""The runs in history.db. Their events are the record; the row in `runs` is worked out from them."""
+"""Saves, loads, searches and deletes runs. Events are the record; a run's row is derived from them."""
 
 import json
 import sqlite3
@@ -82,7 +82,7 @@ class History:
                 self._db.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def annotations(self, name: Annotation, shape: type[T], limit: int) -> list[tuple[str, T]]:
-        """The newest, oldest first, each with its run's cast."""
+        """The latest `limit` annotations of this name, oldest first, each with its run's cast."""
         rows = self._db.rows(
             f"SELECT id, seats, {name} FROM runs WHERE {name} IS NOT NULL ORDER BY number DESC LIMIT ?", limit
         )
@@ -107,6 +107,7 @@ class History:
         return state
 
     def stream(self, run: str, *, prompts: bool = True) -> list[Event]:
+        """The run's stored events, in order."""
         rows = self._db.rows(
             "SELECT position, version, kind, CASE WHEN ? OR kind != 'prompted' THEN CAST(body AS BLOB) END, "
             "places FROM events LEFT JOIN cuts USING (run, position) WHERE run = ? ORDER BY position",
@@ -147,6 +148,7 @@ class History:
         return found[0] if found else None
 
     def trial(self, key: str) -> str | None:
+        """The id of the eval run that is stored under this key."""
         return next(iter(self._ids("trial = ?", key)), None)
 
     def search(self, query: str = "", limit: int | None = None) -> list[Listing]:
@@ -171,7 +173,7 @@ class History:
         return rows.count(("right",)), len(rows)
 
     def delete(self, runs: Collection[str]) -> None:
-        """Their words also go from the prompts of the runs that quoted them, and so do their attachments."""
+        """Delete runs with their attachments, and blank the prompts of other runs that quoted them."""
         with self._db.transaction() as db:
             for run in runs:
                 db.execute(

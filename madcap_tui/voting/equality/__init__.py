@@ -1,4 +1,4 @@
-"""Whether two answers are certainly the same, or certainly different."""
+"""Decides whether two short answers are certainly the same or certainly differ. A model judges the rest."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def same_answer(one: str, other: str) -> bool:
 
 
 def certainly_differ(one: str, other: str) -> bool:
-    """Whether no model's word should make them one answer."""
+    """Whether the answers differ so plainly that no model may merge them."""
     first, second = parse_answer(one), parse_answer(other)
     if same_answer(one, other):
         return False

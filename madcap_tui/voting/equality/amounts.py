@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from madcap_tui.parsing.words.units import UNITS, Scale
 
-_Size = tuple[Fraction, str]
+_Magnitude = tuple[Fraction, str]
 """A size and its dimension."""
 
 _SMALL = {"n": 1e-9, "μ": 1e-6, "m": 1e-3}
@@ -41,7 +41,7 @@ SPELLINGS = _NAMES.keys() | {symbol.lower() for symbol in _SYMBOLS}
 
 
 def scales_of(unit: str) -> tuple[Scale, ...]:
-    """Empty for a unit that is unknown. Several where usage differs: a month is 30 days, and 1/12 year."""
+    """Look up a unit. Empty if unknown; several where usage differs: a month is 30 days, and 1/12 year."""
     if unit in _SYMBOLS:
         return _SYMBOLS[unit]
     singular = unit[:-1] if len(unit) > 2 and unit.endswith("s") else unit
@@ -106,11 +106,11 @@ class Amount(NamedTuple):
         return {self.value}
 
     @property
-    def _measures(self) -> list[_Size]:
+    def _measures(self) -> list[_Magnitude]:
         # "m" is also minutes, and "GB" is often meant as GiB.
         scales = UNITS["m"] if self.unit == "m" else scales_of(self.unit)
         return [_measure(value, scale) for value in self._readings for scale in scales]
 
 
-def _measure(value: Fraction, scale: Scale) -> _Size:
+def _measure(value: Fraction, scale: Scale) -> _Magnitude:
     return value * Fraction(str(scale.factor)), scale.dimension

@@ -1,4 +1,4 @@
-"""Dates and times of day, in the spellings that can be read only one way."""
+"""Parses dates and times of day, in the formats that are unambiguous."""
 
 import re
 from contextlib import suppress

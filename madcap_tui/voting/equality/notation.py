@@ -1,4 +1,4 @@
-"""LaTeX and typography, rewritten as plain text."""
+"""Rewrites LaTeX and typographic signs as plain text."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Cuts an answer into words, signs and exact amounts, and loses none of them."""
+"""Tokenises an answer into words, signs and exact amounts."""
 
 import re
 from fractions import Fraction

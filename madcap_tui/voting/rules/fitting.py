@@ -41,7 +41,7 @@ def fit(panel: Panel, ratings: Sequence[RatedVote]) -> TrackRecord:
 
 
 def _weights(samples: Samples, backing: Floats, expected: Floats) -> Floats:
-    """Fitted together, so that a member earns weight only for what it adds to the others.
+    """Fit all weights together, so that a member earns weight only for what it adds to the others.
 
     `backing` says by vote, answer and member who gave what. One more option, "nobody", comes last.
     """
@@ -63,7 +63,7 @@ def _weights(samples: Samples, backing: Floats, expected: Floats) -> Floats:
 
 
 def _curve(samples: Samples, support: Floats) -> Curve:
-    """Fitted to how often the answer that these weights put first was right."""
+    """Fit the probability curve to how often the answer that these weights put first was right."""
     ranked = np.sort(support, axis=1)
     leader, runner_up = ranked[:, -1], ranked[:, -2]
     rated_leads = support[:, 0] == leader

@@ -1,4 +1,4 @@
-"""The point with the least total distance to some others. Under half of them cannot drag it away."""
+"""The geometric median: the point nearest to all others in sum. A minority cannot drag it away."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ _TOLERANCE = 1e-10
 
 
 def geometric_median(weighted: Iterable[tuple[Sequence[float], float]]) -> Vector:
-    """Of points with positive weights, by Weiszfeld's iteration."""
+    """Find the geometric median of points with positive weights, by Weiszfeld's iteration."""
     points: dict[Vector, float] = {}
     for point, weight in sorted((tuple(point), weight) for point, weight in weighted):
         points[point] = points.get(point, 0.0) + weight

@@ -1,4 +1,4 @@
-"""From rated votes to a panel's track record."""
+"""Learns a panel's track record from rated votes."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ MAX_RATINGS = 5000
 
 
 def learn(panel: Panel, ratings: Sequence[RatedVote] = ()) -> TrackRecord:
-    """Ratings come oldest first. What members outside this panel said is ignored."""
+    """Fit a track record to ratings, given oldest first. Votes from outside this panel are ignored."""
     relevant = [rating for rating in ratings if not rating.votes.keys().isdisjoint(panel.members)]
     if not relevant:
         standings = {member: MemberRecord(share) for member, share in panel.family_shares().items()}

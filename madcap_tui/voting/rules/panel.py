@@ -1,4 +1,4 @@
-"""Who votes, and who is related to whom."""
+"""The members of a vote, and their model families."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -35,7 +35,7 @@ class Panel:
         }
 
     def unrelated(self, members: Iterable[str]) -> list[str]:
-        """The members, in order, less each relative of one already taken."""
+        """The members in order, skipping any that shares a family with one already taken."""
         taken: list[str] = []
         for member in members:
             if all(self.families[member].isdisjoint(self.families[other]) for other in taken):

@@ -1,4 +1,4 @@
-"""What every voting rule has in common."""
+"""The base class of the voting rules."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -36,7 +36,7 @@ class Count(NamedTuple):
 
 
 class Rule:
-    """A rule set up for one panel. As it stands here, it adds up equal weights and applies the threshold."""
+    """A voting rule, set up for one panel. By default it adds equal weights and applies the threshold."""
 
     name: ClassVar[RuleName]
     reads_confidence: ClassVar[bool] = False
@@ -48,7 +48,7 @@ class Rule:
 
     @cached_property
     def weights(self) -> Mapping[str, float]:
-        """Before anyone has voted."""
+        """Each member's weight before anyone has voted."""
         return dict.fromkeys(self.panel.members, 1.0)
 
     @cached_property
@@ -58,7 +58,7 @@ class Rule:
 
     @cached_property
     def whom_to_ask(self) -> tuple[str, ...]:
-        """Most trusted first."""
+        """All members, most trusted first."""
 
         def trust(member: str) -> tuple[float, float]:
             return self.weights[member], self.record.standings[member].reliability
@@ -78,7 +78,7 @@ class Rule:
         return self._add_up(votes, self.weights)
 
     def probability(self, count: Count) -> float | None:
-        """That the leader is right."""
+        """The probability that the leading answer is right, if the rule estimates one."""
         return None
 
     def settled(self, votes: Votes) -> bool:
@@ -111,5 +111,5 @@ class Rule:
 
 
 def extreme_votes(votes: Votes) -> Iterator[Vote]:
-    """The most that a further member could do for each answer, given or not."""
+    """Full-confidence votes for each answer given, and for two extremes: the most a member can sway."""
     return (Vote(answer, 1.0) for answer in (*clusters_of(votes), *_EXTREME_ANSWERS))

@@ -1,4 +1,4 @@
-"""Rated votes as arrays, with a row for each vote, less what no longer describes a member."""
+"""Turns rated votes into numpy arrays, a row for each vote, for fitting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +51,7 @@ class Samples:
 
 
 def to_samples(members: Sequence[str], ratings: Sequence[RatedVote]) -> Samples:
+    """Build the arrays. A member's votes from before a sharp drop in its accuracy are left out."""
     answers, stated = [], []
     for rating in ratings:
         numbers = {None: _SILENT, rating.answer: _RATED}

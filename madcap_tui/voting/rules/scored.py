@@ -13,13 +13,13 @@ _SCORE_DIGITS = 6
 
 
 class Median(Rule):
-    """DecentLLMs."""
+    """The median number wins, or else the proposal with the best median score (DecentLLMs)."""
 
     name = "median"
 
     @cached_property
     def bar(self) -> float:
-        """Not a share: the score to exceed, which under half of the members cannot bring about."""
+        """The score to exceed, and not a share. A minority cannot bring it about."""
         return 0.5
 
     def wants_scores(self, votes: Votes) -> bool:
@@ -61,7 +61,7 @@ class Median(Rule):
 
 
 class Trust(Rule):
-    """WBFT."""
+    """Votes weighted by reliability and peer scores, asking a trusted core first (WBFT)."""
 
     name = "trust"
 

@@ -1,4 +1,4 @@
-"""The full account of a vote, fit to store and to draw."""
+"""Builds a vote's `Tally`: its clusters, its confidence label, and how many liars it survives."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ ENOUGH_RATINGS = 20
 
 
 def label(rule: Rule, votes: Votes, count: Count) -> tuple[Confidence, tuple[str, ...]]:
-    """The lowest of the ceilings that apply, with the reason for each."""
+    """The vote's confidence label, which is the lowest ceiling that applies, and every ceiling's reason."""
     ceilings = list(_ceilings(rule, votes, count))
     lowest = min((ceiling for ceiling, _ in ceilings), key=CONFIDENCE_ORDER.index)
     return lowest, tuple(reason for _, reason in ceilings)
@@ -64,7 +64,7 @@ def _by_agreement(rule: Rule, votes: Votes, leader: str) -> Iterator[tuple[Confi
 
 
 def tally(rule: Rule, votes: Votes, scores: PeerScores | None = None) -> Tally:
-    """Members of the panel who are not in `votes` were not waited for."""
+    """Count the votes under `rule`. Members who are missing from `votes` were not waited for."""
     count = rule.count(votes, scores)
     answers = answers_of(votes)
     by_trust = sorted(rule.whom_to_ask, key=count.weights.__getitem__, reverse=True)

@@ -24,11 +24,11 @@ class MemberRecord(NamedTuple):
     reliability: float = 0.5
     """The share of its recent answers that were right."""
     calibration: float = 1.0
-    """Right answers for each unit of confidence that it stated."""
+    """Right answers for each unit of confidence that it stated: below 1 if it is overconfident."""
 
 
 class Curve(NamedTuple):
-    """From the weights of the first two answers to the probability that the first is right.
+    """A logistic curve from the weights of the top two answers to the chance that the first is right.
 
     Before any rating, three families agreeing give 0.90, five give 0.95, and two against one give 0.70.
     """

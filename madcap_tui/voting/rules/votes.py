@@ -1,4 +1,4 @@
-"""What members say. Answers arrive clustered: equal strings are one answer."""
+"""Types and helpers for votes. Answers arrive clustered: equal strings are one answer."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ PeerScores: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]
 
 
 def answers_of(votes: Votes) -> dict[str, str]:
-    """By member, in the order of their names, so that the order of arrival never matters."""
+    """Each member's answer, sorted by member so that the order of arrival never matters."""
     return {member: answer for member in sorted(votes) if (answer := votes[member].answer) is not None}
 
 

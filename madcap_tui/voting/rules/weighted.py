@@ -17,7 +17,7 @@ class Majority(Rule):
 
 
 class Quorum(Rule):
-    """Any two quorums share an honest member, so long as under a third of the members lie."""
+    """A Byzantine quorum: any two share an honest member, so long as under a third of the members lie."""
 
     name = "quorum"
 
@@ -29,7 +29,7 @@ class Quorum(Rule):
 
 
 class StatedConfidence(Rule):
-    """CP-WBFT as a weighted sum."""
+    """Votes weighted by the confidence that each member states (CP-WBFT)."""
 
     name = "confidence"
     reads_confidence = True
@@ -46,6 +46,8 @@ class StatedConfidence(Rule):
 
 
 class Calibrated(Rule):
+    """Votes weighted by each member's track record, with a probability that the leader is right."""
+
     name = "calibrated"
 
     @cached_property
