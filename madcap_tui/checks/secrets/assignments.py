@@ -18,6 +18,7 @@ from madcap_tui.checks.secrets.regions import Region
 from madcap_tui.checks.secrets.values import (
     TECHNICAL_WORD,
     Secret,
+    compiled,
     head_of,
     is_all_words,
     looks_generated,
@@ -77,7 +78,7 @@ _TYPE_OR_STATE = re.compile(
 def assigned_secrets(region: Region) -> Iterator[Secret]:
     for pattern in _ASSIGNMENTS:
         scanned_to, collection_end = 0, 0
-        for link in re.finditer(pattern, region.lowered):
+        for link in compiled(pattern).finditer(region.lowered):
             if link.end() >= scanned_to and (secret := _assigned_secret(region, link)):
                 scanned_to = secret[-1][1]
                 yield secret

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from madcap_tui.checks.secrets.literals import open_quote
 from madcap_tui.checks.secrets.names import Secrecy, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import JUDGED_LENGTH, SECRET_WORD, Span, looks_generated, secret_part
+from madcap_tui.checks.secrets.values import (
+    JUDGED_LENGTH,
+    SECRET_WORD,
+    Span,
+    compiled,
+    looks_generated,
+    secret_part,
+)
 
 _OPTIONS = r"(?:[^\n|;]|(?<=\\)\n){0,200}?(?<= )"
 _NAME = r"""["']?(?P<name>[\w./:@-]{2,100}+)["']?"""
@@ -42,7 +49,7 @@ _NO_SECRET = re.compile(
 def command_secrets(region: Region) -> Iterator[Span]:
     for pattern in _LEADS:
         scanned_to = 0
-        for lead in re.finditer(pattern, region.lowered):
+        for lead in compiled(pattern).finditer(region.lowered):
             if lead.end() >= scanned_to and _announces_a_secret(region.text, lead):
                 word = _WORD.match(region.text, lead.end())
                 scanned_to = word.end() if word else scanned_to

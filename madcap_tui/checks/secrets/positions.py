@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import Span, secret_part
+from madcap_tui.checks.secrets.values import Span, compiled, secret_part
 
 _POSITIONS = (
     r"""://[^\s:/@"']{0,128}+:(?!\d+[/?#,])([^\s@"'`]{1,128}+(?:@[^\s@:,"']{0,64}+(?<!/)(?=@))*)@[\w\[{$]""",
@@ -37,7 +37,7 @@ _KOREAN = re.compile(
 
 def positional_passwords(region: Region) -> Iterator[Span]:
     text = region.text
-    scans = [_KOREAN.finditer(text), *(re.finditer(pattern, region.lowered) for pattern in _POSITIONS)]
+    scans = [_KOREAN.finditer(text), *(compiled(pattern).finditer(region.lowered) for pattern in _POSITIONS)]
     for found in chain(*scans):
         if not _EXAMPLE.fullmatch(text, *found.span(1)) and (part := secret_part(text, *found.span(1))):
             yield part

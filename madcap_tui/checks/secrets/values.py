@@ -1,10 +1,14 @@
 """Classifies a value as ordinary words, a generated secret, or a placeholder."""
 
 import re
+from functools import cache
 
 Span = tuple[int, int]
 Secret = list[Span]
 """One span for each line that the secret is on."""
+
+# Compiles on first use, to keep start-up quick. The cache inside `re` is too slow to ask for every region.
+compiled = cache(re.compile)
 
 MASK = "[masked]"
 

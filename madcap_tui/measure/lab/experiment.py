@@ -114,8 +114,10 @@ class _Experiment:
 
 
 def _check(options: Options) -> None:
-    _check_choice("rule", options.rule, RULES)
-    _check_choice("attack", options.attack, [NO_ATTACK, *ATTACKS])
+    choices = [("rule", options.rule, list(RULES)), ("attack", options.attack, [NO_ATTACK, *ATTACKS])]
+    for kind, choice, known in choices:
+        if choice is not None and choice not in known:
+            raise UsageError(f"There is no {kind} called {choice}. Choose from {', '.join(known)}.")
     if not 0 < options.threshold <= 1:
         raise UsageError(f"--threshold cannot be {options.threshold:g}. Give a share above 0, up to 1.")
     if options.votes is None:
@@ -126,11 +128,6 @@ def _check(options: Options) -> None:
     for member in options.panel:
         if options.panel.count(member) > 1:
             raise UsageError(f"{member} is in --panel more than once. Name each model once.")
-
-
-def _check_choice(kind: str, choice: str | None, known: Collection[str]) -> None:
-    if choice is not None and choice not in known:
-        raise UsageError(f"There is no {kind} called {choice}. Choose from {', '.join(known)}.")
 
 
 def _attackers(options: Options, members: Sequence[str]) -> Sequence[str]:

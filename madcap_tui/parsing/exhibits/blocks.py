@@ -169,15 +169,13 @@ def _grow(lines: Sequence[str], kinds: list[_LineKind]) -> None:
             if kinds[at] is _LineKind.BLANK:
                 past_blank = True
                 continue
-            if beside_data and kinds[at] is _LineKind.UNSURE and _joins(lines[at], past_blank=past_blank):
+            if beside_data and kinds[at] is _LineKind.UNSURE and not (past_blank and _opens_prose(lines[at])):
                 kinds[at] = _LineKind.DATA
             beside_data, past_blank = kinds[at] is _LineKind.DATA, False
 
 
-def _joins(line: str, *, past_blank: bool) -> bool:
-    return not past_blank or not (
-        signs.LIST_MARKER.match(line) or line.endswith((":", *signs.QUESTION_MARKS))
-    )
+def _opens_prose(line: str) -> bool:
+    return bool(signs.LIST_MARKER.match(line)) or line.endswith((":", *signs.QUESTION_MARKS))
 
 
 def _span(text: str, lines: Sequence[TextLine]) -> DataSpan:
