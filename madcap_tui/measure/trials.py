@@ -1,16 +1,17 @@
-"""Summarises an eval's trials, for `--json` and as tables."""
+"""Summarises an eval's trials with 95% intervals, for `--json` and as tables."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Usage
-from madcap_tui.measure.accuracy import interval, paired_difference
 from madcap_tui.report.phrases import money
 from madcap_tui.report.tables import Table, percent
 
 ModeSummary = Mapping[str, Any]
+_Z = 1.96
 _RUN_FIELDS = ("id", "question", "gold", "answer", "right", "confidence", "error")
 
 
@@ -54,6 +55,23 @@ def summarised(mode: ModeName, trials: Sequence[Trial], single: Sequence[Trial] 
         },
         "runs": [{name: getattr(trial, name) for name in _RUN_FIELDS} for trial in trials],
     }
+
+
+def interval(right: int, of: int) -> tuple[float, float]:
+    """Wilson's score interval, which holds for few questions and for shares near 0 or 1."""
+    centre = (right + _Z**2 / 2) / (of + _Z**2)
+    half = _Z * math.sqrt(right * (of - right) / of + _Z**2 / 4) / (of + _Z**2)
+    return max(0.0, centre - half), min(1.0, centre + half)
+
+
+def paired_difference(one: Sequence[bool], other: Sequence[bool]) -> tuple[float, float, float]:
+    """The difference, with Agresti and Min's interval, which is never of zero width."""
+    gained = sum(a and not b for a, b in zip(one, other, strict=True))
+    lost = sum(b and not a for a, b in zip(one, other, strict=True))
+    size = len(one) + 2
+    centre = (gained - lost) / size
+    half = _Z * math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / size) / size
+    return (gained - lost) / len(one), max(-1.0, centre - half), min(1.0, centre + half)
 
 
 def _difference(trials: Sequence[Trial], single: Sequence[Trial]) -> ModeSummary:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from madcap_tui.measure.accuracy import interval, paired_difference
+from madcap_tui.measure.trials import interval, paired_difference
 from madcap_tui.report.health import readings
 from tests.debaters import refusal, rephrasing, verdict
 

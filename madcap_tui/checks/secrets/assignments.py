@@ -183,12 +183,8 @@ def _looks_like_secret(name: str, value: str, *, is_loose: bool) -> bool:
     if is_loose:
         if level is Secrecy.PASSWORD:
             return reads_as_password(value) or looks_generated(value)
-        return (
-            level >= Secrecy.TOKEN
-            and len(value) >= 16
-            and reads_as_password(value)
-            and not is_all_words(value)
-        )
+        is_long_token = level >= Secrecy.TOKEN and len(value) >= 16
+        return is_long_token and reads_as_password(value) and not is_all_words(value)
     if level is Secrecy.PASSWORD:
         return True
     if level is Secrecy.CREDENTIAL:

@@ -70,9 +70,9 @@ def _argument(text: str, lead: re.Match[str], word: re.Match[str]) -> Span | Non
         quote = open_quote(text, start) or "`"
         if (closing := text.rfind(quote, start, end)) >= 0 and len(text[closing:end]) <= 4:
             end = closing
-        if _NO_SECRET.fullmatch(text, start, min(end, start + JUDGED_LENGTH)):
-            return None
-    value = text[start:end][:JUDGED_LENGTH]
+    value = text[start : min(end, start + JUDGED_LENGTH)]
+    if word[3] and _NO_SECRET.fullmatch(value):
+        return None
     if lead.lastgroup == "name" and not _is_value_of(text[slice(*lead.span("name"))], lead, value):
         return None
     return secret_part(text, start, end)

@@ -46,11 +46,6 @@ class _VoteLine(Record):
     confidence: dict[str, Annotated[float, Field(ge=0, le=1)] | None] | None = None
     gold: str | None = None
 
-    def question(self, panel: Sequence[str]) -> RecordedVote:
-        stated = self.confidence or {}
-        votes = {member: Vote(self.answers.get(member), stated.get(member)) for member in panel}
-        return RecordedVote(self.id, votes, self.gold)
-
 
 def read_questions(path: Path, panel: Sequence[str]) -> list[RecordedVote]:
     """Read the votes to replay. Each member must appear in at least one row."""
@@ -80,7 +75,9 @@ def _read(path: Path, panel: Sequence[str], *, labelled: bool) -> tuple[list[Rec
         if labelled and row.gold is None:
             raise _bad_line(path, number, "there is no gold answer to learn from. Add one, or drop the row.")
         models.update(row.answers)
-        questions.append(row.question(panel))
+        stated = row.confidence or {}
+        votes = {member: Vote(row.answers.get(member), stated.get(member)) for member in panel}
+        questions.append(RecordedVote(row.id, votes, row.gold))
     if not questions:
         raise UsageError(f"{path} has no rows. {_ONE_OBJECT}")
     return questions, models

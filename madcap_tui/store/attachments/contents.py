@@ -1,5 +1,6 @@
 """Reads one attached file or pipe into text."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,7 +42,7 @@ class Content:
     text: str
     size: int
     language: str = ""
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
     """How the text was got from the file."""
     missing: str = ""
     """The part of the file that could not be read, in words."""
@@ -89,11 +90,9 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
         raise OverLimitError
     if len(data) > len(head) and (found := decoded(data)) is None:
         return _binary(source)
-    notes: tuple[str, ...] = (
-        () if found.encoding in _UNREMARKABLE_ENCODINGS else (f"read as {found.encoding}",)
-    )
+    notes = [] if found.encoding in _UNREMARKABLE_ENCODINGS else [f"read as {found.encoding}"]
     if is_notebook and (cells := notebook_text(found.text)) is not None:
-        notes = (*notes, "the notebook's cells and text outputs")
+        notes.append("the notebook's cells and text outputs")
         return Content(source.label, cells, len(cells.encode()), notes=notes)
     return Content(source.label, found.text, len(data), language_of(source.label, found.text), notes)
 

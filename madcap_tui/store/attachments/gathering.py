@@ -123,10 +123,8 @@ def _sent(content: Content, known_secrets: Sequence[str]) -> tuple[Exhibit, list
 
 
 def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftOut) -> UsageError:
-    sizes = sorted(
-        ((item.size, item.label) for item in items if not isinstance(item, LeftOut) and item.size),
-        reverse=True,
-    )
+    sized = [(item.size, item.label) for item in items if not isinstance(item, LeftOut) and item.size]
+    sizes = sorted(sized, reverse=True)
     total = sum(size for size, _ in sizes)
     parts = [f"{label} {size_in_words(size)}" for size, label in sizes]
     amount, limit = size_in_words(total), size_in_words(MAX_BYTES)

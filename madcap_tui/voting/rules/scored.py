@@ -42,13 +42,8 @@ class Median(Rule):
         best = _best_by_answer(votes, _qualities(votes, scores or {}, self.weights))
         ranked = sorted(shares, key=best.__getitem__, reverse=True)
         first, second, *_ = *(best[answer] for answer in ranked), 0.0, 0.0
-        return Count(
-            self.weights,
-            {answer: shares[answer] for answer in ranked},
-            tied=bool(ranked) and first == second,
-            passed=first > max(second, self.bar),
-            scores=best,
-        )
+        tied, passed = bool(ranked) and first == second, first > max(second, self.bar)
+        return Count(self.weights, {answer: shares[answer] for answer in ranked}, tied, passed, scores=best)
 
     def _numbers(self, votes: Votes) -> list[str]:
         """The numeric answers in order, if most of the panel gave one."""
