@@ -2,9 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from madcap_tui.checks.secrets import masked
-from madcap_tui.core import replies
 from madcap_tui.core.domain import Exhibit
 from madcap_tui.modes.pipeline.findings import checked
+from madcap_tui.modes.pipeline.replies import Finding
 from tests.fuzzing import built_from, seeded
 
 
@@ -27,6 +27,6 @@ def test_masking_keeps_every_line_and_counts_what_it_changes(text):
     st.text(),
 )
 def test_a_finding_is_never_lost(diff, line, quote):
-    finding = replies.Finding(file="f", line=line, quote=quote, text="Wrong.")
+    finding = Finding(file="f", line=line, quote=quote, text="Wrong.")
     (result,) = checked([finding], [Exhibit(label="f", content=diff)])
     assert result.located or result.line == line
