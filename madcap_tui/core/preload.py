@@ -10,7 +10,6 @@ _MODULES = (
     "madcap_tui.checks.secrets",
     "madcap_tui.llm.connections",
     "httpcore",
-    "madcap_tui.llm.attempt",
     "madcap_tui.service.records",
     "madcap_tui.tracing",
     "madcap_tui.engine.run",

@@ -18,7 +18,9 @@ def _listed(value: Any) -> Any:
 
 AnyCase = BeforeValidator(_folded)
 OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Api = Annotated[Literal["openai", "anthropic", "ollama"], AnyCase]
+WireName = Literal["openai", "anthropic", "ollama"]
+"""The wire formats. Each is the name of a module in `llm/wire`."""
+Api = Annotated[WireName, AnyCase]
 _Focus = Annotated[str, Field(min_length=1, max_length=MAX_PERSONA_LENGTH)]
 
 

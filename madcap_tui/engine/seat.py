@@ -63,7 +63,7 @@ class Seat:
 
     @property
     def is_free(self) -> bool:
-        return self.gateway.is_free(self.name)
+        return self.gateway.has_free_slot(self.name)
 
     @property
     def may_think_unmarked(self) -> bool:

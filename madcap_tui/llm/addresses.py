@@ -1,4 +1,4 @@
-"""Where a server is, and whether that is on this machine."""
+"""Parse and check the addresses of servers."""
 
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -20,11 +20,6 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return host == "localhost"
     return address.is_loopback or address.is_unspecified
-
-
-def without_login(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def is_url(url: str) -> bool:

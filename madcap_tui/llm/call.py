@@ -1,7 +1,7 @@
-"""One call to a model, whatever the wire format: what goes in, and what streams back."""
+"""The types of a call to a model: the request, the pieces that stream back, and its errors."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,6 +86,9 @@ class Progress:
     doing: str
     done_bytes: int | None = None
     total_bytes: int | None = None
+
+
+OnProgress = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)

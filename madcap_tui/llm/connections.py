@@ -1,28 +1,23 @@
-"""HTTP: clients that are kept for reuse, and the network's faults in plain words."""
+"""Send HTTP requests on pooled clients, and explain network errors."""
 
 import os
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
 
+import certifi
 import httpx
+import truststore
 
 from madcap_tui.core.errors import UsageError
+from madcap_tui.llm import failures
 from madcap_tui.llm.addresses import is_loopback
 from madcap_tui.llm.call import ModelError
-from madcap_tui.llm.failures import (
-    LONGEST_ERROR,
-    DroppedError,
-    RejectedError,
-    UnreachableError,
-    address_advice,
-    quote,
-    raise_if_error,
-)
 from madcap_tui.llm.providers import Provider
-from madcap_tui.llm.wire import FORMATS
 from madcap_tui.llm.wire.fields import Json
 from madcap_tui.llm.wire.frames import FrameReader, GarbledError, parse
+
+OnSent = Callable[[], None]
 
 # Reading has no timeout here: keep-alives would reset it, so each caller keeps its own deadline.
 _TIMEOUT = httpx.Timeout(None, connect=10)
@@ -45,7 +40,7 @@ class Connections:
     def _new_client(self, obeys_proxy: bool, encrypted: bool) -> httpx.AsyncClient:
         try:
             # Certificates are slow to load. A context without them trusts nobody.
-            verify = _trust() if obeys_proxy or encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            verify = _tls_context() if obeys_proxy or encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         except OSError as error:
             raise UsageError(f"The certificates cannot be read ({error}). Check SSL_CERT_FILE.") from None
         try:
@@ -64,27 +59,25 @@ class Connections:
                 "write IPv6 addresses without brackets."
             ) from None
 
-    async def document(self, provider: Provider, path: str, body: Json | None = None) -> Json:
-        """For a request that costs nothing, so that it can be sent again unseen."""
-        while True:
-            with suppress(DroppedError):
-                return await self.billed_document(provider, path, body, lambda: None)
-
-    async def billed_document(
-        self, provider: Provider, path: str, body: Json | None, on_sent: Callable[[], None]
+    async def document(
+        self, provider: Provider, path: str, body: Json | None, on_sent: OnSent | None = None
     ) -> Json:
-        async with self._response(provider, path, body, on_sent) as response:
-            content = await _start_of(response, _LONGEST_DOCUMENT)
-            if (document := parse(content)) is None:
-                raise GarbledError(content)
-        raise_if_error(document)
+        """Fetch one JSON object. With no `on_sent` it is not billed, and is sent again if dropped."""
+        try:
+            async with self._response(provider, path, body, on_sent or (lambda: None)) as response:
+                content = await _read_up_to(response, _LONGEST_DOCUMENT)
+                if (document := parse(content)) is None:
+                    raise GarbledError(content)
+        except failures.DroppedError:
+            if on_sent:
+                raise
+            return await self.document(provider, path, body)
+        failures.raise_if_error(document)
         return document
 
-    async def frames(
-        self, provider: Provider, path: str, body: Json, on_sent: Callable[[], None]
-    ) -> AsyncGenerator[Json, None]:
+    async def frames(self, provider: Provider, body: Json, on_sent: OnSent) -> AsyncGenerator[Json, None]:
         reader = FrameReader()
-        async with self._response(provider, path, body, on_sent) as response:
+        async with self._response(provider, provider.wire.chat_path, body, on_sent) as response:
             async for chunk in response.aiter_bytes():
                 for frame in reader.feed(chunk):
                     yield frame
@@ -97,20 +90,18 @@ class Connections:
 
     @asynccontextmanager
     async def _response(
-        self, provider: Provider, path: str, body: Json | None, on_sent: Callable[[], None]
+        self, provider: Provider, path: str, body: Json | None, on_sent: OnSent
     ) -> AsyncIterator[httpx.Response]:
         client = self.client_for(provider.base_url)
-        method = "GET" if body is None else "POST"
+        method, url = "GET" if body is None else "POST", provider.base_url + path
         try:
-            request = client.build_request(
-                method, provider.base_url + path, json=body, headers=_headers(provider)
-            )
+            request = client.build_request(method, url, json=body, headers=_headers(provider))
             if self._transport:
                 on_sent()
             async with aclosing(await _send(client, request, on_sent)) as response:
                 if not response.is_success:
-                    said = await _start_of(response, LONGEST_ERROR)
-                    raise RejectedError(response.status_code, said, response.headers)
+                    content = await _read_up_to(response, failures.LONGEST_ERROR)
+                    raise failures.RejectedError(response.status_code, content, response.headers)
                 yield response
         # httpx passes on a TLS fault in mid-stream, and a host name that cannot be encoded, as they are.
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
@@ -119,19 +110,14 @@ class Connections:
             raise _garbled(error.text, provider) from None
 
 
-def _trust() -> ssl.SSLContext:
-    """The system's authorities, which include a company's own, and the usual ones for a system with none."""
-    import certifi
-    import truststore
-
+def _tls_context() -> ssl.SSLContext:
+    """Trust the system's certificates, which include a company's own, and certifi's in case it has none."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.load_verify_locations(os.environ.get("SSL_CERT_FILE") or certifi.where())
     return context
 
 
-async def _send(
-    client: httpx.AsyncClient, request: httpx.Request, on_sent: Callable[[], None]
-) -> httpx.Response:
+async def _send(client: httpx.AsyncClient, request: httpx.Request, on_sent: OnSent) -> httpx.Response:
     steps: list[str] = []
 
     async def trace(step: str, _details: object) -> None:
@@ -144,18 +130,16 @@ async def _send(
         return await client.send(request, stream=True)
     except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
         if steps[:1] == [_SENDING]:
-            raise DroppedError("The server closed the connection.", retryable=True) from None
+            raise failures.DroppedError("The server closed the connection.", retryable=True) from None
         raise
 
 
 def _headers(provider: Provider) -> dict[str, str]:
     scheme = "Bearer " if provider.key_header == "authorization" else ""
-    return FORMATS[provider.api].HEADERS | (
-        {provider.key_header: scheme + provider.key} if provider.key else {}
-    )
+    return {**provider.wire.headers, **({provider.key_header: scheme + provider.key} if provider.key else {})}
 
 
-async def _start_of(response: httpx.Response, size: int) -> bytes:
+async def _read_up_to(response: httpx.Response, size: int) -> bytes:
     start = bytearray()
     async for chunk in response.aiter_bytes():
         start += chunk
@@ -166,29 +150,25 @@ async def _start_of(response: httpx.Response, size: int) -> bytes:
 
 def _network_fault(error: Exception, provider: Provider) -> ModelError:
     where = f"{provider.name} at {provider.address}"
-    detail = quote(str(error), provider) or type(error).__name__
-    if provider.builtin:
-        return ModelError(
-            f"The built-in engine stopped: {detail}. It may be short of memory.", retryable=True
-        )
+    detail = failures.excerpt(str(error), provider) or type(error).__name__
+    if provider.network_fault:
+        return ModelError(provider.network_fault.format(detail=detail), retryable=True)
     if isinstance(error, httpx.InvalidURL | UnicodeError):
-        return ModelError(f"{where} cannot be called: {detail}. {address_advice(provider)}")
+        return ModelError(f"{where} cannot be called: {detail}. {failures.address_advice(provider)}")
     if "certificate" in detail.lower():
         return ModelError(
             f"{where} is not trusted: {detail}. Set SSL_CERT_FILE to its authority's certificate."
         )
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
         remedy = "Check the network and any proxy" if provider.remote else "Start the server"
-        return UnreachableError(
+        return failures.UnreachableError(
             f"Cannot reach {where}: {detail}. {remedy}, or correct its address.", retryable=True
         )
     return ModelError(f"The connection to {where} broke: {detail}. Try again.", retryable=True)
 
 
 def _garbled(text: str, provider: Provider) -> ModelError:
-    cause = (
-        f"{provider.name} sent something other than a model's reply: {quote(text, provider) or 'nothing'}."
-    )
-    if text.startswith("{"):
-        return ModelError(f"{cause} Try again.", retryable=True)
-    return ModelError(f"{cause} {address_advice(provider)}")
+    sent, retryable = failures.excerpt(text, provider) or "nothing", text.startswith("{")
+    cause = f"{provider.name} sent something other than a model's reply: {sent}."
+    remedy = "Try again." if retryable else failures.address_advice(provider)
+    return ModelError(f"{cause} {remedy}", retryable=retryable)

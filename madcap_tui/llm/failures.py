@@ -1,10 +1,11 @@
-"""What a provider's error means: whether waiting can heal it, and what the user can do."""
+"""Explain a provider's errors: whether a retry can help, and what the user can do."""
 
 import json
 import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.call import ModelError
@@ -30,7 +31,7 @@ _ADD_CREDIT = "Add credit or raise the spending limit there, or choose another m
 _CHOOSE_ANOTHER = "Choose another model for this seat."
 _TRY_LATER = "Try again later, or choose another model."
 
-# These come under many statuses, 429 and 500 among them, and no wait cures them.
+# These come under many statuses, 429 and 500 among them, and no retry helps.
 _PERMANENT = {
     "insufficient_quota|exceeded_current_quota_error|credit_balance_exhausted|credit balance is too low"
     '|(hard|spend|usage)_limit_(exceeded|reached)|usage limit|"code": ?"?1113': _ADD_CREDIT,
@@ -55,6 +56,10 @@ class UnreachableError(ModelError):
     """No connection could be made."""
 
 
+class BadKeyError(ModelError):
+    """The provider does not accept the key."""
+
+
 class DroppedError(ModelError):
     """A kept connection proved closed, as llama.cpp's does after each stream. Sending again costs no try."""
 
@@ -65,13 +70,9 @@ class RejectedError(Exception):
     def __init__(self, status: int | None, body: bytes, headers: Mapping[str, str]) -> None:
         self.status = status
         self.headers = headers
+        self.workaround: str | None = None
         self.body = body[:LONGEST_ERROR].decode(errors="replace")
         self.reason = (_reason(parse(body)) or self.body)[:LONGEST_ERROR]
-
-    @property
-    def bad_key(self) -> bool:
-        # A key that lacks one scope is still good for the others.
-        return (self.status == 401 and "scope" not in self.body) or bool(_BAD_KEY.search(self.body))
 
 
 def _reason(data: Json | None) -> str | None:
@@ -83,7 +84,7 @@ def _reason(data: Json | None) -> str | None:
 
 
 def raise_if_error(frame: Json) -> None:
-    """An error may come under status 200, even after some text."""
+    """Raise the error in a frame. One may come under status 200, even after some text."""
     if (
         error := frame.get("error")
         or pick(dict, frame, "choices", 0, "error")
@@ -94,8 +95,8 @@ def raise_if_error(frame: Json) -> None:
         raise RejectedError(status, json.dumps({"error": error}).encode(), {})
 
 
-def quote(text: str, provider: Provider) -> str:
-    """A provider's own words, made short, safe to print and free of the key."""
+def excerpt(text: str, provider: Provider) -> str:
+    """Shorten a provider's message, make it safe to print, and mask the key."""
     text = one_line(text)
     if key := re.escape(provider.key):
         # A stand-in for a key, such as "x", is also part of many words.
@@ -106,18 +107,22 @@ def quote(text: str, provider: Provider) -> str:
 
 
 def address_advice(provider: Provider) -> str:
-    ending = (
-        "; it usually ends in /v1"
-        if provider.api == "openai" and not provider.base_url.endswith("/v1")
-        else ""
-    )
+    usual = provider.wire.usual_ending
+    ending = "" if provider.base_url.endswith(usual) else f"; it usually ends in {usual}"
     return f"Check base_url under [providers.{provider.name}], now {provider.address}{ending}."
 
 
 def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelError:
-    """`subject` is who was asked: a seat, or a provider."""
+    """Turn a rejection into an error with a cause and a remedy. `subject` is a seat, or a provider."""
+    reason = excerpt(rejected.reason, provider)
+    if rejected.workaround:
+        message = f"{subject} refused the request: {reason}. {rejected.workaround}"
+        return ModelError(message, retryable=True, retry_after=0)
     status = f" {rejected.status}" if rejected.status else ""
-    cause = f"{subject} answered with error{status}: {quote(rejected.reason, provider) or 'no reason given'}."
+    cause = f"{subject} answered with error{status}: {reason or 'no reason given'}."
+    # A key that lacks one scope is still good for the others.
+    if (rejected.status == 401 and "scope" not in rejected.body) or _BAD_KEY.search(rejected.body):
+        return BadKeyError(f"{cause} {_key_advice(provider)}")
     if remedy := _permanent_remedy(rejected, provider):
         return ModelError(f"{cause} {remedy}")
     wait = _retry_after(rejected)
@@ -129,17 +134,15 @@ def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelE
 
 
 def _permanent_remedy(rejected: RejectedError, provider: Provider) -> str | None:
-    if rejected.bad_key:
-        return _key_advice(provider)
     for pattern, remedy in _PERMANENT.items():
         if re.search(pattern, rejected.body, re.IGNORECASE):
             return remedy
     if _WRONG_PATH.search(rejected.body):
         return address_advice(provider)
-    return None if _may_heal(rejected) else _remedy_by_status(rejected, provider)
+    return None if _is_retryable(rejected) else _remedy_by_status(rejected, provider)
 
 
-def _may_heal(rejected: RejectedError) -> bool:
+def _is_retryable(rejected: RejectedError) -> bool:
     if advice := rejected.headers.get("x-should-retry"):
         return advice == "true"
     return rejected.status is None or rejected.status in (408, 409, 429) or rejected.status >= 500
@@ -162,14 +165,12 @@ def _remedy_by_status(rejected: RejectedError, provider: Provider) -> str:
 def _key_advice(provider: Provider) -> str:
     if provider.key_envs:
         return f"Check the key in {' or '.join(provider.key_envs)}."
-    if provider.api == "ollama" and not provider.remote:
-        return "For a cloud model, run `ollama signin`."
+    if provider.sign_in_advice and not provider.remote:
+        return provider.sign_in_advice
     return f"No key was sent: name its variable as api_key_env under [providers.{provider.name}]."
 
 
 def _retry_after(rejected: RejectedError) -> float | None:
-    from email.utils import parsedate_to_datetime
-
     headers = rejected.headers
     if (milliseconds := amount(headers, "retry-after-ms")) is not None:
         return milliseconds / 1000

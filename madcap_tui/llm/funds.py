@@ -1,4 +1,4 @@
-"""Money that calls made at once share, so that together they cannot spend more than there is."""
+"""Share a budget among concurrent calls, so that together they cannot overspend it."""
 
 import asyncio
 import math
@@ -53,13 +53,13 @@ class Meter:
     tokens: int = 0
     """How many the try may write."""
     _least: int = 0
-    _ran_dry: bool = False
+    _ran_out: bool = False
     _usage: Usage = field(default_factory=Usage)
 
     @asynccontextmanager
     async def holding(self, quote: Quote) -> AsyncIterator[None]:
-        """Raises OverBudgetError if the try cannot be paid for even once all others have ended."""
-        self.quote, self.tokens, self._ran_dry = quote, quote.cap, False
+        """Hold funds for one try, waiting for others to end. Raises OverBudgetError if they fall short."""
+        self.quote, self.tokens, self._ran_out = quote, quote.cap, False
         if quote.cost(1) and self.funds.left < math.inf:
             self.quote = replace(quote, per_token=quote.per_token + self.surcharge)
             self.tokens = await self._granted()
@@ -72,15 +72,15 @@ class Meter:
                 self.funds.holding.remove(self)
                 self.funds.released.set()
 
-    def stretch(self, tokens: int) -> bool:
+    def extend(self, tokens: int) -> bool:
         """Hold enough for a reply that has grown to this size. False if the funds cannot."""
         if tokens <= self.tokens or not self.quote.per_token:
             return True
         affordable = self.tokens + (self.funds.unheld - self.reserve()) / self.quote.per_token
-        self._ran_dry = affordable < tokens
-        if not self._ran_dry:
+        self._ran_out = affordable < tokens
+        if not self._ran_out:
             self.tokens = int(min(affordable, tokens + USEFUL_CAP))
-        return not self._ran_dry
+        return not self._ran_out
 
     def charge(self, usage: Usage) -> None:
         self._usage += usage
@@ -92,12 +92,12 @@ class Meter:
         return usage
 
     def insist_on_more_room(self, cap: int) -> bool:
-        """After a reply that was cut off at `cap`. False if the funds were not what cut it."""
-        if self._ran_dry:
+        """Raise the smallest cap to accept, after a cut-off at `cap`. False if funds did not cause it."""
+        if self._ran_out:
             self._least = 2 * self.tokens
         elif cap < self.quote.cap:
             self._least = min(2 * cap, self.quote.cap)
-        return self._ran_dry or cap < self.quote.cap
+        return self._ran_out or cap < self.quote.cap
 
     @property
     def _useful(self) -> int:
@@ -108,7 +108,7 @@ class Meter:
         return max(0, self.quote.cap - self._useful)
 
     async def _granted(self) -> int:
-        funds, told = self.funds, False
+        funds, notified = self.funds, False
         funds.waiting.append(self)
         try:
             # Calls that start together all join the queue before the first takes its share.
@@ -116,8 +116,8 @@ class Meter:
             while (tokens := self._share()) is None:
                 if not funds.holding:
                     return self._all_that_is_left()
-                if not told:
-                    told = True
+                if not notified:
+                    notified = True
                     self.on_wait()
                 funds.released.clear()
                 await funds.released.wait()
@@ -126,7 +126,7 @@ class Meter:
             funds.waiting.remove(self)
 
     def _share(self) -> int | None:
-        """Each call in the queue that fits gets a useful cap, and the same part of what more it wants."""
+        """This call's cap: a useful one, and as large a part of the rest as each queued call that fits."""
         spare = self.funds.unheld - self.reserve() - self.quote.cost(self._useful)
         if spare < 0:
             return None

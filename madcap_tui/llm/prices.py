@@ -1,5 +1,6 @@
-"""What a model costs. An unknown price is never taken for zero."""
+"""Price calls to a model. An unknown price is never taken for zero."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -21,121 +22,117 @@ _SAMPLE_TOKENS = 1000
 _CACHE_WRITE_RATE = 1.25
 
 
-def priced_offer(seat: Endpoint) -> Offer:
-    listed = seat.listed or Listed(seat.model)
-    sample = _look_up(seat, StreamStats(input_tokens=_SAMPLE_TOKENS, output_tokens=_SAMPLE_TOKENS))
-    price = seat.own_price or _listed_price(seat)
+def priced_offer(endpoint: Endpoint) -> Offer:
+    hosting, listed = endpoint.hosting, endpoint.listed or Listed(endpoint.model)
+    sample = _table_cost(endpoint, StreamStats(input_tokens=_SAMPLE_TOKENS, output_tokens=_SAMPLE_TOKENS))
+    price = endpoint.own_price or _listed_price(endpoint)
     if price is None and sample:
         scale = 1_000_000 // _SAMPLE_TOKENS
         price = Price(input=float(sample.input_price * scale), output=float(sample.output_price * scale))
     return Offer(
-        seat=seat.name,
-        remote=seat.remote,
-        context_tokens=seat.context_tokens or (sample.model.context_window if sample else None),
-        size_bytes=None if seat.in_ollama_cloud else listed.size_bytes,
+        seat=endpoint.name,
+        remote=hosting.remote,
+        context_tokens=hosting.context_tokens or (sample.model.context_window if sample else None),
+        size_bytes=None if hosting.relayed_to else listed.size_bytes,
         # A server of the user's own gives the time at which it started.
-        released=None if seat.provider.self_hosted else listed.released,
+        released=None if endpoint.provider.self_hosted else listed.released,
         input_price=price.input if price else None,
         output_price=price.output if price else None,
     )
 
 
-def priced_usage(seat: Endpoint, tally: StreamStats) -> Usage:
-    cost = _cost(seat, tally)
+def priced_usage(endpoint: Endpoint, stats: StreamStats) -> Usage:
+    cost = _cost(endpoint, stats)
     return Usage(
         calls=1,
-        input_tokens=tally.input_tokens,
-        output_tokens=tally.output_tokens,
+        input_tokens=stats.input_tokens,
+        output_tokens=stats.output_tokens,
         known_cost=cost or 0,
         unpriced_calls=int(cost is None),
-        presumed_cost=_presumed(seat, tally) if cost is None else 0,
+        presumed_cost=_presumed_cost(endpoint, stats) if cost is None else 0,
     )
 
 
-def most_cost(seat: Endpoint, input_tokens: int, output_tokens: int) -> float:
-    """What a call of this size can take from a budget: all its input may be written to a cache."""
-    tally = StreamStats(
+def most_cost(endpoint: Endpoint, input_tokens: int, output_tokens: int) -> float:
+    """The most that a call of this size can cost, if all its input is written to a cache."""
+    stats = StreamStats(
         input_tokens=input_tokens, cache_write_tokens=input_tokens, output_tokens=output_tokens
     )
-    return _expected(seat, tally) * seat.markup
+    return _expected_cost(endpoint, stats) * endpoint.markup
 
 
-def quoted(seat: Endpoint, most_input_tokens: int, cap: int) -> Quote:
-    prompt = most_cost(seat, most_input_tokens, 0)
-    return Quote(prompt, (most_cost(seat, most_input_tokens, cap) - prompt) / cap if cap else 0, cap)
+def price_quote(endpoint: Endpoint, most_input_tokens: int, cap: int) -> Quote:
+    prompt = most_cost(endpoint, most_input_tokens, 0)
+    return Quote(prompt, (most_cost(endpoint, most_input_tokens, cap) - prompt) / cap if cap else 0, cap)
 
 
-def note_markup(seat: Endpoint, tally: StreamStats, usage: Usage) -> None:
-    """An alias or a router may prove dearer than its name suggests. Later quotes allow for that."""
-    if expected := _expected(seat, replace(tally, model=None, cost=None)):
-        seat.markup = max(seat.markup, usage.against_budget / expected)
+def note_markup(endpoint: Endpoint, stats: StreamStats, usage: Usage) -> None:
+    """Raise later quotes if this call cost more than expected, as an alias or a router may."""
+    if expected := _expected_cost(endpoint, replace(stats, model=None, cost=None)):
+        endpoint.markup = max(endpoint.markup, usage.against_budget / expected)
 
 
-def _expected(seat: Endpoint, tally: StreamStats) -> float:
-    """A provider's own list may be newer than the table."""
-    listed = None if seat.own_price else _listed_price(seat)
-    return max(priced_usage(seat, tally).against_budget, _at(listed, tally) if listed else 0)
+def _expected_cost(endpoint: Endpoint, stats: StreamStats) -> float:
+    """The higher of the usual cost and the cost by the provider's own listing, which may be newer."""
+    listed = None if endpoint.own_price else _listed_price(endpoint)
+    return max(priced_usage(endpoint, stats).against_budget, _cost_at(listed, stats) if listed else 0)
 
 
-def _presumed(seat: Endpoint, tally: StreamStats) -> float:
-    """A gateway is taken to ask what the model's maker does."""
-    calculation = _in_the_table([seat.hosted_model], None, tally) if seat.hosted_model else None
-    return float(calculation.total_price) if calculation else _at(PRESUMED_PRICE, tally)
+def _presumed_cost(endpoint: Endpoint, stats: StreamStats) -> float:
+    """The cost to budget for a model with no price: its maker's, or else `PRESUMED_PRICE`."""
+    calculation = _calculate([endpoint.hosted_model], None, stats) if endpoint.hosted_model else None
+    return float(calculation.total_price) if calculation else _cost_at(PRESUMED_PRICE, stats)
 
 
-def _cost(seat: Endpoint, tally: StreamStats) -> float | None:
-    if seat.own_price:
-        return _at(seat.own_price, tally)
-    if tally.cost is not None:
-        return tally.cost
-    if calculation := _look_up(seat, tally):
+def _cost(endpoint: Endpoint, stats: StreamStats) -> float | None:
+    if endpoint.own_price:
+        return _cost_at(endpoint.own_price, stats)
+    if stats.cost is not None:
+        return stats.cost
+    if calculation := _table_cost(endpoint, stats):
         return float(calculation.total_price)
-    price = _listed_price(seat)
-    return _at(price, tally) if price else None
+    price = _listed_price(endpoint)
+    return _cost_at(price, stats) if price else None
 
 
-def _at(price: Price, tally: StreamStats) -> float:
-    read, written = tally.cache_read_tokens, tally.cache_write_tokens
-    uncached = max(0, tally.input_tokens - read - written)
+def _cost_at(price: Price, stats: StreamStats) -> float:
+    read, written = stats.cache_read_tokens, stats.cache_write_tokens
+    uncached = max(0, stats.input_tokens - read - written)
     return (
         price.input * (uncached + written * _CACHE_WRITE_RATE)
         + (price.input if price.cached is None else price.cached) * read
-        + price.output * tally.output_tokens
+        + price.output * stats.output_tokens
     ) / 1_000_000
 
 
-def _listed_price(seat: Endpoint) -> Price | None:
-    if seat.free:
+def _listed_price(endpoint: Endpoint) -> Price | None:
+    if endpoint.hosting.free:
         return Price(input=0, output=0)
-    if seat.listed and seat.listed.input_price is not None and seat.listed.output_price is not None:
-        return Price(input=seat.listed.input_price, output=seat.listed.output_price)
-    return None
+    return endpoint.listed.price if endpoint.listed else None
 
 
-def _look_up(seat: Endpoint, tally: StreamStats) -> "PriceCalculation | None":
-    if seat.provider.price_id is None or seat.free:
+def _table_cost(endpoint: Endpoint, stats: StreamStats) -> "PriceCalculation | None":
+    provider = endpoint.provider
+    if provider.price_id is None or endpoint.hosting.free:
         return None
     # An alias or an Azure deployment is known only by the name that the reply gives.
-    return _in_the_table([*filter(None, (tally.model, seat.model))], seat.provider.price_id, tally)
+    return _calculate([stats.model, endpoint.model], provider.price_id or provider.name, stats)
 
 
-def _in_the_table(
-    models: list[str], provider_id: str | None, tally: StreamStats
+def _calculate(
+    models: list[str | None], price_id: str | None, stats: StreamStats
 ) -> "PriceCalculation | None":
-    """In the data that ships with genai-prices, which is slow to import."""
+    """Price the first of these models that genai-prices knows. That package is slow to import."""
     import genai_prices
 
     usage = genai_prices.Usage(
-        input_tokens=max(tally.input_tokens, tally.cache_read_tokens + tally.cache_write_tokens),
-        cache_read_tokens=tally.cache_read_tokens,
-        cache_write_tokens=tally.cache_write_tokens,
-        output_tokens=tally.output_tokens,
+        input_tokens=max(stats.input_tokens, stats.cache_read_tokens + stats.cache_write_tokens),
+        cache_read_tokens=stats.cache_read_tokens,
+        cache_write_tokens=stats.cache_write_tokens,
+        output_tokens=stats.output_tokens,
     )
-    for model in models:
-        try:
-            calculation = genai_prices.calc_price(usage, model, provider_id=provider_id)
-        except LookupError:
-            continue
-        if calculation.total_price:
-            return calculation
+    for model in filter(None, models):
+        with suppress(LookupError):
+            if (calculation := genai_prices.calc_price(usage, model, provider_id=price_id)).total_price:
+                return calculation
     return None

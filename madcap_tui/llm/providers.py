@@ -3,19 +3,21 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from madcap_tui.core.settings import Api
-from madcap_tui.llm.addresses import azure_url, is_loopback, ollama_url, without_login
+from madcap_tui.llm.addresses import azure_url, is_loopback, ollama_url
+from madcap_tui.llm.wire import FORMATS
+from madcap_tui.llm.wire.format import ALL_BOUNDS, WireFormat
 
 BUILTIN = "local"
 OLLAMA_CLOUD = "ollama-cloud"
-
-_ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
 
 
 @dataclass(frozen=True)
 class Provider:
     name: str = ""
+    backend: str = "http"
     api: Api = "openai"
     base_url: str = ""
     address_env: tuple[str, Callable[[str], str]] | None = None
@@ -47,38 +49,39 @@ class Provider:
     listed_prefix: str = ""
     """What its listing puts before each name."""
     price_id: str | None = None
-    """Its name in genai-prices."""
+    """Its name in genai-prices: empty if that is its own name, and None if it is not there."""
     self_hosted: bool | None = None
     """True is free, wherever it runs. False is remote, even behind a gateway on this machine."""
     declared_self_hosted: bool = False
     """The user said so, whatever its models are called."""
-    builtin: bool = False
+    network_fault: str | None = None
+    """The message for any network error, if the user cannot mend its address. It quotes `{detail}`."""
+    sign_in_advice: str | None = None
+    """What to do when a server on this machine wants a key, and none is set."""
 
     @property
     def remote(self) -> bool:
-        return self.self_hosted is False or (self.base_url != "" and not is_loopback(self.base_url))
+        """Only a loopback address is local, and a missing one is not."""
+        return self.self_hosted is False or not is_loopback(self.base_url)
+
+    @property
+    def wire(self) -> WireFormat:
+        return FORMATS[self.api]
 
     @property
     def address(self) -> str:
-        return without_login(self.base_url)
+        """The URL to show, without any login."""
+        parts = urlsplit(self.base_url)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
-PLAIN: dict[Api, Provider] = {
-    "openai": Provider(),
-    "anthropic": Provider(
-        api="anthropic", key_header="x-api-key", refused_bounds=_ALL_BOUNDS, cache_marked_prefix=""
-    ),
-    # Ollama answers one call to a model at a time, and the deadline runs while a call waits there.
-    "ollama": Provider(api="ollama", concurrency=2, self_hosted=True),
-}
+PLAIN = {api: Provider(api=api, **wire.provider_defaults) for api, wire in FORMATS.items()}
 
 
 def _hosted(base_url: str, *key_envs: str, api: Api = "openai", **differences: Any) -> Provider:
     # Most hosted models think, and thinking spends the output cap.
-    usual = replace(
-        PLAIN[api], max_tokens=8192, listing="partial", refused_bounds=_ALL_BOUNDS, self_hosted=False
-    )
-    return replace(usual, base_url=base_url, key_envs=key_envs, **differences)
+    usual = replace(PLAIN[api], max_tokens=8192, listing="partial", refused_bounds=ALL_BOUNDS, price_id="")
+    return replace(usual, base_url=base_url, key_envs=key_envs, self_hosted=False, **differences)
 
 
 WELL_KNOWN: dict[str, Provider] = {
@@ -96,7 +99,6 @@ WELL_KNOWN: dict[str, Provider] = {
         refused_bounds=frozenset({"minLength"}),
         extra_body={"store": False},
         listing="complete",
-        price_id="openai",
     ),
     "azure": _hosted(
         "",
@@ -105,7 +107,6 @@ WELL_KNOWN: dict[str, Provider] = {
         key_header="api-key",
         cap_field="max_completion_tokens",
         listing="none",
-        price_id="azure",
     ),
     "anthropic": _hosted(
         "https://api.anthropic.com",
@@ -113,7 +114,6 @@ WELL_KNOWN: dict[str, Provider] = {
         api="anthropic",
         address_env=("ANTHROPIC_BASE_URL", str),
         key_header="authorization",
-        price_id="anthropic",
     ),
     "gemini": _hosted(
         "https://generativelanguage.googleapis.com/v1beta/openai",
@@ -127,7 +127,6 @@ WELL_KNOWN: dict[str, Provider] = {
         "OPENROUTER_API_KEY",
         plain_types=True,
         cache_marked_prefix="anthropic/",
-        price_id="openrouter",
     ),
     # Groq counts the output cap against its allowance of tokens a minute.
     "groq": _hosted(
@@ -136,16 +135,11 @@ WELL_KNOWN: dict[str, Provider] = {
         max_tokens=4096,
         asks_for_usage=False,
         listing="complete",
-        price_id="groq",
     ),
-    "deepseek": _hosted(
-        "https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False, price_id="deepseek"
-    ),
-    "mistral": _hosted(
-        "https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False, price_id="mistral"
-    ),
+    "deepseek": _hosted("https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False),
+    "mistral": _hosted("https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False),
     "xai": _hosted("https://api.x.ai/v1", "XAI_API_KEY", price_id="x-ai"),
-    "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False, price_id="zai"),
+    "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False),
     "moonshot": _hosted(
         "https://api.moonshot.ai/v1",
         "MOONSHOTAI_API_KEY",
@@ -153,5 +147,5 @@ WELL_KNOWN: dict[str, Provider] = {
         takes_schema=False,
         price_id="moonshotai",
     ),
-    OLLAMA_CLOUD: _hosted("https://ollama.com", "OLLAMA_API_KEY", api="ollama", concurrency=3),
+    OLLAMA_CLOUD: _hosted("https://ollama.com", "OLLAMA_API_KEY", api="ollama", concurrency=3, price_id=None),
 }

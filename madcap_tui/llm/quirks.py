@@ -1,4 +1,4 @@
-"""What a model's server has refused, so that the next request leaves it out."""
+"""Remember what a model's server has refused, and leave it out of later requests."""
 
 import re
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class Quirks:
         return body
 
     def learn(self, rejected: RejectedError, body: Json, cap: int) -> str | None:
-        """Says what the next request will change, if any change could help."""
+        """Record a change that could get past this rejection, and describe it. None if there is none."""
         if lower := _lower_cap(rejected, cap):
             self.highest_cap = lower
             return f"The next try asks for at most {lower:,} tokens."

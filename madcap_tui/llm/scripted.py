@@ -10,12 +10,11 @@ import httpx
 
 from madcap_tui.core.text import estimate_tokens
 
-Transport = httpx.AsyncBaseTransport
 Script = Callable[[str, list[dict[str, str]]], str]
 """From the name of the reply's schema, or "" for prose, and the messages, to the reply."""
 
 
-def scripted_transport(script: Script, seconds_a_word: float) -> Transport:
+def scripted_transport(script: Script, seconds_a_word: float) -> httpx.MockTransport:
     async def stream(body: dict[str, Any]) -> AsyncIterator[bytes]:
         reply = script(
             body.get("response_format", {}).get("json_schema", {}).get("name", ""), body["messages"]

@@ -1,4 +1,4 @@
-"""Who may call a provider now, first come, first served."""
+"""Limit the concurrent calls to a provider, first come, first served."""
 
 import asyncio
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ class _Claim:
 
 
 class Slots:
-    """`weights` names a model that the server unloads to make room for another, and is None for any other.
+    """The queue of calls to one provider.
 
-    Calls to two such models overlap only while the server is known to hold both.
+    `weights` names a model that its server swaps out. Calls to two such overlap only while it holds both.
     """
 
     def __init__(self, limit: int) -> None:

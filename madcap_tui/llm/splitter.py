@@ -1,4 +1,4 @@
-"""Tell a model's thinking from its answer as both stream in, however the stream is cut."""
+"""Split a model's thinking from its answer as both stream in, wherever the chunks end."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _TAGS = ("<think>", "<thinking>", "</think>", "</thinking>")
 _TAG = re.compile(f"({'|'.join(_TAGS)})")
 _FENCE = re.compile(r"^[ \t>]*(`{3,}+(?!.*`)|~{3,})", re.MULTILINE)
 _CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:\\.|[^"\\])*+"')
-# Weighing a tag reads all the text before it. A reply with more is stuck in a loop.
+# Classifying a tag reads all the text before it. A reply with more is stuck in a loop.
 _MOST_TAGS = 100
 
 
@@ -31,7 +31,7 @@ class Splitter:
             ready, self._held_text = _hold_back_tag(self._held_text + delta.text)
             yield from self._split(ready)
         else:
-            # A server that parts the thinking itself leaves none in the text.
+            # A server that separates the thinking itself leaves none in the text.
             self._lone_tag_closes = False
             ready, self._held_thinking = _hold_back_surrogate(self._held_thinking + delta.text)
             if ready:

@@ -27,7 +27,7 @@ from madcap_tui.store.home import Home
 if TYPE_CHECKING:
     from madcap_tui.engine.estimate import Estimate
     from madcap_tui.engine.stage import AskUser
-    from madcap_tui.llm.scripted import Transport
+    from madcap_tui.llm.backends.http import Transport
     from madcap_tui.profile.curator import Curator
     from madcap_tui.profile.store import ProfileStore
     from madcap_tui.service.records import Records

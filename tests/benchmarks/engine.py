@@ -20,7 +20,7 @@ QUESTIONS = ["Is 91 a prime number?", "Does TCP guarantee message order?", "Is M
 
 
 async def measure(home):
-    tallies, waits, price = [], [], attempt.priced_usage
+    calls, waits, price = [], [], attempt.priced_usage
 
     def clock(event):
         if isinstance(event, events.Waiting) and event.on == "model":
@@ -33,7 +33,7 @@ async def measure(home):
         await service.gateway.prepare(built_in("tiny").cast.seats, lambda _: None)
         began = time.monotonic()
         with patch.object(
-            attempt, "priced_usage", lambda seat, tally: tallies.append(tally) or price(seat, tally)
+            attempt, "priced_usage", lambda endpoint, stats: calls.append(stats) or price(endpoint, stats)
         ):
             for question in QUESTIONS:
                 run = service.new_run(question, RunOptions(), Attachments())
@@ -44,7 +44,7 @@ async def measure(home):
         f"Three debates on the tiny model ({seconds:.0f} s): outside the model",
         f"{1 - sum(waits) / seconds:.1%}",
     )
-    cached, sent = sum(each.cache_read_tokens for each in tallies), sum(each.input_tokens for each in tallies)
+    cached, sent = sum(each.cache_read_tokens for each in calls), sum(each.input_tokens for each in calls)
     report("  prompt tokens read from its cache", f"{cached:,} of {sent:,} ({cached / sent:.0%})")
 
 

@@ -15,11 +15,12 @@ import pytest_asyncio
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import Config
-from madcap_tui.llm.builtin.engines import Engines
+from madcap_tui.llm.backends.builtin import BuiltinBackend
+from madcap_tui.llm.backends.ollama import OllamaBackend
+from madcap_tui.llm.builtin.catalog import provider_for
 from madcap_tui.llm.call import Request
-from madcap_tui.llm.connections import Connections
+from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.gateway import Gateway
-from madcap_tui.llm.listing import list_models, loaded_together
 from madcap_tui.llm.providers import PLAIN
 from tests.llm.calls import ask, failure, ignore
 
@@ -45,11 +46,10 @@ def asking(question, schema=None):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def llama_cpp(models_dir):
-    async with (
-        aclosing(Engines(models_dir, os.environ)) as engines,
-        aclosing(Connections(None)) as connections,
-    ):
-        yield await engines.running(MODEL, CONTEXT, connections, ignore)
+    async with aclosing(BuiltinBackend(None, models_dir, os.environ)) as backend:
+        endpoint = Endpoint(SEAT, backend, replace(provider_for(MODEL), context_tokens=CONTEXT), MODEL, None)
+        await backend.start(endpoint, ignore)
+        yield endpoint.provider
 
 
 @pytest.fixture(scope="module")
@@ -141,10 +141,10 @@ async def test_a_wrong_key_is_final(open_gateway):
 @pytest.mark.parametrize("provider", ["ollama"], indirect=True)
 async def test_ollama_says_what_it_holds_under_the_name_that_it_lists(open_gateway, ollama):
     server = replace(PLAIN["ollama"], base_url=ollama)
-    async with open_gateway() as gateway, aclosing(Connections(None)) as connections:
+    async with open_gateway() as gateway, aclosing(OllamaBackend(None)) as backend:
         await ask(gateway, SEAT)
-        [listed] = await list_models(connections, server)
-        assert await loaded_together(connections, server) == {listed.model}
+        [listed] = await backend.list_models(server)
+        assert await backend.loaded_models(server) == {listed.model}
 
 
 @pytest.mark.parametrize("provider", ["ollama"], indirect=True)

@@ -35,6 +35,10 @@ class Model:
         return not self.files[0].name.endswith(".gguf")
 
 
+def _gguf(repository: str, revision: str, name: str, size_bytes: int, sha256: str) -> Model:
+    return Model(repository, revision, (File(name, size_bytes, sha256),))
+
+
 MODELS = {
     "smollm2-360m": Model(
         "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -60,38 +64,26 @@ MODELS = {
         weak=True,
         max_tokens=512,
     ),
-    "qwen3-4b": Model(
+    "qwen3-4b": _gguf(
         "Qwen/Qwen3-4B-GGUF",
         "bc640142c66e1fdd12af0bd68f40445458f3869b",
-        (
-            File(
-                "Qwen3-4B-Q4_K_M.gguf",
-                2_497_280_256,
-                "7485fe6f11af29433bc51cab58009521f205840f5b4ae3a32fa7f92e8534fdf5",
-            ),
-        ),
+        "Qwen3-4B-Q4_K_M.gguf",
+        2_497_280_256,
+        "7485fe6f11af29433bc51cab58009521f205840f5b4ae3a32fa7f92e8534fdf5",
     ),
-    "gemma-4-e2b": Model(
+    "gemma-4-e2b": _gguf(
         "ggml-org/gemma-4-E2B-it-GGUF",
         "b4243c156154b6dca9324415f8c7ccc098b4aed1",
-        (
-            File(
-                "gemma-4-E2B-it-Q4_0.gguf",
-                2_841_481_184,
-                "8e30dff3ac4c8434c49a7036fa15564bdbb6044e42bf04550bf1a096ad7e6a52",
-            ),
-        ),
+        "gemma-4-E2B-it-Q4_0.gguf",
+        2_841_481_184,
+        "8e30dff3ac4c8434c49a7036fa15564bdbb6044e42bf04550bf1a096ad7e6a52",
     ),
-    "granite-4.0-micro": Model(
+    "granite-4.0-micro": _gguf(
         "ibm-granite/granite-4.0-micro-GGUF",
         "ec48475f0c811d812fbfb61975717a9c36eeb652",
-        (
-            File(
-                "granite-4.0-micro-Q4_K_M.gguf",
-                2_099_502_528,
-                "97c417dcc0534b0737c74016fb2af083cb17c3b51eaac621192d23961b7024eb",
-            ),
-        ),
+        "granite-4.0-micro-Q4_K_M.gguf",
+        2_099_502_528,
+        "97c417dcc0534b0737c74016fb2af083cb17c3b51eaac621192d23961b7024eb",
     ),
 }
 
@@ -125,7 +117,7 @@ TIERS = {
 
 
 def local_cast(choice: str) -> Cast:
-    """`choice` is a tier, or the path of a GGUF file for every seat."""
+    """The cast of a tier, or of one GGUF file in every seat."""
     if tier := TIERS.get(choice):
         models = [tier.answerer, tier.critic, tier.judge]
     else:
@@ -148,9 +140,8 @@ def checked_gguf(path: Path) -> Path:
     return path
 
 
-def is_builtin(seat: str) -> bool:
-    provider, _, model = seat.partition("/")
-    return provider == BUILTIN and (model in MODELS or Path(model).is_absolute())
+def can_run(model: str) -> bool:
+    return model in MODELS or Path(model).is_absolute()
 
 
 def is_weak(seat: str) -> bool:
@@ -163,7 +154,7 @@ def engine_installed() -> bool:
 
 def provider_for(name: str) -> Provider:
     """The engine's row of the providers' table. Its address and key are known once it runs."""
-    if not is_builtin(f"{BUILTIN}/{name}"):
+    if not can_run(name):
         raise UsageError(
             f"The built-in engine has no model {name!r}. "
             f"Choose from {', '.join(MODELS)}, or give the absolute path of a GGUF file."
@@ -171,9 +162,12 @@ def provider_for(name: str) -> Provider:
     model = MODELS.get(name)
     return Provider(
         name=BUILTIN,
-        builtin=True,
+        backend="builtin",
         self_hosted=True,
+        listing="none",
         concurrency=1,
+        context_tokens=8192,
+        network_fault="The built-in engine stopped: {detail}. It may be short of memory.",
         max_tokens=model.max_tokens if model else Model.max_tokens,
         # On a processor, thinking takes minutes and most of the output cap.
         extra_body={"chat_template_kwargs": {"enable_thinking": False}},

@@ -13,8 +13,8 @@ from madcap_tui.llm.call import ModelError
 _LONGEST_LOG = 300
 
 
-async def start(job: dict[str, str | int], *, failure: str, remedy: str) -> tuple[Process, str]:
-    """The child, still running, and the result of its job."""
+async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[Process, str]:
+    """Start a worker on this job. Returns the process, still running, and the job's result."""
     with tempfile.TemporaryFile() as log:
         # -P keeps the working directory's files from being imported.
         # A session of its own keeps the terminal's Ctrl+C from it.
@@ -43,11 +43,4 @@ async def start(job: dict[str, str | int], *, failure: str, remedy: str) -> tupl
 async def stop(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.kill()
-    await process.wait()
-
-
-async def dismiss(process: Process) -> None:
-    """Wait until its files are closed. On Windows, a kill would wait only for the launcher of a venv."""
-    assert process.stdin
-    process.stdin.close()
     await process.wait()

@@ -51,15 +51,15 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     job = json.loads(sys.stdin.readline())
     # On Windows, a native library that looks at the standard input as it loads would hang behind the read.
-    lifeline = threading.Thread(target=_end_with_parent, args=(os.dup(sys.stdin.fileno()),), daemon=True)
+    watcher = threading.Thread(target=_end_with_parent, args=(os.dup(sys.stdin.fileno()),), daemon=True)
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
-    lifeline.start()
+    watcher.start()
     # The parent reads one line. Whatever the libraries print goes to the log.
     with os.fdopen(os.dup(sys.stdout.fileno()), "w") as parent:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         work = serve if job.pop("work") == "serve" else convert
         print(json.dumps(work(**job)), file=parent)
-    lifeline.join()
+    watcher.join()
 
 
 if __name__ == "__main__":

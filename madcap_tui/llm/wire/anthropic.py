@@ -1,16 +1,14 @@
-"""Anthropic's messages."""
+"""Anthropic's Messages format."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from madcap_tui.llm.call import Text, Thinking
-from madcap_tui.llm.wire.fields import Json, count, moment, pick
-from madcap_tui.llm.wire.format import Call, Listed, StreamStats, deltas
+from madcap_tui.llm.wire import openai
+from madcap_tui.llm.wire.fields import Json, count, pick, timestamp
+from madcap_tui.llm.wire.format import ALL_BOUNDS, Call, Listed, Outcome, StreamStats, WireFormat, deltas
 
-CHAT_PATH = "/v1/messages"
-MODELS_PATH = "/v1/models?limit=1000"
-MODELS_FIELD = "data"
-HEADERS = {"anthropic-version": "2026-10-21"}
+_OUTCOMES: dict[str, Outcome] = {"end_turn": "complete", "max_tokens": "cut_off", "refusal": "refused"}
 
 
 def body(call: Call) -> Json:
@@ -32,27 +30,27 @@ def _blocks(content: str | list[Json]) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
+def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
     delta = pick(dict, frame, "delta") or pick(dict, frame, "content_block")
-    tally.ended |= frame.get("type") == "message_stop"
-    tally.model = pick(str, frame, "message", "model") or tally.model
-    tally.finish_reason = pick(str, delta, "stop_reason") or tally.finish_reason
-    if tally.finish_reason == "refusal":
+    stats.ended |= frame.get("type") == "message_stop"
+    stats.model = pick(str, frame, "message", "model") or stats.model
+    stats.finish_reason = pick(str, delta, "stop_reason") or stats.finish_reason
+    if stats.finish_reason == "refusal":
         details = pick(dict, delta, "stop_details")
-        tally.refusal = pick(str, details, "explanation") or pick(str, details, "category") or tally.refusal
+        stats.refusal = pick(str, details, "explanation") or pick(str, details, "category") or stats.refusal
     if usage := pick(dict, frame, "usage") or pick(dict, frame, "message", "usage"):
-        _count(usage, tally)
+        _count(usage, stats)
     return deltas(pick(str, delta, "thinking"), pick(str, delta, "text"))
 
 
-def _count(usage: Json, tally: StreamStats) -> None:
+def _count(usage: Json, stats: StreamStats) -> None:
     """Counts are cumulative, and a later frame may leave some out."""
-    uncached = tally.input_tokens - tally.cache_read_tokens - tally.cache_write_tokens
-    tally.cache_read_tokens = count(usage, "cache_read_input_tokens") or tally.cache_read_tokens
-    tally.cache_write_tokens = count(usage, "cache_creation_input_tokens") or tally.cache_write_tokens
+    uncached = stats.input_tokens - stats.cache_read_tokens - stats.cache_write_tokens
+    stats.cache_read_tokens = count(usage, "cache_read_input_tokens") or stats.cache_read_tokens
+    stats.cache_write_tokens = count(usage, "cache_creation_input_tokens") or stats.cache_write_tokens
     uncached = count(usage, "input_tokens") or uncached
-    tally.input_tokens = uncached + tally.cache_read_tokens + tally.cache_write_tokens
-    tally.output_tokens = count(usage, "output_tokens") or tally.output_tokens
+    stats.input_tokens = uncached + stats.cache_read_tokens + stats.cache_write_tokens
+    stats.output_tokens = count(usage, "output_tokens") or stats.output_tokens
 
 
 def listed(entry: Any) -> Listed:
@@ -61,5 +59,19 @@ def listed(entry: Any) -> Listed:
         # A deprecated model is closed to accounts that have not used it before.
         chats=pick(str, entry, "lifecycle") not in ("deprecated", "retired"),
         context_tokens=count(entry, "max_input_tokens") or None,
-        released=moment(entry, "created_at"),
+        released=timestamp(entry, "created_at"),
     )
+
+
+FORMAT = WireFormat(
+    chat_path="/v1/messages",
+    body=body,
+    read=read,
+    # Servers that imitate this format pass on the reasons of the model behind them.
+    outcome=lambda reason: _OUTCOMES.get(reason) or openai.outcome(reason),
+    models_path="/v1/models?limit=1000",
+    listed=listed,
+    redundant_endings=("/messages", "/v1"),
+    headers={"anthropic-version": "2026-10-21"},
+    provider_defaults={"key_header": "x-api-key", "refused_bounds": ALL_BOUNDS, "cache_marked_prefix": ""},
+)

@@ -33,7 +33,7 @@ def count(data: Any, *path: str | int) -> int:
     return int(amount(data, *path) or 0)
 
 
-def moment(data: Any, *path: str | int) -> float | None:
+def timestamp(data: Any, *path: str | int) -> float | None:
     """A Unix time, from a number or an ISO date."""
     try:
         return amount(data, *path) or datetime.fromisoformat(pick(str, data, *path) or "").timestamp()

@@ -1,19 +1,25 @@
-"""What every wire format is given, and what it must report."""
+"""The interface of a wire format: what it is given, and what it reports."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 from madcap_tui.core.domain import Message
+from madcap_tui.core.settings import Price
 from madcap_tui.core.text import encodable
 from madcap_tui.llm.call import Text, Thinking
-from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire.fields import Json
+
+if TYPE_CHECKING:
+    from madcap_tui.llm.providers import Provider
+
+ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
+Outcome = Literal["complete", "cut_off", "refused"]
 
 
 @dataclass(frozen=True)
 class Call:
-    provider: Provider
+    provider: "Provider"
     model: str
     messages: Sequence[Message]
     schema: Json | None
@@ -40,10 +46,13 @@ class Call:
 
 @dataclass
 class StreamStats:
-    """What a stream has said so far, other than its text."""
+    """What a stream has reported so far, other than its text."""
 
     model: str | None = None
     finish_reason: str | None = None
+    """In the provider's own words."""
+    outcome: Outcome | None = None
+    """What that reason means. None is a failure, so that part of a reply is never taken for all of it."""
     refusal: str = ""
     ended: bool = False
     """Its last frame has come."""
@@ -53,6 +62,10 @@ class StreamStats:
     cache_write_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.finish_reason) or self.ended
 
 
 @dataclass(frozen=True)
@@ -67,21 +80,26 @@ class Listed:
     context_tokens: int | None = None
     size_bytes: int | None = None
     released: float | None = None
-    input_price: float | None = None
-    output_price: float | None = None
+    price: Price | None = None
 
 
-class WireFormat(Protocol):
-    CHAT_PATH: str
-    MODELS_PATH: str
-    MODELS_FIELD: str
-    HEADERS: dict[str, str]
-
-    def body(self, call: Call) -> Json: ...
-
-    def read(self, frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]: ...
-
-    def listed(self, entry: Any) -> Listed: ...
+@dataclass(frozen=True, kw_only=True)
+class WireFormat:
+    chat_path: str
+    body: Callable[[Call], Json]
+    read: Callable[[Json, StreamStats], Iterator[Text | Thinking]]
+    """Return the text and thinking in one frame, and record the rest of it in the stats."""
+    outcome: Callable[[str], Outcome | None]
+    """Map a finish reason, given in lower case."""
+    models_path: str
+    models_field: str = "data"
+    listed: Callable[[Any], Listed]
+    redundant_endings: tuple[str, ...]
+    """Paths that people paste after a server's address, and that the format adds again."""
+    usual_ending: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    provider_defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Fields of `Provider`, for any provider that speaks this format."""
 
 
 def deltas(thinking: str | None, text: str | None) -> Iterator[Text | Thinking]:

@@ -1,4 +1,4 @@
-"""From the bytes of a reply to JSON objects, be it server-sent events, JSON lines or one document.
+"""Parse the bytes of a reply into JSON objects, be it server-sent events, JSON lines or one document.
 
 The body alone decides, since gateways drop or falsify Content-Type.
 """

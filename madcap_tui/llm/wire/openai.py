@@ -1,19 +1,20 @@
-"""OpenAI's chat completions, which most servers imitate."""
+"""OpenAI's Chat Completions format, which most servers imitate."""
 
 import math
 import time
 from collections.abc import Iterator
 from typing import Any
 
+from madcap_tui.core.settings import Price
 from madcap_tui.llm.call import Text, Thinking
-from madcap_tui.llm.wire.fields import Json, amount, count, moment, pick
-from madcap_tui.llm.wire.format import Call, Listed, StreamStats, deltas
+from madcap_tui.llm.wire.fields import Json, amount, count, pick, timestamp
+from madcap_tui.llm.wire.format import Call, Listed, Outcome, StreamStats, WireFormat, deltas
 from madcap_tui.llm.wire.frames import DONE
 
-CHAT_PATH = "/chat/completions"
-MODELS_PATH = "/models"
-MODELS_FIELD = "data"
-HEADERS: dict[str, str] = {}
+# Gateways pass on other vendors' finish reasons, and Gemini adds its grounds: "content_filter: RECITATION".
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+_REFUSED = ("content_filter", "refusal", "sensitive", "safety", "recitation")
+_COMPLETE = ("stop", "end", "eos", "complete", "normal")
 
 _CONTEXT_FIELDS = (
     ("context_length",),
@@ -44,20 +45,20 @@ def body(call: Call) -> Json:
     return request
 
 
-def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
+def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
     choice = pick(dict, frame, "choices", 0)
     # A server that cannot stream sends one whole message.
     delta = pick(dict, choice, "delta") or pick(dict, choice, "message")
-    tally.ended |= frame is DONE
-    tally.model = pick(str, frame, "model") or tally.model
-    tally.finish_reason = pick(str, choice, "finish_reason") or tally.finish_reason
-    tally.refusal = (tally.refusal + (pick(str, delta, "refusal") or ""))[:_LONGEST_REFUSAL]
+    stats.ended |= frame is DONE
+    stats.model = pick(str, frame, "model") or stats.model
+    stats.finish_reason = pick(str, choice, "finish_reason") or stats.finish_reason
+    stats.refusal = (stats.refusal + (pick(str, delta, "refusal") or ""))[:_LONGEST_REFUSAL]
     if (
         usage := pick(dict, frame, "usage")
         or pick(dict, frame, "x_groq", "usage")
         or pick(dict, choice, "usage")
     ):
-        _count(usage, tally)
+        _count(usage, stats)
     thinking = pick(str, delta, "reasoning_content") or pick(str, delta, "reasoning")
     yield from deltas(thinking, pick(str, delta, "content"))
     # Mistral's thinking models send a list of parts.
@@ -66,24 +67,32 @@ def read(frame: Json, tally: StreamStats) -> Iterator[Text | Thinking]:
         yield from deltas("".join(thoughts), pick(str, part, "text"))
 
 
-def _count(usage: Json, tally: StreamStats) -> None:
+def outcome(reason: str) -> Outcome | None:
+    if reason in _CUT_OFF:
+        return "cut_off"
+    if reason.startswith(_REFUSED):
+        return "refused"
+    return "complete" if reason.startswith(_COMPLETE) else None
+
+
+def _count(usage: Json, stats: StreamStats) -> None:
     details = usage.get("prompt_tokens_details")
-    tally.input_tokens = count(usage, "prompt_tokens")
-    tally.cache_read_tokens = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
-    tally.cache_write_tokens = count(details, "cache_write_tokens")
+    stats.input_tokens = count(usage, "prompt_tokens")
+    stats.cache_read_tokens = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
+    stats.cache_write_tokens = count(details, "cache_write_tokens")
     # Some servers count thinking in the total alone.
-    tally.output_tokens = max(
-        count(usage, "completion_tokens"), count(usage, "total_tokens") - tally.input_tokens
+    stats.output_tokens = max(
+        count(usage, "completion_tokens"), count(usage, "total_tokens") - stats.input_tokens
     )
-    tally.cost = amount(usage, "cost")
+    stats.cost = amount(usage, "cost")
     if usage.get("is_byok"):
         # With the user's own key for the model's maker, OpenRouter's cost is only its fee.
         upstream = amount(usage, "cost_details", "upstream_inference_cost")
-        tally.cost = None if upstream is None else upstream + (tally.cost or 0)
+        stats.cost = None if upstream is None else upstream + (stats.cost or 0)
 
 
 def listed(entry: Any) -> Listed:
-    retired = (moment(entry, "shutdown_date") or math.inf) < time.time()
+    retired = (timestamp(entry, "shutdown_date") or math.inf) < time.time()
     closed = False in (pick(bool, entry, "active"), pick(bool, entry, "capabilities", "completion_chat"))
     outputs = pick(list, entry, "architecture", "output_modalities") or ["text"]
     return Listed(
@@ -92,11 +101,24 @@ def listed(entry: Any) -> Listed:
         own_weights=_OWN_WEIGHTS.get(pick(str, entry, "owned_by") or ""),
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         size_bytes=count(entry, "meta", "size") or None,
-        released=moment(entry, "released_at") or moment(entry, "created"),
-        input_price=_per_million(amount(entry, "pricing", "prompt")),
-        output_price=_per_million(amount(entry, "pricing", "completion")),
+        released=timestamp(entry, "released_at") or timestamp(entry, "created"),
+        price=_price(amount(entry, "pricing", "prompt"), amount(entry, "pricing", "completion")),
     )
 
 
-def _per_million(per_token: float | None) -> float | None:
-    return None if per_token is None else round(per_token * 1e6, 6)
+def _price(prompt: float | None, completion: float | None) -> Price | None:
+    if prompt is None or completion is None:
+        return None
+    return Price(input=round(prompt * 1e6, 6), output=round(completion * 1e6, 6))
+
+
+FORMAT = WireFormat(
+    chat_path="/chat/completions",
+    body=body,
+    read=read,
+    outcome=outcome,
+    models_path="/models",
+    listed=listed,
+    redundant_endings=("/chat/completions",),
+    usual_ending="/v1",
+)

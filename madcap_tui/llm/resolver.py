@@ -1,4 +1,4 @@
-"""From the name of a seat to its provider, with the user's settings and key applied."""
+"""Resolve a seat's name to its provider, with the user's settings and key applied."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,12 +11,6 @@ from madcap_tui.llm.addresses import checked_url, host_of
 from madcap_tui.llm.builtin import catalog
 from madcap_tui.llm.providers import BUILTIN, PLAIN, WELL_KNOWN, Provider
 
-# People paste these after a server's address, and the wire formats add them again.
-_REDUNDANT_ENDINGS = {
-    "openai": ("/chat/completions",),
-    "anthropic": ("/messages", "/v1"),
-    "ollama": ("/chat", "/api", "/v1"),
-}
 # What a well-known provider keeps when it is given another wire format.
 _IDENTITY = ("base_url", "address_env", "key_envs", "price_id", "self_hosted")
 
@@ -26,7 +20,7 @@ def nearest(name: str, names: Iterable[str], count: int) -> str:
 
 
 @dataclass(frozen=True)
-class Directory:
+class Resolver:
     config: Config
     environ: Mapping[str, str] = field(repr=False)
 
@@ -37,14 +31,18 @@ class Directory:
             raise UsageError(f"{seat!r} is not a seat. Write provider/model, such as ollama/qwen3:8b.")
         # A server of the user's may be called `local` too. It gets the seats that the engine does not know.
         settings = self._settings(name)
-        if name == BUILTIN and (catalog.is_builtin(seat) or not settings.base_url):
+        if name == BUILTIN and (catalog.can_run(model) or not settings.base_url):
             engine = catalog.provider_for(model)
-            return (engine if settings.base_url else _limited(engine, settings)), model
+            return (engine if settings.base_url else _with_limits(engine, settings)), model
         return self.provider(name), model
 
+    @property
+    def names(self) -> list[str]:
+        return [*WELL_KNOWN, *self.config.providers]
+
     def provider(self, name: str) -> Provider:
-        if name not in WELL_KNOWN and name not in self.config.providers:
-            suggestion = nearest(name, [*WELL_KNOWN, *self.config.providers, BUILTIN], 1)
+        if name not in self.names:
+            suggestion = nearest(name, [*self.names, BUILTIN], 1)
             raise UsageError(
                 f"There is no provider {name!r}; the nearest is {suggestion}. "
                 "To add your own, give it a [providers.NAME] table with a base_url in config.toml."
@@ -58,7 +56,7 @@ class Directory:
                     f"api_key_env under [providers.{name}] must be the name of a variable, such as WORK_KEY. "
                     "Put the key in that variable."
                 )
-            self._refuse_a_key_for_either_host(row, settings)
+            self._refuse_ambiguous_key(row, settings)
             row = replace(row, key_envs=(settings.api_key_env,))
         elif row.key_envs and host_of(base_url) != host_of(self._usual_url(row) or base_url):
             # A key follows an address that is set beside it in the environment, and any other only if named.
@@ -72,7 +70,7 @@ class Directory:
         if settings.api and settings.api != row.api:
             kept = {column: getattr(row, column) for column in _IDENTITY if name in WELL_KNOWN}
             row = replace(PLAIN[settings.api], **kept)
-        return _limited(replace(row, name=name), settings)
+        return _with_limits(replace(row, name=name), settings)
 
     def to_discover(self) -> list[str]:
         if (listed := self.environ.get("MADCAP_DISCOVER")) is not None:
@@ -105,7 +103,7 @@ class Directory:
             raise UsageError(
                 f"The provider {row.name} has no address. Add {source} in config.toml{otherwise}."
             )
-        for ending in _REDUNDANT_ENDINGS[row.api]:
+        for ending in row.wire.redundant_endings:
             url = url.removesuffix(ending)
         return url
 
@@ -117,8 +115,8 @@ class Directory:
                 return checked_url(read(value), variable)
         return row.base_url
 
-    def _refuse_a_key_for_either_host(self, row: Provider, settings: ProviderSettings) -> None:
-        """The address in the environment may be another tool's, and config.toml's key not meant for it."""
+    def _refuse_ambiguous_key(self, row: Provider, settings: ProviderSettings) -> None:
+        """Refuse to send config.toml's key to an address in the environment, which may be another tool's."""
         if settings.base_url or settings.api_key_env in row.key_envs or not (row.key_envs and row.base_url):
             return
         own, moved = host_of(row.base_url), host_of(self._usual_url(row))
@@ -142,6 +140,6 @@ class Directory:
         return ""
 
 
-def _limited(row: Provider, settings: ProviderSettings) -> Provider:
+def _with_limits(row: Provider, settings: ProviderSettings) -> Provider:
     limits = settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True)
     return replace(row, **limits, declared_self_hosted=bool(settings.self_hosted))

@@ -1,0 +1,47 @@
+"""Backends: the ways in which a model is called. Each implements `Backend`."""
+
+# A backend leaves alone the steps that it does not need.
+# ruff: noqa: B027
+
+from abc import ABC, abstractmethod
+
+from madcap_tui.llm.attempt import Attempt, Deltas
+from madcap_tui.llm.call import ModelError, OnProgress
+from madcap_tui.llm.endpoint import Endpoint, Hosting
+from madcap_tui.llm.providers import Provider
+from madcap_tui.llm.wire.format import Listed
+
+
+class Backend(ABC):
+    @abstractmethod
+    def hosting(self, endpoint: Endpoint) -> Hosting:
+        """Say whether the model is remote and whether it is free, with no I/O."""
+
+    @abstractmethod
+    def send(self, attempt: Attempt) -> Deltas:
+        """Stream a reply. Call the attempt's `note_sent`, and fill in its `stats`, `outcome` among them."""
+
+    async def list_models(self, provider: Provider) -> list[Listed]:
+        name = provider.name
+        raise ModelError(f"{name} does not list its models. Name one, as {name}/DEPLOYMENT.")
+
+    async def look_up(self, endpoints: list[Endpoint]) -> None:
+        """Check that these models of one provider exist, and fill in `listed`, before any text is sent."""
+
+    def bytes_to_download(self, model: str) -> int:
+        return 0
+
+    async def start(self, endpoint: Endpoint, report: OnProgress) -> None:
+        """Download and start what the model needs. Called before every try, outside its deadlines."""
+
+    async def preload(self, endpoint: Endpoint) -> None:
+        """Load the model into memory ahead of its first call."""
+
+    async def loaded_models(self, provider: Provider) -> set[str]:
+        """The models that the server has in memory now, if it swaps them."""
+        return set()
+
+    async def embed(self, attempt: Attempt) -> list[list[float]]:
+        raise ModelError(f"{attempt.endpoint.name} sent no embeddings. Check that it is an embedding model.")
+
+    async def aclose(self) -> None: ...

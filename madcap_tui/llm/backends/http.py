@@ -1,0 +1,189 @@
+"""The backend for a server that speaks one of the wire formats over HTTP."""
+
+import asyncio
+import re
+from contextlib import aclosing
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from madcap_tui.core.errors import UsageError
+from madcap_tui.llm import failures
+from madcap_tui.llm.attempt import Attempt, Deltas
+from madcap_tui.llm.backends import Backend
+from madcap_tui.llm.call import ModelError
+from madcap_tui.llm.endpoint import Endpoint, Hosting
+from madcap_tui.llm.providers import Provider
+from madcap_tui.llm.resolver import nearest
+from madcap_tui.llm.wire.fields import Json, count, pick
+from madcap_tui.llm.wire.format import Call, Listed, StreamStats
+
+if TYPE_CHECKING:
+    import httpx
+
+    from madcap_tui.llm.connections import Connections
+
+Transport: TypeAlias = "httpx.AsyncBaseTransport | None"
+"""What stands in for the network, if anything."""
+
+_LOCAL_QUERY_SECONDS = 3
+_REMOTE_QUERY_SECONDS = 6
+_EMBEDDING_SECONDS = 120
+_LONGEST_NAME = 500
+
+# Most listings say nothing of what a model does, other than by its name.
+_NOT_FOR_CHAT = re.compile(
+    r"embed|rerank|moderation|guard|whisper|transcribe|audio|realtime|dall-e|image|computer-use|deep-research"
+    r"|robotics|nano-banana|gemini-(omni|decision)|grok-imagine|multi-agent|:batch$"
+    r"|(^|[-/:])(tts|asr|ocr|live|voice|sora|veo|lyria|orpheus|aqa|bge|babbage|davinci|turbo-instruct)($|[-/:])"
+    # OpenAI lists these, but serves them only through its Responses API.
+    r"|^(gpt-|o\d)(.*-)?(pro|codex|cyber|rosalind|daybreak|law|healthcare)($|-)",
+    re.IGNORECASE,
+)
+
+
+class HttpBackend(Backend):
+    _EMBED_PATH = "/embeddings"
+    _MISSING_MODEL_REMEDY = "Choose another."
+    _ANSWERS_TO_ANY_NAME = True
+    """A server with one model, such as llama.cpp's, serves it whatever name is asked for."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    @cached_property
+    def _connections(self) -> "Connections":
+        # httpx is slow to import.
+        from madcap_tui.llm.connections import Connections
+
+        return Connections(self._transport)
+
+    async def aclose(self) -> None:
+        if "_connections" in vars(self):
+            await self._connections.aclose()
+
+    def hosting(self, endpoint: Endpoint) -> Hosting:
+        provider, listed = endpoint.provider, endpoint.listed or Listed(endpoint.model)
+        # A gateway may listen on the port of a well-known local server.
+        relays = endpoint.hosted_model is not None if listed.own_weights is None else not listed.own_weights
+        is_gateway = relays and not provider.declared_self_hosted
+        remote = provider.remote or is_gateway
+        if provider.self_hosted is None:
+            free = bool(listed.own_weights) and not remote
+        else:
+            free = provider.self_hosted and not is_gateway
+        context = provider.context_tokens or listed.context_tokens
+        return Hosting(remote=remote, free=free, context_tokens=context)
+
+    async def send(self, attempt: Attempt) -> Deltas:
+        endpoint, request = attempt.endpoint, attempt.request
+        provider, wire, stats = endpoint.provider, endpoint.provider.wire, attempt.stats
+        schema = request.schema and _fit_schema(request.schema, provider)
+        call = Call(provider, endpoint.model, request.messages, schema, attempt.cap)
+        body = endpoint.quirks.applied({**self._body(call), **provider.extra_body})
+        try:
+            async with aclosing(self._connections.frames(provider, body, attempt.note_sent)) as frames:
+                async for frame in frames:
+                    failures.raise_if_error(frame)
+                    deltas = list(wire.read(frame, stats))
+                    stats.outcome = wire.outcome((stats.finish_reason or "").lower())
+                    yield deltas
+        except failures.RejectedError as rejected:
+            rejected.workaround = endpoint.quirks.learn(rejected, body, attempt.cap)
+            raise
+
+    def _body(self, call: Call) -> Json:
+        return call.provider.wire.body(call)
+
+    async def embed(self, attempt: Attempt) -> list[list[float]]:
+        endpoint, texts = attempt.endpoint, [message.content for message in attempt.request.messages]
+        provider, body = endpoint.provider, {"model": endpoint.model, "input": texts}
+        try:
+            async with asyncio.timeout(_EMBEDDING_SECONDS):
+                reply = await self._connections.document(provider, self._EMBED_PATH, body, attempt.note_sent)
+            tokens = count(reply, "usage", "prompt_tokens") or count(reply, "prompt_eval_count")
+            attempt.stats = StreamStats(ended=True, input_tokens=tokens)
+            rows = reply.get("embeddings") or [each["embedding"] for each in reply["data"]]
+            return [list(map(float, row)) for row, _ in zip(rows, texts, strict=True)]
+        except (TimeoutError, KeyError, TypeError, ValueError, OverflowError):
+            return await super().embed(attempt)
+
+    async def list_models(self, provider: Provider) -> list[Listed]:
+        if provider.listing == "none":
+            return await super().list_models(provider)
+        wire = provider.wire
+        document = await self._query(provider, wire.models_path)
+        if wire.models_field not in document:
+            raise ModelError(f"{provider.name} sent no list of models. {failures.address_advice(provider)}")
+        entries = []
+        for entry in map(wire.listed, pick(list, document, wire.models_field) or []):
+            if entry.model.strip() and entry.model.isprintable() and len(entry.model) <= _LONGEST_NAME:
+                model = entry.model.removeprefix(provider.listed_prefix)
+                chats = entry.chats and "*" not in model and not _NOT_FOR_CHAT.search(model)
+                entries.append(replace(entry, model=model, chats=chats))
+        return entries
+
+    async def look_up(self, endpoints: list[Endpoint]) -> None:
+        provider = endpoints[0].provider
+        try:
+            entries = await self.list_models(provider)
+        except (failures.UnreachableError, failures.BadKeyError):
+            raise
+        except ModelError as error:
+            # Many servers answer calls and list nothing. After a passing fault, the next run asks again.
+            if not error.retryable:
+                for endpoint in endpoints:
+                    endpoint.listed = Listed(endpoint.model)
+            return
+        if self._ANSWERS_TO_ANY_NAME and provider.self_hosted and len(entries) == 1 and len(endpoints) > 1:
+            raise UsageError(
+                f"{provider.name} has only {entries[0].model}, which would answer for "
+                f"{' and '.join(endpoint.name for endpoint in endpoints)}. "
+                "Give those seats one name, or seat other models."
+            )
+        found = [await self._entry_for(endpoint, entries) for endpoint in endpoints]
+        for endpoint, entry in zip(endpoints, found, strict=True):
+            endpoint.listed = entry
+
+    async def _entry_for(self, endpoint: Endpoint, entries: list[Listed]) -> Listed:
+        provider, model = endpoint.provider, endpoint.model
+        wanted = model.removeprefix(provider.listed_prefix).lower()
+        for entry in entries:
+            if entry.model.lower() in (wanted, f"{wanted}:latest"):
+                return entry
+        names = [entry.model for entry in entries]
+        if provider.listing != "complete" or endpoint.hosting.relayed_to or any("*" in n for n in names):
+            return Listed(model)
+        if self._ANSWERS_TO_ANY_NAME and len(entries) < 2:
+            return entries[0] if entries else Listed(model)
+        others = f"The nearest are {nearest(model, names, 3)}." if names else "It has none at all."
+        remedy = self._MISSING_MODEL_REMEDY.format(model=model)
+        raise UsageError(f"{provider.name} has no model {model!r}. {others} {remedy}")
+
+    async def _query(self, provider: Provider, path: str, body: Json | None = None) -> Json:
+        """Make a quick request that costs nothing."""
+        seconds = _REMOTE_QUERY_SECONDS if provider.remote else _LOCAL_QUERY_SECONDS
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._connections.document(provider, path, body)
+        except TimeoutError:
+            raise ModelError(
+                f"{provider.name} at {provider.address} did not answer in {seconds} seconds. Try again.",
+                retryable=True,
+            ) from None
+        except failures.RejectedError as rejected:
+            raise failures.explain(rejected, provider, provider.name) from None
+
+
+def _fit_schema(schema: Json, provider: Provider) -> Json:
+    """Drop or rewrite the keywords of a JSON schema that the provider refuses."""
+    kept = {keyword: value for keyword, value in schema.items() if keyword not in provider.refused_bounds}
+    if "properties" in kept:
+        kept["properties"] = {name: _fit_schema(each, provider) for name, each in kept["properties"].items()}
+    if "items" in kept:
+        kept["items"] = _fit_schema(kept["items"], provider)
+    if provider.plain_types and kept.get("type") != "string":
+        kept.pop("enum", None)
+        if isinstance(kept.get("type"), list):
+            kept["anyOf"] = [{"type": each} for each in kept.pop("type")]
+    return kept
