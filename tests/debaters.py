@@ -144,6 +144,7 @@ DEFAULTS = {
             {"text": "Back up first.", "standing": "shared"},
             {"text": "Freeze writes.", "standing": "single"},
         ],
+        "unchecked": [],
         "confidence": "high",
     },
     "Marking": marking(),

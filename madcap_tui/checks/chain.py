@@ -188,6 +188,6 @@ def _verdict(state: RunState) -> Iterator[Link]:
 
 
 def _evidence(state: RunState) -> Iterator[Link]:
-    if checked := _verdict_check(state):
+    if (checked := _verdict_check(state)) and checked.unchecked is not None:
         yield from (cap("evidence", f"Doubted, and not checked: {fact}") for fact in checked.unchecked)
         yield held("evidence", "No deciding fact was left in doubt. Facts are as the models recall them.")

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from madcap_tui.core.domain import Objection, Outcome
 from madcap_tui.core.state import RunState
+from madcap_tui.parsing.exhibits import Exhibits
 
 _RULE = re.compile(r"^[ \t]*+(?:-{3,}+|\*{3,}+)[ \t\r]*+$", re.MULTILINE)
 _OPENS_REPLY = re.compile(r"^[ \t#*_>\-\d.]*+(?:O|[Oo]bjection |반론 )(\d{1,4})(?!\d)", re.MULTILINE)
 _FENCED = re.compile(r"^[ \t]*+(```++|~~~++)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE)
-_CLAIM_NUMBER = re.compile(r"^(?:claim )?\d{1,3}[.:)] ", re.IGNORECASE | re.MULTILINE)
-_WORD = re.compile(r"[^\s.,;:\"'“”*`]+")
+_CLAIM_NUMBER = re.compile(r"^[\[(]?(?:claim |c)?\d{1,3}[.:)\]]{1,2} ", re.IGNORECASE | re.MULTILINE)
+_WORD = re.compile(r"[^\s.,;:!\"'“”*`]+")
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,31 @@ def reply_to(number: int, rebuttal: str) -> str:
     return rebuttal
 
 
-def position_in(rebuttal: str) -> str:
-    """What follows the rule that a rebuttal is asked to draw; all of it, if that would lose its only code."""
+def final_position(state: RunState, outcomes: dict[int, Outcome]) -> str:
+    """The Answerer's last answer, whole. If it conceded nothing and only says so, its earlier one stands."""
+    first, *rebuttals = state.answered_rounds
+    position = first.answer or ""
+    for each in rebuttals:
+        met = [objection.number for objection in state.rounds[each.number - 2].objections]
+        latest = position_in(each.answer or "", len(state.objections), earlier=position)
+        conceded = any(number in outcomes and outcomes[number].status == "conceded" for number in met)
+        is_partial = 2 * len(latest) < len(position) or (_blocks(position) and not _blocks(latest))
+        position = f"{position}\n\n{latest}" if is_partial and not conceded else latest
+    return position
+
+
+def position_in(rebuttal: str, objections: int = 99, earlier: str = "") -> str:
+    """What follows the rule that a rebuttal is asked to draw, or all of it if that would lose new code."""
     prose = _FENCED.sub(lambda code: "x" * len(code[0]), rebuttal)
-    last_reply = max((opening.start() for opening in _OPENS_REPLY.finditer(prose)), default=0)
-    if not (rule := _RULE.search(prose, last_reply)) or not (position := rebuttal[rule.end() :].strip()):
+    openings = (each.start() for each in _OPENS_REPLY.finditer(prose) if int(each[1]) <= objections)
+    if not (rule := _RULE.search(prose, max(openings, default=0))):
         return rebuttal
-    return rebuttal if _FENCED.search(rebuttal) and not _FENCED.search(position) else position
+    position = rebuttal[rule.end() :].strip()
+    return position if position and _blocks(rebuttal) <= _blocks(position) | _blocks(earlier) else rebuttal
+
+
+def _blocks(answer: str) -> set[str]:
+    return {each.content.strip() for each in Exhibits().lift_from_answer(answer)[1]}
 
 
 def only_copies(objection: Objection, state: RunState) -> bool:

@@ -7,6 +7,8 @@ from textwrap import dedent
 from madcap_tui.checks.fidelity.check import lost_figures
 from madcap_tui.parsing.markdown.parser import markdown
 
+_ITEM_NUMBER = re.compile(r"(?<!\S)\(?(\d)[.)](?=\s)")
+
 
 def new_code(
     verdict: str, standing: Sequence[str], said: Sequence[str], given: Sequence[str]
@@ -20,14 +22,15 @@ def new_code(
             continue
         if code in written:
             yield "code that the final position does not have"
-        elif any(_quotes(code, each) for each in written) or not any(
-            _quotes(code, each) for each in (*said, *given)
-        ):
+        elif any(_quotes(code, each) for each in written):
+            yield "code that is nowhere in the record but as part of a longer block"
+        elif not any(_quotes(code, each) for each in (*said, *given)):
             yield "code that is nowhere in the record"
 
 
 def new_figures(answer: str, said: Sequence[str], given: Sequence[str]) -> Iterator[str]:
-    for figure in lost_figures(answer, "\n".join(said)):
+    is_a_list = _ITEM_NUMBER.findall(answer)[:2] == ["1", "2"]
+    for figure in lost_figures(_ITEM_NUMBER.sub("", answer) if is_a_list else answer, "\n".join(said)):
         # An attachment may be huge, so it is only searched for the digits.
         digits = re.search(r"\d+(?:[.,]\d+)*", figure)
         if digits and not any(

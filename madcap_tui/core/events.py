@@ -263,7 +263,7 @@ class Tallied(Result):
     positions: tuple[Position, ...]
     tally: Tally
     by_a_models_word: bool
-    """It passes only because a model called different wordings equal."""
+    """It would not pass, or its label would be lower, had a model not called different wordings equal."""
     other_rules: dict[str, str | None]
     """The answer that each would have passed."""
 
@@ -327,7 +327,8 @@ class VerdictChecked(Result):
     """Its key, since a debate may be sent on to another."""
     stance: Stance | None
     wants_stance: bool
-    unchecked: tuple[str, ...]
+    unchecked: tuple[str, ...] | None
+    """None when the Judge left the list out."""
     novelties: tuple[str, ...]
     """Code and figures that are nowhere in the record, in plain words."""
     reading: SecondReading | None = None

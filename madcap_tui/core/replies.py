@@ -36,11 +36,17 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _facts(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """Models write "None" for an empty list."""
+    return tuple(each for each in map(one_line, texts) if each.lower().strip(".-") not in _NO_FACT)
+
+
+_NO_FACT = ("", "none", "n/a", "nothing", "null", "없음")
 # JSON escapes can spell control characters that the stream's own filter never saw.
 Words = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
 SomeWords = Annotated[Words, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
 Prose = Annotated[Words, BeforeValidator(_joined)]
-Facts = Annotated[OneOrMany, AfterValidator(lambda texts: tuple(filter(None, map(one_line, texts))))]
+Facts = Annotated[OneOrMany, AfterValidator(_facts)]
 Number = Annotated[int, BeforeValidator(_without_prefix)]
 Pointer = Annotated[int, BeforeValidator(_first_number)]
 
@@ -110,7 +116,7 @@ class Verdict(Reply):
     answer: SomeWords
     explanation: Prose = ""
     uncertainty: Prose = ""
-    unchecked: Facts = ()
+    unchecked: Facts | None = None
     confidence: Annotated[Confidence, AnyCase] = "low"
     departs: bool = False
     """At a round table: this is not the answer that most members gave."""

@@ -15,7 +15,7 @@ from madcap_tui.engine import prompts
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import Comparison, compare
 from madcap_tui.engine.stage import Stage
-from madcap_tui.parsing.citations import block, cited, without_labels
+from madcap_tui.parsing.citations import block, cited, labels_in, without_labels
 
 
 async def conclude(
@@ -30,7 +30,8 @@ async def conclude(
         verdict, position = _with_blocks(stage, verdict, position, basis)
         stage.emit_once(await _checked(stage, verdict, outcomes, position, basis))
     decision = Decision(
-        **verdict.model_dump(include={"answer", "explanation", "uncertainty", "unchecked"}),
+        **verdict.model_dump(include={"answer", "explanation", "uncertainty"}),
+        unchecked=verdict.unchecked or (),
         stance=verdict.stance if position else None,
         position=position,
         outcomes=outcomes,
@@ -64,7 +65,9 @@ def _with_blocks(stage: Stage, verdict: Verdict, position: str, basis: str) -> t
         name: without_labels(getattr(verdict, name), written, superseded)
         for name in ("answer", "uncertainty")
     }
-    unchecked = tuple(without_labels(fact, written, superseded) for fact in verdict.unchecked)
+    unchecked = verdict.unchecked and tuple(
+        without_labels(fact, written, superseded) for fact in verdict.unchecked
+    )
     return verdict.model_copy(update={**short, "explanation": explanation, "unchecked": unchecked}), position
 
 
@@ -93,11 +96,12 @@ async def _checked(
         or earned_label(verdict.confidence, outcomes, best_case, stage.mode.caps).confidence != "high"
     ):
         return checked
-    prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, verdict.answer)
+    ruling = f"{verdict.answer}\n\n{verdict.explanation}"
+    prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, ruling)
     written = [turn for turn in state.turns.values() if turn.step == Step.VERDICT][-1:]
     try:
         place = Place(f"{state.verdict_key}/read", Step.READ)
-        found = await compare(stage, place, written, prompt, [standing, *accepted, verdict.answer])
+        found = await compare(stage, place, written, prompt, [standing, *accepted, ruling])
     except OverBudgetError:
         found = Comparison(SecondReading(outcome="failed"))
     return checked.model_copy(update={"reading": found.reading, "changes": found.changes})
@@ -114,4 +118,9 @@ def _novelties(stage: Stage, verdict: Verdict, standing: Sequence[str]) -> tuple
     said += [f"line {each.line}" for found in state.all(events.FindingsChecked) for each in found.findings]
     given = [exhibit.content for each in questions for exhibit in each.exhibits]
     ruling = "\n\n".join([verdict.answer, verdict.explanation, verdict.uncertainty])
-    return (*new_code(ruling, standing, said, given), *new_figures(verdict.answer, said, given))
+    labels = {exhibit.label for each in questions for exhibit in each.exhibits}
+    return (
+        *new_code(ruling, standing, said, given),
+        *new_figures(verdict.answer, said, given),
+        *(f"{label}, which does not exist" for label in sorted(labels_in(ruling) - labels)),
+    )

@@ -104,6 +104,7 @@ def for_question_reader(
     clarifications: Sequence[Clarification],
     earlier: Sequence[EarlierDebate],
     rewrite: str,
+    parts: Sequence[str],
     lost_figures: Sequence[str],
 ) -> list[Message]:
     return briefing(
@@ -111,7 +112,8 @@ def for_question_reader(
         *(_summary(debate, with_objections=True) for debate in earlier),
         section("original", asked),
         *map(_clarification, clarifications),
-        from_a_seat("rewrite", rewrite),
+        from_a_seat("rewrite", rewrite, section("parts", bulleted(parts))),
+        instructions("compare_parts") if parts else "",
         section("figures", bulleted(lost_figures)),
         instructions("compare_figures") if lost_figures else "",
     )

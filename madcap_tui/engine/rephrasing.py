@@ -82,7 +82,8 @@ def _event(stage: Stage, text: str, **fields: Any) -> events.Rephrased:
 def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
     voting = {"opinion": reply.kind == "opinion", "open_ended": reply.open_ended, "parts": _parts(reply)}
     unchanged = one_line(reply.text) == one_line(_own_words(stage))
-    return _event(stage, reply.text, checked=unchanged, **(voting if stage.mode.classifies_question else {}))
+    event = _event(stage, reply.text, **(voting if stage.mode.classifies_question else {}))
+    return event.model_copy(update={"checked": unchanged and not event.parts})
 
 
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
@@ -109,9 +110,9 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
     lost = await asyncio.to_thread(_lost_figures, own_words, rewrite.text)
     named, others = lost[:_MOST_FIGURES_NAMED], len(lost[_MOST_FIGURES_NAMED:])
     prompt = prompts.for_question_reader(
-        stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, named
+        stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, rewrite.parts, named
     )
-    texts = [_own_words(stage, with_questions=True), rewrite.text]
+    texts = [_own_words(stage, with_questions=True), rewrite.text, *rewrite.parts]
     found = await compare(
         stage, Place(f"rephrase/{name}", Step.READ), rephrasers(stage), prompt, texts, named
     )

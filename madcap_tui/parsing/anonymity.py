@@ -4,6 +4,7 @@ import re
 
 _NAME = (
     r"(?:Claude|ChatGPT|GPT|Gemini|Gemma|Llama|Qwen|DeepSeek|Mistral|Grok|Kimi|GLM|Granite)"
+    r"(?: (?:Opus|Sonnet|Haiku|Pro|Flash|Large|Small))?"
     r"(?:[ -]?\d(?:[\w.-]{0,20}\w)?)?"
 )
 _MAKER = r"(?:made|created|built|trained|developed) by"
@@ -12,7 +13,7 @@ _INTRODUCTION = re.compile(
     r"(?P<fence>```+|~~~+)(?s:.*?)(?:(?P=fence)|\Z)"
     r"""|`[^`\n]{1,500}`|"[^"\n]{1,500}"|“[^”\n]{1,500}”|^(?: {4}|\t|> ).*"""
     rf"|(?P<lead>\bAs )(?={_NAME}(?:, [^,\n]{{1,80}})?, I\b){_NAME}"
-    rf"|(?P<verb>(?<!')\bI(?: am|'m|’m) ){_NAME}(?=, an? |, {_MAKER}|, and |\.(?!\w))",
+    rf"|(?P<verb>(?<!')(?<!: )\bI(?: am|'m|’m) ){_NAME}(?=, an? |, {_MAKER}|, and |\.(?!\w))",
     re.MULTILINE,
 )
 

@@ -14,13 +14,23 @@ _CITATION = re.compile(
     r"(?P<to_the_end>[ \t]*+$)?",
     re.IGNORECASE | re.MULTILINE,
 )
+_SEVERAL = re.compile(r"\bExhibits (\d{1,6}(?:(?:,? and|,? or|,) \d{1,6}\b){1,20})")
 _LONGEST_EXCERPT = 48
 
 
 def cited(text: str, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
     """The exhibits whose labels appear in the text."""
-    labels = {_label(match) for match in _CITATION.finditer(text)}
+    labels = labels_in(text)
     return [each for each in dict.fromkeys(exhibits) if each.label in labels]
+
+
+def labels_in(text: str) -> set[str]:
+    return {_label(match) for match in _CITATION.finditer(_one_by_one(text)) if match["number"]}
+
+
+def _one_by_one(text: str) -> str:
+    """Spell "Exhibits 1 and 2" as "Exhibit 1 and Exhibit 2"."""
+    return _SEVERAL.sub(lambda match: re.sub(r"\d+", r"Exhibit \g<0>", match[1]), text)
 
 
 def block(exhibit: Exhibit) -> str:
@@ -42,7 +52,7 @@ def without_labels(
             return f"{heading}\n{block(exhibit)}\n"
         return (match["alone"] or "") + _excerpt(exhibit) + (" (superseded)" if exhibit in superseded else "")
 
-    return _CITATION.sub(shown, text).strip("\n")
+    return _CITATION.sub(shown, _one_by_one(text)).strip("\n")
 
 
 def _label(match: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from madcap_tui.checks.ledger import position_in
+from madcap_tui.checks import ledger
 from madcap_tui.core.domain import Decision, Exhibit, Label, Link
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.citations import cited, without_labels
@@ -62,8 +62,7 @@ def final_position(state: RunState, decision: Decision) -> str:
     """A verdict of 1.0.0 has no position of its own, so its run's last answer stands in."""
     if decision.position or not (rounds := state.answered_rounds):
         return decision.position
-    answer = rounds[-1].answer or ""
-    return position_in(answer) if len(rounds) > 1 and state.is_debate else answer
+    return ledger.final_position(state, decision.outcomes) if state.is_debate else rounds[-1].answer or ""
 
 
 def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:

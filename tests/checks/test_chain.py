@@ -75,6 +75,15 @@ class TestPosition:
         [
             (f"**O1** Conceded:\n\n```sql\n{SQL}\n```\n\n---\n\nUse the statement above.", SQL),
             ("**O1** Conceded. Use:\n\n```yaml\na: 1\n---\nb: 2\n```", "a: 1\n---\nb: 2"),
+            (f"**O1** Conceded:\n\n```sql\n{SQL}\n```\n\n---\n\nRun it, then:\n\n```sql\nVACUUM\n```", SQL),
+            (
+                "**O1** Conceded:\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n---\n\nUse the table above.",
+                "| 1 | 2 |",
+            ),
+            (
+                "**O1** Conceded.\n\n---\n\nBack up first.\n\nO365 is next.\n\n---\n\nThen go.",
+                "Back up first.",
+            ),
             ("**O1** No.\n\n---\n\nKeep it:\n\n[Exhibit 1]", BROKEN),
             ("**O1** No.\n\n---\n\nExhibit 1 stands as it is.", BROKEN),
         ],
@@ -83,6 +92,15 @@ class TestPosition:
         position = corrected(rebuttal)["verdict"]["position"]
         assert whole in position
         assert "Exhibit" not in position
+
+    @pytest.mark.parametrize("rebuttal", ["**O1** No.\n\n---\n\nMy position is unchanged.", "It stands."])
+    def test_one_that_is_only_said_to_stand_is_given_whole(self, corrected, rebuttal):
+        found = corrected(rebuttal, rulings=verdict("rebutted")["rulings"])["verdict"]
+        assert BROKEN in found["position"]
+
+    def test_old_code_that_a_reply_quotes_stays_out(self, corrected):
+        rebuttal = f"**O1** Conceded. This loses jobs:\n\n```sql\n{BROKEN}\n```\n\n---\n\n{POSITION}"
+        assert corrected(rebuttal)["verdict"]["position"] == POSITION
 
     def test_a_review_gives_the_chosen_candidate(self, ask):
         assert ask("--mode", "review")["verdict"]["position"] == "Use a table."
@@ -100,6 +118,8 @@ class TestRuling:
             ({"explanation": "Run:\n\n[Exhibit 1]"}, "final position does not have"),
             ({"answer": "Run [Exhibit 1]."}, "final position does not have"),
             ({"answer": "Lease each job for 45 minutes."}, "45 minutes"),
+            ({"answer": "Run Exhibit 7."}, "Exhibit 7, which does not exist"),
+            ({"unchecked": None}, "Nothing shows whether a deciding fact"),
             ({"unchecked": ["Whether version 9 has it."]}, "Whether version 9 has it."),
         ],
     )
@@ -115,6 +135,10 @@ class TestRuling:
             {"explanation": "Exhibit 1 lost jobs, and **Exhibit 2** does not."},
             {"answer": "Lease job 7 with [Exhibit 2]."},
             {"stance": "amends", "unchecked": ""},
+            {"unchecked": ["None."]},
+            {"answer": "1. Back up. 2. Migrate. 3. Verify."},
+            {"answer": "Take two steps: 1) archive, 2) delete."},
+            {"explanation": "Exhibits 1 and 2 differ in one line."},
         ],
     )
     def test_an_ordinary_ruling_is_high_and_shows_no_label(self, corrected, fields):
@@ -122,6 +146,10 @@ class TestRuling:
         assert (found["confidence"], found["reasons"]) == ("high", [])
         assert "Exhibit" not in found["answer"] + found["explanation"]
         assert f"```sql\n{BROKEN}" not in found["explanation"]
+
+    def test_the_reader_gets_the_explanation_too(self, models, corrected):
+        corrected(stance="amends", explanation="Run TRUNCATE instead.")
+        assert "Run TRUNCATE instead." in models.asked("Fidelity")[-1].text
 
     def test_a_label_on_a_line_of_its_own_becomes_the_block(self, corrected):
         assert f"```sql\n{SQL}\n```" in corrected(explanation="Run:\n[Exhibit 2]")["verdict"]["explanation"]
@@ -155,7 +183,15 @@ class TestObjections:
         assert "loses data" in models.asked("Critique")[0].text
 
     @pytest.mark.parametrize(
-        "text", [CLAIM, CLAIM.upper()[:-1], f'Claim 1: "{CLAIM}"', f"{CLAIM} It is cheap."]
+        "text",
+        [
+            CLAIM,
+            CLAIM.upper()[:-1],
+            f'Claim 1: "{CLAIM}"',
+            f"[1] {CLAIM}",
+            f"C1: {CLAIM[:-1]}!",
+            f"{CLAIM} It is cheap.",
+        ],
     )
     def test_a_copy_of_the_claims_is_none_and_no_attack_either(self, models, ask, text):
         models.will(Restatement=claims(CLAIM, "It is cheap."), Critique=critique(text))

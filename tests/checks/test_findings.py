@@ -29,7 +29,7 @@ def located(exhibit, quote, line):
         ("-amount < 10:", 2, None),
         ("", 2, None),
         (" \n ", 4, None),
-        ("log", 3, 3),
+        ("log", 3, None),
         ("log", 2, None),
         ("log(user)\nreturn recharge(user, amount)", 9, 3),
         ("log(user)\nreturn recharge(user, amount)", 5, 5),

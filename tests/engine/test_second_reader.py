@@ -274,3 +274,10 @@ class TestRuling:
         models.will(Verdict=verdict(confidence="medium"))
         assert ask()["verdict"]["reasons"] == []
         assert len(models.asked("Fidelity")) == 2
+
+
+def test_the_parts_of_a_vote_are_read_though_the_question_is_unchanged(models, ask):
+    asked, parts = "Which port is safe, and which is not?", ["Which port is safe?", "Which is safest?"]
+    models.will(Rephrasing=[{**rephrasing(asked), "parts": parts}] * 2)
+    reader(models, {parts[1]: "safest"})
+    assert label(ask("--mode", "vote", question=asked)) == "medium"

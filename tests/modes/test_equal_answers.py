@@ -162,3 +162,11 @@ class TestRoundTable:
         models.will(Grouping=[grouping("No", "No, 7 divides it"), grouping()])
         poll([["No", "No, it is 7 × 13"], ["No, 7 divides it", "No"], ["Yes", "No"]], mode="roundtable")
         assert re.findall(r"(\w+) → ", madcap("history", "export", "last", "--full").out) == ["Yes"]
+
+
+@pytest.mark.parametrize("dissent", ["Yes, unless it is partitioned", "Not sure"])
+def test_a_models_merge_never_lifts_the_label(models, ask, dissent):
+    models.will_vote(qwen3="Yes", gemma_3="Yes")
+    models.will_vote(**{"llama_3.3": dissent})
+    models.will(Grouping={"groups": [[1, 2]]})
+    assert ask("--mode", "vote")["verdict"]["confidence"] != "high"

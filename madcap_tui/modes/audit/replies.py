@@ -24,7 +24,7 @@ class Report(Reply):
     points: list[Point] = Field(min_length=1)
     conclusion: SomeWords
     uncertainty: Prose = ""
-    unchecked: Facts = ()
+    unchecked: Facts | None = None
     confidence: Annotated[Confidence, AnyCase] = "low"
 
 

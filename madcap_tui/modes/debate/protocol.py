@@ -5,7 +5,8 @@ Every step skips what the run's events already hold, so running this again resum
 
 from itertools import count
 
-from madcap_tui.checks.ledger import position_in
+from madcap_tui.checks.label import outcomes_of
+from madcap_tui.checks.ledger import final_position
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory
 from madcap_tui.engine.prompts import for_answerer
@@ -43,5 +44,4 @@ async def answer(stage: Stage, number: int) -> None:
 async def rule(stage: Stage) -> None:
     prompt = prompts.for_judge(stage.question, stage.earlier_questions, lifted_exchanges(stage))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, replies.verdict(len(stage.state.objections)))
-    *earlier, last = (each.answer or "" for each in stage.state.answered_rounds)
-    await stage.conclude(verdict, position=position_in(last) if earlier else last)
+    await stage.conclude(verdict, position=final_position(stage.state, outcomes_of(verdict, stage.state)))

@@ -11,7 +11,7 @@ from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.panels import CheckedFinding
 from madcap_tui.modes.pipeline.replies import Finding
 
-# A shorter quotation stands on too many lines to say which one was meant.
+# A shorter quotation stands on too many lines to count, unless it is the whole of the line named.
 _DISTINCTIVE = 8
 _TOKEN = re.compile(r"\w+|\S", re.ASCII)
 _MARGIN = re.compile(r"^[ \t]*[+-]", re.MULTILINE)
@@ -38,6 +38,9 @@ class _Stretch:
     def _index(self) -> tuple[str, list[int]]:
         texts = [_tokens(row.text) for row in self._rows]
         return "".join(texts) + " ", list(accumulate(map(len, texts)))
+
+    def is_line(self, number: int, quote: str) -> bool:
+        return any(row.number == number and _tokens(row.text) == _tokens(quote) != "" for row in self._rows)
 
     def places_of(self, quote: str) -> Iterator[range]:
         """The lines that each occurrence covers. Words match whole, so `charge` is not in `recharge`."""
@@ -77,9 +80,10 @@ def _lines_meant(finding: Finding, stretches: Sequence[_Stretch]) -> list[int]:
         for quote in ({finding.quote, bare} if stretch.is_diff else {finding.quote})
         for place in stretch.places_of(quote)
     ]
-    if any(finding.line in place for place in places):
-        return [finding.line]
-    return sorted(place.start for place in places) if len("".join(bare.split())) >= _DISTINCTIVE else []
+    lines = sorted(place.start for place in places)
+    if len("".join(bare.split())) < _DISTINCTIVE:
+        return [finding.line] if any(each.is_line(finding.line, bare) for each in stretches) else []
+    return [finding.line] if any(finding.line in place for place in places) else lines
 
 
 def _tokens(text: str) -> str:

@@ -25,7 +25,7 @@ def poll_links(state: RunState) -> Iterator[Link]:
         elif not state.is_opinion:
             yield from (panel_link(poll.tally.confidence, part + reason) for reason in poll.tally.reasons)
         if poll.by_a_models_word:
-            text = "It passes only because a model took different wordings for one answer."
+            text = "It has this support only because a model took different wordings for one answer."
             yield panel_link("medium", part + text)
         if poll.round > 1:
             yield panel_link(

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from madcap_tui.core import events
-from madcap_tui.core.panels import Position
+from madcap_tui.core.domain import CONFIDENCE_ORDER
+from madcap_tui.core.panels import Position, Tally
 from madcap_tui.core.replies import Ballot
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
@@ -74,7 +75,8 @@ class Poll:
             question=self.question,
             positions=tuple(positions),
             tally=result,
-            by_a_models_word=result.passed and not rule.count(_votes(heard), scores).passed,
+            by_a_models_word=result.passed
+            and _standing(tally(rule, _votes(heard), scores)) < _standing(result),
             other_rules={name: count.leader if count.passed else None for name, count in others.items()},
         )
         stage.emit(tallied)
@@ -114,6 +116,10 @@ class Poll:
             return scorer, dict(zip(authors, shares, strict=True))
 
         return dict(await survivors(map(marks, proposals)))
+
+
+def _standing(counted: Tally) -> tuple[bool, int]:
+    return counted.passed, CONFIDENCE_ORDER.index(counted.confidence)
 
 
 def _answers(heard: Heard) -> list[str]:
