@@ -14,7 +14,6 @@ _MODULES = (
     "madcap_tui.tracing",
     "madcap_tui.engine.run",
     "madcap_tui.checks.fidelity.check",
-    "madcap_tui.engine.concluding",
     "markdown_it",
 )
 

@@ -19,8 +19,17 @@ from madcap_tui.parsing.citations import block, cited, labels_in, without_labels
 
 
 async def conclude(
-    stage: Stage, verdict: Verdict, *, judged: bool, needs_human: bool, basis: str, position: str
+    stage: Stage,
+    verdict: Verdict,
+    *,
+    judged: bool = True,
+    needs_human: bool = False,
+    basis: str = "",
+    position: str = "",
 ) -> None:
+    """End with `verdict`, which is held against the `position` it rules on and the `basis` it sums up."""
+    if stage.state.decision:
+        return
     await stage.question_is_final.wait()
     state = stage.state
     for result in filter(None, [kin_served(state, stage.families), lineages(state, stage.families)]):

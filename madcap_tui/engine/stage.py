@@ -15,7 +15,6 @@ from madcap_tui.checks.model_size import is_small
 from madcap_tui.checks.proposal import ranked
 from madcap_tui.core import events
 from madcap_tui.core.domain import Offer, Persona, Role, short_name
-from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Clarification, Journal, RunState, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory, prompts
@@ -162,23 +161,6 @@ class Stage:
         """Emit a result, unless this is a replay and the run has it already."""
         if result not in self.state.results:
             self.emit(result)
-
-    async def conclude(
-        self,
-        verdict: Verdict,
-        *,
-        judged: bool = True,
-        needs_human: bool = False,
-        basis: str = "",
-        position: str = "",
-    ) -> None:
-        """End with `verdict`, which is held against the `position` it rules on and the `basis` it sums up."""
-        from madcap_tui.engine.concluding import conclude
-
-        if self.state.decision is None:
-            await conclude(
-                self, verdict, judged=judged, needs_human=needs_human, basis=basis, position=position
-            )
 
     def seat(self, name: str, role: Role, title: str | None = None) -> Seat:
         title = title or self.mode.titles.get(role, role.title())

@@ -117,6 +117,7 @@ class Reference(Loopback):
                 return {
                     "rulings": [{"objection": 1, "status": "conceded"}],
                     "stance": "upholds",
+                    "unchecked": [],
                     "confidence": "high",
                     "answer": "Concluded.",
                     "explanation": prose(197),

@@ -1,6 +1,6 @@
 """Every mode, under seats that misbehave, and stopped and resumed anywhere.
 
-The long run is `FUZZ_SEEDS=200 pytest tests/protocols/test_fuzz.py`.
+The long run is `FUZZ_SEEDS=200 pytest tests/modes/test_fuzz.py`.
 """
 
 import asyncio

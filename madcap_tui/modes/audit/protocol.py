@@ -10,6 +10,7 @@ from madcap_tui.core.panels import AuditPoint, Mark
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.noting import learn, write_note
 from madcap_tui.engine.seat import Place, Seat
@@ -66,7 +67,7 @@ async def play(stage: Stage) -> None:
         unchecked=report.unchecked,
         confidence=report.confidence,
     )
-    await stage.conclude(verdict, needs_human=not passed)
+    await conclude(stage, verdict, needs_human=not passed)
     prompt = prompts.for_lesson_writer(text for texts in critiques.values() for text in texts)
     await learn(stage, lambda profile: write_note(stage, profile, LESSONS, prompt, ()))
 

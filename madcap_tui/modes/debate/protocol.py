@@ -9,6 +9,7 @@ from madcap_tui.checks.label import outcomes_of
 from madcap_tui.checks.ledger import final_position
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.prompts import for_answerer
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -44,4 +45,4 @@ async def answer(stage: Stage, number: int) -> None:
 async def rule(stage: Stage) -> None:
     prompt = prompts.for_judge(stage.question, stage.earlier_questions, lifted_exchanges(stage))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, replies.verdict(len(stage.state.objections)))
-    await stage.conclude(verdict, position=final_position(stage.state, outcomes_of(verdict, stage.state)))
+    await conclude(stage, verdict, position=final_position(stage.state, outcomes_of(verdict, stage.state)))

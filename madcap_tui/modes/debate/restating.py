@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Self
 
+from madcap_tui.checks.fidelity.check import align, mended_claims, with_changes
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift
 from madcap_tui.core.state import Turn
@@ -106,8 +107,6 @@ class Restating:
 
 async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     """The restatement as it is to stand: read by a second model, and mended once if it drifted."""
-    from madcap_tui.checks.fidelity.check import mended_claims, with_changes
-
     number = draft.round
     text = lifted_exchanges(stage)[number - 1].answer
 
@@ -168,8 +167,6 @@ async def _claims(
 
 
 async def _restated(stage: Stage, number: int, claims: Iterable[str]) -> events.Restated:
-    from madcap_tui.checks.fidelity.check import align
-
     exchange, distinct = lifted_exchanges(stage)[number - 1], tuple(dict.fromkeys(claims))
     # In a thread, since a long answer takes long enough to stall the keys.
     passages = await asyncio.to_thread(align, exchange.answer, distinct, stage.question.text)

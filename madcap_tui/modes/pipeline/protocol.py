@@ -8,6 +8,7 @@ from madcap_tui.core.panels import PipelineStep
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import schemas
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import ExhibitsOnce
@@ -49,7 +50,7 @@ async def play(stage: Stage) -> None:
         stage.emit_once(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
     else:
         verdict = await seat.ask(stage.verdict_place, prompt, schemas.conclusion())
-    await stage.conclude(verdict, basis="\n\n".join(work[name].result() for name in last.inputs))
+    await conclude(stage, verdict, basis="\n\n".join(work[name].result() for name in last.inputs))
 
 
 def _seat_for(stage: Stage, step: PipelineStep) -> Seat:

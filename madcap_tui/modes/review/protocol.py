@@ -6,6 +6,7 @@ from statistics import fmean
 from madcap_tui.core import events
 from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.core.steps import Step
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import survivors
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place
@@ -34,7 +35,7 @@ async def play(stage: Stage) -> None:
     )
     stage.emit_once(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
     suggestions = "\n".join(each.suggestion for each in chosen.marks)
-    await stage.conclude(ruling, position=chosen.text, basis=f"Reviewers suggested:\n{suggestions}")
+    await conclude(stage, ruling, position=chosen.text, basis=f"Reviewers suggested:\n{suggestions}")
 
 
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:

@@ -6,6 +6,7 @@ from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
 from madcap_tui.engine import schemas
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.roundtable import prompts
 from madcap_tui.modes.vote.polling import Poll
@@ -33,7 +34,7 @@ async def play(stage: Stage) -> None:
     if agreed and (verdict.departs or _at_odds(verdict.answer, final.tally.leader or "")):
         stage.emit_once(events.JudgeDeparted())
     basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
-    await stage.conclude(verdict, needs_human=doubted(stage) or not agreed, basis=basis)
+    await conclude(stage, verdict, needs_human=doubted(stage) or not agreed, basis=basis)
 
 
 async def _open(poll: Poll) -> events.Tallied:

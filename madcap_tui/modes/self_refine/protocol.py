@@ -7,7 +7,7 @@ from madcap_tui.engine.prompts import for_answerer
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.self_refine import prompts, replies
-from madcap_tui.modes.single.protocol import conclude
+from madcap_tui.modes.single.protocol import conclude_with
 
 
 async def play(stage: Stage) -> None:
@@ -23,4 +23,4 @@ async def play(stage: Stage) -> None:
         if all(fault.severity == "minor" for fault in faults):
             break
         prompt = prompts.for_refining(prompt, answer, [fault.text for fault in faults])
-    await conclude(stage, answer)
+    await conclude_with(stage, answer)

@@ -4,6 +4,7 @@ import re
 
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.prompts import for_answerer
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -14,13 +15,13 @@ _NO_PROSE = re.compile(r"```|~~~|\A\|")
 
 async def play(stage: Stage) -> None:
     prompt = for_answerer(stage.question, (), stage.earlier)
-    await conclude(stage, await stage.answerer.say(Place("round1/answer", Step.ANSWER, 1), prompt))
+    await conclude_with(stage, await stage.answerer.say(Place("round1/answer", Step.ANSWER, 1), prompt))
 
 
-async def conclude(stage: Stage, answer: str) -> None:
+async def conclude_with(stage: Stage, answer: str) -> None:
     """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
     paragraphs = list(blocks(answer))
     lead = next((each for each in paragraphs if not leads_on(each) and not _NO_PROSE.search(each)), None)
     rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer
     lead = lead or "The answer is in what follows."
-    await stage.conclude(Verdict(answer=lead, explanation=rest), judged=False, position=answer)
+    await conclude(stage, Verdict(answer=lead, explanation=rest), judged=False, position=answer)

@@ -2,6 +2,7 @@
 
 from madcap_tui.core import events
 from madcap_tui.core.replies import Verdict
+from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import everyone
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.vote.choosing import choose_among, proposals_in
@@ -13,7 +14,7 @@ async def play(stage: Stage) -> None:
     parts: tuple[str | None, ...] = stage.rephrased.parts or (None,)
     polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
-    await stage.conclude(_verdict(stage, polls), judged=False, needs_human=doubted(stage) or not passed)
+    await conclude(stage, _verdict(stage, polls), judged=False, needs_human=doubted(stage) or not passed)
 
 
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:
