@@ -6,7 +6,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from madcap_tui.core.settings import Api
-from madcap_tui.llm.addresses import azure_url, is_loopback, ollama_url
+from madcap_tui.llm.addresses import azure_url, host_of, is_loopback, ollama_url
 from madcap_tui.llm.wire import FORMATS
 from madcap_tui.llm.wire.format import ALL_BOUNDS, WireFormat
 
@@ -63,6 +63,11 @@ class Provider:
     def remote(self) -> bool:
         """Only a loopback address is local, and a missing one is not."""
         return self.self_hosted is False or not is_loopback(self.base_url)
+
+    def sends_to_ollama_cloud(self, model: str) -> bool:
+        """Whether the model runs on Ollama's servers, as it may through a local Ollama in any format."""
+        hosted = self.name == OLLAMA_CLOUD or host_of(self.base_url) == "ollama.com"
+        return hosted or model.lower().endswith((":cloud", "-cloud"))
 
     @property
     def wire(self) -> WireFormat:

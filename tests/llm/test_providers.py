@@ -8,7 +8,7 @@ import pytest
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm.call import Request
-from madcap_tui.llm.providers import WELL_KNOWN
+from madcap_tui.llm.providers import WELL_KNOWN, Provider
 from tests.llm.calls import HELLO, REPLY_IN, SCHEMA, anthropic_reply, ask, openai_reply
 
 KEY = "sk-test-0123456789"
@@ -157,6 +157,18 @@ async def test_a_seat_that_cannot_work_is_refused_with_advice(open_gateway, seat
 async def test_a_seat_is_remote_if_its_text_leaves_the_machine(open_gateway, seat, remote):
     gateway = open_gateway({"GROQ_API_KEY": KEY}, providers={"local": {"base_url": "http://other.invalid"}})
     assert gateway.offer(seat).remote == remote
+
+
+@pytest.mark.parametrize("api", REPLY_IN)
+@pytest.mark.parametrize(
+    ("model", "remote"), [("qwen3", False), ("glm:cloud", True), ("oss:120b-cloud", True)]
+)
+async def test_a_model_in_ollamas_cloud_is_remote_in_any_format(open_gateway, api, model, remote):
+    assert open_gateway(providers={"ollama": {"api": api}}).offer(f"ollama/{model}").remote == remote
+
+
+def test_a_provider_with_no_address_is_not_local():
+    assert Provider(self_hosted=True).remote
 
 
 async def test_secrets_are_the_keys_of_known_providers(open_gateway):

@@ -13,7 +13,7 @@ from madcap_tui.llm.attempt import Attempt, Deltas
 from madcap_tui.llm.backends import Backend
 from madcap_tui.llm.call import ModelError
 from madcap_tui.llm.endpoint import Endpoint, Hosting
-from madcap_tui.llm.providers import Provider
+from madcap_tui.llm.providers import OLLAMA_CLOUD, Provider
 from madcap_tui.llm.resolver import nearest
 from madcap_tui.llm.wire.fields import Json, count, pick
 from madcap_tui.llm.wire.format import Call, Listed, StreamStats
@@ -64,16 +64,20 @@ class HttpBackend(Backend):
 
     def hosting(self, endpoint: Endpoint) -> Hosting:
         provider, listed = endpoint.provider, endpoint.listed or Listed(endpoint.model)
-        # A gateway may listen on the port of a well-known local server.
+        in_cloud = listed.remote or provider.sends_to_ollama_cloud(endpoint.model)
+        relayed = in_cloud or self._is_gateway(endpoint, listed)
+        seems_own = bool(listed.own_weights) and not provider.remote
+        return Hosting(
+            remote=provider.remote or relayed,
+            free=(seems_own if provider.self_hosted is None else provider.self_hosted) and not relayed,
+            context_tokens=provider.context_tokens or listed.context_tokens,
+            relayed_to=OLLAMA_CLOUD if in_cloud else None,
+        )
+
+    def _is_gateway(self, endpoint: Endpoint, listed: Listed) -> bool:
+        """Whether the server passes calls on. One may listen on the port of a well-known local server."""
         relays = endpoint.hosted_model is not None if listed.own_weights is None else not listed.own_weights
-        is_gateway = relays and not provider.declared_self_hosted
-        remote = provider.remote or is_gateway
-        if provider.self_hosted is None:
-            free = bool(listed.own_weights) and not remote
-        else:
-            free = provider.self_hosted and not is_gateway
-        context = provider.context_tokens or listed.context_tokens
-        return Hosting(remote=remote, free=free, context_tokens=context)
+        return relays and not endpoint.provider.declared_self_hosted
 
     async def send(self, attempt: Attempt) -> Deltas:
         endpoint, request = attempt.endpoint, attempt.request

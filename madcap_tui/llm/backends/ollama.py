@@ -1,14 +1,13 @@
-"""The backend for Ollama, which swaps models in and out of memory, and relays some to its cloud."""
+"""The backend for Ollama, which swaps models in and out of memory."""
 
 from contextlib import suppress
 from dataclasses import replace
 
-from madcap_tui.llm.addresses import host_of
 from madcap_tui.llm.backends.http import HttpBackend
 from madcap_tui.llm.call import ModelError
 from madcap_tui.llm.endpoint import Endpoint, Hosting
 from madcap_tui.llm.failures import RejectedError
-from madcap_tui.llm.providers import OLLAMA_CLOUD, Provider
+from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire.fields import Json, count, pick
 from madcap_tui.llm.wire.format import Call, Listed
 
@@ -21,17 +20,15 @@ class OllamaBackend(HttpBackend):
     _ANSWERS_TO_ANY_NAME = False
 
     def hosting(self, endpoint: Endpoint) -> Hosting:
-        provider, listed = endpoint.provider, endpoint.listed or Listed(endpoint.model)
-        in_cloud = listed.remote or _in_cloud(provider, endpoint.model)
+        hosting, listed = super().hosting(endpoint), endpoint.listed or Listed(endpoint.model)
         # Ollama gives the context that it is asked for, up to what the model was trained on.
-        contexts = (_context_asked(provider, endpoint.model), listed.context_tokens)
-        return Hosting(
-            remote=provider.remote or in_cloud,
-            free=bool(provider.self_hosted) and not in_cloud,
-            context_tokens=min(filter(None, contexts), default=None),
-            relayed_to=OLLAMA_CLOUD if in_cloud else None,
-            swapped_weights=listed.model if listed.size_bytes and not in_cloud else None,
-        )
+        asked = _context_asked(endpoint.provider, endpoint.model)
+        context = min(filter(None, (asked, listed.context_tokens)), default=None)
+        swapped = listed.model if listed.size_bytes and not hosting.relayed_to else None
+        return replace(hosting, context_tokens=context, swapped_weights=swapped)
+
+    def _is_gateway(self, endpoint: Endpoint, listed: Listed) -> bool:
+        return False
 
     async def preload(self, endpoint: Endpoint) -> None:
         # With no messages, Ollama only loads the model, with the context that later calls will ask for.
@@ -55,20 +52,13 @@ class OllamaBackend(HttpBackend):
         entry = await super()._entry_for(endpoint, entries)
         # Ollama tells a model's context only when asked about that model.
         with suppress(ModelError):
-            info = (await self._query(endpoint.provider, "/api/show", {"model": endpoint.model})).get(
-                "model_info"
-            )
-            context = count(info, f"{pick(str, info, 'general.architecture')}.context_length")
+            shown = await self._query(endpoint.provider, "/api/show", {"model": endpoint.model})
+            architecture = pick(str, shown, "model_info", "general.architecture")
+            context = count(shown, "model_info", f"{architecture}.context_length")
             return replace(entry, context_tokens=context or None)
         return entry
 
 
-def _in_cloud(provider: Provider, model: str) -> bool:
-    """Whether the model runs on Ollama's servers, even when it is called through this machine's."""
-    hosted = provider.name == OLLAMA_CLOUD or host_of(provider.base_url) == "ollama.com"
-    return hosted or model.lower().endswith((":cloud", "-cloud"))
-
-
 def _context_asked(provider: Provider, model: str) -> int | None:
     """The context size to request. It never varies, since another value reloads the model."""
-    return provider.context_tokens or (None if _in_cloud(provider, model) else _DEFAULT_CONTEXT)
+    return provider.context_tokens or (None if provider.sends_to_ollama_cloud(model) else _DEFAULT_CONTEXT)

@@ -130,6 +130,6 @@ async def _convert(name: str, folder: Path, report: OnProgress) -> Path:
         failure=f"{name} could not be converted",
         remedy="Check that the disk and the memory each have 1 GB free, and try again.",
     )
-    # Closing its input ends it, and its files with it. On Windows, a kill would end only a venv's launcher.
+    # This closes its input and waits for its exit. On Windows, a kill would wait only for a venv's launcher.
     await process.communicate(b"\n")
     return Path(converted)
