@@ -1,5 +1,6 @@
 """Moments of the scripted demo, for the snapshots and the screenshots alike."""
 
+import asyncio
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from unittest.mock import patch
@@ -13,9 +14,20 @@ from tests.ui.using import User
 NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)
 
 
+async def _without_a_thread(work, /, *args, **kwargs):
+    """Stand in for `asyncio.to_thread`, and always return after the calls begun beside it have queued.
+
+    The second reader starts after work in a thread, so its place among the turns would depend on timing.
+    """
+    for _ in range(10):
+        await asyncio.sleep(0)
+    return work(*args, **kwargs)
+
+
 @contextmanager
 def stopped_clock():
     with (
+        patch("asyncio.to_thread", _without_a_thread),
         patch.object(Driver, "seconds", 0),
         patch("madcap_tui.service.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         # Rewording a prompt then changes no picture.
