@@ -1,9 +1,7 @@
 """The app: themes, keys, the palette, and a clean exit."""
 
-import traceback
 from collections.abc import Sequence
 
-from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.binding import Binding
@@ -20,6 +18,7 @@ from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.hang_up import on_hang_up
 from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.pasting import Pasted, UnmarkedPastes
+from madcap_tui.ui.private_api import MaskingApp
 from madcap_tui.ui.screens.debate import DebateScreen
 from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
 from madcap_tui.ui.screens.help import help_sheet
@@ -30,7 +29,7 @@ _INTERRUPTED = 130
 _NO_COLOUR = [NoColor()]
 
 
-class MadcapApp(App[None]):
+class MadcapApp(MaskingApp):
     TITLE = "MADCAP"
     CSS_PATH = "madcap.tcss"
     ALLOW_SELECT = False
@@ -120,7 +119,7 @@ class MadcapApp(App[None]):
     @flow
     async def action_change_theme(self) -> None:
         choices = {
-            name: plain(name) + plain("  in use" * (name == self.theme), "$muted")
+            name: plain(name) + plain("  in use" if name == self.theme else "", "$muted")
             for name in self.available_themes
         }
         if name := await self.push_screen_wait(Choose("Theme", choices)):
@@ -140,12 +139,8 @@ class MadcapApp(App[None]):
         else:
             say(self, "Press ctrl+q to quit.")
 
-    def _handle_exception(self, error: Exception) -> None:
-        # Textual's own report prints every local variable, and one of them may be a key.
-        report = "".join(traceback.format_exception(getattr(error, "error", error)))
-        self.panic(Text(self.service.without_secrets(report)))
-        self._return_code, self._exception = 1, self._exception or error
-        self._exception_event.set()
+    def masked(self, report: str) -> str:
+        return self.service.without_secrets(report)
 
 
 def _as_theme(name: str, file: ThemeFile) -> Theme:

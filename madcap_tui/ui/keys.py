@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.keys import Keys
+from textual.widget import Widget
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.store.toml_file import did_you_mean
-
-if TYPE_CHECKING:
-    from textual.widget import Widget
+from madcap_tui.ui.private_api import rebound_keys
 
 # What each letter's key types while the Korean layout is on.
 _KOREAN = dict(
@@ -163,13 +161,13 @@ def _checked(name: str, key: str) -> str:
     return key.lower()
 
 
-def label(widget: "Widget", name: str) -> str:
+def label(widget: Widget, name: str) -> str:
     """The key of an action, as the user has it."""
-    keys = widget.app._keymap.get(name, BY_NAME[name].key)
+    keys = rebound_keys(widget).get(name, BY_NAME[name].key)
     return widget.app.get_key_display(Binding(keys.split(",")[0], name))
 
 
-def hints(widget: "Widget", *names: str | tuple[str, str]) -> Content:
+def hints(widget: Widget, *names: str | tuple[str, str]) -> Content:
     """Names of actions, or pairs of a fixed key and what it does."""
     pairs = (
         name if isinstance(name, tuple) else (label(widget, name), BY_NAME[name].description)

@@ -35,9 +35,7 @@ def exhibit_rows(exhibit: Exhibit, remark: str = "") -> list[Part]:
 
 def inline(text: str) -> Content:
     """A sentence or two, in which only code and emphasis are markup."""
-    from markdown_it.tree import SyntaxTreeNode
-
-    return _inline(SyntaxTreeNode(markdown().parseInline(text)))
+    return _inline(_tree(text, as_inline=True))
 
 
 def bare(text: str) -> str:
@@ -54,10 +52,10 @@ def _words(node: "Node") -> str:
     return (" | " if node.type == "tr" else "\n").join(parts)
 
 
-def _tree(text: str) -> "Node":
+def _tree(text: str, *, as_inline: bool = False) -> "Node":
     from markdown_it.tree import SyntaxTreeNode
 
-    return SyntaxTreeNode(markdown().parse(text))
+    return SyntaxTreeNode(markdown().parseInline(text) if as_inline else markdown().parse(text))
 
 
 def code_blocks(text: str) -> list[str]:

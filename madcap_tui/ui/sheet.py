@@ -10,7 +10,6 @@ from functools import partial
 from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
-from rich._wrap import divide_line
 from rich.segment import Segment
 from textual.content import Content
 from textual.css.styles import RulesMap
@@ -19,6 +18,7 @@ from textual.style import Style
 from textual.visual import RenderOptions, Visual
 
 from madcap_tui.core.text import printable
+from madcap_tui.ui.private_api import divide_line
 
 Line = Callable[[], list[Segment]]
 """A line that is drawn only when it is called."""

@@ -7,12 +7,12 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import RenderOptions
 from textual.widget import Widget
 from textual.widgets import Static
 
 from madcap_tui.core.domain import Confidence, RulingStatus, RunStatus
 from madcap_tui.ui import keys
+from madcap_tui.ui.private_api import clear_cached_height, render_options, set_virtual_size
 from madcap_tui.ui.sheet import Line, Part, RenderContext, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
@@ -25,11 +25,6 @@ RULING_STYLES: dict[RulingStatus, str] = {
 STATUS_WORDS: dict[RunStatus, str] = {"needs_human": "needs you"}
 
 
-def _measure_again(widget: Widget) -> None:
-    """With a layout already pending, Textual would keep the height that it last worked out."""
-    widget._box_model_cache.clear()
-
-
 class Drawing(Static):
     """Rows that are built again only when what they show has changed."""
 
@@ -39,7 +34,7 @@ class Drawing(Static):
         if source != self._source:
             self._source = source
             self.update(Sheet(rows()))
-            _measure_again(self)
+            clear_cached_height(self)
 
 
 class Pane(Widget):
@@ -101,7 +96,7 @@ class SheetPane(ScrollView, Pane, can_focus=True):
 
     @property
     def context(self) -> RenderContext:
-        return RenderContext(self.visual_style, RenderOptions(self._get_style, {}))
+        return RenderContext(self.visual_style, render_options(self))
 
     @property
     def text_width(self) -> int:
@@ -141,9 +136,8 @@ class SheetPane(ScrollView, Pane, can_focus=True):
         size = Size(0, len(self._lines))
         if self.styles.height and self.styles.height.is_auto:
             self.virtual_size = size
-            _measure_again(self)
+            clear_cached_height(self)
         elif size != self.virtual_size:
-            self.set_reactive(Widget.virtual_size, size)
-            self._scroll_update(size)
+            set_virtual_size(self, size)
         self.laid_out()
         self.refresh(self.size.region)

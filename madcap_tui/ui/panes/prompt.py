@@ -54,7 +54,7 @@ class QuestionBox(TextArea):
             text = text.replace(token, f"\n{fenced(pasted)}\n")
         return text
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         text = printable(re.sub(r"\r\n?", "\n", event.text))
         lines = len(text.splitlines())
         if lines > _LONG_PASTE_LINES or len(text) > _LONG_PASTE_LENGTH:

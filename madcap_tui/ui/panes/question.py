@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from madcap_tui.core.events import Rephrased
-from madcap_tui.core.state import RunState
+from madcap_tui.core.state import Flag, RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import one_line
 from madcap_tui.report import phrases
@@ -60,7 +60,7 @@ class QuestionPane(SheetPane):
         if debated := state.rephrased.text if state.rephrased else arriving:
             yield question_row("Debated as", readable(debated, state), "bold")
         if state.rephrased:
-            checks = _checks(state.rephrased, state, brief=brief and not self.is_maximized)
+            checks = _checks(state.rephrased, flags, state, brief=brief and not self.is_maximized)
             yield Indented(Sheet(checks), Content(" " * _LABEL_CELLS))
         for number, text in enumerate(phrases.receipt(state.started.attachments.receipt)):
             style = "" if text.startswith("sent") else "$warning"
@@ -72,9 +72,9 @@ class QuestionPane(SheetPane):
             yield labelled("Memory", notice, "$warning")
 
 
-def _checks(rephrased: Rephrased, state: RunState, *, brief: bool) -> Iterator[Part]:
+def _checks(rephrased: Rephrased, flags: list[Flag], state: RunState, *, brief: bool) -> Iterator[Part]:
     """Where room is short, only what went wrong."""
-    flags, reading = [flag for flag in state.flags if flag.round == 0], rephrased.reading
+    reading = rephrased.reading
     yield from (flag_row(flag, state) for flag in flags)
     if rephrased.own_words:
         yield line(_OWN_WORDS_WENT, "$warning", "⚠ ")

@@ -27,6 +27,10 @@ from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, Sheet, line, plain
 
 # Struck and underlined, so that the difference does not rest on colour.
 REMOVED, ADDED = "strike $muted", "underline $success"
+_BEFORE_THE_FIRST = (
+    "The Judge restates each answer as neutral claims, and the Critic sees only those. "
+    "They appear here, beside the Answerer's words."
+)
 
 
 class RestatementPane(SheetPane):
@@ -60,25 +64,10 @@ class RestatementPane(SheetPane):
                 for claim in phrases.arriving_list(turn, "claims")
             ]
             answer = state.turns[f"round{number}/answer"].text
-            self.draw(
-                (answer, claims),
-                lambda: [
-                    _HEADING,
-                    Beside(
-                        Sheet(prose(readable(answer, state))), Sheet(starmap(_arriving, enumerate(claims, 1)))
-                    ),
-                ],
-            )
+            self.draw((answer, claims), lambda: _in_progress(readable(answer, state), claims))
         else:
             unread = shown and shown.answer and state.verdict_key in state.turns
-            text = (
-                "No Critic read this answer."
-                if unread
-                else (
-                    "The Judge restates each answer as neutral claims, and the Critic sees only those. "
-                    "They appear here, beside the Answerer's words."
-                )
-            )
+            text = "No Critic read this answer." if unread else _BEFORE_THE_FIRST
             self.draw(text, lambda: [line(text, "$muted")])
 
     def laid_out(self) -> None:
@@ -105,6 +94,10 @@ def _claim(number: int, text: Content) -> Row:
 @lru_cache(maxsize=256)
 def _arriving(number: int, text: str) -> Row:
     return _claim(number, plain(text))
+
+
+def _in_progress(answer: str, claims: Sequence[str]) -> list[Part]:
+    return [_HEADING, Beside(Sheet(prose(answer)), Sheet(starmap(_arriving, enumerate(claims, 1))))]
 
 
 def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[Part]:

@@ -35,10 +35,8 @@ class StatusBar(Widget):
             self.refresh()
 
     def render(self) -> Content:
-        name, progress = (
-            Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode()),
-            self._progress(),
-        )
+        name = Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode())
+        progress = self._progress()
         room = max(0, self.size.width - name.cell_length - progress.cell_length - 4)
         cast = next((form for form in self._cast_forms() if form.cell_length <= room), Content())
         return name + "  " + cast.truncate(room, pad=True) + "  " + progress
@@ -47,7 +45,7 @@ class StatusBar(Widget):
         options = self._driver.options
         if self._scripted:
             return plain("scripted demo", "bold $warning")
-        pipeline = options.mode == "pipeline" and options.pipeline
+        pipeline = "pipeline" in mode_named(options.mode).options and options.pipeline
         return plain(Path(pipeline).stem if pipeline else options.mode, "bold")
 
     def _cast_forms(self) -> Iterator[Content]:
@@ -65,13 +63,14 @@ class StatusBar(Widget):
         def in_full(role: Role, seat: str) -> Content:
             titled = len(roles) > 1 and role != "member" and not mode_named(cast.mode).titles
             return Content.assemble(
-                (f"{role.title()} " * titled, "$muted"),
+                (f"{role.title()} " if titled else "", "$muted"),
                 plain(short_name(seat), f"${role}"),
-                (" (remote)" * (seat in remote) + " in every seat" * (len(roles) == 1), "$muted"),
+                (" (remote)" if seat in remote else "", "$muted"),
+                (" in every seat" if len(roles) == 1 else "", "$muted"),
             )
 
         yield dot.join(starmap(in_full, roles))
-        away = plain(f" ({len(remote)} remote)" * bool(remote), "$muted")
+        away = plain(f" ({len(remote)} remote)" if remote else "", "$muted")
         for names in _ever_shorter({seat: short_name(seat) for seat in cast.seats}):
             yield dot.join(plain(names[seat], f"${role}") for role, seat in roles) + away
         yield plain(counted(len(cast.seats), "model"), "$muted") + away
@@ -91,7 +90,7 @@ class StatusBar(Widget):
         if usage.calls and self.size.width >= _ROOM_FOR_TOKENS:
             parts.append(spending(usage))
         elif usage.known_cost:
-            parts.append(money(usage.known_cost) + "+" * (usage.cost is None))
+            parts.append(money(usage.known_cost) + ("+" if usage.cost is None else ""))
         return plain(" · ".join(parts), "$muted")
 
 

@@ -11,6 +11,7 @@ from textual.message import Message
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
+from madcap_tui.modes import mode_named
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.panes.base import SheetPane
@@ -143,11 +144,11 @@ class TranscriptPane(SheetPane):
             len(state.dismissed),
             self.thinking_shown,
         )
-        opened = 0
+        opened, has_rounds = 0, state.is_vote or "rounds" in mode_named(state.started.mode).options
         for turn in state.turns.values():
             while own and (turn.round > own[0].round or turn.key == state.verdict_key):
                 yield _own_objection(own.pop(0), state)
-            if turn.round > opened and state.started.mode not in ("pipeline", "single"):
+            if turn.round > opened and has_rounds:
                 opened = turn.round
                 title = phrases.round_title(opened, state)
                 yield _Block(f"round{opened}", title, partial(_heading, title))
@@ -157,7 +158,7 @@ class TranscriptPane(SheetPane):
     def _turn_block(self, turn: Turn, state: RunState, settled: object) -> _Block:
         stands, colour = standing(turn, state).plain, f"${turn.role}"
         if side_by_side(turn, state):
-            return _Block(turn.key, stands, partial(_brief, turn, state), colour, brief=True)
+            return _Block(turn.key, stands, lambda: [heading(turn, state)], colour, brief=True)
         parts = restating_parts(state, turn.round) if turn.step == Step.RESTATE else [turn]
         source = ([part.text for part in parts], turn.thinking, turn.trouble, stands, settled)
         rows = partial(turn_rows, turn, state, thinking=self.thinking_shown)
@@ -183,10 +184,6 @@ def _own_objection(objection: Objection, state: RunState) -> _Block:
         return [line("You object", "bold $accent"), *objection_rows(objection, state)]
 
     return _Block(own_objection_key(objection), state.decision, rows, "$accent")
-
-
-def _brief(turn: Turn, state: RunState) -> list[Part]:
-    return [heading(turn, state)]
 
 
 def _heading(text: str) -> list[Part]:

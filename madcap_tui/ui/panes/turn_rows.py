@@ -36,8 +36,8 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
         yield from prose(
             readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
         )
-    else:
-        yield from _BODIES.get(turn.step, _nothing)(turn, state)
+    elif body := _BODIES.get(turn.step):
+        yield from body(turn, state)
     if turn.trouble:
         yield line(turn.trouble, "$error" if turn.status == "failed" else "$warning")
 
@@ -75,10 +75,6 @@ def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
 
 def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
     return [each for each in arriving_list(turn, field) if isinstance(each, dict)]
-
-
-def _nothing(_turn: Turn, _state: RunState) -> Iterable[Part]:
-    return ()
 
 
 def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:

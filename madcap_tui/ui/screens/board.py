@@ -45,16 +45,10 @@ class Board(Vertical):
         self.question, self.transcript = QuestionPane(), TranscriptPane()
         self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane()
         self.members, self.report = MembersPane(), ReportPane()
-        self._upper = Horizontal(self.transcript, self.restatement, self.members, id="upper")
-        self._lower = Horizontal(self.result, self.ledger, self.report, id="lower")
-        self._tabs: list[Pane] = [
-            self.result,
-            self.ledger,
-            self.report,
-            self.transcript,
-            self.restatement,
-            self.members,
-        ]
+        upper = self.transcript, self.restatement, self.members
+        lower = self.result, self.ledger, self.report
+        self._upper, self._lower = Horizontal(*upper, id="upper"), Horizontal(*lower, id="lower")
+        self._tabs: list[Pane] = [*lower, *upper]
         self._front: Pane = self.transcript
         self._behind: Pane = self.transcript
         """What was in front before the result."""
@@ -98,6 +92,9 @@ class Board(Vertical):
         state, key = self._driver.state, self.transcript.selected
         return state.turns.get(key) if state and key else None
 
+    @on(events.Resize)
+    @on(MembersPane.Resized)
+    @on(TranscriptPane.SelectionChanged)
     def show(self) -> None:
         driver = self._driver
         if driver.run is None:
@@ -177,12 +174,6 @@ class Board(Vertical):
             self._bring_forward(pane)
             self.show()
 
-    @on(events.Resize)
-    @on(MembersPane.Resized)
-    @on(TranscriptPane.SelectionChanged)
-    def _redraw(self) -> None:
-        self.show()
-
     @on(LedgerPane.Jumped)
     def _jumped(self, event: LedgerPane.Jumped) -> None:
         self.jump(event.objection, event.part)
@@ -250,7 +241,7 @@ class Board(Vertical):
             self.report: Content(mode_named(state.started.mode).report_title),
             self.ledger: pane.heading + f" {len(state.objections)}",
             self.restatement: (pane.heading if in_front else Content(pane.TITLE))
-            + Content.styled(" ⚠" * any(flag.round for flag in state.firm_flags), "$warning"),
+            + Content.styled(" ⚠" if any(flag.round for flag in state.firm_flags) else "", "$warning"),
         }
         name = names.get(pane, pane.heading)
         if in_front:

@@ -27,6 +27,7 @@ from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.prompt import Prompt
 from madcap_tui.ui.panes.status import StatusBar
 from madcap_tui.ui.panes.welcome import welcome
+from madcap_tui.ui.private_api import is_being_removed
 from madcap_tui.ui.screens.dialogs import Choose, flow, say
 from madcap_tui.ui.screens.run_actions import RunActions
 from madcap_tui.ui.sheet import plain
@@ -105,13 +106,8 @@ class DebateScreen(RunActions):
             self._draw_due = True
             self._after(max(0.001, self._next_draw_at - time.monotonic()), self._draw)
 
-    @property
-    def _closing_down(self) -> bool:
-        """A timer can still fire while the app takes its widgets apart."""
-        return self._pruning or not self.is_attached
-
     async def _mount_board(self) -> None:
-        if not (self.board.is_attached or self._closing_down):
+        if not (self.board.is_attached or is_being_removed(self)):
             self.board.display = False
             await self.mount(self.board, after=self._welcome)
 
@@ -119,7 +115,8 @@ class DebateScreen(RunActions):
         driver = self.driver
         if driver.state:
             await self._mount_board()
-        if self._closing_down:
+        # A timer can still fire while the app takes its widgets apart.
+        if is_being_removed(self):
             return
         state, began, self._draw_due = driver.state, time.monotonic(), False
         driver.raise_if_crashed()

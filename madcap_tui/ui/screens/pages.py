@@ -8,6 +8,7 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from madcap_tui.core.errors import MadcapError
+from madcap_tui.measure.lab import Options, run_lab
 from madcap_tui.measure.tables import health_tables, lab_tables
 from madcap_tui.report.tables import Table
 from madcap_tui.service.service import Service
@@ -77,8 +78,6 @@ class LabScreen(_Page):
 
     @flow
     async def _run(self) -> None:
-        from madcap_tui.measure.lab import Options, run_lab
-
         wanted = votes, attackers = self._recorded, self._attackers
         options = (
             Options(user_path(votes[0]), votes[1], attackers=attackers)
