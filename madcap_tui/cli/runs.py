@@ -25,7 +25,8 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     """Open the full-screen app, and debate QUESTION if there is one."""
     from madcap_tui.cli import intent
     from madcap_tui.store.config import read_picks
-    from madcap_tui.ui.launch import Launch, open_app
+    from madcap_tui.ui.driver import Launch
+    from madcap_tui.ui.launch import open_app
 
     if LIKE_A_COMMAND.fullmatch(question or ""):
         raise UsageError(f"`{question}` is no question. If it is a command, put it before the options.")
@@ -47,7 +48,8 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
 def demo() -> None:
     """Watch a scripted debate. It needs no model and stores nothing."""
     from madcap_tui.service.demo import QUESTION, scripted_service
-    from madcap_tui.ui.launch import Launch, open_app
+    from madcap_tui.ui.driver import Launch
+    from madcap_tui.ui.launch import open_app
 
     _need_terminal()
     with scripted_service() as service:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from textual import events
+from textual import actions, events
 from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
@@ -14,9 +14,8 @@ from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.themes import ThemeFile, read_themes
 from madcap_tui.ui import keys
-from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.driver import Driver, Launch
 from madcap_tui.ui.hang_up import on_hang_up
-from madcap_tui.ui.launch import Launch
 from madcap_tui.ui.pasting import Pasted, UnmarkedPastes
 from madcap_tui.ui.private_api import MaskingApp
 from madcap_tui.ui.screens.debate import DebateScreen
@@ -38,7 +37,7 @@ class MadcapApp(MaskingApp):
 
     def __init__(self, service: Service, launch: Launch) -> None:
         super().__init__()
-        self.service, self.launch = service, launch
+        self.service, self._launch = service, launch
         self.driver = Driver(service, launch.options, launch.run)
         self._rebound = keys.keymap(service.config.keys)
         self._pastes = UnmarkedPastes(lambda held: self.call_later(self._act_on, held))
@@ -58,7 +57,7 @@ class MadcapApp(MaskingApp):
             self.unregister_theme(name)
 
     def get_default_screen(self) -> Screen[None]:
-        return DebateScreen(self.driver, self.launch)
+        return DebateScreen(self.driver, self._launch)
 
     def on_mount(self) -> None:
         if self._rebound:
@@ -107,13 +106,13 @@ class MadcapApp(MaskingApp):
             if isinstance(binding, Binding)
             and binding.id
             and binding.id not in ("next_pane", "previous_pane")
-            and screen.check_action(binding.action, ())
+            and screen.check_action(*actions.parse(binding.action)[1:])
         }
         commands |= {"app.change_theme": ("", "Change the theme"), "app.quit": ("^q", "Quit")}
         choices = {
             action: plain(f"{key:<11}", "bold $accent") + does for action, (key, does) in commands.items()
         }
-        if action := await self.push_screen_wait(Choose("Commands", choices)):
+        if action := await Choose("Commands", choices).ask():
             await self.run_action(action, screen)
 
     @flow
@@ -122,7 +121,7 @@ class MadcapApp(MaskingApp):
             name: plain(name) + plain("  in use" if name == self.theme else "", "$muted")
             for name in self.available_themes
         }
-        if name := await self.push_screen_wait(Choose("Theme", choices)):
+        if name := await Choose("Theme", choices).ask():
             self.theme = name
             save_picks(self.service.home, theme=name)
 

@@ -3,14 +3,56 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import Clarification, RunState
 from madcap_tui.service.casting import CastFlags, Seating
 from madcap_tui.service.service import Run, RunOptions, Service
+
+
+def _steerable(state: RunState) -> bool:
+    return state.is_debate and bool(state.answered_rounds)
+
+
+_NEEDS: dict[str, Callable[[RunState], object]] = {
+    "resume": lambda state: state.decision is None,
+    "correct": lambda state: state.rephrased,
+    "object": _steerable,
+    "another_round": _steerable,
+    "verdict_now": lambda state: _steerable(state) and state.decision is None,
+    "dismiss_flag": lambda state: state.flags,
+    "prompt": lambda state: state.turns,
+    "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
+    "changes": lambda state: state.answered_rounds,
+    "view": lambda state: state.decision,
+    "leave_result": lambda state: state.decision,
+    "rate_right": lambda state: state.decision,
+    "rate_wrong": lambda state: state.decision,
+    "copy_verdict": lambda state: state.decision,
+    "copy_code": lambda state: state.turns,
+    "to_roundtable": lambda state: state.decision and state.is_vote,
+    "to_debate": lambda state: state.decision and state.started.mode in ("vote", "roundtable"),
+    "decide": lambda state: state.decision and state.started.mode == "audit",
+    "export": lambda state: state.seatings,
+    "details": lambda state: True,
+    "jump": lambda state: True,
+    "zoom": lambda state: True,
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    options: RunOptions = field(default_factory=RunOptions)
+    question: str | None = None
+    attachments: Attachments = field(default_factory=Attachments)
+    """For the first question."""
+    run: Run | None = None
+    """To show, and go on from."""
+    scripted: bool = False
 
 
 class Driver:
@@ -48,6 +90,12 @@ class Driver:
     @property
     def asking(self) -> bool:
         return self._reply is not None and not self._reply.done()
+
+    def allows(self, action: str) -> bool:
+        """Whether the run on show is in a state for this action, if it needs a run at all."""
+        if action == "resume" and self.running:
+            return False
+        return action not in _NEEDS or bool(self.state and _NEEDS[action](self.state))
 
     def seat(self, seating: Seating) -> None:
         """The user's pick holds from now on, over the command line's too."""

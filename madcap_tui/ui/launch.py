@@ -2,22 +2,10 @@
 
 import gc
 import os
-from dataclasses import dataclass, field
 
-from madcap_tui.core.domain import Attachments
-from madcap_tui.service.service import Run, RunOptions, Service
+from madcap_tui.service.service import Run, Service
+from madcap_tui.ui.driver import Launch
 from madcap_tui.ui.hang_up import outliving_the_terminal
-
-
-@dataclass(frozen=True)
-class Launch:
-    options: RunOptions = field(default_factory=RunOptions)
-    question: str | None = None
-    attachments: Attachments = field(default_factory=Attachments)
-    """For the first question."""
-    run: Run | None = None
-    """To show, and go on from."""
-    scripted: bool = False
 
 
 def open_app(service: Service, launch: Launch) -> Run | None:

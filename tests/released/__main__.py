@@ -14,7 +14,7 @@ from unittest.mock import patch
 from madcap_tui.service.casting import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.driver import Launch
 from tests.debaters import (
     Debaters,
     Held,

@@ -7,8 +7,7 @@ from unittest.mock import patch
 
 from madcap_tui.service.demo import QUESTION, scripted_service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.driver import Driver
-from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.driver import Driver, Launch
 from tests.ui.using import User
 
 NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)

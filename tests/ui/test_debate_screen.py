@@ -11,7 +11,8 @@ from textual.events import Paste
 from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.service.service import Service
-from madcap_tui.ui.launch import Launch, open_app
+from madcap_tui.ui.driver import Launch
+from madcap_tui.ui.launch import open_app
 from tests.debaters import (
     ANSWER,
     CLAIM,

@@ -4,7 +4,7 @@ import pytest
 
 from madcap_tui.service.service import RunOptions, Service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.driver import Launch
 from tests.debaters import Held, ballot, marking, scoring
 from tests.ui.scenes import stopped_clock
 from tests.ui.using import LARGE, SMALL, User

@@ -4,11 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
@@ -21,16 +24,17 @@ from madcap_tui.store.bundled import PIPELINES
 from madcap_tui.store.config import save_picks
 from madcap_tui.ui import keys
 from madcap_tui.ui.attaching import Attaching
-from madcap_tui.ui.driver import Driver
-from madcap_tui.ui.launch import Launch
+from madcap_tui.ui.driver import Driver, Launch
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.prompt import Prompt
 from madcap_tui.ui.panes.status import StatusBar
 from madcap_tui.ui.panes.welcome import welcome
 from madcap_tui.ui.private_api import is_being_removed
 from madcap_tui.ui.screens.dialogs import Choose, flow, say
-from madcap_tui.ui.screens.run_actions import RunActions
 from madcap_tui.ui.sheet import plain
+
+if TYPE_CHECKING:
+    from madcap_tui.ui.screens.board import Board
 
 FRAME_SECONDS = 0.1
 LONG_RUN_SECONDS = 15
@@ -48,7 +52,7 @@ _CHANGES_THE_SCRIPT = {
 }
 
 
-class DebateScreen(RunActions):
+class DebateScreen(Screen[None]):
     AUTO_FOCUS = "QuestionBox"
     ESCAPE_TO_MINIMIZE = False
     ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, Footer"
@@ -56,14 +60,15 @@ class DebateScreen(RunActions):
         *keys.DEBATE,
         # The same key, under the name that the footer gives it while the result is on show.
         replace(keys.BY_NAME["view"], action="leave_result", description="all panes"),
-        *keys.PANES,
+        *(replace(binding, action=f"on_run('{binding.id}')") for binding in keys.PANES),
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("pagedown", "page(1)", show=False, priority=True),
         *(Binding(str(number), f"jump({number})", show=False) for number in range(1, 10)),
     ]
 
     def __init__(self, driver: Driver, launch: Launch) -> None:
-        super().__init__(driver)
+        super().__init__()
+        self.driver = driver
         self._launch, self._attaching = launch, Attaching(driver, launch.attachments)
         self._status = StatusBar(driver, scripted=launch.scripted)
         self._welcome = Drawing(id="welcome")
@@ -75,6 +80,13 @@ class DebateScreen(RunActions):
         self._given_back: object = None
         """A refused run's id, and its question as it was put back in the box."""
         self._was_working = False
+
+    @cached_property
+    def board(self) -> "Board":
+        """The panes of a run, built when first needed so that the first frame does not wait for them."""
+        from madcap_tui.ui.screens.board import Board
+
+        return Board(self.driver)
 
     def compose(self) -> ComposeResult:
         yield from (self._status, self._welcome, self._prompt, self._footer)
@@ -174,6 +186,8 @@ class DebateScreen(RunActions):
         return f"Ask a question. @ attaches a file, {keys.label(self, 'newline')} adds a line"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "on_run":
+            action = str(parameters[0])
         if self._launch.scripted and action in _CHANGES_THE_SCRIPT:
             return False
         if action == "stop":
@@ -182,7 +196,7 @@ class DebateScreen(RunActions):
             return self.board.shows_result == (action == "leave_result")
         if action == "page":
             return bool(self.driver.state) and self._prompt.box.has_focus and self.board.result.display
-        return super().check_action(action, parameters)
+        return self.driver.allows(action)
 
     @on(events.DescendantFocus)
     def _show_placeholder(self) -> None:
@@ -222,9 +236,11 @@ class DebateScreen(RunActions):
 
     @flow
     async def _ask(self) -> None:
+        from madcap_tui.ui.screens.models import ready_to_play
+
         driver, box = self.driver, self._prompt.box
-        if driver.running and driver.state and not driver.state.decision:
-            raise UsageError(f"A debate is running. Press {keys.label(self, 'stop')} to stop it first.")
+        if driver.state and not driver.state.decision:
+            self._refuse_while_running()
         if driver.running:
             # The last run's note may yet surface, in time for this one's Critic.
             say(self, "Your question goes once the profile note is written.")
@@ -232,7 +248,7 @@ class DebateScreen(RunActions):
             await driver.finished()
             if driver.run is not shown or not box.text.strip():
                 return
-        if not await self.ready_to_play():
+        if not await ready_to_play(driver):
             return
         # While the files are read, the question can be neither changed nor sent twice.
         box.read_only = True
@@ -248,6 +264,10 @@ class DebateScreen(RunActions):
         if refused and not run.state.decision and driver.run is run and not box.text:
             box.insert(draft)
             self._given_back = run.state.id, draft
+
+    def _refuse_while_running(self) -> None:
+        if self.driver.running:
+            raise UsageError(f"A debate is running. Press {keys.label(self, 'stop')} to stop it first.")
 
     async def action_stop(self) -> None:
         await self.driver.stop()
@@ -273,15 +293,19 @@ class DebateScreen(RunActions):
         result = self.board.result
         result.scroll_relative(y=direction * (result.size.height - 1), animate=False)
 
-    def action_zoom(self) -> None:
-        if self.maximized:
-            self.minimize()
-        else:
-            stops = self.board.stops
-            self.board.go_to(pane := self.focused if self.focused and self.focused in stops else stops[0])
-            self.maximize(pane, container=False)
-        self.refresh_bindings()
-        self._changed()
+    @flow
+    async def action_on_run(self, name: str) -> None:
+        from madcap_tui.ui.screens.run_actions import RunActions
+
+        await getattr(RunActions(self, self.board, self.driver), name)()
+
+    def action_resume(self) -> None:
+        self.action_on_run("resume")
+
+    @flow
+    async def action_jump(self, number: int) -> None:
+        if number <= len(objections := self.driver.current().state.objections):
+            self.board.jump(objections[number - 1], "objection")
 
     async def action_help(self) -> None:
         await self.app.run_action("help")
@@ -296,7 +320,9 @@ class DebateScreen(RunActions):
 
     @flow
     async def action_models(self) -> None:
-        await self.pick_models()
+        from madcap_tui.ui.screens.models import pick_models
+
+        await pick_models(self.driver)
 
     @flow
     async def action_mode(self) -> None:
@@ -304,9 +330,9 @@ class DebateScreen(RunActions):
         choices: dict[tuple[ModeName, str | None], Content] = {
             (mode, name): plain(f"{mode:<13}", "bold") + plain(name or mode_named(mode).summary, "$muted")
             for mode in MODES
-            for name in (PIPELINES.files(home) if mode == "pipeline" else [None])
+            for name in (PIPELINES.files(home) if "pipeline" in mode_named(mode).options else [None])
         }
-        if choice := await self.app.push_screen_wait(Choose("Mode of the next question", choices)):
+        if choice := await Choose("Mode of the next question", choices).ask():
             self.driver.set_mode(*choice)
             save_picks(home, mode=choice[0], pipeline=choice[1])
 
@@ -336,8 +362,7 @@ class DebateScreen(RunActions):
         run_id = await self.app.push_screen_wait(HistoryScreen(driver.service))
         await driver.forget_deleted()
         if run_id and not (driver.state and driver.state.id == run_id):
-            if driver.running:
-                raise UsageError(f"A debate is running. Press {keys.label(self, 'stop')} to stop it first.")
+            self._refuse_while_running()
             await driver.open(driver.service.open(run_id))
 
 

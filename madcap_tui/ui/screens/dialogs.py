@@ -54,6 +54,10 @@ def flow(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concat
 class Dialog(ModalScreen[T | None]):
     BINDINGS = [Binding("escape", "dismiss", show=False), Binding("ctrl+c", "app.help_quit", show=False)]
 
+    async def ask(self) -> T | None:
+        """Open the dialog and wait for its answer, which is None if the user closes it."""
+        return await self.app.push_screen_wait(self)
+
     def framed(self, title: str, *hints: tuple[str, str]) -> Vertical:
         frame = Vertical(classes="dialog")
         frame.border_title = plain(title)
@@ -86,13 +90,11 @@ class Write(Dialog[str]):
 
 
 class Choose(Dialog[T], Generic[T]):
-    """Typing narrows the choices. With `typed`, what was typed can be the choice too."""
+    """Asks for one of several choices, which typing narrows."""
 
-    def __init__(
-        self, title: str, choices: Mapping[T, Content], typed: Callable[[str], T | None] = lambda _: None
-    ) -> None:
+    def __init__(self, title: str, choices: Mapping[T, Content]) -> None:
         super().__init__()
-        self._title, self._choices, self._typed = title, choices, typed
+        self._title, self._choices = title, choices
         self._shown: list[T] = []
         self._list = OptionList()
         self._list.can_focus = False
@@ -129,17 +131,28 @@ class Choose(Dialog[T], Generic[T]):
             self.dismiss(self._shown[self._list.highlighted])
 
     def _narrow(self, search: str) -> None:
+        shown = self._matching(search)
+        self._shown = list(shown)
+        self._list.set_options(shown.values())
+        self._list.highlighted = 0 if shown else None
+
+    def _matching(self, search: str) -> dict[T, Content]:
         words = search.casefold().split()
-        shown = {
+        return {
             value: text
             for value, text in self._choices.items()
             if all(word in text.plain.casefold() for word in words)
         }
-        if (own := self._typed(search)) is not None:
-            shown.setdefault(own, plain(f"Use {search}", "italic"))
-        self._shown = list(shown)
-        self._list.set_options(shown.values())
-        self._list.highlighted = 0 if shown else None
+
+
+class ModelDialog(Choose[str]):
+    """Asks for a model, from a list or typed as provider/model."""
+
+    def _matching(self, search: str) -> dict[str, Content]:
+        shown = super()._matching(search)
+        if "/" in search:
+            shown.setdefault(search, plain(f"Use {search}", "italic"))
+        return shown
 
 
 class _ReaderPane(SheetPane):
@@ -180,12 +193,10 @@ class Confirm(Dialog[bool]):
             yield Static(self._sheet)
 
 
-async def ask_for_new_file(node: DOMNode, title: str, suggestion: str, note: str = "") -> Path | None:
-    if (typed := await node.app.push_screen_wait(Write(title, suggestion, note))) is None:
+async def ask_for_new_file(title: str, suggestion: str, note: str = "") -> Path | None:
+    if (typed := await Write(title, suggestion, note).ask()) is None:
         return None
     path = user_path(typed)
-    if path.exists() and not await node.app.push_screen_wait(
-        Confirm("Replace the file?", line(f"{path} exists."))
-    ):
+    if path.exists() and not await Confirm("Replace the file?", line(f"{path} exists.")).ask():
         return None
     return path

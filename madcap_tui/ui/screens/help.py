@@ -17,8 +17,8 @@ _FIXED_KEYS = {
 
 def help_sheet(screen: Widget) -> list[Part]:
     """The keys of the screen at hand come first."""
-    own = {binding for node in (screen, *screen.children) for binding in node.BINDINGS}
-    groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0] not in own)
+    own = {getattr(binding, "id", None) for node in (screen, *screen.children) for binding in node.BINDINGS}
+    groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0].id not in own)
     sections = [
         (
             title,

@@ -117,9 +117,7 @@ class HistoryScreen(Screen[str | None]):
         also = line("What it added to the profile goes with it.", "$muted")
         if (run := self._selected) is None:
             return
-        if await self.app.push_screen_wait(
-            Confirm("Delete this run for good?", line(_question(run)), BLANK, also)
-        ):
+        if await Confirm("Delete this run for good?", line(_question(run)), BLANK, also).ask():
             self._service.records.delete([run.id])
             self._load()
 

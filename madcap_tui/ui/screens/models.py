@@ -21,8 +21,9 @@ from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
 from madcap_tui.service.service import RunOptions, Service
 from madcap_tui.ui import keys
+from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Drawing
-from madcap_tui.ui.screens.dialogs import Choose, flow
+from madcap_tui.ui.screens.dialogs import ModelDialog, flow
 from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
 _OPTIONAL: dict[str, str] = {
@@ -107,10 +108,7 @@ class ModelsScreen(Screen[Seating | None]):
         found = ranked(offers_of(self._found or ()), self._service.casting.families)
         seated = self._cast.seats if self._cast else ()
         choices = self._described([*found, *seated, *(offer.seat for offer in built_in_offers())])
-        title = f"{role.title()}: search, or type provider/model"
-        return await self.app.push_screen_wait(
-            Choose(title, choices, lambda typed: typed if "/" in typed else None)
-        )
+        return await ModelDialog(f"{role.title()}: search, or type provider/model", choices).ask()
 
     def _recast(self, cast: Cast, **seats: object) -> None:
         self._cast = cast.model_copy(update=seats)
@@ -230,3 +228,16 @@ class ModelsScreen(Screen[Seating | None]):
                 "$muted" if each.problem else "$success",
                 width=max(12, len(each.provider) + 1),
             )
+
+
+async def ready_to_play(driver: Driver) -> bool:
+    """Whether there is a cast that passes the gate. If not, the user is asked for one first."""
+    seating = driver.seating
+    return (seating is not None and driver.service.casting.passes(seating)) or await pick_models(driver)
+
+
+async def pick_models(driver: Driver) -> bool:
+    screen = ModelsScreen(driver.service, driver.options, driver.seating)
+    if seating := await screen.app.push_screen_wait(screen):
+        driver.seat(seating)
+    return seating is not None

@@ -67,12 +67,8 @@ class LabScreen(_Page):
 
     @flow
     async def action_replay(self) -> None:
-        path = await self.app.push_screen_wait(
-            Write("Recorded answers", note="The path of a file of JSON lines.")
-        )
-        if path and (
-            panel := await self.app.push_screen_wait(Write("Panel", note="The members, with commas between."))
-        ):
+        path = await Write("Recorded answers", note="The path of a file of JSON lines.").ask()
+        if path and (panel := await Write("Panel", note="The members, with commas between.").ask()):
             self._recorded = path, tuple(name.strip() for name in panel.split(","))
             self._run()
 

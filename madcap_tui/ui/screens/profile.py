@@ -22,7 +22,7 @@ from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import Drawing
 from madcap_tui.ui.panes.turn_rows import objection_rows
-from madcap_tui.ui.screens.dialogs import Choose, Write, ask_for_new_file, flow, say
+from madcap_tui.ui.screens.dialogs import Choose, ModelDialog, Write, ask_for_new_file, flow, say
 from madcap_tui.ui.screens.tables import Cell, SearchableTable
 from madcap_tui.ui.sheet import Part, line, plain, spaced
 
@@ -150,48 +150,29 @@ class ProfileScreen(Screen[None]):
                 *(row for objection in cited for row in objection_rows(objection, state)),
             ]
 
-    async def _write(self, title: str, text: str = "", note: str = "") -> str | None:
-        return await self.app.push_screen_wait(Write(title, text, note))
-
     async def _pick_model(self, title: str) -> str | None:
-        models = {
-            model: plain(model)
-            for model in (
-                *(note.model for note in self._all),
-                *filter(None, [self._model]),
-                LESSONS,
-                PRECEDENTS,
-            )
-        }
-        return await self.app.push_screen_wait(
-            Choose(
-                f"{title}: pick one, or type provider/model",
-                models,
-                lambda typed: typed if "/" in typed else None,
-            )
-        )
+        models = [*(note.model for note in self._all), self._model, LESSONS, PRECEDENTS]
+        choices = {model: plain(model) for model in models if model}
+        return await ModelDialog(f"{title}: pick one, or type provider/model", choices).ask()
 
     @flow
     async def action_add_note(self) -> None:
         self._model = self._model or await self._pick_model("Which model")
         hint = "One habit of reasoning, such as: Generalises from a single case."
-        if self._model and (text := await self._write("New note", note=hint)):
+        if self._model and (text := await Write("New note", note=hint).ask()):
             self._reload(self._curator.add(self._model, text).id)
 
     @on(OptionList.OptionSelected)
-    def _entered(self) -> None:
-        self.action_edit_note()
-
     @flow
     async def action_edit_note(self) -> None:
-        if (note := self._selected) and (text := await self._write("Reword the note", note.text)):
+        if (note := self._selected) and (text := await Write("Reword the note", note.text).ask()):
             self._curator.edit(note.id, text)
             self._reload()
 
     @flow
     async def action_count_note(self) -> None:
         if (note := self._selected) and (
-            typed := await self._write("Count", note=f"Now {note.count}. A note surfaces at 2.")
+            typed := await Write("Count", note=f"Now {note.count}. A note surfaces at 2.").ask()
         ):
             if not typed.isdecimal() or len(typed) > 6:
                 raise UsageError("A count is a whole number, such as 2.")
@@ -225,7 +206,7 @@ class ProfileScreen(Screen[None]):
             }
             if not others:
                 raise UsageError("There is no other note to merge it into.")
-            if into := await self.app.push_screen_wait(Choose("Merge it into", others)):
+            if into := await Choose("Merge it into", others).ask():
                 self._curator.merge(note.id, into)
                 self._reload(into)
 
@@ -257,13 +238,13 @@ class ProfileScreen(Screen[None]):
 
     @flow
     async def action_export_notes(self) -> None:
-        if path := await ask_for_new_file(self, "Export these notes to", "madcap-notes.toml"):
+        if path := await ask_for_new_file("Export these notes to", "madcap-notes.toml"):
             self._curator.export_to(path, self._model)
             say(self, f"Wrote {path}.")
 
     @flow
     async def action_import_notes(self) -> None:
-        if typed := await self._write("Import notes from", note="They join the profile on show."):
+        if typed := await Write("Import notes from", note="They join the profile on show.").ask():
             say(self, self._curator.import_from(user_path(typed), self._model))
             self._reload()
 
