@@ -91,9 +91,8 @@ def ask(madcap, models):
 def at_a_terminal(monkeypatch):
     """Queue what the user will type when the plain terminal asks."""
     typed = []
-    for module in ("madcap_tui.cli.plain_run", "madcap_tui.cli.seating"):
-        monkeypatch.setattr(f"{module}.can_ask", lambda: True)
-        monkeypatch.setattr(f"{module}.read_line", lambda _prompt: typed.pop(0))
+    monkeypatch.setattr("madcap_tui.cli.plain_run.can_ask", lambda: True)
+    monkeypatch.setattr("madcap_tui.cli.plain_run.read_line", lambda _prompt: typed.pop(0))
     return typed
 
 

@@ -20,15 +20,18 @@ def doctor(as_json: bool, **given: Any) -> int:
     import asyncio
     import os
 
-    from madcap_tui.cli.intent import cast_flags
-    from madcap_tui.service.doctor import checkup
+    from madcap_tui.service.doctor import run_checks
+    from madcap_tui.service.options import cast_flags
     from madcap_tui.ui.keys import keymap
 
-    keymap(open_service().config.keys)
+    service = open_service()
+    keymap(service.config.keys)
 
     async def examine() -> int:
         checks = []
-        async for check in checkup(os.environ, cast_flags(given), lambda text: tell(text, dim=True)):
+        async for check in run_checks(
+            service, os.environ, cast_flags(given), lambda text: tell(text, dim=True)
+        ):
             checks.append(check)
             if not as_json:
                 mark, colour = _MARKS[check.status]

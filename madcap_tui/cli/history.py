@@ -49,7 +49,7 @@ def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 
 
 def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None:
-    runs = open_service().history.search(query, limit)
+    runs = open_service().runs.search(query, limit)
     if as_json:
         print_json([asdict(run) | {"started": run.started.isoformat(timespec="seconds")} for run in runs])
     elif not runs:
@@ -79,11 +79,11 @@ def show_one(run_id: str, as_json: bool) -> None:
     from madcap_tui.report.as_json import as_json as run_as_json
 
     service = open_service()
-    state = service.history.load(service.history.resolve(run_id))
+    state = service.runs.load(run_id)
     if as_json:
         print_json(run_as_json(state))
     else:
-        show_run(state, service.history.stream(state.id)[1:], service.records.track_record(state))
+        show_run(state, service.runs.stream(state.id)[1:], service.runs.track_record(state))
 
 
 @history.command()
@@ -105,8 +105,7 @@ def export(run_id: str, form: str | None, output: Path | None, full: bool, as_js
     """
     from madcap_tui.report.formats import exported, save
 
-    stored = open_service().history
-    state = stored.load(stored.resolve(run_id))
+    state = open_service().runs.load(run_id)
     form = "json" if as_json else form
     if output:
         save(state, output, form, full=full)
@@ -123,13 +122,13 @@ def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
     """Say whether a verdict proved right. Labels then show their record."""
     service = open_service()
     run = service.open(run_id)
-    service.records.rate(run, rating if rating in ("right", "wrong") else None, answer)
-    tell(service.records.track_record(run.state) or "Cleared.")
+    service.runs.rate(run, rating if rating in ("right", "wrong") else None, answer)
+    tell(service.runs.track_record(run.state) or "Cleared.")
 
 
 @history.command()
 @click.argument("run_ids", metavar="ID...", nargs=-1, required=True)
 def rm(run_ids: tuple[str, ...]) -> None:
     """Delete runs. Their ratings go too, and what they added to the profile."""
-    open_service().records.delete(run_ids)
+    open_service().runs.delete(run_ids)
     tell(f"Deleted {counted(len(run_ids), 'run')}.")

@@ -120,7 +120,8 @@ def _dispatch(args: list[str]) -> int | None:
 
 def _print_failure(args: list[str], message: str) -> None:
     if "--json" in args and args[0] in ("ask", "resume"):
-        from madcap_tui.report.as_json import failure_as_json
+        from madcap_tui.report.json_schema import RunReport
 
         words = [word for arg in args for word in arg.split("=", 1)]
-        print_json(failure_as_json(message) | {"mode": dict(pairwise(words)).get("--mode", "debate")})
+        mode = dict(pairwise(words)).get("--mode", "debate")
+        print_json(RunReport(error=message).model_dump() | {"mode": mode})

@@ -11,6 +11,7 @@ from madcap_tui.cli.help import Command
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
     NEEDS_A_PERSON,
+    can_ask,
     complain,
     is_dumb,
     json_option,
@@ -18,6 +19,7 @@ from madcap_tui.cli.terminal import (
     print_json,
     show_tables,
     tell,
+    warn,
 )
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError, UsageError
@@ -51,7 +53,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
     }:
         raise UsageError(f"{decisions_to} is an input. Write the decisions to another file.")
     chosen = Options(**given, threshold=threshold or Options.threshold, decisions=bool(decisions_to))
-    report = run_lab(chosen, open_service().casting.families)
+    report = run_lab(chosen, open_service().casts.families)
     if decisions_to:
         replace_text(decisions_to, "".join(f"{row.model_dump_json()}\n" for row in report.decisions))
     if as_json:
@@ -94,22 +96,23 @@ def evaluate(
     """
     from contextlib import aclosing
 
-    from madcap_tui.cli import intent
-    from madcap_tui.cli.seating import settle_cast
+    from madcap_tui.cli.plain_run import ask_to_accept
     from madcap_tui.cli.stopping import run_until_stopped
     from madcap_tui.measure.evaluation import Evaluation
     from madcap_tui.measure.trials import summary_tables
+    from madcap_tui.service.options import run_options
     from madcap_tui.store.questions import read_labelled
 
-    intent.report_unused(given, modes)
-    service, chosen = open_service(), intent.run_options(given, modes[0])
+    chosen, service = run_options(given, warn, modes=modes), open_service()
     seatings: dict[Any, Any] = {}
     evaluation, status = Evaluation(service, read_labelled(questions), seatings, chosen), 0
+
+    accept = ask_to_accept if can_ask() else None
 
     async def run() -> None:
         async with aclosing(service):
             for mode in modes:
-                seatings[mode] = await settle_cast(service, chosen.cast, None, mode)
+                seatings[mode] = await service.casts.settle(chosen.cast, None, mode, accept)
             with click.progressbar(
                 length=len(evaluation.questions) * len(modes),
                 label="Runs",
@@ -147,7 +150,7 @@ def health(check: bool, as_json: bool) -> int:
     """Show whether your models still challenge one another."""
     from madcap_tui.measure.tables import health_tables
 
-    by_cast = open_service().records.health()
+    by_cast = open_service().runs.health()
     figures = [
         {
             "cast": cast,

@@ -1,11 +1,9 @@
 """Reading the values of options as people write them."""
 
-from contextlib import suppress
-
 import click
 
 from madcap_tui.core.choices import MODES, ModeName
-from madcap_tui.core.text import as_budget
+from madcap_tui.core.text import as_budget, as_share
 
 MODE = click.Choice(MODES, case_sensitive=False)
 
@@ -20,22 +18,15 @@ def mode_list(ctx: click.Context, option: click.Parameter, value: str) -> tuple[
 
 
 def share(_ctx: click.Context, _option: click.Parameter, value: str | None) -> float | None:
-    """0.66 and 0.67 are how people write two thirds, and two of three must pass either."""
-    if value is None:
-        return None
-    with suppress(ValueError, ZeroDivisionError):
-        top, _, bottom = value.replace("%", "/100").partition("/")
-        if 0 < (part := float(top) / float(bottom or 1)) <= 1:
-            return 2 / 3 if 0.66 <= part <= 0.67 else part
-    raise click.BadParameter("give a share above 0 and up to 1, such as 0.75, 3/4 or 75%")
+    if value is not None and not as_share(value):
+        raise click.BadParameter("give a share above 0 and up to 1, such as 0.75, 3/4 or 75%")
+    return as_share(value or "")
 
 
 def dollars(_ctx: click.Context, _option: click.Parameter, value: str | None) -> float | None:
-    if value is None:
-        return None
-    if amount := as_budget(value):
-        return amount
-    raise click.BadParameter("give a sum of US dollars above 0, such as 2.50")
+    if value is not None and not as_budget(value):
+        raise click.BadParameter("give a sum of US dollars above 0, such as 2.50")
+    return as_budget(value or "")
 
 
 def one_question(_ctx: click.Context, _argument: click.Parameter, words: tuple[str, ...]) -> str | None:

@@ -4,7 +4,7 @@ from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, tell
 from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence
 from madcap_tui.core.state import RunState
-from madcap_tui.service.service import Run
+from madcap_tui.service.run import Run
 
 
 def report_outcome(run: Run, least: Confidence | None) -> int:

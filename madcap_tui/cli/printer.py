@@ -2,13 +2,13 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from madcap_tui.cli.progress import ProgressWriter
 from madcap_tui.cli.terminal import say, show
 from madcap_tui.cli.verdict import show_verdict
 from madcap_tui.core import events
-from madcap_tui.core.domain import Cast, Drift, Objection, SecondReading, short_name
+from madcap_tui.core.domain import Drift, Objection, SecondReading, short_name
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
@@ -19,10 +19,6 @@ from madcap_tui.report.result import readable
 from madcap_tui.report.superseded import with_superseded_marked
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
-
-
-def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
-    return [f"{role.title():<9}{seat}{' (remote)' if seat in remote else ''}" for role, seat in cast.roles]
 
 
 def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
@@ -83,7 +79,7 @@ class Printer:
     def _seated(self, event: events.Seated) -> None:
         self.close()
         for line in (
-            *describe_cast(event.cast, event.remote),
+            *phrases.describe_cast(event.cast, event.remote),
             *phrases.receipt(self._state.started.attachments.receipt),
         ):
             self._out.line(line, dim=True)

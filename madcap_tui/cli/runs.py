@@ -2,28 +2,24 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from madcap_tui.cli import options
 from madcap_tui.cli.help import Command
-from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell
+from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell, warn
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
-
-if TYPE_CHECKING:
-    from madcap_tui.core.domain import Attachments
-    from madcap_tui.service.service import Service
 
 LIKE_A_COMMAND = re.compile("[A-Za-z][A-Za-z-]*")
 
 
 @click.command(cls=Command)
 @options.run_options
-def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
+def app(question: str | None, **given: Any) -> int:
     """Open the full-screen app, and debate QUESTION if there is one."""
-    from madcap_tui.cli import intent
+    from madcap_tui.service.options import run_options
     from madcap_tui.store.config import read_picks
     from madcap_tui.ui.driver import Launch
     from madcap_tui.ui.launch import open_app
@@ -31,11 +27,12 @@ def app(question: str | None, files: tuple[str, ...], follow_up: bool, **given: 
     if LIKE_A_COMMAND.fullmatch(question or ""):
         raise UsageError(f"`{question}` is no question. If it is a command, put it before the options.")
     service = open_service()
-    attachments = _attach(service, files, given)
+    with piped_input() as piped:
+        attachments = service.attach_given(given, piped)
     _need_terminal()
-    run = service.latest() if follow_up else None
+    run = service.latest() if given["follow_up"] else None
     picks = read_picks(service.home)
-    chosen = intent.run_options(given, intent.chosen_mode(given, picks.mode))
+    chosen = run_options(given, warn, usual=picks.mode)
     chosen = replace(chosen, pipeline=chosen.pipeline or picks.pipeline)
     last = open_app(service, Launch(chosen, question, attachments, run))
 
@@ -59,26 +56,22 @@ def demo() -> None:
 @click.command(cls=Command)
 @options.run_options
 @json_option
-def ask(question: str | None, files: tuple[str, ...], follow_up: bool, **given: Any) -> int:
+def ask(question: str | None, **given: Any) -> int:
     """Debate QUESTION in the plain terminal. Piped input is attached.
 
     The verdict goes to stdout and progress to stderr. Exit status: 0 done, 1 failed, 2 bad usage or
     settings, 3 needs a person (no consensus, or a label below --min-confidence), 130 interrupted.
     """
-    from madcap_tui.cli import intent
     from madcap_tui.cli.plain_run import play_plainly
 
     if question is None:
         raise UsageError('Give a question, as in: git diff | madcap ask "Is this safe to merge?"')
-    service, chosen = open_service(), intent.run_options(given, intent.chosen_mode(given))
-    attachments = _attach(service, files, given)
-    last = service.latest() if follow_up else None
-    if last:
-        tell(f"Following {last.state.id}: {one_line(last.state.started.question)[:200]}", dim=True)
-        if service.history.resolve("last") != last.state.id:
-            tell("A newer run has no verdict, and is not part of this conversation.", fg="yellow")
-    run = service.new_run(question, chosen, attachments, last.conversation if last else ())
-    return play_plainly(service, run, last.seating if last else None, given)
+    service = open_service()
+    with piped_input() as piped:
+        run = service.start(question, given, warn, piped)
+    if run.earlier:
+        tell(f"Following {run.earlier[-1].id}: {one_line(run.earlier[-1].started.question)[:200]}", dim=True)
+    return play_plainly(service, run, given)
 
 
 @click.command(cls=Command)
@@ -96,8 +89,7 @@ def resume(run_id: str, **given: Any) -> int:
     from madcap_tui.cli.plain_run import play_plainly
 
     service = open_service()
-    run = service.open(run_id)
-    return play_plainly(service, run, run.seating, given)
+    return play_plainly(service, service.open(run_id), given)
 
 
 @click.command()
@@ -106,23 +98,8 @@ def resume(run_id: str, **given: Any) -> int:
 def decide(run_id: str, decision: str) -> None:
     """Record your DECISION on an audit. Later audits of similar questions are told of it."""
     service = open_service()
-    run = service.open(run_id)
-    service.records.decide(run, service.without_secrets(decision), as_precedent=run.state.started.use_profile)
+    service.runs.decide(service.open(run_id), decision)
     tell("Recorded.")
-
-
-def _attach(service: "Service", files: tuple[str, ...], given: dict[str, Any]) -> "Attachments":
-    with piped_input() as piped:
-        attachments = service.attach(files, piped, given["exclude"])
-    if given["min_confidence"] and attachments.receipt:
-        from madcap_tui.store.attachments.gathering import is_only_an_empty_pipe
-
-        if is_only_an_empty_pipe(attachments):
-            raise UsageError(
-                "The pipe was empty, so --min-confidence would judge an answer about nothing. Check the "
-                "command before the `|`. If you meant to attach nothing, add </dev/null."
-            )
-    return attachments
 
 
 def _need_terminal() -> None:

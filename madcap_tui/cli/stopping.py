@@ -2,12 +2,11 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from madcap_tui.cli.terminal import tell
+from madcap_tui.cli.terminal import read_reply, tell
 
 
 def run_until_stopped(work: Awaitable[None]) -> None:
@@ -30,7 +29,7 @@ def read_line(prompt: str) -> str:
     interrupt = signal.default_int_handler
     with _handling(signal.SIGINT, interrupt), _handling(signal.SIGTERM, interrupt):
         try:
-            return sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace").strip()
+            return read_reply()
         except KeyboardInterrupt:
             raise asyncio.CancelledError from None
 

@@ -34,7 +34,7 @@ def open_service() -> "Service":
     from madcap_tui.service.service import Service
 
     service = Service(os.environ)
-    click.get_current_context().call_on_close(service.history.close)
+    click.get_current_context().call_on_close(service.close)
     return service
 
 
@@ -69,6 +69,10 @@ def say(text: str = "", **style: Any) -> None:
 
 def tell(text: str = "", *, end: str = "\n", **style: Any) -> None:
     click.echo(styled(text, **style) + end, err=True, nl=False)
+
+
+def warn(text: str) -> None:
+    tell(text, fg="yellow")
 
 
 def complain(text: str) -> None:

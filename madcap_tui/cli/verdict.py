@@ -11,14 +11,14 @@ from madcap_tui.parsing.citations import block
 from madcap_tui.parsing.markdown.parser import markdown
 from madcap_tui.report import phrases
 from madcap_tui.report.panel_tables import report
-from madcap_tui.report.result import RunResult, readable, result_of
+from madcap_tui.report.result import ResultParts, readable, result_parts
 from madcap_tui.report.tables import Table
 
 _COLOURS = {"high": "green", "medium": "yellow", "low": "red"}
 
 
 def show_verdict(state: RunState, record: str | None) -> None:
-    result = result_of(state)
+    result = result_parts(state)
     assert result
     if result.question:
         say(f"Question: {result.question}\n", dim=True)
@@ -93,7 +93,7 @@ def _objections(state: RunState) -> None:
         )
 
 
-def _label(result: RunResult, state: RunState, record: str | None) -> None:
+def _label(result: ResultParts, state: RunState, record: str | None) -> None:
     """It comes last, so that it is in view however long the rest."""
     confidence = result.label.confidence
     say(f"\nConfidence: {phrases.badge(confidence)}", fg=_COLOURS[confidence], bold=True)

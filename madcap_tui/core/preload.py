@@ -10,7 +10,7 @@ _MODULES = (
     "madcap_tui.checks.secrets",
     "madcap_tui.llm.connections",
     "httpcore",
-    "madcap_tui.service.records",
+    "madcap_tui.service.stored_runs",
     "madcap_tui.tracing",
     "madcap_tui.engine.run",
     "madcap_tui.checks.fidelity.check",

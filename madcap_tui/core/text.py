@@ -42,6 +42,15 @@ def as_budget(typed: str) -> float | None:
     return None
 
 
+def as_share(typed: str) -> float | None:
+    """A share above 0 and up to 1, or None. 0.66 and 0.67 are how people write two thirds."""
+    with suppress(ValueError, ZeroDivisionError):
+        top, _, bottom = typed.replace("%", "/100").partition("/")
+        if 0 < (part := float(top) / float(bottom or 1)) <= 1:
+            return 2 / 3 if 0.66 <= part <= 0.67 else part
+    return None
+
+
 def estimate_tokens(text: str) -> int:
     """Bytes, not characters, so that Korean and other scripts are not undercounted."""
     return len(text.encode(errors="replace")) * 2 // 7 + 1

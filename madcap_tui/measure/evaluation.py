@@ -15,7 +15,9 @@ from madcap_tui.llm.funds import Funds
 from madcap_tui.measure.trials import ModeSummary, Trial, summarised
 from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import Seating
-from madcap_tui.service.service import Run, RunOptions, Service
+from madcap_tui.service.options import RunOptions
+from madcap_tui.service.run import Run
+from madcap_tui.service.service import Service
 from madcap_tui.store.questions import Labelled
 
 # Past this many failures in a row, the cause is the provider and not the questions.
@@ -45,7 +47,7 @@ class Evaluation:
         ]
         if fresh:
             stored = (self.service.history.trial(key) for _, _, key in wanted)
-            self.service.records.delete([*filter(None, stored)])
+            self.service.runs.delete([*filter(None, stored)])
         self.service.gateway.shared_funds = self._funds
         waiting = iter(wanted)
         async with asyncio.TaskGroup() as group:

@@ -10,7 +10,7 @@ from madcap_tui.report import phrases
 from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, quoted
 from madcap_tui.report.panel_tables import found, report
 from madcap_tui.report.prose import prose
-from madcap_tui.report.result import RunResult, readable, result_of
+from madcap_tui.report.result import ResultParts, readable, result_parts
 from madcap_tui.report.tables import Table
 from madcap_tui.report.transcript import caption, transcript
 
@@ -31,7 +31,7 @@ def note(state: RunState, *, full: bool = False) -> str:
 
 def result_markdown(state: RunState, *, full: bool = False) -> str:
     """The debated question and the result. Unless it is `full`, it holds none of the user's own words."""
-    if (result := result_of(state)) is None:
+    if (result := result_parts(state)) is None:
         return _unfinished(state, full=full)
     notices = [phrases.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
     return joined(
@@ -78,7 +78,7 @@ def _question(question: str, state: RunState, *, full: bool) -> str:
     return joined("## Question", body) if body else ""
 
 
-def _chain(result: RunResult, state: RunState, *, full: bool) -> str:
+def _chain(result: ResultParts, state: RunState, *, full: bool) -> str:
     """What a reader said of the rephrasing quotes the user, or describes what the user wrote."""
     lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in phrases.chain(state))
     return joined(phrases.label_summary(result.label), _bullets(lines))

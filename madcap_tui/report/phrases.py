@@ -1,9 +1,19 @@
 """How the parts of a run are put into words, the same on the screen, in the terminal and in exports."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from madcap_tui.core.domain import Confidence, Drift, Label, Link, Objection, ReceiptLine, Usage, short_name
+from madcap_tui.core.domain import (
+    Cast,
+    Confidence,
+    Drift,
+    Label,
+    Link,
+    Objection,
+    ReceiptLine,
+    Usage,
+    short_name,
+)
 from madcap_tui.core.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
 from madcap_tui.core.panels import Candidate, PipelineStep
 from madcap_tui.core.state import RunState, Turn
@@ -95,6 +105,10 @@ def arriving(turn: Turn, field: str) -> str:
 def arriving_list(turn: Turn, field: str) -> list[Any]:
     value = read_partial(turn.text).get(field)
     return value if isinstance(value, list) else []
+
+
+def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
+    return [f"{role.title():<9}{seat}{' (remote)' if seat in remote else ''}" for role, seat in cast.roles]
 
 
 def cast_summary(roles: Iterable[Sequence[str]]) -> str:

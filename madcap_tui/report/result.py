@@ -10,7 +10,7 @@ from madcap_tui.parsing.citations import cited, without_labels
 
 
 @dataclass(frozen=True)
-class RunResult:
+class ResultParts:
     """In the order in which it is read."""
 
     question: str
@@ -32,7 +32,7 @@ class RunResult:
     """The user's pasted blocks that the parts above cite by label. Each is to be shown under its label."""
 
 
-def result_of(state: RunState) -> RunResult | None:
+def result_parts(state: RunState) -> ResultParts | None:
     if not (decision := state.decision):
         return None
     question = state.rephrased.text if state.rephrased else ""
@@ -44,7 +44,7 @@ def result_of(state: RunState) -> RunResult | None:
     # Where no Judge ruled, the ruling is the answer itself.
     position = final_position(state, decision) if decision.label.judged else ""
     parts = [question, decision.answer, decision.explanation, *accepted, position, decision.uncertainty]
-    return RunResult(
+    return ResultParts(
         question=question,
         answer=decision.answer,
         explanation=decision.explanation,

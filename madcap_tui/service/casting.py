@@ -1,7 +1,8 @@
-"""Who sits where: from flags, picks, config.toml or discovery, and past the family gate."""
+"""Chooses the cast from flags, picks, config.toml or discovery, with the user's consent and the gate."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
@@ -15,32 +16,16 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_CRITICS, MAX_MEMBERS
 from madcap_tui.core.panels import Pipeline
 from madcap_tui.core.settings import CastSettings, Config
+from madcap_tui.engine.plan import typical_cost
 from madcap_tui.llm.builtin.catalog import MODELS, TIERS, local_cast
 from madcap_tui.llm.call import Found
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.providers import BUILTIN
 from madcap_tui.modes import mode_named
+from madcap_tui.report.phrases import describe_cast, money
+from madcap_tui.service.options import CastFlags
 from madcap_tui.store.config import read_families, read_picks, save_picks
 from madcap_tui.store.home import Home
-
-
-@dataclass(frozen=True)
-class CastFlags:
-    answerer: str | None = None
-    critics: tuple[str, ...] = ()
-    judge: str | None = None
-    restater: str | None = None
-    reader: str | None = None
-    panel: tuple[str, ...] = ()
-    verifier: str | None = None
-    embedder: str | None = None
-    local: str | None = None
-    allow_echo: bool = False
-
-    @property
-    def seats(self) -> list[str]:
-        singles = (self.answerer, self.judge, self.restater, self.reader, self.verifier, self.embedder)
-        return [*filter(None, singles), *self.critics, *self.panel]
 
 
 @dataclass(frozen=True)
@@ -56,7 +41,18 @@ class Seating:
         return Seating(self.cast.model_copy(update=fields), self.allow_echo)
 
 
-class Casting:
+@dataclass(frozen=True)
+class CastReview:
+    """What the user should know before accepting a cast."""
+
+    cast: Cast
+    remote: list[str]
+    typical_cost: float | None
+    objection: str | None
+    """The rule of the family gate that it breaks."""
+
+
+class Casts:
     def __init__(self, home: Home, config: Config, gateway: Gateway) -> None:
         self._home, self._config, self._gateway = home, config, gateway
 
@@ -65,15 +61,12 @@ class Casting:
         return read_families(self._config)
 
     def named(self, flags: CastFlags, base: Seating | None = None) -> tuple[CastSettings, bool]:
-        """The seats that the user has named, somewhere, and whether they have waived the gate."""
+        """Find the seats that the user has named, anywhere, and whether they have waived the gate."""
         if flags.local:
             base = built_in(flags.local)
         base = base or self._picked()
-        seats = settings_of(base.cast) if base else self._config.cast
-        given = {**vars(flags), "critic": flags.critics}
-        changed = seats.model_copy(
-            update={role: given[role] for role in CastSettings.model_fields if given[role]}
-        )
+        seats = _settings_of(base.cast) if base else self._config.cast
+        changed = _overridden(seats, flags)
         # A waiver belongs to the cast that it was given for.
         waived = base is not None and base.allow_echo and (changed == seats or bool(flags.local))
         return changed, flags.allow_echo or waived
@@ -81,9 +74,8 @@ class Casting:
     def chosen(
         self, flags: CastFlags, base: Seating | None = None, mode: ModeName = "debate"
     ) -> Seating | None:
-        """None while a seat that the mode needs is still open."""
-        for seat in flags.seats:
-            self._gateway.offer(seat)
+        """Build the cast that the user has named. None while a seat that the mode needs is still open."""
+        self.check_names(_seats_in(_overridden(CastSettings(), flags)))
         seats, allow_echo = self.named(flags, base)
         # Seats that the mode can do without are filled from those that were named.
         roles = mode_named(mode).roles
@@ -98,11 +90,72 @@ class Casting:
             Cast(answerer=answerer, critics=critics, judge=judge, **optional), allow_echo
         ).for_mode(mode)
 
+    async def settle(
+        self, flags: CastFlags, base: Seating | None, mode: ModeName, accept: Callable[[str], bool] | None
+    ) -> Seating:
+        """Fill the open seats by discovery. A remote seat that the user did not name, or a cast that fails
+        the gate, is used only if `accept` agrees to its description."""
+        if seating := self.chosen(flags, base, mode):
+            return seating
+        found = await self.discover()
+        if (cast := self.proposal(flags, found, mode)) is None:
+            tiers = "\n".join(f"  --local {name:<9} {text}" for name, text in self.built_in_choices().items())
+            raise UsageError(
+                "No model is set up, and none was found. The built-in engine needs no key and no "
+                f"server:\n{tiers}\n`madcap doctor` shows where else it looked."
+            )
+        review, allow_echo = self.review(cast, found), self.named(flags)[1]
+        objection = None if allow_echo else review.objection
+        seating = Seating(cast, allow_echo or bool(objection))
+        if not (objection or self.needs_consent(review, flags)):
+            return seating
+        lines = [*describe_cast(cast, review.remote), f"A typical run: {money(review.typical_cost)}."]
+        if review.remote:
+            lines.append("Remote seats get your question and attachments.")
+        if objection:
+            lines.append(f"{objection} With this cast no verdict is labelled high.")
+        proposal = "\n  ".join(["No cast is set. This one was found:", *lines])
+        if accept is None:
+            waiver = " --allow-echo" if objection else ""
+            raise UsageError(f"{proposal}\nNothing was sent. To use it, pass: {as_flags(cast)}{waiver}")
+        if not accept(proposal):
+            raise UsageError("Nothing was sent. Name the models with --answerer, --critic and --judge.")
+        self.accept(seating)
+        return seating
+
+    async def discover(self) -> list[Found]:
+        return await self._gateway.discover()
+
+    def review(self, cast: Cast, found: Sequence[Found]) -> CastReview:
+        offers = offers_of(found)
+        by_seat = {offer.seat: offer for offer in (*built_in_offers(), *offers)}
+        cost = typical_cost(mode_named(cast.mode), cast, by_seat)
+        return CastReview(cast, self.remote_seats(cast.seats, found), cost, self._objection_to(cast, offers))
+
+    def needs_consent(self, review: CastReview, flags: CastFlags) -> bool:
+        """Whether the cast has a remote seat that the user has not named."""
+        return bool(set(review.remote) - set(_seats_in(self.named(flags)[0])))
+
+    def remote_seats(self, seats: Sequence[str], found: Iterable[Found] = ()) -> list[str]:
+        """Pick the seats that send text away. Only `found` shows that a local server passes a model on."""
+        remote = {offer.seat for offer in offers_of(found) if offer.remote}
+        for seat in seats:
+            with suppress(UsageError):
+                if self._gateway.offer(seat).remote:
+                    remote.add(seat)
+        return [seat for seat in seats if seat in remote]
+
+    def check_names(self, seats: Iterable[str]) -> None:
+        """Refuse a seat that has no provider, or whose provider has no key."""
+        for seat in seats:
+            self._gateway.offer(seat)
+
     def proposal(self, flags: CastFlags, found: Iterable[Found], mode: ModeName = "debate") -> Cast | None:
         cast = propose(offers_of(found), self.named(flags)[0], self.families)
         return Seating(cast).for_mode(mode).cast if cast else None
 
     def accept(self, seating: Seating) -> None:
+        """Remember the user's consent to a cast, which later runs then use."""
         save_picks(
             self._home,
             cast=seating.for_mode("debate").cast,
@@ -127,18 +180,17 @@ class Casting:
             raise UsageError(
                 f"The verifier must be outside the panel, but {cast.verifier} is a member. Name another."
             )
-        for seat in cast.seats:
-            self._gateway.offer(seat)
+        self.check_names(cast.seats)
         found = self._breaches(cast, pipeline)
         if found and not seating.allow_echo:
-            objection = self.objection_to(cast, offers_of(await self._gateway.discover())) or found[0].rule
+            objection = self._objection_to(cast, offers_of(await self.discover())) or found[0].rule
             raise UsageError(
                 f"{objection} With --allow-echo it runs as it is, and its verdict is never labelled high."
             )
         return bool(found)
 
-    def objection_to(self, cast: Cast, offers: list[Offer]) -> str | None:
-        """The rule that the cast breaks, and a model that would pass."""
+    def _objection_to(self, cast: Cast, offers: list[Offer]) -> str | None:
+        """Name the rule that the cast breaks, and a model that would pass."""
         if not (found := self._breaches(cast)):
             return None
         rule, role = found[0].rule, found[0].role or "judge"
@@ -185,7 +237,16 @@ def offers_of(found: Iterable[Found]) -> list[Offer]:
     return [offer for each in found for offer in each.offers]
 
 
-def settings_of(cast: Cast) -> CastSettings:
+def _overridden(seats: CastSettings, flags: CastFlags) -> CastSettings:
+    given = {**vars(flags), "critic": flags.critics}
+    return seats.model_copy(update={role: given[role] for role in CastSettings.model_fields if given[role]})
+
+
+def _seats_in(settings: CastSettings) -> list[str]:
+    return [seat for _, named in settings for seat in ([named] if isinstance(named, str) else named or ())]
+
+
+def _settings_of(cast: Cast) -> CastSettings:
     return CastSettings(critic=cast.critics, **cast.model_dump(include=set(CastSettings.model_fields)))
 
 

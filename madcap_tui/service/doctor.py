@@ -1,4 +1,4 @@
-"""What works and what does not: the files, the providers, the cast, and one small call to each seat."""
+"""Checks the files, the providers and the cast, and makes one small call to each seat."""
 
 import asyncio
 import time
@@ -12,7 +12,8 @@ from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import counted
 from madcap_tui.llm.builtin.catalog import engine_installed
 from madcap_tui.llm.call import Finished, Found, Progress, Request, Text
-from madcap_tui.service.casting import CastFlags, Seating, as_flags, offers_of
+from madcap_tui.service.casting import Seating, as_flags
+from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks
 from madcap_tui.store.themes import read_themes
@@ -26,19 +27,18 @@ class Check:
     detail: str
 
 
-async def checkup(
-    environ: Mapping[str, str], flags: CastFlags, report: Callable[[str], None]
+async def run_checks(
+    service: Service, environ: Mapping[str, str], flags: CastFlags, report: Callable[[str], None]
 ) -> AsyncIterator[Check]:
-    service = Service(environ)
     async with aclosing(service):
         for check in _files(service):
             yield check
         if tracing := await asyncio.to_thread(_tracing, environ):
             yield tracing
-        found = await service.gateway.discover()
+        found = await service.casts.discover()
         for check in _providers(service, found):
             yield check
-        cast_check, seating = await _cast(service, flags, found)
+        cast_check, seating = _cast(service, flags, found)
         yield cast_check
         voters = seating.for_mode("vote").cast.model_copy(update={"embedder": None}).seats if seating else []
         for seat in dict.fromkeys([*seating.cast.seats, *voters]) if seating else ():
@@ -47,11 +47,8 @@ async def checkup(
 
 def _files(service: Service) -> Iterator[Check]:
     config = service.home.config / "config.toml"
-    yield (
-        Check("settings", "ok", str(config))
-        if config.exists()
-        else Check("settings", "off", f"{config} is optional")
-    )
+    found = config.exists()
+    yield Check("settings", "ok" if found else "off", str(config) if found else f"{config} is optional")
 
     def profile() -> str:
         service.profile.check()
@@ -93,32 +90,26 @@ def _providers(service: Service, found: list[Found]) -> Iterator[Check]:
             expected = each.remote or each.provider in service.config.providers
             yield Check(each.provider, "broken" if expected else "off", each.problem)
         else:
-            yield Check(
-                each.provider,
-                "ok",
-                f"{counted(len(each.offers), 'model')} at {each.address}{' (remote)' * each.remote}",
-            )
+            where = f"{each.address} (remote)" if each.remote else each.address
+            yield Check(each.provider, "ok", f"{counted(len(each.offers), 'model')} at {where}")
 
 
-async def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
-    """The seating is what may be called: never a remote model that the user has not named."""
-    casting, offers = service.casting, offers_of(found)
+def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
+    """Check the cast, and give the seats to call: never a remote model that the user has not named."""
+    casts = service.casts
     try:
-        seating = casting.chosen(flags, mode="vote" if flags.panel else "debate")
+        seating = casts.chosen(flags, mode="vote" if flags.panel else "debate")
     except MadcapError as error:
         return Check("cast", "broken", str(error)), None
     if seating is None:
-        if (cast := casting.proposal(flags, found)) is None:
+        if (cast := casts.proposal(flags, found)) is None:
             remedy = "Start Ollama, set a key such as OPENROUTER_API_KEY, or pass --local tiny."
             return Check("cast", "broken", f"No model was found. {remedy}"), None
-        if any(offer.remote and offer.seat in cast.seats for offer in offers):
-            return Check(
-                "cast",
-                "off",
-                f"None is set, so nothing was sent. To try the proposed one, pass {as_flags(cast)}",
-            ), None
+        if casts.needs_consent(casts.review(cast, found), flags):
+            remedy = f"To try the proposed one, pass {as_flags(cast)}"
+            return Check("cast", "off", f"None is set, so nothing was sent. {remedy}"), None
         seating = Seating(cast, flags.allow_echo)
-    if echo := casting.objection_to(seating.cast, offers):
+    if echo := casts.review(seating.cast, found).objection:
         waived = "The gate is waived, so no verdict is labelled high."
         return (Check("cast", "ok", waived) if seating.allow_echo else Check("cast", "broken", echo)), seating
     return Check("cast", "ok", as_flags(seating.cast)), seating
@@ -140,10 +131,8 @@ async def _call(service: Service, seat: str, report: Callable[[str], None]) -> C
     except MadcapError as error:
         return Check(seat, "broken", str(error))
     if not any(isinstance(piece, Text) and piece.text.strip() for piece in pieces):
-        return Check(
-            seat, "broken", "Its reply was empty. Raise its provider's max_tokens, or seat another model."
-        )
+        remedy = "Raise its provider's max_tokens, or seat another model."
+        return Check(seat, "broken", f"Its reply was empty. {remedy}")
     served = next(piece.reported_model for piece in pieces if isinstance(piece, Finished))
-    return Check(
-        seat, "ok", f"answered in {time.monotonic() - began:.1f} s" + (f", as {served}" if served else "")
-    )
+    took = f"answered in {time.monotonic() - began:.1f} s"
+    return Check(seat, "ok", f"{took}, as {served}" if served else took)

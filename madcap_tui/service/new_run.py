@@ -1,7 +1,9 @@
-"""From what the user typed and chose to the event that starts a run: within the limits, and masked."""
+"""Builds the event that starts a run, and masks the secrets in whatever the user types."""
 
+import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from madcap_tui.core import events
@@ -9,13 +11,13 @@ from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments, Persona, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_CRITICS, MAX_QUESTION_LENGTH
-from madcap_tui.core.panels import Pipeline, Voting
+from madcap_tui.core.panels import Pipeline
 from madcap_tui.core.pipelines import without_attached_steps
 from madcap_tui.core.settings import Config
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted, printable, without_escapes
 from madcap_tui.modes import mode_named
-from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.options import RunOptions
 from madcap_tui.store.bundled import read_persona, read_perspectives, read_pipeline
 from madcap_tui.store.home import Home
 
@@ -24,30 +26,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class RunOptions:
-    mode: ModeName = "debate"
-    cast: CastFlags = field(default_factory=CastFlags)
-    personas: tuple[str, ...] = ()
-    rounds: int | None = None
-    budget: float | None = None
-    use_profile: bool = True
-    keep_history: bool = True
-    voting: Voting = field(default_factory=Voting)
-    pipeline: str | None = None
-    exclude: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Drafting:
+class RunBuilder:
     home: Home
     config: Config
-    secrets: Callable[[], Sequence[str]]
+    known_secrets: Callable[[], Sequence[str]]
 
     def without_secrets(self, text: str) -> str:
         return self._masked(text).text
 
-    def typed(self, text: str) -> str:
-        """What the user wrote for the models, fit to send."""
+    def mask_input(self, text: str) -> str:
+        """Mask what the user wrote for the models, and refuse it if it is too long."""
         return self.without_secrets(_within_limit(text))
 
     def started(
@@ -64,6 +52,7 @@ class Drafting:
             attachments += Attachments(receipt=(line,))
         return events.RunStarted(
             **marks,
+            **_new_identity(),
             mode=options.mode,
             question=question,
             attachments=attachments,
@@ -74,9 +63,7 @@ class Drafting:
             pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
         )
 
-    def linked(
-        self, state: RunState, question: str, mode: ModeName | None, **marks: Any
-    ) -> events.RunStarted:
+    def linked(self, state: RunState, question: str, mode: ModeName | None) -> events.RunStarted:
         old, polls = state.started, state.final_polls
         opinion = state.is_opinion and mode != "debate"
         inherited = {"opinion": opinion, "open_ended": False, "parts": ()}
@@ -84,18 +71,18 @@ class Drafting:
             "trial": None,
             "gold": None,
             "corrects": old.corrects or old.id,
-            "corrected_question": self.typed(question),
+            "corrected_question": self.mask_input(question),
             "inherited": state.rephrased.model_copy(update=inherited) if state.rephrased and mode else None,
             "opinion": opinion,
             "mode": mode or old.mode,
             "carried": polls[0].positions if mode == "roundtable" and len(polls) == 1 else (),
         }
-        return old.model_copy(update=marks | link)
+        return old.model_copy(update=_new_identity() | link)
 
     def _masked(self, text: str) -> "MaskedFile":
         from madcap_tui.checks.secrets import masked_file
 
-        return masked_file(printable(without_escapes(text)).strip(), self.secrets())
+        return masked_file(printable(without_escapes(text)).strip(), self.known_secrets())
 
     def _personas(self, options: RunOptions) -> tuple[Persona, ...]:
         if len(options.personas) > MAX_CRITICS:
@@ -116,6 +103,10 @@ class Drafting:
             step.model_copy(update={"focus": self.without_secrets(step.focus)}) for step in pipeline.steps
         )
         return pipeline.model_copy(update={"steps": tuple(steps)})
+
+
+def _new_identity() -> dict[str, Any]:
+    return {"id": secrets.token_hex(5), "at": datetime.now(UTC)}
 
 
 def _within_limit(text: str) -> str:

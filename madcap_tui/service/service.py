@@ -1,25 +1,25 @@
-"""What the command line and the app both call: make a run, open one, and play it."""
+"""The operations that every front end calls: make a run, open one, and play it."""
 
 import asyncio
-import secrets
+import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from madcap_tui.core import events
 from madcap_tui.core.choices import ModeName
-from madcap_tui.core.domain import Attachments
+from madcap_tui.core.domain import Attachments, Cast
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
-from madcap_tui.core.state import Clarification, Journal, RunState
+from madcap_tui.core.state import Clarification, RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.modes import mode_named
-from madcap_tui.service.casting import CastFlags, Casting, Seating
-from madcap_tui.service.new_run import Drafting, RunOptions
+from madcap_tui.service.casting import Casts, Seating
+from madcap_tui.service.new_run import RunBuilder
+from madcap_tui.service.options import CastFlags, Given, RunOptions, Warn, cast_flags, run_options
+from madcap_tui.service.run import Run
 from madcap_tui.store.config import read_config
 from madcap_tui.store.history.runs import History
 from madcap_tui.store.home import Home
@@ -30,53 +30,24 @@ if TYPE_CHECKING:
     from madcap_tui.llm.backends.http import Transport
     from madcap_tui.profile.curator import Curator
     from madcap_tui.profile.store import ProfileStore
-    from madcap_tui.service.records import Records
+    from madcap_tui.service.stored_runs import StoredRuns
     from madcap_tui.store.history.recorder import Recorder
     from madcap_tui.tracing import Tracing
     from madcap_tui.voting.rules import RatedVote
 
-__all__ = ["Run", "RunOptions", "Service"]
-
-
-@dataclass
-class Run(Journal):
-    """A run that can be played, steered and played again."""
-
-    earlier: Sequence[RunState] = ()
-    recorder: "Recorder | None" = None
-    failure: MadcapError | None = None
-
-    @property
-    def kept(self) -> bool:
-        """Whether it goes into the history."""
-        return self.recorder is not None
-
-    @property
-    def is_stale(self) -> bool:
-        """Whether another process has added to it since it was opened."""
-        return self.recorder is not None and self.recorder.is_stale
-
-    @property
-    def conversation(self) -> list[RunState]:
-        """What a follow-up to this run remembers."""
-        return [*self.earlier, self.state] if self.state.decision else list(self.earlier)
-
-    @property
-    def seating(self) -> Seating:
-        last = self.state.seatings[-1]
-        return Seating(last.cast, last.allow_echo)
-
 
 class Service:
+    """Front ends use its methods and three parts: `casts`, `runs` and `curator`."""
+
     def __init__(self, environ: Mapping[str, str], transport: "Transport | None" = None) -> None:
         self.home = Home.locate(environ)
         self.config = read_config(self.home)
         self.gateway = Gateway(self.config, environ, self.home.models, transport=transport)
-        self.casting = Casting(self.home, self.config, self.gateway)
+        self.casts = Casts(self.home, self.config, self.gateway)
         self.history = History(self.home.data)
-        self._drafting = Drafting(self.home, self.config, self.gateway.secrets)
+        self._builder = RunBuilder(self.home, self.config, self.gateway.secrets)
         self._environ = environ
-        self._behind: list[Recorder] = []
+        self._unsaved: list[Recorder] = []
 
     # These four load on first use, which keeps their rules out of start-up.
 
@@ -93,16 +64,53 @@ class Service:
         return Curator(self.profile)
 
     @cached_property
-    def records(self) -> "Records":
-        from madcap_tui.service.records import Records
+    def runs(self) -> "StoredRuns":
+        from madcap_tui.service.stored_runs import StoredRuns
 
-        return Records(self.history, self.profile, lambda: self.casting.families)
+        return StoredRuns(self.history, self.profile, lambda: self.casts.families, self.without_secrets)
 
     @cached_property
     def _tracing(self) -> "Tracing | None":
         from madcap_tui.tracing import Tracing
 
         return Tracing.from_environment(self._environ)
+
+    def start(self, question: str, given: Given, warn: Warn, piped: BinaryIO | None = None) -> Run:
+        """Check the options, read the attachments, and make a run that `finish` can play."""
+        options, attachments, earlier = run_options(given, warn), self.attach_given(given, piped), []
+        if follows := given.get("follow_up"):
+            last = self.latest() if follows is True else self.open(follows)
+            if not last.state.decision:
+                raise UsageError(f"Run {last.state.id} has no verdict to follow up. Resume it first.")
+            if follows is True and self.history.resolve("last") != last.state.id:
+                warn("A newer run has no verdict, and is not part of this conversation.")
+            earlier = last.conversation
+        return self.new_run(question, options, attachments, earlier)
+
+    async def finish(
+        self,
+        run: Run,
+        given: Given,
+        accept: Callable[[str], bool] | None = None,
+        ask_user: "AskUser | None" = None,
+    ) -> None:
+        """Settle the cast of an unfinished run and play it. With no `accept`, nothing gets consent."""
+        if run.state.status not in ("done", "needs_human"):
+            seating = await self.casts.settle(cast_flags(given), run.seating, run.state.started.mode, accept)
+            await self.play(run, seating, given.get("budget"), ask_user)
+
+    def attach_given(self, given: Given, piped: BinaryIO | None) -> Attachments:
+        paths = list(map(os.fspath, given.get("files", ())))
+        attachments = self.attach(paths, piped, given.get("exclude", ()))
+        if given.get("min_confidence") and attachments.receipt:
+            from madcap_tui.store.attachments.gathering import is_only_an_empty_pipe
+
+            if is_only_an_empty_pipe(attachments):
+                raise UsageError(
+                    "The pipe was empty, so --min-confidence would judge an answer about nothing. Check the "
+                    "command before the `|`. If you meant to attach nothing, add </dev/null."
+                )
+        return attachments
 
     def attach(
         self, paths: Sequence[str], piped: BinaryIO | None = None, exclude: Sequence[str] = ()
@@ -114,10 +122,7 @@ class Service:
         return gather(paths, piped, self.gateway.secrets(), exclude)
 
     def without_secrets(self, text: str) -> str:
-        return self._drafting.without_secrets(text)
-
-    def typed(self, text: str) -> str:
-        return self._drafting.typed(text)
+        return self._builder.without_secrets(text)
 
     def new_run(
         self,
@@ -128,9 +133,7 @@ class Service:
         **marks: str,
     ) -> Run:
         ids = tuple(state.id for state in earlier)
-        started = self._drafting.started(
-            question, options, attachments, earlier=ids, **_new_identity(), **marks
-        )
+        started = self._builder.started(question, options, attachments, earlier=ids, **marks)
         return self._run(RunState(started), earlier, kept=options.keep_history)
 
     async def estimate(
@@ -141,12 +144,12 @@ class Service:
         question: str = "",
         earlier: Sequence[RunState] = (),
     ) -> "Estimate | None":
-        """Of a run that has not begun, with no network. None if it is free, or could not start as it is."""
+        """Estimate a run that has not begun, with no network. None if it is free, or could not start."""
 
         def work() -> "Estimate":
             from madcap_tui.engine.estimate import estimate
 
-            started = self._drafting.started(question.strip() or "?", options, attachments, **_new_identity())
+            started = self._builder.started(question.strip() or "?", options, attachments)
             cast = seating.for_mode(started.mode, started.pipeline).cast
             budget = options.budget or self.config.limits.budget
             return estimate(mode_named(started.mode), RunState(started), cast, earlier, self.gateway, budget)
@@ -157,8 +160,8 @@ class Service:
         return None
 
     def linked(self, run: Run, question: str, mode: ModeName | None = None) -> Run:
-        """A new run on `question` as it stands, in the place of `run`: corrected, or in another mode."""
-        started = self._drafting.linked(run.state, question, mode, **_new_identity())
+        """Make a run on `question` as it stands, in place of `run`: corrected, or in another mode."""
+        started = self._builder.linked(run.state, question, mode)
         return self._run(RunState(started), run.earlier, kept=run.kept)
 
     def open(self, run_id: str) -> Run:
@@ -177,16 +180,17 @@ class Service:
             return self.open(run_id)
         raise UsageError("There is no debate to continue. Ask a first question without --continue.")
 
-    def remote_seats(self, seats: Sequence[str]) -> Iterator[str]:
-        for seat in seats:
-            with suppress(UsageError):
-                if self.gateway.offer(seat).remote:
-                    yield seat
+    def forget_deleted(self, run: Run) -> bool:
+        """Drop deleted runs from the conversation, so that no model is told of them. True if `run` is one."""
+        if not (run.kept and run.state.seatings):
+            return False
+        run.earlier = [state for state in run.earlier if self.history.has(state.id)]
+        return not self.history.has(run.state.id)
 
     def usual_answerer(self) -> str | None:
-        if named := self.casting.named(CastFlags())[0].answerer:
+        if named := self.casts.named(CastFlags())[0].answerer:
             return named
-        return self.latest().seating.cast.answerer if self.history.last_decided() else None
+        return self.latest().state.cast.answerer if self.history.last_decided() else None
 
     async def play(
         self, run: Run, seating: Seating, budget: float | None, ask_user: "AskUser | None"
@@ -195,47 +199,41 @@ class Service:
         bar the `NotSavedError` of one that has ended and could not all be stored."""
         state = run.state
         seating = seating.for_mode(state.started.mode, state.started.pipeline)
-        waived = await self.casting.check(seating, state.started.pipeline)
-        members = dict(enumerate(seating.cast.members.values(), 1))
-        ballots = [
-            turn for turn in state.turns.values() if turn.step == Step.BALLOT and turn.status == "done"
-        ]
-        if ballots and (
-            len(members) != len(state.cast.members)
-            or any(members[turn.member] != turn.seat for turn in ballots)
-        ):
-            raise UsageError(
-                "Members who have voted keep their places. In --panel, replace only one that has not."
-            )
+        waived = await self.casts.check(seating, state.started.pipeline)
+        _check_voters_stay(state, seating.cast)
         seated = events.Seated(
             cast=seating.cast,
-            remote=tuple(self.remote_seats(seating.cast.seats)),
+            remote=tuple(self.casts.remote_seats(seating.cast.seats)),
             allow_echo=seating.allow_echo,
             gate_waived=waived,
             budget=budget or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
         )
         if state.started.use_profile and mode_named(state.started.mode).uses_profile:
-            with _unless(run, "--no-profile"):
+            with _suggesting(run, "--no-profile"):
                 self.profile.read()
         self._catch_up()
         with ExitStack() as stack:
             if run.recorder:
-                with _unless(run, "--no-history"):
+                with _suggesting(run, "--no-history"):
                     stack.enter_context(run.recorder.playing(seated))
-                stack.callback(self._behind.append, run.recorder)
-            run.emit(seated)
+                stack.callback(self._unsaved.append, run.recorder)
+            run.journal.emit(seated)
             began, run.failure = time.monotonic(), None
             try:
                 await self._perform(run, ask_user)
             except MadcapError as error:
                 run.failure = error
             finally:
-                run.emit(_ending(run, time.monotonic() - began))
+                run.journal.emit(run.ending(time.monotonic() - began))
 
     async def warm(self, seating: Seating) -> None:
         """Get the local models ready, the Judge first. Whatever is wrong with them, the run will say."""
         with suppress(MadcapError):
             await self.gateway.warm(list(dict.fromkeys([seating.cast.judge, *seating.cast.seats])))
+
+    def close(self) -> None:
+        """Close the history. After a call to a model, use `aclose`."""
+        self.history.close()
 
     async def aclose(self) -> None:
         await self.gateway.aclose()
@@ -245,24 +243,24 @@ class Service:
             tracing.close()
 
     def _catch_up(self) -> None:
-        """A run that ended on a full disk is stored after all, if there is room by now."""
-        self._behind[:] = [recorder for recorder in self._behind if not recorder.catch_up()]
+        """Store the runs that ended on a full disk, if there is room by now."""
+        self._unsaved[:] = [recorder for recorder in self._unsaved if not recorder.catch_up()]
 
     def _run(self, state: RunState, earlier: Sequence[RunState], *, kept: bool, stored: int = 0) -> Run:
-        recorder = self.records.recorder(state, stored) if kept else None
-        run = Run(state, [recorder] if recorder else [], earlier, recorder)
+        recorder = self.runs.recorder(state, stored) if kept else None
+        run = Run(state, earlier, recorder, self._builder.mask_input)
         if self._tracing:
-            run.listeners.append(self._tracing.listener(state, partial(self.records.figures, state)))
+            run.listeners.append(self._tracing.listener(state, partial(self.runs.figures, state)))
         return run
 
     @cached_property
     def _ratings_before_the_trial(self) -> list["RatedVote"]:
-        """Every question of an eval faces the same weights, whichever finishes first."""
-        return self.records.ratings()
+        """Read the ratings once, so that every question of an eval faces the same weights."""
+        return self.runs.ratings()
 
     def _ratings(self, run: Run) -> list["RatedVote"]:
         try:
-            return self._ratings_before_the_trial if run.state.started.trial else self.records.ratings()
+            return self._ratings_before_the_trial if run.state.started.trial else self.runs.ratings()
         except MadcapError:
             if run.kept:
                 raise
@@ -275,17 +273,17 @@ class Service:
 
         async def ask_safely(clarification: Clarification) -> str | None:
             reply = await ask_user(clarification) if ask_user else None
-            return self.typed(reply or "") or None
+            return self._builder.mask_input(reply or "") or None
 
         started, seats = run.state.started, run.state.cast.seats
         offers = await self.gateway.prepare(
-            seats, lambda progress: run.emit(events.Preparing(**vars(progress)))
+            seats, lambda progress: run.journal.emit(events.Preparing(**vars(progress)))
         )
         surroundings = Surroundings(
             mode=mode_named(started.mode),
             gateway=self.gateway,
             offers=dict(zip(seats, offers, strict=True)),
-            families=self.casting.families,
+            families=self.casts.families,
             earlier=run.earlier,
             ask_user=ask_user and ask_safely,
             profile=self.profile if started.use_profile else None,
@@ -293,9 +291,9 @@ class Service:
             without_secrets=self.without_secrets,
             ratings=partial(self._ratings, run),
         )
-        stage = Stage(run, surroundings)
+        stage = Stage(run.journal, surroundings)
         if stage.recalled != run.state.recalled:
-            run.emit(stage.recalled)
+            run.journal.emit(stage.recalled)
         if not (before := self._estimate_of(run)).fits:
             raise before.refusal()
         try:
@@ -306,19 +304,12 @@ class Service:
     def _estimate_of(self, run: Run) -> "Estimate":
         from madcap_tui.engine.estimate import estimate
 
-        state = run.state
-        return estimate(
-            mode_named(state.started.mode),
-            state,
-            state.cast,
-            run.earlier,
-            self.gateway,
-            state.seatings[-1].budget,
-        )
+        state, mode = run.state, mode_named(run.state.started.mode)
+        return estimate(mode, state, state.cast, run.earlier, self.gateway, state.seatings[-1].budget)
 
 
 @contextmanager
-def _unless(run: Run, flag: str) -> Iterator[None]:
+def _suggesting(run: Run, flag: str) -> Iterator[None]:
     """Name the flag with which a new question can do without the file that failed."""
     try:
         yield
@@ -328,24 +319,12 @@ def _unless(run: Run, flag: str) -> Iterator[None]:
         raise type(error)(f"{error} {flag} runs without it.") from None
 
 
-def _new_identity() -> dict[str, Any]:
-    return {"id": secrets.token_hex(5), "at": datetime.now(UTC)}
-
-
-def _ending(run: Run, seconds: float) -> events.RunEnded:
-    """With no verdict and no failure, the run was cancelled."""
-    if decision := run.state.decision:
-        waits = decision.needs_human and not run.state.last(events.UserDecided)
-        return events.RunEnded(status="needs_human" if waits else "done", seconds=seconds)
-    failure = run.failure
-    if isinstance(failure, OverBudgetError):
-        return events.RunEnded(
-            status="stopped",
-            error=str(failure),
-            seconds=seconds,
-            over_budget=True,
-            enough_budget=failure.enough,
+def _check_voters_stay(state: RunState, cast: Cast) -> None:
+    members = dict(enumerate(cast.members.values(), 1))
+    ballots = [turn for turn in state.turns.values() if turn.step == Step.BALLOT and turn.status == "done"]
+    if ballots and (
+        len(members) != len(state.cast.members) or any(members[turn.member] != turn.seat for turn in ballots)
+    ):
+        raise UsageError(
+            "Members who have voted keep their places. In --panel, replace only one that has not."
         )
-    if failure:
-        return events.RunEnded(status="failed", error=str(failure), seconds=seconds)
-    return events.RunEnded(status="stopped", seconds=seconds)

@@ -8,7 +8,7 @@ from textual.content import Content
 from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
-from madcap_tui.report.result import result_of
+from madcap_tui.report.result import result_parts
 from madcap_tui.ui.prose import code_blocks
 from madcap_tui.ui.sheet import plain
 
@@ -47,7 +47,7 @@ def superseded_code(state: RunState) -> frozenset[str]:
 
 
 def _texts(state: RunState) -> Iterator[tuple[str, str]]:
-    if state.decision and (result := result_of(state)):
+    if state.decision and (result := result_parts(state)):
         ruling = (result.answer, "ruling"), (result.explanation, "ruling")
         if state.decision.stance == "overrules":
             yield from (*ruling, (result.position, "overruled"))

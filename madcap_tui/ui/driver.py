@@ -10,8 +10,10 @@ from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import Clarification, RunState
-from madcap_tui.service.casting import CastFlags, Seating
-from madcap_tui.service.service import Run, RunOptions, Service
+from madcap_tui.service.casting import Seating
+from madcap_tui.service.options import CastFlags, RunOptions
+from madcap_tui.service.run import Run
+from madcap_tui.service.service import Service
 
 
 def _steerable(state: RunState) -> bool:
@@ -59,7 +61,7 @@ class Driver:
     def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
         self.service, self.options = service, options
         self.on_change: Callable[[], None] = lambda: None
-        self.seating = service.casting.chosen(options.cast, run.seating if run else None, options.mode)
+        self.seating = service.casts.chosen(options.cast, run.seating if run else None, options.mode)
         self.run: Run | None = None
         self.problem: str | None = None
         """Why the run could not start, or could not be stored."""
@@ -101,14 +103,14 @@ class Driver:
         """The user's pick holds from now on, over the command line's too."""
         self.seating, self.options = seating, replace(self.options, cast=CastFlags())
         self.on_change()
-        self.service.casting.accept(seating)
+        self.service.casts.accept(seating)
 
     def set_mode(self, mode: ModeName, pipeline: str | None = None) -> None:
         self.options = replace(self.options, mode=mode, pipeline=pipeline or self.options.pipeline)
         self.seating = (
             self.seating.for_mode(mode)
             if self.seating
-            else self.service.casting.chosen(self.options.cast, mode=mode)
+            else self.service.casts.chosen(self.options.cast, mode=mode)
         )
         self.on_change()
 
@@ -127,17 +129,14 @@ class Driver:
             pipeline = self.options.pipeline or (started.pipeline.name if started.pipeline else None)
             self.options = replace(self.options, mode=started.mode, pipeline=pipeline)
         self.seating = (
-            run.seating if run else self.service.casting.chosen(self.options.cast, mode=self.options.mode)
+            run.seating if run else self.service.casts.chosen(self.options.cast, mode=self.options.mode)
         )
         self._show(run)
 
     async def forget_deleted(self) -> None:
         """No model may be told of a run that the user has deleted."""
-        if (run := self.run) and run.kept and run.state.seatings:
-            has = self.service.history.has
-            run.earlier = [state for state in run.earlier if has(state.id)]
-            if not has(run.state.id):
-                await self.open(None)
+        if self.run and self.service.forget_deleted(self.run):
+            await self.open(None)
 
     async def start(self, run: Run) -> None:
         await self.stop()

@@ -3,7 +3,8 @@
 import gc
 import os
 
-from madcap_tui.service.service import Run, Service
+from madcap_tui.service.run import Run
+from madcap_tui.service.service import Service
 from madcap_tui.ui.driver import Launch
 from madcap_tui.ui.hang_up import outliving_the_terminal
 

@@ -13,7 +13,8 @@ from madcap_tui.core import events
 from madcap_tui.core.domain import Attachments
 from madcap_tui.llm import attempt
 from madcap_tui.service.casting import built_in
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import RunOptions
+from madcap_tui.service.service import Service
 from tests.benchmarks.reference import report
 
 QUESTIONS = ["Is 91 a prime number?", "Does TCP guarantee message order?", "Is MD5 safe for passwords?"]

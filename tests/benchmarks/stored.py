@@ -6,8 +6,8 @@ from contextlib import aclosing, closing
 from pathlib import Path
 
 from madcap_tui.core.domain import Attachments
-from madcap_tui.service.casting import CastFlags
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import CastFlags, RunOptions
+from madcap_tui.service.service import Service
 
 
 def converse(environ, debates):
@@ -18,7 +18,7 @@ def converse(environ, debates):
             earlier = []
             for _ in range(debates):
                 run = service.new_run("Which queue?", RunOptions(), Attachments(), earlier)
-                await service.play(run, service.casting.chosen(CastFlags()), None, None)
+                await service.play(run, service.casts.chosen(CastFlags()), None, None)
                 earlier = run.conversation
 
     asyncio.run(play())

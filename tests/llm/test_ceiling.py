@@ -14,9 +14,8 @@ from madcap_tui.core import events
 from madcap_tui.core.choices import MODES
 from madcap_tui.core.errors import MadcapError, TooDearError, UsageError
 from madcap_tui.measure.evaluation import Evaluation
-from madcap_tui.service import steering
-from madcap_tui.service.casting import CastFlags, Seating
-from madcap_tui.service.service import RunOptions
+from madcap_tui.service.casting import Seating
+from madcap_tui.service.options import CastFlags, RunOptions
 from madcap_tui.store.questions import Labelled
 from tests.conftest import CAST
 from tests.debaters import DEFAULTS, ballot, claims, critique, verdict
@@ -54,7 +53,7 @@ def begin(service, mode="debate", attachments=None, members=3):
     flags = CastFlags(panel=tuple(f"work/{name}" for name in MODELS[:members]))
     options = RunOptions(mode=mode, pipeline="research", keep_history=False, use_profile=False)
     run = service.new_run("Which queue?", options, attachments or attached(0))
-    return run, service.casting.chosen(flags, mode=mode)
+    return run, service.casts.chosen(flags, mode=mode)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -90,7 +89,7 @@ async def test_no_run_is_billed_above_its_budget(provider, record_property, mode
             if run.state.decision:
                 break
             if mode == "debate" and run.state.answered_rounds and dice.random() < 0.5:
-                steering.call_verdict(run)
+                run.call_verdict()
             else:
                 budget *= dice.choice([1, 1.5])
 
@@ -173,7 +172,7 @@ async def test_a_verdict_can_be_called_for_within_the_budget_after_a_stop(provid
         run, seating = begin(service, attachments=attached(20_000))
         await service.play(run, seating, budget, None)
         assert (run.state.status, bool(run.state.answered_rounds)) == ("stopped", True)
-        steering.call_verdict(run)
+        run.call_verdict()
         await service.play(run, seating, None, None)
     assert run.state.decision
     assert server.billed <= budget
@@ -202,7 +201,7 @@ async def test_the_runs_of_an_eval_share_one_ceiling_and_go_on_from_there(provid
 
     async def evaluate(budget):
         async with server.service() as service:
-            seatings = {mode: service.casting.chosen(CastFlags(), mode=mode) for mode in ("debate", "vote")}
+            seatings = {mode: service.casts.chosen(CastFlags(), mode=mode) for mode in ("debate", "vote")}
             evaluation = Evaluation(service, questions, seatings, RunOptions(budget=budget))
             await evaluation.run(8, lambda: None, fresh=False)
             return evaluation.summary()

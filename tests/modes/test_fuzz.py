@@ -17,7 +17,7 @@ from madcap_tui.core import events
 from madcap_tui.core.choices import MODES, RULE_NAMES
 from madcap_tui.core.state import Journal, RunState
 from madcap_tui.engine.memory import OWN_WORDS
-from madcap_tui.service import steering
+from madcap_tui.service.run import Run
 from madcap_tui.service.service import Service
 from madcap_tui.store.history.runs import History
 from tests.modes.chaos import PROSE, THINKING, Chaos
@@ -240,13 +240,13 @@ def test_a_run_that_is_cut_anywhere_resumes_to_the_same_end(
 def test_a_debate_that_is_steered_at_any_moment(models, madcap, check, countdown, seed):
     dice = random.Random(seed)
     models.otherwise = Chaos(f"steered {seed}", 0, models.closing)
-    moves = [steering.add_round, steering.call_verdict, lambda run: steering.object_to(run, "It locks.")]
+    moves = [Run.add_round, Run.call_verdict, lambda run: run.object_to("It locks.")]
 
     async def steer():
         async with aclosing(Service(os.environ)) as service:
             run = service.open("last")
             for move in dice.choices(moves, k=dice.randint(1, 2) * bool(run.state.answered_rounds)):
-                if run.state.decision is None or move is not steering.call_verdict:
+                if run.state.decision is None or move is not Run.call_verdict:
                     move(run)
             countdown[0] = dice.randint(1, 50)
             if run.state.decision is None:

@@ -11,7 +11,7 @@ from contextlib import chdir, closing
 from pathlib import Path
 from unittest.mock import patch
 
-from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.driver import Launch
@@ -93,7 +93,7 @@ async def in_the_app(models):
         await user.sees("ember")
         await user.type("ember")
         await user.until(lambda: pilot.app.theme == "ember")
-        driver.seat(service.casting.chosen(CastFlags(judge="work/mistral", allow_echo=True)))
+        driver.seat(service.casts.chosen(CastFlags(judge="work/mistral", allow_echo=True)))
 
         models.will(
             Rephrasing=[clarify(), rephrasing()],

@@ -53,11 +53,11 @@ def readings():
             "picks": read_picks(service.home),
             "taught": [
                 [{member: list(vote) for member, vote in each.votes.items()}, each.answer, each.right]
-                for each in service.records.ratings()
+                for each in service.runs.ratings()
             ],
             "health": {
                 cast: {reading.name: reading.series for reading in of_cast}
-                for cast, of_cast in service.records.health().items()
+                for cast, of_cast in service.runs.health().items()
             },
         }
     return to_jsonable_python(found)

@@ -91,7 +91,7 @@ def test_a_damaged_run_can_be_removed_and_harms_no_other(ask, madcap, sql):
 
 def test_the_log_of_a_history_that_was_moved_aside_does_not_reach_the_new_one(ask, madcap, home, service):
     ask()
-    service.records.rate(service.open("last"), "right")
+    service.runs.rate(service.open("last"), "right")
     shutil.copy(home / "history.db-wal", home / "log")
     service.history.close()
     (home / "history.db").unlink()
@@ -106,7 +106,7 @@ def test_a_history_that_is_deleted_while_open_is_not_written_to(ask, home, servi
     run = service.open("last")
     (home / "history.db").unlink()
     with pytest.raises(MadcapError, match="deleted this run"):
-        service.records.rate(run, "right")
+        service.runs.rate(run, "right")
 
 
 def test_a_run_that_has_ended_no_longer_depends_on_the_unsynced_log(ask, madcap, home, service, tmp_path):
@@ -150,7 +150,7 @@ def test_a_run_is_stale_after_another_has_added_to_it_whatever_was_read_since(as
     service.history.load(run.state.id)
     assert run.is_stale
     with pytest.raises(MadcapError, match="Open it again"):
-        service.records.rate(run, "wrong")
+        service.runs.rate(run, "wrong")
     assert service.open("last").state.rating == "right"
 
 
@@ -161,7 +161,7 @@ def test_a_live_run_cannot_be_rated_or_deleted_from_elsewhere(models, ask, home)
         other = Service(os.environ)
         with closing(other.history):
             run = other.open("last")
-            for change in (lambda: other.records.rate(run, "right"), lambda: other.records.delete(["last"])):
+            for change in (lambda: other.runs.rate(run, "right"), lambda: other.runs.delete(["last"])):
                 with pytest.raises(MadcapError, match="still going on") as refusal:
                     change()
                 refusals.append(refusal)

@@ -14,8 +14,8 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
 from madcap_tui.core import events
 from madcap_tui.core.domain import Attachments, Cast, Usage
-from madcap_tui.service.casting import CastFlags
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import CastFlags, RunOptions
+from madcap_tui.service.service import Service
 from madcap_tui.tracing import Tracing, sender
 from tests.debaters import ANSWER, ANSWERER, CLAIM, CRITIC, JUDGE, REPHRASED, Held, cut_off, refusal
 from tests.loopback import Loopback
@@ -109,7 +109,7 @@ class Traced:
         self.run.listeners.append(self.tracing.listener(self.run.state, figures))
 
     async def play(self):
-        await self.service.play(self.run, self.service.casting.chosen(CastFlags()), None, None)
+        await self.service.play(self.run, self.service.casts.chosen(CastFlags()), None, None)
 
     async def close(self):
         await self.service.aclose()
@@ -184,7 +184,7 @@ async def test_each_playing_of_a_run_has_its_own_span(models, receiver):
     traced = Traced()
     await traced.play()
     await traced.play()
-    traced.service.records.rate(traced.run, "right")
+    traced.service.runs.rate(traced.run, "right")
     await traced.close()
 
     assert [attributes(run)["madcap.run.status"] for run in receiver.runs] == ["failed", "done"]
@@ -222,13 +222,19 @@ async def test_a_stopped_call_is_no_error_and_its_text_stays_home(models, receiv
 async def test_how_a_seat_and_its_cost_are_told(receiver, seat, usage, provider, model, cost):
     traced, cast = Traced(), Cast(answerer=ANSWERER, critics=(CRITIC,), judge=JUDGE)
     del traced.run.listeners[:-1]
-    traced.run.emit(events.Seated(cast=cast, remote=(), allow_echo=False, gate_waived=False, budget=1))
-    traced.run.emit(events.TurnStarted(key="first", step="rephrase", seat=seat, role="judge", title="Judge"))
-    traced.run.emit(events.TurnFinished(key="first", text="", thinking="", usage=usage, reported_model=None))
-    traced.run.emit(
+    traced.run.journal.emit(
+        events.Seated(cast=cast, remote=(), allow_echo=False, gate_waived=False, budget=1)
+    )
+    traced.run.journal.emit(
+        events.TurnStarted(key="first", step="rephrase", seat=seat, role="judge", title="Judge")
+    )
+    traced.run.journal.emit(
+        events.TurnFinished(key="first", text="", thinking="", usage=usage, reported_model=None)
+    )
+    traced.run.journal.emit(
         events.TurnStarted(key="never ended", step="verdict", seat=seat, role="judge", title="Judge")
     )
-    traced.run.emit(events.RunEnded(status="stopped", seconds=0))
+    traced.run.journal.emit(events.RunEnded(status="stopped", seconds=0))
     await traced.close()
 
     told = attributes(receiver.calls("rephrase")[0])
@@ -341,9 +347,10 @@ async def test_a_setting_that_the_sdk_refuses_fails_no_run(models, receiver, mon
 
 PROGRAM = """
 import asyncio, os, sys, threading
-from madcap_tui.service.casting import CastFlags
+from madcap_tui.service.options import CastFlags
 from madcap_tui.core.domain import Attachments
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import RunOptions
+from madcap_tui.service.service import Service
 
 def watch(event, args):
     if event == "import" and args[0].startswith("opentelemetry"):
@@ -359,7 +366,7 @@ async def main():
     run = service.new_run("Which queue?", RunOptions(), Attachments())
     run.listeners.append(tracing.listener(run.state, dict))
     assert "opentelemetry" not in sys.modules
-    await service.play(run, service.casting.chosen(CastFlags()), None, None)
+    await service.play(run, service.casts.chosen(CastFlags()), None, None)
     await service.aclose()
     tracing.close()
     print(run.state.status)

@@ -28,7 +28,7 @@ def stopped_clock():
     with (
         patch("asyncio.to_thread", _without_a_thread),
         patch.object(Driver, "seconds", 0),
-        patch("madcap_tui.service.service._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
+        patch("madcap_tui.service.new_run._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         # Rewording a prompt then changes no picture.
         patch("madcap_tui.llm.scripted.estimate_tokens", lambda _: 300),
         patch("textual.widgets.TextArea._restart_blink", lambda self: None),

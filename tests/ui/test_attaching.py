@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from madcap_tui.service.service import RunOptions
+from madcap_tui.service.options import RunOptions
 from tests.ui.using import LARGE, SMALL
 
 PRICES = "[prices]\n" + "\n".join(

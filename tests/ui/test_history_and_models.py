@@ -1,7 +1,6 @@
 import pytest
 
-from madcap_tui.service.casting import CastFlags
-from madcap_tui.service.service import RunOptions
+from madcap_tui.service.options import CastFlags, RunOptions
 from tests.debaters import ANSWER, REPHRASED, verdict
 from tests.loopback import Loopback, Response
 from tests.ui.using import SMALL

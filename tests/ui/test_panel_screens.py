@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import RunOptions
+from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
 from madcap_tui.ui.driver import Launch
 from tests.debaters import Held, ballot, marking, scoring
@@ -57,7 +58,7 @@ async def test_a_wrong_vote_asks_for_the_right_answer(app):
         await user.settled()
         await user.press("tab", "w")
         await user.type("41")
-        assert [(each.answer, each.right) for each in user.app.service.records.ratings()] == [("41", True)]
+        assert [(each.answer, each.right) for each in user.app.service.runs.ratings()] == [("41", True)]
 
 
 async def test_an_audit_takes_the_users_decision_and_shows_it_beside_the_profile(app, models):

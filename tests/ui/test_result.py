@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from madcap_tui.service.service import RunOptions
+from madcap_tui.service.options import RunOptions
 from tests.debaters import ANSWER, REPHRASED, Held, ballot, claims, critique, refusal, rephrasing, verdict
 from tests.ui.using import LARGE, SMALL
 

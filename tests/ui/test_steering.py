@@ -175,7 +175,7 @@ async def test_a_run_that_another_process_rated_can_still_be_steered(app, models
     async with app(question="Q?") as user:
         await user.settled()
         other = Service(os.environ)
-        other.records.rate(other.open("last"), "right")
+        other.runs.rate(other.open("last"), "right")
         await other.aclose()
         await user.press("tab", "a")
         await user.settled(lambda: len(models.asked("Verdict")) == 2)

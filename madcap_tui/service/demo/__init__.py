@@ -29,7 +29,7 @@ def scripted_service(seconds_a_word: float = 0.035) -> Iterator[Service]:
         try:
             yield service
         finally:
-            service.history.close()
+            service.close()
 
 
 def _reply(schema: str, messages: list[dict[str, str]]) -> str:

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.report import phrases
-from madcap_tui.report.result import readable, result_of
+from madcap_tui.report.result import readable, result_parts
 from madcap_tui.ui import keys
 from madcap_tui.ui.panes.base import SheetPane
 from madcap_tui.ui.panes.result_page import PastRuns, ResultPage, badge, ruling_text
@@ -53,7 +53,7 @@ class ResultPane(SheetPane):
             self.border_subtitle = keys.hints(self, ("pgdn", "more")) if more else ""
 
     def _page(self, state: RunState, alone: bool, problem: str | None, past: PastRuns) -> Part:
-        result = result_of(state)
+        result = result_parts(state)
         assert result
         urgent: list[Part] = [line(f"Not stored: {problem}", "$error")] if problem else []
         if state.status == "needs_human":

@@ -9,7 +9,7 @@ from madcap_tui.core.domain import Confidence
 from madcap_tui.core.state import RunState
 from madcap_tui.report import phrases
 from madcap_tui.report.panel_tables import report
-from madcap_tui.report.result import RunResult
+from madcap_tui.report.result import ResultParts
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
 from madcap_tui.ui.panes.report import table_rows
 from madcap_tui.ui.prose import exhibit_rows, inline, prose
@@ -51,7 +51,7 @@ class ResultPage(Part):
     """The head holds all that must be seen at once: the ruling, its label, and whatever lowers that."""
 
     def __init__(
-        self, result: RunResult, state: RunState, urgent: Block, past: PastRuns, *, alone: bool
+        self, result: ResultParts, state: RunState, urgent: Block, past: PastRuns, *, alone: bool
     ) -> None:
         question = [Clipped(line(result.question, "$muted"), _QUESTION_LINES)] if alone else []
         self._head: list[Block] = [question, [*_ruling(result, state), *urgent]]
@@ -89,7 +89,7 @@ def ruling_text(answer: str, state: RunState) -> Content:
     return plain(answer) if state.final_polls else inline(answer)
 
 
-def _ruling(result: RunResult, state: RunState) -> Iterator[Part]:
+def _ruling(result: ResultParts, state: RunState) -> Iterator[Part]:
     label, style = result.label, CONFIDENCE_STYLES[result.label.confidence]
     yield Row(ruling_text(result.answer, state).stylize_before("bold"), badge(label.confidence) + "  ")
     yield from (line(text, "$warning") for text in (*phrases.standing(state), *phrases.caveats(state)))
@@ -99,7 +99,7 @@ def _ruling(result: RunResult, state: RunState) -> Iterator[Part]:
     yield from (line(text, "", "✗ ", f"bold {style}") for text in caps)
 
 
-def _checked(result: RunResult) -> Iterator[Part]:
+def _checked(result: ResultParts) -> Iterator[Part]:
     if result.label.confidence == "high" and not result.chain:
         yield line(phrases.label_summary(result.label))
     for link in result.chain:
@@ -122,7 +122,7 @@ def _notes(state: RunState, past: PastRuns) -> Iterator[Part]:
         yield labelled("Profile", f"{state.noted.text} {state.noted.summary}".strip(), "$muted", 10)
 
 
-def _position(result: RunResult, state: RunState) -> Block:
+def _position(result: ResultParts, state: RunState) -> Block:
     overruled = state.decision is not None and state.decision.stance == "overrules"
     return _section(result.position_title, prose(result.position), "$error" if overruled else "$answerer")
 

@@ -56,7 +56,7 @@ class StatusBar(Widget):
             return
         live = driver.state if driver.running else None
         cast = live.cast if live and live.seatings else driver.seating.cast
-        remote = set(driver.service.remote_seats(cast.seats))
+        remote = set(driver.service.casts.remote_seats(cast.seats))
         roles = cast.roles if len(cast.seats) > 1 else cast.roles[:1]
         dot = plain(" · ", "$muted")
 

@@ -253,7 +253,7 @@ class Board(Vertical):
     def _looked_up(self, state: RunState) -> PastRuns:
         """The label's record and the cast's health alerts are read only when they may be new."""
         if self._past[0] != (source := (state.id, state.decision, state.rating, state.status)):
-            records = self._driver.service.records
+            records = self._driver.service.runs
             self._past = (
                 source,
                 PastRuns(records.track_record(state), records.alerts(state) if state.ended else []),

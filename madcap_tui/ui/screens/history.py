@@ -61,7 +61,7 @@ class HistoryScreen(Screen[str | None]):
         self._searched, could_delete = self._runs.search.value, bool(self._listed)
         empty = plain("Nothing matches." if self._searched else "No runs yet. Press Esc, and ask a question.")
         try:
-            runs = self._service.history.search(self._searched, MOST_SHOWN)
+            runs = self._service.runs.search(self._searched, MOST_SHOWN)
         except MadcapError as error:
             runs, empty = [], plain(str(error), "$error")
         self._listed = {run.id: run for run in runs}
@@ -90,7 +90,7 @@ class HistoryScreen(Screen[str | None]):
 
     def _outcome(self, run: Listing) -> Iterator[Part]:
         try:
-            state = self._service.history.load(run.id, prompts=False)
+            state = self._service.runs.load(run.id, prompts=False)
         except MadcapError as error:
             yield line(str(error), "$error")
             return
@@ -118,7 +118,7 @@ class HistoryScreen(Screen[str | None]):
         if (run := self._selected) is None:
             return
         if await Confirm("Delete this run for good?", line(_question(run)), BLANK, also).ask():
-            self._service.records.delete([run.id])
+            self._service.runs.delete([run.id])
             self._load()
 
     def action_back(self) -> None:

@@ -14,12 +14,11 @@ from textual.widgets.option_list import Option
 from madcap_tui.checks.proposal import ranked
 from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.text import counted
-from madcap_tui.engine.plan import typical_cost
 from madcap_tui.llm.call import Found
-from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
-from madcap_tui.service.service import RunOptions, Service
+from madcap_tui.service.options import RunOptions
+from madcap_tui.service.service import Service
 from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Drawing
@@ -70,8 +69,8 @@ class ModelsScreen(Screen[Seating | None]):
     async def action_look_again(self) -> None:
         self._found = None
         self._draw()
-        self._found = await self._service.gateway.discover()
-        self._cast = self._cast or self._service.casting.proposal(self._flags, self._found, self._mode)
+        self._found = await self._service.casts.discover()
+        self._cast = self._cast or self._service.casts.proposal(self._flags, self._found, self._mode)
         self._draw()
 
     def action_drop_seat(self) -> None:
@@ -87,15 +86,15 @@ class ModelsScreen(Screen[Seating | None]):
 
     @flow
     async def _choose(self, role: str, detail: str) -> None:
-        casting, cast = self._service.casting, self._cast
+        casts, cast = self._service.casts, self._cast
         if role == "local":
             self.dismiss(built_in(detail).for_mode(self._mode))
         elif role == "use" and cast:
-            seating = Seating(cast, allow_echo=not casting.passes(Seating(cast)))
-            await casting.check(seating)
+            seating = Seating(cast, allow_echo=not casts.passes(Seating(cast)))
+            await casts.check(seating)
             self.dismiss(seating)
         elif seat := await self._pick(role):
-            self._service.gateway.offer(seat)
+            casts.check_names([seat])
             cast = cast or Seating(Cast(answerer=seat, critics=(seat,), judge=seat)).for_mode(self._mode).cast
             if seats := _lists(cast).get(role):
                 self._recast(
@@ -105,7 +104,7 @@ class ModelsScreen(Screen[Seating | None]):
                 self._recast(cast, **{role: seat})
 
     async def _pick(self, role: str) -> str | None:
-        found = ranked(offers_of(self._found or ()), self._service.casting.families)
+        found = ranked(offers_of(self._found or ()), self._service.casts.families)
         seated = self._cast.seats if self._cast else ()
         choices = self._described([*found, *seated, *(offer.seat for offer in built_in_offers())])
         return await ModelDialog(f"{role.title()}: search, or type provider/model", choices).ask()
@@ -124,10 +123,10 @@ class ModelsScreen(Screen[Seating | None]):
 
     def _described(self, seats: Sequence[str]) -> dict[str, Content]:
         offers, width = self._offers, min(max(map(len, seats)), _WIDEST_ALIGNED)
-        remote = self._remote(seats)
+        remote = self._service.casts.remote_seats(seats, self._found or ())
 
         def described(seat: str) -> Content:
-            facts = [f"{self._service.casting.families.name(seat)} family"]
+            facts = [f"{self._service.casts.families.name(seat)} family"]
             if (offer := offers.get(seat)) and offer.output_price:
                 facts.append(f"${offer.input_price:.3g} in, ${offer.output_price:.3g} out a million")
             where = plain("remote", "bold $warning") if seat in remote else plain("local", "$success")
@@ -136,11 +135,6 @@ class ModelsScreen(Screen[Seating | None]):
             )
 
         return {seat: described(seat) for seat in seats}
-
-    def _remote(self, seats: Sequence[str]) -> set[str]:
-        """Only a listing shows that a local server passes a model on to a remote one."""
-        listed = (offer.seat for offer in offers_of(self._found or ()) if offer.remote)
-        return {*self._service.remote_seats(seats), *listed}.intersection(seats)
 
     def _draw(self) -> None:
         highlighted = self._highlighted
@@ -159,7 +153,7 @@ class ModelsScreen(Screen[Seating | None]):
 
         if cast := self._cast:
             passes, described = (
-                self._service.casting.passes(Seating(cast)),
+                self._service.casts.passes(Seating(cast)),
                 self._described([cast.answerer, *cast.critics, *cast.seats]),
             )
             yield Option(
@@ -184,7 +178,7 @@ class ModelsScreen(Screen[Seating | None]):
                     yield seat_row(role, described[seat] if seat else plain(when_empty, "$muted"), role)
             yield Option(line(f"Add a {several.title()}", "$muted"), f"{several}:{len(seats)}")
             yield None
-        for name, summary in self._service.casting.built_in_choices().items():
+        for name, summary in self._service.casts.built_in_choices().items():
             yield Option(line(summary, "", f"Built-in {name}".ljust(19), "bold"), f"local:{name}")
         if cast is None:
             yield Option(line("Name a model yourself", "$muted"), "answerer")
@@ -199,8 +193,8 @@ class ModelsScreen(Screen[Seating | None]):
                     "or set a key such as OPENROUTER_API_KEY and start MADCAP again."
                 )
             return
-        offers = self._offers
-        remote = self._remote(cast.seats)
+        review = self._service.casts.review(cast, self._found or ())
+        remote, cost = review.remote, review.typical_cost
         providers = ", ".join(sorted({seat.partition("/")[0] for seat in remote}))
         yield labelled(
             "Privacy",
@@ -210,12 +204,11 @@ class ModelsScreen(Screen[Seating | None]):
             "$warning" if remote else "",
         )
         budget = self._service.config.limits.budget
-        cost = typical_cost(mode_named(cast.mode), cast, offers)
         typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
         ceiling = f" A run never costs more than ${budget:g}." if cost or remote else ""
         yield labelled("Cost", typical + ceiling)
-        if objection := self._service.casting.objection_to(cast, offers_of(self._found or ())):
-            yield labelled("Gate", objection, "$warning")
+        if review.objection:
+            yield labelled("Gate", review.objection, "$warning")
 
     def _about_providers(self) -> Iterator[Part]:
         if self._found is None:
@@ -233,7 +226,7 @@ class ModelsScreen(Screen[Seating | None]):
 async def ready_to_play(driver: Driver) -> bool:
     """Whether there is a cast that passes the gate. If not, the user is asked for one first."""
     seating = driver.seating
-    return (seating is not None and driver.service.casting.passes(seating)) or await pick_models(driver)
+    return (seating is not None and driver.service.casts.passes(seating)) or await pick_models(driver)
 
 
 async def pick_models(driver: Driver) -> bool:

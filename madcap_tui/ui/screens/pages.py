@@ -45,7 +45,7 @@ class HealthScreen(_Page):
 
     def on_mount(self) -> None:
         try:
-            self._show(list(health_tables(self._service.records.health())))
+            self._show(list(health_tables(self._service.runs.health())))
         except MadcapError as error:
             self._show(_failure(error))
 
@@ -82,9 +82,7 @@ class LabScreen(_Page):
         )
         self._show([Table("", notes=["Counting the votes…"])])
         try:
-            tables = list(
-                lab_tables(await asyncio.to_thread(run_lab, options, self._service.casting.families))
-            )
+            tables = list(lab_tables(await asyncio.to_thread(run_lab, options, self._service.casts.families)))
         except MadcapError as error:
             tables = _failure(error)
         if wanted == (self._recorded, self._attackers):

@@ -140,7 +140,7 @@ class ProfileScreen(Screen[None]):
         yield [line(f"{author} {_STATUSES[_status(note)][1]}", "$muted")]
         for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):
             try:
-                state = self._service.history.load(evidence.run, prompts=False)
+                state = self._service.runs.load(evidence.run, prompts=False)
             except MadcapError as error:
                 yield [line(str(error), "$muted")]
                 continue

@@ -10,8 +10,7 @@ from madcap_tui.core.text import as_budget, counted
 from madcap_tui.report.as_markdown import result_markdown
 from madcap_tui.report.formats import save
 from madcap_tui.report.result import readable
-from madcap_tui.service import steering
-from madcap_tui.service.service import Run
+from madcap_tui.service.run import Run
 from madcap_tui.ui.code import code_of, described
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.screens import views
@@ -56,17 +55,16 @@ class RunActions:
     async def object(self) -> None:
         note = "The Answerer must reply to it, and is not told that it is yours."
         if text := await Write("Your objection", note=note).ask():
-            text = self.driver.service.typed(text)
-            await self.driver.steer(lambda run: steering.object_to(run, text), interrupt=False)
+            await self.driver.steer(lambda run: run.object_to(text), interrupt=False)
 
     async def another_round(self) -> None:
-        await self.driver.steer(steering.add_round, interrupt=False)
+        await self.driver.steer(Run.add_round, interrupt=False)
         say(self.screen, f"The Critic will read round {self._run.state.rounds_owed}.")
 
     async def verdict_now(self) -> None:
         turn = self._run.state.turns.get(self._run.state.verdict_key)
         if not (turn and turn.status == "live"):
-            await self.driver.steer(steering.call_verdict, interrupt=True)
+            await self.driver.steer(Run.call_verdict, interrupt=True)
 
     async def dismiss_flag(self) -> None:
         state = self._run.state
@@ -74,7 +72,7 @@ class RunActions:
         choices = {flag: plain(_described(flag, state)) for flag in flags}
         flag = flags[0] if len(flags) == 1 else await Choose("Which flag?", choices).ask()
         if flag:
-            steering.toggle_flag(self._run, flag)
+            self._run.toggle_flag(flag)
 
     async def to_roundtable(self) -> None:
         await self._take_to("roundtable")
@@ -92,10 +90,7 @@ class RunActions:
     async def decide(self) -> None:
         service, note = self.driver.service, "Later audits of similar questions are told of it."
         if text := await Write("What do you decide, and why?", note=note).ask():
-            run = self._run
-            service.records.decide(
-                run, service.typed(text), as_precedent=run.kept and run.state.started.use_profile
-            )
+            service.runs.decide(self._run, text)
 
     async def prompt(self) -> None:
         if turn := self.board.selected_turn:
@@ -137,14 +132,12 @@ class RunActions:
 
     async def _rate(self, rating: Rating) -> None:
         """The same key again takes the rating back."""
-        if not self._run.kept:
-            raise UsageError("With --no-history, ratings are not kept.")
-        run, records = self._run, self.driver.service.records
-        records.rate(run, None if run.state.rating == rating else rating)
+        run, runs = self._run, self.driver.service.runs
+        runs.rate(run, None if run.state.rating == rating else rating)
         if run.state.rating == "wrong" and len(run.state.final_polls) == 1 and not run.state.is_opinion:
             asking = Write("The right answer, if you know it", note="Votes learn most from this.")
             if answer := await asking.ask():
-                records.rate(run, "wrong", answer)
+                runs.rate(run, "wrong", answer)
 
     async def copy_verdict(self) -> None:
         self._copy(result_markdown(self._run.state), "the result")

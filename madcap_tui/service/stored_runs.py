@@ -1,7 +1,8 @@
-"""What is kept of runs and learnt from them: events, ratings, decisions, health, and their deletion."""
+"""Stored runs: search, read, rate, decide and delete them, and what is learnt from them."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,15 @@ from madcap_tui.checks.families import Families
 from madcap_tui.core import events
 from madcap_tui.core.domain import Rating, Record
 from madcap_tui.core.errors import MadcapError, UsageError
-from madcap_tui.core.state import Journal, RunState
+from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.profile.note import MAX_NOTE_LENGTH
+from madcap_tui.profile.precedents import set_by
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.report import health
+from madcap_tui.service.run import Run
 from madcap_tui.store.history.recorder import Recorder
-from madcap_tui.store.history.runs import Annotation, History
+from madcap_tui.store.history.runs import Annotation, History, Listing
 
 if TYPE_CHECKING:
     from madcap_tui.voting.rules import RatedVote
@@ -28,7 +31,7 @@ class _StoredVote(Record):
     confidence: float | None
 
 
-class _Taught(Record):
+class _StoredRating(Record):
     """A rated vote as it is stored, whatever shape the rules give it."""
 
     votes: dict[str, _StoredVote]
@@ -36,9 +39,21 @@ class _Taught(Record):
     right: bool
 
 
-class Records:
-    def __init__(self, history: History, profile: ProfileStore, families: Callable[[], Families]) -> None:
-        self._history, self._profile, self._families = history, profile, families
+@dataclass(frozen=True)
+class StoredRuns:
+    _history: History
+    _profile: ProfileStore
+    _families: Callable[[], Families]
+    _mask: Callable[[str], str]
+
+    def search(self, query: str = "", limit: int | None = None) -> list[Listing]:
+        return self._history.search(query, limit)
+
+    def load(self, run_id: str, *, prompts: bool = True) -> RunState:
+        return self._history.load(self._history.resolve(run_id), prompts=prompts)
+
+    def stream(self, run_id: str) -> list[events.Event]:
+        return self._history.stream(run_id)
 
     def recorder(self, state: RunState, stored: int) -> Recorder:
         return Recorder(self._history, state, stored, self._annotations)
@@ -47,7 +62,7 @@ class Records:
         return health.figures(state, self._families()) if state.decision else {}
 
     def ratings(self) -> list["RatedVote"]:
-        """The rated votes, oldest first."""
+        """List the rated votes, oldest first."""
         from madcap_tui.voting.rules import RatedVote, Vote
         from madcap_tui.voting.rules.learning import MAX_RATINGS
 
@@ -57,33 +72,35 @@ class Records:
                 each.answer,
                 each.right,
             )
-            for _, rated in self._history.annotations("taught", list[_Taught], MAX_RATINGS)
+            for _, rated in self._history.annotations("taught", list[_StoredRating], MAX_RATINGS)
             for each in rated
         ]
 
-    def rate(self, run: Journal, rating: Rating | None, right_answer: str | None = None) -> None:
+    def rate(self, run: Run, rating: Rating | None, right_answer: str | None = None) -> None:
+        if not run.kept:
+            raise UsageError("With --no-history, ratings are not kept.")
         if run.state.decision is None:
             raise UsageError(f"Run {run.state.id} has no verdict to rate.")
         if right_answer and rating != "wrong":
             raise UsageError("The right answer goes with the rating `wrong`.")
         if len(right_answer or "") > MAX_NOTE_LENGTH:
             raise UsageError(f"Give the right answer in at most {MAX_NOTE_LENGTH} characters.")
-        run.emit(events.Rated(rating=rating, right_answer=one_line(right_answer or "") or None))
+        right_answer = right_answer and one_line(self._mask(right_answer))
+        run.journal.emit(events.Rated(rating=rating, right_answer=right_answer or None))
 
-    def decide(self, run: Journal, text: str, *, as_precedent: bool) -> None:
-        state, text = run.state, one_line(text)
+    def decide(self, run: Run, text: str) -> None:
+        """Record the user's decision on an audit, which later audits are told of."""
+        state, text = run.state, one_line(self._mask(text))
         if state.started.mode != "audit" or state.decision is None:
             raise UsageError(f"Run {state.id} is not a finished audit, so there is nothing to decide.")
         if not 0 < len(text) <= MAX_NOTE_LENGTH:
             raise UsageError(f"Say what you decided and why, in at most {MAX_NOTE_LENGTH} characters.")
-        if as_precedent:
-            from madcap_tui.profile.precedents import set_by
-
+        if run.kept and state.started.use_profile:
             self._profile.change(lambda notes: set_by(notes, state, text, date.today()))
-        run.emit(events.UserDecided(text=text))
+        run.journal.emit(events.UserDecided(text=text))
 
     def track_record(self, state: RunState) -> str | None:
-        """How this run's label has done on the verdicts that the user rated."""
+        """Say how this run's label has done on the verdicts that the user rated."""
         # It stands beside a verdict, which a history that cannot be read must not hold back.
         with suppress(MadcapError):
             if state.decision:
@@ -93,14 +110,14 @@ class Records:
         return None
 
     def health(self) -> dict[str, list[health.GaugeReading]]:
-        """By cast, the most recently used first."""
+        """Read the health gauges of each cast, the most recently used first."""
         runs: dict[str, list[health.Figures]] = {}
         for cast, figures in reversed(self._history.annotations("figures", health.Figures, RECENT_RUNS * 10)):
             runs.setdefault(cast, []).append(figures)
         return {cast: health.readings(newest[:RECENT_RUNS][::-1]) for cast, newest in runs.items()}
 
     def alerts(self, state: RunState) -> list[str]:
-        """Those of this run's cast, on the figures that its mode has."""
+        """List the health alerts of this run's cast, on the figures that its mode has."""
         own = self.figures(state)
         try:
             readings = self.health().get(state.cast.key, []) if own else []
@@ -118,22 +135,12 @@ class Records:
 
     def _annotations(self, state: RunState) -> dict[Annotation, object]:
         figures = None if state.started.trial else self.figures(state)
-        return {"figures": figures or None, "taught": _taught(state) or None}
+        return {"figures": figures or None, "taught": _stored_ratings(state) or None}
 
 
-def _taught(state: RunState) -> list[_Taught]:
+def _stored_ratings(state: RunState) -> list[_StoredRating]:
     if not (state.rating and state.final_polls):
         return []
     from madcap_tui.voting.ratings import rated_votes
 
-    return [
-        _Taught(
-            votes={
-                name: _StoredVote(answer=vote.answer, confidence=vote.confidence)
-                for name, vote in each.votes.items()
-            },
-            answer=each.answer,
-            right=each.right,
-        )
-        for each in rated_votes(state)
-    ]
+    return [_StoredRating.model_validate(each, from_attributes=True) for each in rated_votes(state)]

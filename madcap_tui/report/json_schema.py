@@ -1,0 +1,252 @@
+"""The typed result of a run, which `--json` prints and the Python API returns.
+
+Scripts rely on these keys. A test holds them against docs/json.md, since five types are also stored ones.
+"""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer
+
+from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import (
+    Confidence,
+    Exhibit,
+    Rating,
+    Record,
+    RulingStatus,
+    RunStatus,
+    SecondReading,
+    Severity,
+    Stance,
+)
+from madcap_tui.core.panels import CheckedFinding, Cluster, Mark
+
+_MODE_KEYS = {"polls", "audit", "reviews", "steps", "findings"}
+
+
+class Output(Record):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class UsageOutput(Output):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+
+class SeatOutput(UsageOutput):
+    seat: str
+    reported_models: tuple[str, ...]
+
+
+class CastOutput(Output):
+    answerer: str | None
+    judge: str | None
+    restater: str | None
+    reader: str | None
+    verifier: str | None
+    embedder: str | None
+    critics: tuple[str, ...]
+    panel: tuple[str, ...]
+    remote: tuple[str, ...]
+
+
+class ReceiptOutput(Output):
+    name: str
+    outcome: Literal["sent", "masked", "left out"]
+    detail: str
+    unread: bool
+
+
+class ClarificationOutput(Output):
+    question: str
+    reply: str | None
+
+
+class NoteOutput(Output):
+    outcome: str
+    text: str
+    summary: str
+
+
+class DriftOutput(Output):
+    kind: str
+    text: str
+    quote: str
+
+
+class FlagOutput(DriftOutput):
+    firm: bool
+    dismissed: bool
+
+
+class LinkOutput(Output):
+    name: str
+    holds: bool
+    lowers: bool
+    ceiling: Confidence
+    text: str
+
+
+class VerdictOutput(Output):
+    answer: str
+    explanation: str
+    uncertainty: str
+    opinion: bool
+    stance: Stance | None
+    unchecked: tuple[str, ...]
+    position: str
+    confidence: Confidence
+    reasons: tuple[str, ...]
+    chain: tuple[LinkOutput, ...]
+    judge_confidence: Confidence | None
+    reading: SecondReading | None
+    drift: tuple[DriftOutput, ...]
+    exhibits: tuple[Exhibit, ...]
+    caveats: tuple[str, ...]
+
+
+class ObjectionOutput(Output):
+    number: int
+    claim: int | None
+    exhibit: str | None
+    text: str
+    severity: Severity
+    critics: tuple[int, ...]
+    other_wordings: tuple[str, ...]
+    reply: str | None
+    ruling: RulingStatus | None
+    reason: str | None
+
+
+class RoundOutput(Output):
+    answer: str
+    claims: tuple[str, ...]
+    exhibits: tuple[Exhibit, ...]
+    drift: tuple[FlagOutput, ...]
+    reading: SecondReading | None
+    critiqued: bool
+    objections: tuple[ObjectionOutput, ...]
+
+
+class BallotOutput(Output):
+    round: int
+    part: int
+    member: str
+    seat: str
+    status: str
+    answer: str | None
+    cluster: str | None
+    confidence: float | None
+    reasoning: str
+    new_reason: str
+    shown: tuple[str, ...]
+    weight: float
+
+
+class VerifierOutput(Output):
+    answer: str | None
+    agrees: bool
+
+
+class PollOutput(Output):
+    round: int
+    part: int
+    question: str | None
+    rule: str
+    leader: str | None
+    passed: bool
+    tied: bool
+    bar: float
+    probability: float | None
+    survives_liars: int
+    clusters: tuple[Cluster, ...]
+    ballots: tuple[BallotOutput, ...]
+    other_rules: dict[str, str | None]
+    verifier: VerifierOutput | None
+
+
+class PointOutput(Output):
+    text: str
+    standing: str
+    agreed: bool
+    marks: tuple[Mark, ...]
+
+
+class AuditOutput(Output):
+    result: str | None
+    agreement: float
+    rounds: int
+    points: tuple[PointOutput, ...]
+    decision: str | None
+    lessons: tuple[str, ...]
+    precedents: tuple[str, ...]
+
+
+class AssessmentOutput(Output):
+    critic: str
+    suggestion: str
+    scores: dict[str, float]
+
+
+class CandidateOutput(Output):
+    text: str
+    chosen: bool
+    scores: dict[str, float]
+    assessments: tuple[AssessmentOutput, ...]
+
+
+class ReviewOutput(Output):
+    round: int
+    candidates: tuple[CandidateOutput, ...]
+
+
+class StepOutput(Output):
+    name: str
+    inputs: tuple[str, ...]
+    seat: str | None
+    status: str
+    text: str | None
+
+
+class RunReport(Output):
+    """A run in any state. The defaults are those of one that never began."""
+
+    id: str | None = None
+    mode: ModeName | None = None
+    status: RunStatus = "failed"
+    error: str | None = None
+    question: str | None = None
+    rephrased: str | None = None
+    verdict: VerdictOutput | None = None
+    rounds: tuple[RoundOutput, ...] = ()
+    ballots: tuple[BallotOutput, ...] = ()
+    usage: UsageOutput = UsageOutput.model_construct()
+    started: str | None = None
+    seconds: float = 0.0
+    cast: CastOutput | None = None
+    seats: tuple[SeatOutput, ...] = ()
+    receipt: tuple[ReceiptOutput, ...] = ()
+    clarifications: tuple[ClarificationOutput, ...] = ()
+    rephrased_drift: tuple[FlagOutput, ...] = ()
+    rephrased_reading: SecondReading | None = None
+    rating: Rating | None = None
+    note: NoteOutput | None = None
+    polls: tuple[PollOutput, ...] = ()
+    audit: AuditOutput | None = None
+    reviews: tuple[ReviewOutput, ...] = ()
+    steps: tuple[StepOutput, ...] = ()
+    findings: tuple[CheckedFinding, ...] | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_other_modes_keys(self, dump: SerializerFunctionWrapHandler) -> Any:
+        absent = _MODE_KEYS - self.model_fields_set
+        return {key: value for key, value in dump(self).items() if key not in absent}
+
+
+class RunResult(RunReport):
+    """A run that reached its verdict."""
+
+    id: str
+    verdict: VerdictOutput

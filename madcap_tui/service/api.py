@@ -1,0 +1,126 @@
+"""The public Python API. `madcap ask` takes the same two steps: `Service.start` and `Service.finish`."""
+
+import asyncio
+import os
+import warnings
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from typing import Annotated, Unpack
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+from typing_extensions import TypedDict
+
+from madcap_tui.core import events
+from madcap_tui.core.choices import ModeName, RuleName
+from madcap_tui.core.errors import NotSavedError, UsageError
+from madcap_tui.core.limits import MAX_ROUNDS
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import as_share
+from madcap_tui.report import phrases
+from madcap_tui.report.as_json import report_fields
+from madcap_tui.report.json_schema import RunResult as RunResult
+from madcap_tui.service.service import Service
+
+_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str | os.PathLike) else value)
+_Names = Annotated[Sequence[str], _ONE_OR_MANY, AfterValidator(tuple)]
+
+
+@with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
+class AskOptions(TypedDict, total=False):
+    """The options of `madcap ask`, by their names in Python."""
+
+    mode: ModeName
+    files: Annotated[Sequence[str | os.PathLike[str]], _ONE_OR_MANY]
+    exclude: _Names
+    answerer: str
+    critics: _Names
+    judge: str
+    restater: str
+    reader: str
+    panel: _Names
+    verifier: str
+    embedder: str
+    local: str
+    allow_echo: bool
+    personas: _Names
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
+    rule: RuleName
+    threshold: Annotated[float, Field(gt=0, le=1), AfterValidator(lambda share: as_share(str(share)))]
+    thrifty: bool
+    pipeline: str
+    follow_up: str | bool
+    budget: Annotated[float, Field(gt=0)]
+    no_profile: bool
+    no_history: bool
+
+
+@dataclass(frozen=True)
+class Update:
+    """What a run is doing now."""
+
+    activity: str
+    seat: str | None = None
+    text: str = ""
+    """All that the seat has written so far in this turn, if it writes prose."""
+
+
+def ask(question: str, **options: Unpack[AskOptions]) -> RunResult:
+    """Debate a question and return the result. Raises `MadcapError` if there is no verdict."""
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        raise UsageError(
+            "`ask` blocks, and an event loop is running in this thread. Use "
+            "`async for each in ask_stream(question)`, or `await asyncio.to_thread(ask, question)`."
+        )
+
+    async def result() -> RunResult:
+        (found,) = [each async for each in ask_stream(question, **options) if isinstance(each, RunResult)]
+        return found
+
+    return asyncio.run(result())
+
+
+async def ask_stream(question: str, **options: Unpack[AskOptions]) -> AsyncGenerator[Update | RunResult]:
+    """Debate a question. Yields updates as it goes, and last the result. Closing it stops the run."""
+    try:
+        given = TypeAdapter(AskOptions).validate_python(options)
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        raise UsageError(f"`{problem['loc'][0]}`: {problem['msg']}. Correct it.") from None
+    async with aclosing(Service(os.environ)) as service:
+        run = service.start(question, given, warnings.warn)
+        updates: asyncio.Queue[Update | None] = asyncio.Queue()
+        run.listeners.append(lambda event: _queue_update(event, run.state, updates))
+        playing = asyncio.create_task(service.finish(run, given))
+        playing.add_done_callback(lambda _: updates.put_nowait(None))
+        try:
+            while update := await updates.get():
+                yield update
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
+    error = playing.exception()
+    # A verdict that was paid for is returned even if the history could not take it.
+    if error and not (isinstance(error, NotSavedError) and run.state.decision):
+        raise error
+    if run.failure and not run.state.decision:
+        raise run.failure
+    yield RunResult(**report_fields(run.state) | ({"error": str(error)} if error else {}))
+
+
+def _queue_update(event: events.Event, state: RunState, updates: asyncio.Queue[Update | None]) -> None:
+    if isinstance(event, events.Preparing):
+        updates.put_nowait(Update(phrases.preparation(event)))
+    elif isinstance(event, events.TurnStarted | events.Streamed | events.TurnFinished):
+        turn = state.turns[event.key]
+        if turn.step.is_prose or isinstance(event, events.TurnStarted):
+            updates.put_nowait(Update(f"{turn.title} {phrases.activity(turn)}", turn.seat, turn.text))
