@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple, get_args
 
-from madcap_tui.checks.independence import echoes
+from madcap_tui.checks.independence import independence_faults
 from madcap_tui.core import events
 from madcap_tui.core.domain import Confidence, Drift, Link, LinkName, Outcome, SecondReading, short_name
 from madcap_tui.core.state import RunState
@@ -67,7 +67,7 @@ def cap(name: LinkName, text: str) -> Link:
     return Link(name=name, ceiling="medium", text=text)
 
 
-def listed(names: Iterable[str]) -> str:
+def join_names(names: Iterable[str]) -> str:
     *others, last = distinct = list(dict.fromkeys(names))
     if len(distinct) > _MOST_NAMED + 1:
         others, last = distinct[:_MOST_NAMED], f"{len(distinct) - _MOST_NAMED:,} more"
@@ -78,7 +78,7 @@ def _input(state: RunState) -> Iterator[Link]:
     if recalled := state.recalled:
         yield held("input", "The seats got all that you gave.")
         if recalled.unread:
-            yield cap("input", f"No seat read {listed(recalled.unread)}.")
+            yield cap("input", f"No seat read {join_names(recalled.unread)}.")
         if recalled.forgotten:
             yield cap("input", f"The seats had no room for {counted(recalled.forgotten, 'earlier debate')}.")
 
@@ -110,7 +110,7 @@ def _first_of(drift: Sequence[Drift]) -> str:
 
 def reading_link(name: LinkName, subject: str, readings: Sequence[SecondReading], dismissed: int = 0) -> Link:
     worst = next((each for each in readings if each.outcome != "read"), readings[0])
-    readers = listed(
+    readers = join_names(
         short_name(each.reader or "The second reader") for each in readings if each.outcome == worst.outcome
     )
     match worst.outcome:
@@ -140,20 +140,19 @@ def _dropouts(state: RunState) -> Iterator[Link]:
         if turn.status == "failed" and turn.step in (Step.BALLOT, Step.SCORE):
             yield panel_link("medium", f"{turn.title} dropped out of round {turn.round}.")
         elif turn.status == "failed" and turn.step == Step.CLUSTER:
-            yield panel_link(
-                "medium", "The answers could not be compared, so equal ones may be counted apart."
-            )
+            text = "The answers could not be compared, so equal ones may be counted apart."
+            yield panel_link("medium", text)
 
 
 def _independence(state: RunState) -> Iterator[Link]:
-    found = list(echoes(state))
-    yield from (cap("independence", echo) for echo in found)
+    found = list(independence_faults(state))
+    yield from (cap("independence", fault) for fault in found)
     if not (checked := state.last(events.LineagesChecked)):
         return
     families = [set(each) for each in checked.families.values()]
     if unknown := [seat for seat, lineage in checked.families.items() if not lineage]:
         remedy = "it may be a renamed relative. Name it under [families] in config.toml"
-        yield cap("independence", f"The family of {listed(unknown)} is unknown, so {remedy}.")
+        yield cap("independence", f"The family of {join_names(unknown)} is unknown, so {remedy}.")
     elif found:
         return
     elif not families or set.intersection(*families):
@@ -161,7 +160,7 @@ def _independence(state: RunState) -> Iterator[Link]:
     elif checked.judge_related:
         yield cap("independence", "The Judge is of the Answerer's family.")
     else:
-        names = listed("+".join(each) for each in checked.families.values())
+        names = join_names("+".join(each) for each in checked.families.values())
         yield held("independence", f"The seats were of different families: {names}.")
 
 

@@ -1,19 +1,21 @@
 """Whether the seats of a run were as independent as they looked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from madcap_tui.checks.families import Families, model_identity
 from madcap_tui.core import pipelines
 from madcap_tui.core.domain import Role
-from madcap_tui.core.events import KinServed, LineagesChecked
+from madcap_tui.core.events import LineagesChecked, RelatedModelsServed
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
 
+_CHECKING_STEPS = (Step.RESTATE, Step.VERDICT)
 
-def echoes(state: RunState) -> Iterator[str]:
+
+def independence_faults(state: RunState) -> Iterator[str]:
     """Each way in which a model checked its own work, or its kin's."""
-    done = [turn for turn in state.turns.values() if turn.status == "done"]
+    done = state.finished_turns
     if len(set(map(served_by, done))) == 1:
         yield "One model sat in every seat, so nothing independent checked it."
         return
@@ -24,13 +26,13 @@ def echoes(state: RunState) -> Iterator[str]:
         yield "The family gate was waived: related models share their blind spots."
     elif _one_model_behind_several_names(done):
         yield "A server answered for several seats with one model."
-    elif kin := state.last(KinServed):
-        yield f"Seats that should differ had related models: {' and '.join(kin.models)}."
+    elif served := state.last(RelatedModelsServed):
+        yield f"Seats that should differ had related models: {' and '.join(served.models)}."
     if critics & judge:
         yield "The Judge is also a Critic's model."
 
 
-def kin_served(state: RunState, families: Families) -> KinServed | None:
+def related_models_served(state: RunState, families: Families) -> RelatedModelsServed | None:
     """The gate goes by one cast's names, so a router or a change of seats can get relatives past it."""
 
     def must_differ(one: Turn, other: Turn) -> bool:
@@ -41,15 +43,11 @@ def kin_served(state: RunState, families: Families) -> KinServed | None:
         return (one.role, other.role) in (("answerer", "critic"), ("member", "verifier"))
 
     pipeline = state.started.pipeline
-    steps = {*pipelines.reviews(pipeline), *pipelines.twins(pipeline)} if pipeline else set()
-    done = {
-        (turn.title, turn.seat, turn.reported_model): turn
-        for turn in state.turns.values()
-        if turn.status == "done"
-    }
+    steps = {*pipelines.reviews(pipeline), *pipelines.critic_pairs(pipeline)} if pipeline else set()
+    done = {(turn.title, turn.seat, turn.reported_model): turn for turn in state.finished_turns}
     for one, other in permutations(done.values(), 2):
         if must_differ(one, other) and _lineage(one, families) & _lineage(other, families):
-            return KinServed(models=(_model(one), _model(other)))
+            return RelatedModelsServed(models=(_model(one), _model(other)))
     return None
 
 
@@ -58,9 +56,8 @@ def lineages(state: RunState, families: Families) -> LineagesChecked:
     rules_alone = not state.cast.is_panel
     turns = [
         turn
-        for turn in state.turns.values()
-        if turn.status == "done"
-        and (turn.step.duty == "argues" or (rules_alone and turn.step == Step.VERDICT))
+        for turn in state.finished_turns
+        if turn.step.duty == "argues" or (rules_alone and turn.step == Step.VERDICT)
     ]
     found: dict[str, frozenset[str]] = {}
     for turn in turns:
@@ -92,13 +89,14 @@ def served_by(turn: Turn) -> str:
     return model_identity(_model(turn))
 
 
+def model_names(turns: Iterable[Turn]) -> set[str]:
+    """The identities of the models that these turns asked for, and of those that answered."""
+    return {name for turn in turns for name in (model_identity(turn.seat), served_by(turn))}
+
+
 def _models(turns: list[Turn], role: Role) -> set[str]:
-    checking = [
-        turn
-        for turn in turns
-        if turn.role == role and (turn.step.duty == "argues" or turn.step in (Step.RESTATE, Step.VERDICT))
-    ]
-    return {name for turn in checking for name in (model_identity(turn.seat), served_by(turn))}
+    checking = (each for each in turns if each.step.duty == "argues" or each.step in _CHECKING_STEPS)
+    return model_names(turn for turn in checking if turn.role == role)
 
 
 def _one_model_behind_several_names(turns: list[Turn]) -> bool:

@@ -111,16 +111,12 @@ def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first:
             continue
         original, repeat = kept[homes[0]], kept.pop(homes[1])
         home = {number: homes[0] if at == homes[1] else at for number, at in home.items()}
-        reworded = _words(repeat) != _words(original)
+        reworded = (repeat.text,) if _words(repeat) != _words(original) else ()
         kept[homes[0]] = original.model_copy(
             update={
                 "severity": "major" if "major" in (original.severity, repeat.severity) else "minor",
                 "critics": tuple(sorted({*original.critics, *repeat.critics})),
-                "other_wordings": (
-                    *original.other_wordings,
-                    *[repeat.text][:reworded],
-                    *repeat.other_wordings,
-                ),
+                "other_wordings": original.other_wordings + reworded + repeat.other_wordings,
             }
         )
     return [each.model_copy(update={"number": number}) for number, each in enumerate(kept.values(), first)]

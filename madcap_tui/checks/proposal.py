@@ -10,7 +10,7 @@ from madcap_tui.core.settings import CastSettings
 _HALF_A_YEAR = 183 * 24 * 3600
 _VERSION = re.compile(r"(?<![\d.])\d[\d.]*(?![\d.]*b)")  # Not a size, such as 70b.
 # Dollars for a million output tokens. Above this, a default budget buys only a few debates.
-_DEAR = 30.0
+_EXPENSIVE = 30.0
 
 
 def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) -> Cast | None:
@@ -27,22 +27,22 @@ def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
     """Likeliest to be capable first. No name is built in, since names are retired."""
     newest = max((offer.released or 0 for offer in offers), default=0)
     # Prices fall, so the dearest model of a line is often its oldest.
-    latest = {_line(offer): offer for offer in sorted(offers, key=_age)}
+    latest = {_product_line(offer): offer for offer in sorted(offers, key=_age)}
 
-    def promise(offer: Offer) -> tuple[float, ...]:
+    def rank(offer: Offer) -> tuple[float, ...]:
         price = offer.output_price or 0
         # A price and a size cannot be compared. Hosted models are, as a rule, the larger.
         hosted = offer.remote and not offer.size_bytes
         recent = not hosted or (offer.released or newest) > newest - _HALF_A_YEAR
-        current = not hosted or latest[_line(offer)] is offer
+        current = not hosted or latest[_product_line(offer)] is offer
         strength = price if hosted else offer.size_bytes or 0
         known = bool(families.of(offer.seat))
-        return known, hosted, recent, current, price <= _DEAR, strength, offer.released or 0
+        return known, hosted, recent, current, price <= _EXPENSIVE, strength, offer.released or 0
 
-    return [offer.seat for offer in sorted(offers, key=promise, reverse=True)]
+    return [offer.seat for offer in sorted(offers, key=rank, reverse=True)]
 
 
-def _line(offer: Offer) -> str:
+def _product_line(offer: Offer) -> str:
     return re.sub(r"[-.]+", "-", _VERSION.sub("", offer.seat)).rstrip("-")
 
 
@@ -52,11 +52,11 @@ def _age(offer: Offer) -> tuple[float, list[int]]:
 
 def _fill(pool: Sequence[str], fixed: CastSettings, families: Families) -> Cast | None:
     def furthest_from(*seated: str) -> str | None:
-        def kinship(seat: str) -> tuple[bool, ...]:
+        def relatedness(seat: str) -> tuple[bool, ...]:
             same = [model_identity(seat) == model_identity(other) for other in seated]
             return *same, *(families.related(seat, other) for other in seated)
 
-        return min([*pool, *seated[1:]], key=kinship, default=None)
+        return min([*pool, *seated[1:]], key=relatedness, default=None)
 
     named = [*fixed.critic, *filter(None, [fixed.judge])]
     answerer = fixed.answerer or min(

@@ -26,7 +26,7 @@ class OverBudgetError(MadcapError):
         """A budget that would see the run through, in US dollars."""
 
 
-class TooDearError(OverBudgetError):
+class BudgetTooSmallError(OverBudgetError):
     """The budget could not pay for a verdict, so no call was made."""
 
     exit_status = 2

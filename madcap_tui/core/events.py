@@ -164,6 +164,9 @@ class TurnFailed(Event):
     usage: Usage
 
 
+TurnUpdate = Prompted | Waiting | Streamed | TryFailed | TurnFinished | TurnFailed
+
+
 class ClarificationAsked(Event):
     question: str
     options: tuple[str, ...]
@@ -306,7 +309,7 @@ class JudgeDeparted(Result):
     """A round table's synthesis gives another answer than its members did."""
 
 
-class KinServed(Result):
+class RelatedModelsServed(Result):
     """Seats that should be of different families were answered for by related models, as a router may."""
 
     models: tuple[str, str]

@@ -69,7 +69,7 @@ class Tally(Record):
         return self.clusters[0].answer if self.clusters else None
 
     @property
-    def spokesman(self) -> str | None:
+    def top_backer(self) -> str | None:
         """The leader's most trusted backer."""
         return self.clusters[0].members[0] if self.clusters else None
 

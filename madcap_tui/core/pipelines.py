@@ -82,7 +82,7 @@ def reviews(pipeline: Pipeline) -> list[tuple[str, str]]:
     return [(step.name, author) for step in pipeline.steps for author in step.reviewed]
 
 
-def twins(pipeline: Pipeline) -> list[tuple[str, str]]:
+def critic_pairs(pipeline: Pipeline) -> list[tuple[str, str]]:
     """Each step of the first Critic, with each of the second."""
     first, second = (
         [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")

@@ -13,7 +13,6 @@ _MODULES = (
     "madcap_tui.service.stored_runs",
     "madcap_tui.tracing",
     "madcap_tui.engine.run",
-    "madcap_tui.checks.fidelity.check",
     "markdown_it",
 )
 

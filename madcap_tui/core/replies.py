@@ -63,7 +63,7 @@ class Reply(Record):
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
         return {name: value for name, value in fields.items() if value is not None or name not in optional}
 
-    def gist(self) -> object:
+    def comparison_key(self) -> object:
         """What two objects in one reply must share to count as one reply, said twice."""
         return self
 
@@ -121,7 +121,7 @@ class Verdict(Reply):
     departs: bool = False
     """At a round table: this is not the answer that most members gave."""
 
-    def gist(self) -> object:
+    def comparison_key(self) -> object:
         rulings = [(ruling.objection, ruling.status) for ruling in self.rulings]
         return self.answer, self.stance, self.confidence, rulings
 
@@ -158,7 +158,7 @@ class Ballot(Reply):
     """Must be there. Null is an abstention."""
     confidence: Annotated[float | None, BeforeValidator(_share)] = None
 
-    def gist(self) -> object:
+    def comparison_key(self) -> object:
         return self.answer
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
-from functools import singledispatchmethod
 from typing import Literal, NamedTuple, Self, TypeVar
 
 from madcap_tui.core import events
@@ -201,13 +200,26 @@ class RunState:
         """What the server said that it ran, which may not be what was asked for."""
         return sorted({turn.reported_model or "" for turn in self.turns.values() if turn.seat == seat} - {""})
 
+    @property
+    def finished_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns.values() if turn.status == "done"]
+
+    def finished(self, key: str) -> Turn | None:
+        """The turn with this key, if it has finished."""
+        return turn if (turn := self.turns.get(key)) and turn.status == "done" else None
+
+    def rewriting_turns(self, number: int) -> list[Turn]:
+        """The turns that restated the answer of a round, or for round 0 rephrased the question."""
+        steps = (Step.REPHRASE, Step.RESTATE, Step.MEND)
+        return [turn for turn in self.turns.values() if turn.step in steps and turn.round == number]
+
     def _spend(self, turn: Turn, usage: Usage) -> None:
         turn.usage += usage
         self.usage_by_seat[turn.seat] = self.usage_by_seat.get(turn.seat, Usage()) + usage
 
-    def _discard(self, spoilt: Callable[[Turn], bool]) -> None:
+    def _discard(self, is_stale: Callable[[Turn], bool]) -> None:
         """Forget turns that worked on a text since mended, so that they are taken again. Their cost stays."""
-        self.turns = {key: turn for key, turn in self.turns.items() if not spoilt(turn)}
+        self.turns = {key: turn for key, turn in self.turns.items() if not is_stale(turn)}
 
     def _reopen(self) -> None:
         self.verdict_called = False
@@ -216,139 +228,95 @@ class RunState:
         if self.verdict_key in self.turns:
             self.reopenings += 1
 
-    @singledispatchmethod
-    def apply(self, event: Event) -> None:
-        raise TypeError(f"no rule folds {type(event).__name__}")
+    def apply(self, event: Event) -> None:  # noqa: C901 (one flat case for each event)
+        """Update the state with one event."""
+        match event:
+            case _ if isinstance(event, events.TurnUpdate):
+                self._apply_to_turn(self.turns[event.key], event)
+            case events.TurnStarted():
+                self.preparing = None
+                self.turns.pop(event.key, None)
+                self.turns[event.key] = Turn(**dict(event))
+                if event.step == Step.ANSWER and event.round > len(self.rounds):
+                    self.rounds.append(Round(event.round))
+            case events.Result():
+                self.results.append(event)
+                if isinstance(event, events.UserDecided) and self.status == "needs_human":
+                    self.status = "done"
+            case events.Seated():
+                self.seatings.append(event)
+                self.status, self.ended = "running", None
+            case events.Preparing():
+                self.preparing = event
+            case events.RunEnded():
+                self.status, self.ended, self.preparing = event.status, event, None
+                self.seconds += event.seconds
+                for turn in self.turns.values():
+                    if turn.status == "live":
+                        turn.status = "stopped"
+            case events.ClarificationAsked():
+                self.clarifications.append(Clarification(event.question, event.options))
+            case events.ClarificationAnswered():
+                self.clarifications[-1].answered, self.clarifications[-1].reply = True, event.reply
+            case events.Recalled():
+                self.recalled = event
+            case events.Rephrased():
+                if self.rephrased and self.rephrased.content != event.content:
+                    rephrasing = (Step.REPHRASE, Step.MEND, Step.READ)
+                    self._discard(lambda turn: turn.round > 0 or turn.step not in rephrasing)
+                    self.rounds, self.results, self.dismissed = [], [], set()
+                self.rephrased = event
+            case events.NotesSent():
+                self.notes_sent = event.notes
+            case events.Restated(round=number):
+                if (first := self.rounds[number - 1].restated) and first.content != event.content:
+                    critiquing = (Step.CRITIQUE, Step.MERGE)
+                    self._discard(lambda turn: turn.round == number and turn.step in critiquing)
+                self.rounds[number - 1].restated = event
+            case events.Critiqued():
+                self.rounds[event.round - 1].critiqued = event
+                self.rounds[event.round - 1].objections += event.objections
+            case events.Ruled():
+                self.decision = event.decision
+            case events.Noted():
+                self.noted = event
+            case events.UserObjected():
+                self.rounds[event.objection.round - 1].objections.append(event.objection)
+                self._reopen()
+            case events.RoundAdded():
+                self.rounds_owed = event.round
+                self._reopen()
+            case events.VerdictCalled():
+                self.verdict_called = True
+            case events.FlagToggled():
+                self.dismissed ^= {Flag(event.round, event.passage, event.drift)}
+            case _:
+                raise TypeError(f"no rule folds {type(event).__name__}")
 
-    @apply.register
-    def _seated(self, event: events.Seated) -> None:
-        self.seatings.append(event)
-        self.status, self.ended = "running", None
-
-    @apply.register
-    def _preparing(self, event: events.Preparing) -> None:
-        self.preparing = event
-
-    @apply.register
-    def _turn_started(self, event: events.TurnStarted) -> None:
-        self.preparing = None
-        self.turns.pop(event.key, None)
-        self.turns[event.key] = Turn(**dict(event))
-        if event.step == Step.ANSWER and event.round > len(self.rounds):
-            self.rounds.append(Round(event.round))
-
-    @apply.register
-    def _prompted(self, event: events.Prompted) -> None:
-        self.turns[event.key].prompt = event.messages
-
-    @apply.register
-    def _waiting(self, event: events.Waiting) -> None:
-        self.turns[event.key].waiting = event
-
-    @apply.register
-    def _streamed(self, event: events.Streamed) -> None:
-        turn = self.turns[event.key]
-        turn.waiting = None
-        turn.text = event.text if event.restart else turn.text + event.text
-        turn.thinking += event.thinking
-
-    @apply.register
-    def _try_failed(self, event: events.TryFailed) -> None:
-        turn = self.turns[event.key]
-        turn.text, turn.thinking, turn.trouble = "", "", event.reason
-        self._spend(turn, event.usage)
-
-    @apply.register
-    def _turn_finished(self, event: events.TurnFinished) -> None:
-        turn = self.turns[event.key]
-        turn.status, turn.waiting, turn.trouble = "done", None, None
-        turn.text, turn.thinking, turn.reported_model = event.text, event.thinking, event.reported_model
-        self._spend(turn, event.usage)
-        if turn.step == Step.ANSWER:
-            self.rounds[turn.round - 1].answer = event.text
-
-    @apply.register
-    def _turn_broke(self, event: events.TurnFailed) -> None:
-        turn = self.turns[event.key]
-        turn.status = "failed" if event.error else "stopped"
-        turn.text, turn.waiting, turn.trouble = event.text, None, event.error
-        self._spend(turn, event.usage)
-
-    @apply.register
-    def _clarification_asked(self, event: events.ClarificationAsked) -> None:
-        self.clarifications.append(Clarification(event.question, event.options))
-
-    @apply.register
-    def _clarification_answered(self, event: events.ClarificationAnswered) -> None:
-        self.clarifications[-1].answered, self.clarifications[-1].reply = True, event.reply
-
-    @apply.register
-    def _recalled(self, event: events.Recalled) -> None:
-        self.recalled = event
-
-    @apply.register
-    def _rephrased(self, event: events.Rephrased) -> None:
-        if self.rephrased and self.rephrased.content != event.content:
-            self._discard(
-                lambda turn: turn.round > 0 or turn.step not in (Step.REPHRASE, Step.MEND, Step.READ)
-            )
-            self.rounds, self.results, self.dismissed = [], [], set()
-        self.rephrased = event
-
-    @apply.register
-    def _notes_sent(self, event: events.NotesSent) -> None:
-        self.notes_sent = event.notes
-
-    @apply.register
-    def _restated(self, event: events.Restated) -> None:
-        if (first := self.rounds[event.round - 1].restated) and first.content != event.content:
-            self._discard(lambda turn: turn.round == event.round and turn.step in (Step.CRITIQUE, Step.MERGE))
-        self.rounds[event.round - 1].restated = event
-
-    @apply.register
-    def _critiqued(self, event: events.Critiqued) -> None:
-        self.rounds[event.round - 1].critiqued = event
-        self.rounds[event.round - 1].objections += event.objections
-
-    @apply.register
-    def _ruled(self, event: events.Ruled) -> None:
-        self.decision = event.decision
-
-    @apply.register
-    def _noted(self, event: events.Noted) -> None:
-        self.noted = event
-
-    @apply.register
-    def _user_objected(self, event: events.UserObjected) -> None:
-        self.rounds[event.objection.round - 1].objections.append(event.objection)
-        self._reopen()
-
-    @apply.register
-    def _round_added(self, event: events.RoundAdded) -> None:
-        self.rounds_owed = event.round
-        self._reopen()
-
-    @apply.register
-    def _verdict_called(self, event: events.VerdictCalled) -> None:
-        self.verdict_called = True
-
-    @apply.register
-    def _flag_toggled(self, event: events.FlagToggled) -> None:
-        self.dismissed ^= {Flag(event.round, event.passage, event.drift)}
-
-    @apply.register
-    def _result(self, event: events.Result) -> None:
-        self.results.append(event)
-        if isinstance(event, events.UserDecided) and self.status == "needs_human":
-            self.status = "done"
-
-    @apply.register
-    def _run_ended(self, event: events.RunEnded) -> None:
-        self.status, self.ended, self.preparing = event.status, event, None
-        self.seconds += event.seconds
-        for turn in self.turns.values():
-            if turn.status == "live":
-                turn.status = "stopped"
+    def _apply_to_turn(self, turn: Turn, event: events.TurnUpdate) -> None:
+        match event:
+            case events.Streamed():
+                turn.waiting = None
+                turn.text = event.text if event.restart else turn.text + event.text
+                turn.thinking += event.thinking
+            case events.Prompted():
+                turn.prompt = event.messages
+            case events.Waiting():
+                turn.waiting = event
+            case events.TryFailed():
+                turn.text, turn.thinking, turn.trouble = "", "", event.reason
+                self._spend(turn, event.usage)
+            case events.TurnFinished():
+                turn.status, turn.waiting, turn.trouble = "done", None, None
+                turn.text, turn.thinking = event.text, event.thinking
+                turn.reported_model = event.reported_model
+                self._spend(turn, event.usage)
+                if turn.step == Step.ANSWER:
+                    self.rounds[turn.round - 1].answer = event.text
+            case events.TurnFailed():
+                turn.status = "failed" if event.error else "stopped"
+                turn.text, turn.waiting, turn.trouble = event.text, None, event.error
+                self._spend(turn, event.usage)
 
 
 @dataclass

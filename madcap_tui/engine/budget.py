@@ -3,7 +3,7 @@
 from functools import partial
 
 from madcap_tui.core import events
-from madcap_tui.core.state import Journal, RunState, Turn
+from madcap_tui.core.state import Journal, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import Plan
@@ -20,15 +20,13 @@ VERDICT_SHARE = 0.1
 class Budget:
     def __init__(self, journal: Journal, mode: Mode) -> None:
         self._state, self._emit = journal.state, journal.emit
-        self._funds = Funds(left_of_budget(journal.state))
+        self._funds = Funds(self._state.seatings[-1].budget - self._state.usage.against_budget)
         self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
         self._verdict = Plan.of(mode, journal.state, journal.state.cast).verdict
 
     def meter(self, turn: Turn, gateway: Gateway) -> Meter:
-        meter = Meter(
-            gateway.shared_funds or self._funds,
-            on_wait=partial(self._emit, events.Waiting(key=turn.key, on="queued")),
-        )
+        on_wait = partial(self._emit, events.Waiting(key=turn.key, on="queued"))
+        meter = Meter(gateway.shared_funds or self._funds, on_wait=on_wait)
         if self._verdict and self._comes_before_the_verdict(turn, self._verdict.step):
             meter.reserve = partial(self._reserve, gateway, self._verdict.seat)
             if turn.step.duty == "argues":
@@ -42,7 +40,7 @@ class Budget:
             return False
         # A debate or a review may go on after a ruling, to another.
         is_closing = last_step == Step.REPORT or (turn.step == Step.READ and turn.round == 0)
-        ruled = any(each.step == last_step and each.status == "done" for each in state.turns.values())
+        ruled = any(each.step == last_step for each in state.finished_turns)
         return not (ruled and is_closing)
 
     def _reserve(self, gateway: Gateway, judge: str) -> float:
@@ -56,7 +54,3 @@ class Budget:
 
 def verdict_reserve(quote: Quote, budget: float) -> float:
     return min(quote.cost(quote.cap), max(quote.cost(USEFUL_CAP), quote.prompt + budget * VERDICT_SHARE))
-
-
-def left_of_budget(state: RunState) -> float:
-    return state.seatings[-1].budget - state.usage.against_budget

@@ -20,7 +20,7 @@ def clustered(answers: Sequence[str], pairs: Pairs = ()) -> dict[str, str]:
     return {answer: answers[index] for answer, index in zip(answers, cluster(answers, indices), strict=True)}
 
 
-def left_open(answers: Sequence[str]) -> list[str]:
+def undecided_answers(answers: Sequence[str]) -> list[str]:
     """One wording for each cluster, if a model might yet merge any two of them."""
     distinct = sorted(set(clustered(answers).values()))
     return distinct if any(could_merge(*pair) for pair in combinations(distinct, 2)) else []
@@ -30,16 +30,13 @@ async def equal_pairs(
     stage: Stage, key: str, answers: Sequence[str], part: str | None, seat: Seat | None = None
 ) -> Pairs:
     """`part` is what they answer, when the question has several. `seat` compares in the Judge's place."""
-    if not (distinct := left_open(answers)):
+    if not (distinct := undecided_answers(answers)):
         return []
     # The reply counts places in this very list, so after a resume another list must be asked about again.
     key = f"{key}-{digest(*distinct)}"
     if stage.embedder and not seat:
-        alike = [
-            pair
-            for pair in await stage.embedder.alike(Place(key, Step.CLUSTER), distinct)
-            if could_merge(*pair)
-        ]
+        similar = await stage.embedder.similar_pairs(Place(key, Step.CLUSTER), distinct)
+        alike = [pair for pair in similar if could_merge(*pair)]
         # Embeddings hardly show a figure, a sign, a "not" or a condition.
         if all(differ_only_in_words(*pair) for pair in alike):
             return alike

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from madcap_tui.checks.independence import kin_served, lineages
+from madcap_tui.checks.independence import lineages, related_models_served
 from madcap_tui.checks.label import earned_label, outcomes_of
 from madcap_tui.checks.novelties import new_code, new_figures
 from madcap_tui.core import events
@@ -32,7 +32,9 @@ async def conclude(
         return
     await stage.question_is_final.wait()
     state = stage.state
-    for result in filter(None, [kin_served(state, stage.families), lineages(state, stage.families)]):
+    for result in filter(
+        None, [related_models_served(state, stage.families), lineages(state, stage.families)]
+    ):
         stage.emit_once(result)
     outcomes = outcomes_of(verdict, state)
     if judged:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from madcap_tui.core.domain import Cast
-from madcap_tui.core.errors import OverBudgetError, TooDearError
+from madcap_tui.core.errors import BudgetTooSmallError, OverBudgetError
 from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import estimate_tokens
@@ -44,10 +44,10 @@ class Estimate:
             return f"{cost}, of a budget of ${self.budget:g}."
         return f"{cost}. The budget of ${self.budget:g} cannot cover that; ${self.enough:g} would."
 
-    def refusal(self) -> TooDearError:
+    def refusal(self) -> BudgetTooSmallError:
         what = "The rest of this run" if self.spent else "This run"
         spent = f", of which {_dollars(self.spent)} is used," if self.spent else ""
-        return TooDearError(
+        return BudgetTooSmallError(
             f"{what} should cost about {_dollars(self.cost)}, and its budget of ${self.budget:g}{spent} "
             f"cannot be sure to pay for a verdict. Nothing was sent. Pass --budget {self.enough:g}, attach "
             f"less, or seat cheaper models.{self._about_prices}",

@@ -10,17 +10,17 @@ from madcap_tui.engine.seat import SeatError
 T = TypeVar("T")
 
 
-async def everyone(calls: Iterable[Awaitable[T]]) -> list[T]:
-    return [task.result() for task in await _ended(calls)]
+async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    return [task.result() for task in await _wait_for_all(calls)]
 
 
-async def outcomes(calls: Iterable[Awaitable[T]]) -> list[T | SeatError]:
-    return [outcome(task) for task in await _ended(calls)]
+async def gather_outcomes(calls: Iterable[Awaitable[T]]) -> list[T | SeatError]:
+    return [result_or_error(task) for task in await _wait_for_all(calls)]
 
 
-async def survivors(calls: Iterable[Awaitable[T]]) -> list[T]:
+async def gather_successes(calls: Iterable[Awaitable[T]]) -> list[T]:
     """The seats that failed are left out, unless they all did: silence is never taken for assent."""
-    ends = await outcomes(calls)
+    ends = await gather_outcomes(calls)
     results = [each for each in ends if not isinstance(each, SeatError)]
     if not results and isinstance(ends[0], SeatError):
         raise ends[0]
@@ -28,7 +28,7 @@ async def survivors(calls: Iterable[Awaitable[T]]) -> list[T]:
 
 
 @asynccontextmanager
-async def meanwhile(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.Task[T]]:
+async def in_background(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.Task[T]]:
     """Run `work` beside the block, and stop it if it outlasts that."""
     task = asyncio.create_task(work)
     try:
@@ -38,14 +38,14 @@ async def meanwhile(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.T
         await asyncio.gather(task, return_exceptions=True)
 
 
-def outcome(task: asyncio.Future[T]) -> T | SeatError:
+def result_or_error(task: asyncio.Future[T]) -> T | SeatError:
     try:
         return task.result()
     except SeatError as error:
         return error
 
 
-async def _ended(calls: Iterable[Awaitable[T]]) -> list[asyncio.Future[T]]:
+async def _wait_for_all(calls: Iterable[Awaitable[T]]) -> list[asyncio.Future[T]]:
     tasks: list[asyncio.Future[T]] = [asyncio.ensure_future(call) for call in calls]
     await asyncio.gather(*tasks, return_exceptions=True)
     return tasks

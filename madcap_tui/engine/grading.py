@@ -46,12 +46,12 @@ async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[s
     try:
         picked = (await stage.grader.ask(Place("grade", Step.GRADE), prompt, _pick_from(response))).answer
     except SeatError:
-        if _stands_in(gold, response) and await _is_gold_as_a_whole(stage, ruling, response, gold):
+        if _occurs_in(gold, response) and await _is_gold_as_a_whole(stage, ruling, response, gold):
             return ruling, True
         raise
     if await _is_gold(stage, picked, gold):
         return picked, True
-    is_doubtful = picked is None or (_stands_in(gold, ruling) and not _stands_in(picked, ruling))
+    is_doubtful = picked is None or (_occurs_in(gold, ruling) and not _occurs_in(picked, ruling))
     if is_doubtful and await _is_gold_as_a_whole(stage, ruling, response, gold):
         return ruling, True
     return picked, False
@@ -62,18 +62,18 @@ async def _is_gold(stage: Stage, answer: str | None, gold: str) -> bool:
 
 
 async def _is_gold_as_a_whole(stage: Stage, ruling: str, response: str, gold: str) -> bool:
-    return await _is_gold(stage, ruling if _stands_in(gold, ruling) else response, gold)
+    return await _is_gold(stage, ruling if _occurs_in(gold, ruling) else response, gold)
 
 
 def _pick_from(response: str) -> ReplySchema[Ballot]:
     def check(reply: Ballot) -> None:
-        if reply.answer and not _stands_in(reply.answer, response):
+        if reply.answer and not _occurs_in(reply.answer, response):
             raise MalformedError("`answer` must be copied from the response, character for character")
 
     return replace(schemas.bare_answer(), check=check)
 
 
-def _stands_in(answer: str, text: str) -> bool:
+def _occurs_in(answer: str, text: str) -> bool:
     """As whole words and whole numbers: "no" is not in "not", nor 32 in 132, -32 or 32.5."""
     words = _MARKUP.sub("", answer).strip("\"'“” ").removesuffix(".").split()
     pattern = r"(?<![A-Za-z0-9])(?<!\d[./])(?<!\s[-−])" + r"\s*".join(map(re.escape, words))

@@ -51,9 +51,8 @@ def _notice(line: ReceiptLine) -> str:
 
 def _verdict(state: RunState, decision: Decision) -> str:
     """With the position, unless that is among the answers that are remembered."""
-    return (
-        f"{decision.answer}\n\n{decision.explanation}\n\n{'' if state.rounds else decision.position}".strip()
-    )
+    position = "" if state.rounds else decision.position
+    return f"{decision.answer}\n\n{decision.explanation}\n\n{position}".strip()
 
 
 def exchanges(state: RunState) -> list[Exchange]:
@@ -90,7 +89,7 @@ def unread(states: Iterable[RunState]) -> tuple[str, ...]:
     return tuple(name for name, line in lines.items() if line.unread)
 
 
-def recall(
+def fit_conversation(
     question: Question, earlier: Sequence[EarlierDebate], answerer: Offer, seats: Iterable[Offer]
 ) -> events.Recalled:
     """Refuse a question that cannot fit. Then give the newest debates what room is left."""
@@ -100,8 +99,7 @@ def recall(
         raise UsageError(
             f"The question and its attachments take about {used:,} tokens, but {smallest.seat} has room for "
             f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs "
-            "the rest. "
-            "Attach less, or seat a model with a larger context."
+            "the rest. Attach less, or seat a model with a larger context."
         )
     kept = whole = memory = 0
     for debate in reversed(earlier):
@@ -118,7 +116,7 @@ def recall(
     return events.Recalled(forgotten=len(earlier) - kept, shrunk=kept - whole)
 
 
-def recalled(earlier: Sequence[EarlierDebate], fit: events.Recalled) -> list[EarlierDebate]:
+def trim_conversation(earlier: Sequence[EarlierDebate], fit: events.Recalled) -> list[EarlierDebate]:
     kept = earlier[fit.forgotten :]
     return [*(replace(debate, exchanges=()) for debate in kept[: fit.shrunk]), *kept[fit.shrunk :]]
 

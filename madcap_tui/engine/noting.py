@@ -25,7 +25,7 @@ _WHAT_FOLLOWS = {
 }
 
 
-async def learn(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
+async def update_profile(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
     """The verdict is already out, so nothing that goes wrong here fails the run."""
     if not (stage.profile and stage.learns):
         return
@@ -56,13 +56,13 @@ async def write_note(
     if note.kind == "style" or is_style(text):
         return events.Noted(outcome="refused", summary="A note on style was refused.", text=text)
 
-    twin = await _twin(stage, rules.about(stage.notes(), model), model, text)
+    equivalent = await _equivalent_note(stage, rules.about(stage.notes(), model), model, text)
     evidence, today = Sighting(run=state.id, objections=tuple(objections)), date.today()
 
     def record(notes: Notes) -> Notes:
-        # Another process may have written the same note, or deleted its twin, while the Judge was asked.
+        # Meanwhile another process may have written the same note, or deleted its equivalent.
         known = rules.same_words(notes, model, text) or next(
-            (each for each in notes if each.id == twin), None
+            (each for each in notes if each.id == equivalent), None
         )
         if known:
             return rules.sighted(notes, known, evidence, today)
@@ -77,7 +77,7 @@ async def write_note(
     )
 
 
-async def _twin(stage: Stage, existing: Notes, model: str, text: str) -> str | None:
+async def _equivalent_note(stage: Stage, existing: Notes, model: str, text: str) -> str | None:
     """The id of the note that says the same in other words."""
     if not existing or rules.same_words(existing, model, text):
         return None

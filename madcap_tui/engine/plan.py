@@ -83,14 +83,14 @@ def calls_left(mode: "Mode", state: RunState, cast: Cast, rounds: int) -> list[P
     reached = _round_reached(state)
     done = Counter(
         (turn.step, turn.round, turn.member)
-        for turn in state.turns.values()
-        if turn.status == "done" and not (state.is_debate and turn.step == Step.VERDICT)
+        for turn in state.finished_turns
+        if not (state.is_debate and turn.step == Step.VERDICT)
     )
     left = []
     for call in plan.calls(max(rounds, reached)):
         if done[place := (call.step, call.round, call.member)]:
             done[place] -= 1
-        elif not (0 < call.round < reached or _is_passed(call, state)):
+        elif not (0 < call.round < reached or _is_obsolete(call, state)):
             left.append(call)
     return left
 
@@ -103,7 +103,7 @@ def _round_reached(state: RunState) -> int:
     return max(1, state.rounds_owed, len(state.rounds) + contested, *begun)
 
 
-def _is_passed(call: PlannedCall, state: RunState) -> bool:
+def _is_obsolete(call: PlannedCall, state: RunState) -> bool:
     """Whether the run has no more need of a call, though it may never have finished."""
     if call.step == Step.REPHRASE:
         return bool(state.rephrased or state.started.corrected_question)
@@ -124,9 +124,8 @@ def typical_cost(mode: "Mode", cast: Cast, offers: Mapping[str, Offer]) -> float
         offer = offers.get(call.seat)
         if offer is None or offer.input_price is None or offer.output_price is None:
             return None
-        total += (
-            INSTRUCTION_TOKENS + call.heard
-        ) * offer.input_price + call.step.usual_tokens * offer.output_price
+        total += (INSTRUCTION_TOKENS + call.heard) * offer.input_price
+        total += call.step.usual_tokens * offer.output_price
     return total / 1e6
 
 

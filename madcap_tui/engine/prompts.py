@@ -72,9 +72,9 @@ def for_rephraser(
     first_rewrite: str = "",
     drift: Sequence[Drift] = (),
 ) -> list[Message]:
-    ending = instructions(
-        "rephrase_or_clarify" if may_clarify else "rephrase_only", *["rephrase_for_a_vote"] * for_a_vote
-    )
+    ending = instructions("rephrase_or_clarify" if may_clarify else "rephrase_only")
+    if for_a_vote:
+        ending += "\n" + instructions("rephrase_for_a_vote")
     examples: list[Part] = []
     for slanted, fields in rephrasing_examples().items():
         reply = Rephrasing(action="rephrase", **fields).model_dump_json(
@@ -256,7 +256,7 @@ def for_scorer(
     )
 
 
-def concluding(task: str, *more_fields: str, on_a_position: bool = False) -> str:
+def verdict_instructions(task: str, *more_fields: str, on_a_position: bool = False) -> str:
     """The instructions of a seat that writes the verdict: its task, and the fields of its reply."""
     fields = ("stance_field", "ruling_fields") if on_a_position else ("answer_fields",)
     return "\n".join([task, "", instructions("conclude", *fields, "verdict_fields"), *more_fields])

@@ -4,10 +4,10 @@ import asyncio
 from functools import partial
 from typing import Any
 
+from madcap_tui.checks.fidelity.check import lost_figures
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift
 from madcap_tui.core.replies import Rephrasing
-from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.engine import prompts, schemas
@@ -34,14 +34,6 @@ async def rephrase(stage: Stage) -> None:
         stage.emit(_rephrased(stage, await _clarified(stage)))
 
 
-def rephrasers(stage: Stage) -> list[Turn]:
-    return [
-        turn
-        for turn in stage.state.turns.values()
-        if turn.step in (Step.REPHRASE, Step.MEND) and not turn.round
-    ]
-
-
 async def check_question(stage: Stage) -> events.Rephrased:
     """The rephrasing as it is to stand. One that still loses substance takes the user's words along."""
     draft = stage.rephrased
@@ -52,9 +44,8 @@ async def check_question(stage: Stage) -> events.Rephrased:
     async def mend(first: events.Rephrased) -> events.Rephrased:
         if must_stand():
             return first
-        return _rephrased(
-            stage, await _ask(stage, Place("rephrase/mend", Step.MEND), may_clarify=False, first=first)
-        )
+        place = Place("rephrase/mend", Step.MEND)
+        return _rephrased(stage, await _ask(stage, place, may_clarify=False, first=first))
 
     final = await checked_and_mended(draft, partial(_checked, stage), mend)
     if must_stand():
@@ -89,17 +80,9 @@ def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
     """If the parts are too many, or lose a figure of the question, it is voted on whole."""
     parts = tuple(dict.fromkeys(filter(None, reply.parts)))
-    return (
-        parts
-        if 1 < len(parts) <= schemas.MOST_PARTS and not _lost_figures(reply.text, "\n".join(parts))
-        else ()
-    )
-
-
-def _lost_figures(original: str, rewrite: str) -> list[str]:
-    from madcap_tui.checks.fidelity.check import lost_figures
-
-    return lost_figures(original, rewrite)
+    if 1 < len(parts) <= schemas.MOST_PARTS and not lost_figures(reply.text, "\n".join(parts)):
+        return parts
+    return ()
 
 
 async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events.Rephrased:
@@ -107,15 +90,14 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
         return rewrite
     own_words = _own_words(stage)
     # In a thread, since a long question takes long enough to stall the keys.
-    lost = await asyncio.to_thread(_lost_figures, own_words, rewrite.text)
+    lost = await asyncio.to_thread(lost_figures, own_words, rewrite.text)
     named, others = lost[:_MOST_FIGURES_NAMED], len(lost[_MOST_FIGURES_NAMED:])
     prompt = prompts.for_question_reader(
         stage.asked.text, stage.state.clarifications, stage.earlier, rewrite.text, rewrite.parts, named
     )
     texts = [_own_words(stage, with_questions=True), rewrite.text, *rewrite.parts]
-    found = await compare(
-        stage, Place(f"rephrase/{name}", Step.READ), rephrasers(stage), prompt, texts, named
-    )
+    place = Place(f"rephrase/{name}", Step.READ)
+    found = await compare(stage, place, stage.state.rewriting_turns(0), prompt, texts, named)
 
     drift = [*rewrite.drift, *found.changes]
     # A lost figure counts unless the reader has cleared it, or has flagged it already.
@@ -123,7 +105,7 @@ async def _checked(stage: Stage, rewrite: events.Rephrased, name: str) -> events
     drift += [
         Drift(kind="number", text=f"lost the number {figure}", quote=figure)
         for figure in named
-        if not (covered and (figure in covered or not _lost_figures(figure, "\n".join(covered))))
+        if not (covered and (figure in covered or not lost_figures(figure, "\n".join(covered))))
     ]
     if others:
         drift.append(Drift(kind="number", text=f"lost {counted(others, 'more number')}"))
@@ -142,17 +124,15 @@ async def _clarified(stage: Stage) -> Rephrasing:
     clarifications = stage.state.clarifications
     while True:
         if waiting := stage.state.open_clarification:
-            stage.emit(
-                events.ClarificationAnswered(reply=await stage.ask_user(waiting) if stage.ask_user else None)
-            )
+            answer = await stage.ask_user(waiting) if stage.ask_user else None
+            stage.emit(events.ClarificationAnswered(reply=answer))
         may_clarify = (
             stage.ask_user is not None
             and len(clarifications) < MOST_CLARIFICATIONS
             and all(each.reply for each in clarifications)
         )
-        reply = await _ask(
-            stage, Place(f"rephrase{len(clarifications) + 1}", Step.REPHRASE), may_clarify=may_clarify
-        )
+        place = Place(f"rephrase{len(clarifications) + 1}", Step.REPHRASE)
+        reply = await _ask(stage, place, may_clarify=may_clarify)
         if reply.action == "rephrase":
             return reply
         options = tuple(dict.fromkeys(filter(None, reply.options)))[: schemas.MOST_OPTIONS]
@@ -172,5 +152,5 @@ async def _ask(
         drift=first.drift if first else (),
     )
     subject = " ".join([_own_words(stage), *(each.text for each in stage.earlier_questions)])
-    form = schemas.rephrasing(subject, may_clarify=may_clarify, for_a_vote=stage.mode.classifies_question)
-    return await stage.judge.ask(place, prompt, form)
+    schema = schemas.rephrasing(subject, may_clarify=may_clarify, for_a_vote=stage.mode.classifies_question)
+    return await stage.judge.ask(place, prompt, schema)

@@ -4,17 +4,17 @@ import asyncio
 from importlib import import_module
 
 from madcap_tui.core.preload import preload
-from madcap_tui.engine.rephrasing import check_question, rephrase, rephrasers
+from madcap_tui.engine.rephrasing import check_question, rephrase
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
 
-_TIME_TO_SEND = 0.1
+_PRELOAD_DELAY = 0.1
 
 
-async def perform(stage: Stage) -> None:
+async def run_mode(stage: Stage) -> None:
     """Every mode starts by rephrasing, so its own rules load while the Judge is being waited for."""
     started, module = stage.state.started, stage.mode.protocol
-    asyncio.get_running_loop().call_later(_TIME_TO_SEND, preload, module)
+    asyncio.get_running_loop().call_later(_PRELOAD_DELAY, preload, module)
     await rephrase(stage)
 
     async def protocol() -> None:
@@ -24,11 +24,11 @@ async def perform(stage: Stage) -> None:
         await protocol()
     else:
         stage.question_is_final.clear()
-        has_reader = stage.reader_of(rephrasers(stage)) is not None
+        has_reader = stage.reader_of(stage.state.rewriting_turns(0)) is not None
         await while_checking(
             stage.rephrased, check_question(stage), stage.take_question, protocol, at_once=has_reader
         )
     if started.gold is not None:
-        from madcap_tui.engine.grading import grade
+        from madcap_tui.engine.grading import grade  # Only `madcap eval` pays for loading it.
 
         await grade(stage, started.gold)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, get_args
 
 from madcap_tui.core.domain import Stance
+from madcap_tui.core.panels import CRITERIA
 from madcap_tui.core.replies import (
     VOTE_FIELDS,
     Ballot,
@@ -21,6 +22,7 @@ from madcap_tui.engine.seat import ReplySchema
 from madcap_tui.engine.sections import instructions, rephrasing_examples
 from madcap_tui.parsing.json_replies import MalformedError, R
 from madcap_tui.parsing.quotes import quoted_span
+from madcap_tui.parsing.words.stems import content_words
 from madcap_tui.profile.note import MAX_NOTE_LENGTH
 from madcap_tui.profile.rules import specifics
 
@@ -32,7 +34,7 @@ MOST_PARTS = 6
 Schema = dict[str, Any]
 V = TypeVar("V", bound=Verdict)
 
-_TELLING_LENGTH = 40
+_DISTINCTIVE_LENGTH = 40
 TEXT_OR_NULL = {"type": ["string", "null"]}
 NUMBER = {"type": "number"}
 STANCE = {"type": "string", "enum": list(get_args(Stance))}
@@ -48,8 +50,9 @@ def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySch
         if reply.action == "clarify" and not may_clarify:
             raise MalformedError("the user cannot be asked, so state an assumption and rephrase")
 
-    limits: dict[str, Schema | None] = {"options": {"maxItems": MOST_OPTIONS * may_clarify}}
-    limits |= {} if may_clarify else {"action": {"enum": ["rephrase"]}}
+    limits: dict[str, Schema | None] = {"options": {"maxItems": MOST_OPTIONS if may_clarify else 0}}
+    if not may_clarify:
+        limits["action"] = {"enum": ["rephrase"]}
     # One over the limit, so that a list which the bound has cut short is never taken for whole.
     limits |= {"parts": {"maxItems": MOST_PARTS + 1}} if for_a_vote else dict.fromkeys(VOTE_FIELDS)
     return narrowed(Rephrasing, check, **limits)
@@ -81,11 +84,8 @@ def bare_answer() -> ReplySchema[Ballot]:
 
 
 def grouping(answers: int) -> ReplySchema[Grouping]:
-    group = {
-        "type": "array",
-        "items": {"type": "integer", **one_of(range(1, answers + 1))},
-        "maxItems": answers,
-    }
+    number = {"type": "integer", **one_of(range(1, answers + 1))}
+    group = {"type": "array", "items": number, "maxItems": answers}
     return narrowed(Grouping, groups={"items": group, "maxItems": answers // 2})
 
 
@@ -96,16 +96,9 @@ def scores(proposals: int) -> ReplySchema[Scores]:
         if sorted(each.proposal for each in reply.scores) != list(range(1, proposals + 1)):
             raise MalformedError(f"it must score each of the {proposals} proposals once")
 
+    marks = dict.fromkeys(CRITERIA, mark)
     numbers = one_of(range(1, proposals + 1))
-    return narrowed(
-        Scores,
-        check,
-        scores=exactly(proposals),
-        proposal=numbers,
-        accuracy=mark,
-        completeness=mark,
-        safety=mark,
-    )
+    return narrowed(Scores, check, scores=exactly(proposals), proposal=numbers, **marks)
 
 
 def note(debate: str) -> ReplySchema[Note]:
@@ -126,8 +119,6 @@ def note_match(notes: int) -> ReplySchema[NoteMatch]:
 
 def _copies_an_example(rewrite: str, subject: str) -> bool:
     """Weak models do, and a whole debate would then be about something that nobody asked."""
-    from madcap_tui.parsing.words.stems import content_words
-
     for example in rephrasing_examples().values():
         words = content_words(example["text"])
         if words <= content_words(rewrite) and not words & content_words(subject):
@@ -136,11 +127,9 @@ def _copies_an_example(rewrite: str, subject: str) -> bool:
 
 
 def _check_answered(reply: Verdict) -> None:
-    opening = reply.answer[:_TELLING_LENGTH].casefold()
-    if (
-        len(opening) == _TELLING_LENGTH
-        and opening in instructions("answer_fields", "ruling_fields").casefold()
-    ):
+    opening = reply.answer[:_DISTINCTIVE_LENGTH].casefold()
+    descriptions = instructions("answer_fields", "ruling_fields").casefold()
+    if len(opening) == _DISTINCTIVE_LENGTH and opening in descriptions:
         raise MalformedError("`answer` repeats its description, and must answer the question")
 
 

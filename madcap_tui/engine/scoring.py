@@ -20,14 +20,12 @@ async def score(
 ) -> list[Assessment]:
     """The marks, in the order of `proposals`."""
     prompt = prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
-    given = {
-        each.proposal: each for each in (await seat.ask(place, prompt, schemas.scores(len(proposals)))).scores
-    }
+    reply = await seat.ask(place, prompt, schemas.scores(len(proposals)))
     return [
         Assessment(
             critic=seat.title,
             scores=(each.accuracy, each.completeness, each.safety),
             suggestion=each.suggestion,
         )
-        for each in (given[number] for number in range(1, len(proposals) + 1))
+        for each in sorted(reply.scores, key=lambda each: each.proposal)
     ]

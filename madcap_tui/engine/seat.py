@@ -24,7 +24,7 @@ from madcap_tui.llm.funds import Meter
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.json_replies import MalformedError, R, read_reply
 
-ALIKE = 0.92
+SIMILARITY_THRESHOLD = 0.92
 RETRY_DELAYS = (1.0, 3.0, 8.0)
 
 
@@ -61,34 +61,28 @@ class Seat:
     journal: Journal
     budget: Budget
 
-    @property
-    def is_free(self) -> bool:
-        return self.gateway.has_free_slot(self.name)
-
-    @property
-    def may_think_unmarked(self) -> bool:
-        return self.gateway.may_think_unmarked(self.name)
-
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
         return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
 
-    async def ask(self, place: Place, messages: Sequence[Message], form: ReplySchema[R]) -> R:
-        def tidy(text: str) -> str:
-            reply = read_reply(text, form.shape)
-            if form.check:
-                form.check(reply)
+    async def ask(self, place: Place, messages: Sequence[Message], schema: ReplySchema[R]) -> R:
+        def validate(text: str) -> str:
+            reply = read_reply(text, schema.shape)
+            if schema.check:
+                schema.check(reply)
             return reply.model_dump_json()
 
-        work = partial(self._until_usable, place.key, Request(messages, form.schema), tidy)
-        return form.shape.model_validate_json(await self._turn(place, work))
+        work = partial(self._until_usable, place.key, Request(messages, schema.schema), validate)
+        return schema.shape.model_validate_json(await self._turn(place, work))
 
-    async def alike(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
+    async def similar_pairs(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
         """The pairs of texts that this embedding model finds nearly the same."""
 
         async def compare(meter: Meter) -> str:
             vectors = dict(zip(texts, await self.gateway.embed(self.name, texts, meter), strict=True))
             pairs = [
-                pair for pair in combinations(texts, 2) if _cosine(*map(vectors.__getitem__, pair)) >= ALIKE
+                pair
+                for pair in combinations(texts, 2)
+                if _cosine(*map(vectors.__getitem__, pair)) >= SIMILARITY_THRESHOLD
             ]
             usage, text = meter.take_usage(), json.dumps(pairs)
             self.journal.emit(
@@ -100,7 +94,7 @@ class Seat:
 
     async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[str]]) -> str:
         state, emit = self.journal.state, self.journal.emit
-        if (earlier := state.turns.get(place.key)) and earlier.status == "done":
+        if earlier := state.finished(place.key):
             return earlier.text
         emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
         meter = self.budget.meter(state.turns[place.key], self.gateway)
@@ -117,7 +111,7 @@ class Seat:
             raise
 
     async def _until_usable(
-        self, key: str, request: Request, tidy: Callable[[str], str], meter: Meter
+        self, key: str, request: Request, validate: Callable[[str], str], meter: Meter
     ) -> str:
         """A reply that is cut off, empty or malformed is asked for once more, and no oftener. One that the
         budget cut off is no fault of the model's: it gets more room, or the run stops."""
@@ -136,7 +130,7 @@ class Seat:
                 request = replace(request, more_room=True)
             else:
                 try:
-                    text = tidy(turn.text)
+                    text = validate(turn.text)
                 except MalformedError as error:
                     faults.append(f"could not be used ({error})")
                     request = _with_correction(request, error)
@@ -168,7 +162,7 @@ class Seat:
         return await self._stream(key, request, meter)
 
     async def _stream(self, key: str, request: Request, meter: Meter) -> call.Finished:
-        emit = self.journal.emit
+        turn, emit = self.journal.state.turns[key], self.journal.emit
         async with aclosing(self.gateway.stream(self.name, request, meter)) as pieces:
             async for piece in pieces:
                 match piece:
@@ -181,11 +175,7 @@ class Seat:
                     case call.Thinking(text):
                         emit(events.Streamed(key=key, thinking=printable(text)))
                     case call.TextWasThinking():
-                        emit(
-                            events.Streamed(
-                                key=key, thinking=self.journal.state.turns[key].text, restart=True
-                            )
-                        )
+                        emit(events.Streamed(key=key, thinking=turn.text, restart=True))
                     case call.Finished():
                         end = piece
         return end
@@ -194,9 +184,8 @@ class Seat:
 def _with_correction(request: Request, error: MalformedError) -> Request:
     *earlier, last = request.messages
     correction = f"Your last reply could not be used: {error}. Reply with the one JSON object described."
-    return replace(
-        request, messages=[*earlier, Message(role="user", content=f"{last.content}\n\n{correction}")]
-    )
+    corrected = Message(role="user", content=f"{last.content}\n\n{correction}")
+    return replace(request, messages=[*earlier, corrected])
 
 
 def _cosine(one: Sequence[float], other: Sequence[float]) -> float:

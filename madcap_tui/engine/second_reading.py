@@ -11,7 +11,7 @@ from madcap_tui.core.replies import Change
 from madcap_tui.core.state import Turn
 from madcap_tui.core.text import one_line
 from madcap_tui.engine import schemas
-from madcap_tui.engine.gather import meanwhile
+from madcap_tui.engine.gather import in_background
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
 from madcap_tui.parsing.anonymity import anonymous
@@ -48,13 +48,12 @@ async def compare(
     lost_figures: Sequence[str] = (),
 ) -> Comparison:
     """Have `texts` compared, the last of which the turns in `written` wrote. A failure is only recorded."""
-    replayed = (earlier := stage.state.turns.get(place.key)) and earlier.status == "done"
+    replayed = stage.state.finished(place.key)
     if not (reader := stage.reader_of(written) or (stage.judge if replayed else None)):
         return Comparison(SecondReading(outcome="no reader"))
+    schema = schemas.fidelity([*texts, *map(anonymous, texts)], lost_figures)
     try:
-        reply = await reader.ask(
-            place, prompt, schemas.fidelity([*texts, *map(anonymous, texts)], lost_figures)
-        )
+        reply = await reader.ask(place, prompt, schema)
     except SeatError:
         return Comparison(SecondReading(outcome="failed", reader=reader.name))
     turn = stage.state.turns[place.key]
@@ -77,9 +76,8 @@ async def checked_and_mended(
         if (second := await mend(first)).content != first.content:
             second = await check(second, "reread")
             if _faults(second) < _faults(first):
-                return second.model_copy(
-                    update={"mended": tuple(each for each in found if each not in second.drift)}
-                )
+                mended = tuple(each for each in found if each not in second.drift)
+                return second.model_copy(update={"mended": mended})
     return first
 
 
@@ -93,7 +91,7 @@ async def while_checking(
 ) -> T:
     """Check `draft`, and take the next step. Begun `at_once`, that starts over only if its text changed."""
     if at_once:
-        async with meanwhile(check) as checking, meanwhile(step()) as under_way:
+        async with in_background(check) as checking, in_background(step()) as under_way:
             if (final := await checking).content == draft.content:
                 publish(final)
                 return await under_way

@@ -33,9 +33,8 @@ instructions = instructions_of(__package__)
 
 @cache
 def rephrasing_examples() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(
-        (files(__package__) / "instructions" / "rephrase_examples.toml").read_text(encoding="utf-8")
-    )
+    file = files(__package__) / "instructions" / "rephrase_examples.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def messages(parts: Iterable[Part]) -> list[Message]:
@@ -69,10 +68,10 @@ def from_a_seat(tag: str, *paragraphs: str) -> str:
 
 
 def numbered(lines: Iterable[str]) -> str:
-    return listed(enumerate(lines, 1))
+    return with_numbers(enumerate(lines, 1))
 
 
-def listed(lines: Iterable[tuple[int, str]]) -> str:
+def with_numbers(lines: Iterable[tuple[int, str]]) -> str:
     return "\n".join(_item(f"{number}.", line) for number, line in lines)
 
 

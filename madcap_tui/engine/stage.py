@@ -7,10 +7,10 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from madcap_tui.checks.families import Families, model_identity
-from madcap_tui.checks.independence import served_by
+from madcap_tui.checks.independence import model_names
 from madcap_tui.checks.model_size import is_small
 from madcap_tui.checks.proposal import ranked
 from madcap_tui.core import events
@@ -26,38 +26,33 @@ from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.exhibits import Exhibits
 from madcap_tui.profile.note import Notes
 from madcap_tui.profile.store import ProfileStore
-
-if TYPE_CHECKING:
-    from madcap_tui.voting.rules import RatedVote, TrackRecord
+from madcap_tui.voting.rules import Panel, RatedVote, TrackRecord, learn
 
 T = TypeVar("T")
 AskUser = Callable[[Clarification], Awaitable[str | None]]
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    """What a run is given from outside itself."""
+@dataclass(kw_only=True, eq=False, repr=False)
+class Stage:
+    """What a mode's protocol works with. Its fields come from outside the run, and the rest from them."""
 
+    journal: Journal
     mode: Mode
     gateway: Gateway
     offers: Mapping[str, Offer]
     families: Families
-    earlier: Sequence[RunState]
+    earlier_runs: Sequence[RunState]
     ask_user: AskUser | None
     profile: ProfileStore | None
     learns: bool
     """Whether the run may add to the profile."""
     without_secrets: Callable[[str], str]
-    ratings: Callable[[], Sequence["RatedVote"]]
+    ratings: Callable[[], Sequence[RatedVote]]
 
-
-class Stage:
-    def __init__(self, journal: Journal, given: Surroundings) -> None:
-        self.state, self.emit, self._journal, self._given = journal.state, journal.emit, journal, given
-        self.ask_user, self.profile, self.learns = given.ask_user, given.profile, given.learns
-        self.listeners, self._budget = journal.listeners, Budget(journal, given.mode)
-        self.mode, self.families, self.offers = given.mode, given.families, given.offers
-        self.remote = any(offer.remote for offer in given.offers.values())
+    def __post_init__(self) -> None:
+        self.state, self.emit = self.journal.state, self.journal.emit
+        self._budget = Budget(self.journal, self.mode)
+        self.remote = any(offer.remote for offer in self.offers.values())
 
         cast = self.state.cast
         self.answerer = self.seat(cast.answerer, "answerer")
@@ -70,28 +65,29 @@ class Stage:
         }
 
         self.exhibits = Exhibits()
-        debates = memory.earlier_debates(given.earlier, self.exhibits)
+        debates = memory.earlier_debates(self.earlier_runs, self.exhibits)
         self.asked = memory.as_asked(self.state, self.exhibits)
         self._exhibits_of_questions = deepcopy(self.exhibits)
         self.question_is_final = asyncio.Event()
         """Clear while the rephrasing is being checked beside the debate."""
         self.question_is_final.set()
-        readers = [offer for seat, offer in given.offers.items() if seat != cast.embedder]
-        fit = memory.recall(self.asked, debates, given.offers.get(cast.answerer, readers[0]), readers)
-        self.recalled = fit.model_copy(update={"unread": memory.unread([*given.earlier, self.state])})
-        self.earlier = memory.recalled(debates, fit)
+        readers = [offer for seat, offer in self.offers.items() if seat != cast.embedder]
+        fit = memory.fit_conversation(
+            self.asked, debates, self.offers.get(cast.answerer, readers[0]), readers
+        )
+        self.recalled = fit.model_copy(update={"unread": memory.unread([*self.earlier_runs, self.state])})
+        self.earlier = memory.trim_conversation(debates, fit)
 
     @cached_property
     def critics(self) -> list[tuple[Seat, Persona | None]]:
         pairs = paired(self.state.cast.critics, self.state.started.personas or [None])
-        titles = (
-            _critic_title(number if len(pairs) > 1 else None, persona)
-            for number, (_, persona) in enumerate(pairs, 1)
-        )
-        return [
-            (self.seat(seat, "critic", title), persona)
-            for (seat, persona), title in zip(pairs, titles, strict=True)
-        ]
+        critics = []
+        for number, (seat, persona) in enumerate(pairs, 1):
+            title = f"Critic {number}" if len(pairs) > 1 else "Critic"
+            if persona:
+                title += f" ({persona.name})"
+            critics.append((self.seat(seat, "critic", title), persona))
+        return critics
 
     @cached_property
     def grader(self) -> Seat:
@@ -102,7 +98,7 @@ class Stage:
     def reader_of(self, written: Sequence[Turn]) -> Seat | None:
         """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
         cast = self.state.cast
-        writers = {name for turn in written for name in (model_identity(turn.seat), served_by(turn))}
+        writers = model_names(written)
         able = [seat for role, seat in cast.roles if role != "embedder" and not is_small(self.offers[seat])]
         others = (seat for seat in (cast.reader, *able) if seat and model_identity(seat) not in writers)
         name = next(others, cast.reader)
@@ -117,11 +113,9 @@ class Stage:
         self.question_is_final.set()
 
     @cached_property
-    def track_record(self) -> "TrackRecord":
-        from madcap_tui.voting.rules import Panel, learn
-
+    def track_record(self) -> TrackRecord:
         lineages = {name: self.families.of(seat.name) for name, seat in self.members.items()}
-        return learn(Panel(lineages), self._given.ratings())
+        return learn(Panel(lineages), self.ratings())
 
     @property
     def rephrased(self) -> events.Rephrased:
@@ -148,7 +142,7 @@ class Stage:
     def notes(self) -> Notes:
         """The profile, fit to send: its file is the user's to edit, and a secret may have got into it."""
         notes = self.profile.read() if self.profile else []
-        return [note.model_copy(update={"text": self._given.without_secrets(note.text)}) for note in notes]
+        return [note.model_copy(update={"text": self.without_secrets(note.text)}) for note in notes]
 
     def shuffled(self, items: Sequence[T], reader: int = 0) -> list[T]:
         """One order for the run, so that a resume repeats it, turned by one place for each reader, so
@@ -164,14 +158,9 @@ class Stage:
 
     def seat(self, name: str, role: Role, title: str | None = None) -> Seat:
         title = title or self.mode.titles.get(role, role.title())
-        return Seat(name, role, title, self._given.gateway, self._journal, self._budget)
+        return Seat(name, role, title, self.gateway, self.journal, self._budget)
 
 
 def paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
     """Each seat and each persona gets a turn: the shorter list goes round again."""
     return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))
-
-
-def _critic_title(number: int | None, persona: Persona | None) -> str:
-    title = f"Critic {number}" if number else "Critic"
-    return f"{title} ({persona.name})" if persona else title

@@ -10,7 +10,7 @@ from functools import cached_property
 from madcap_tui.core import events
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments, Usage
-from madcap_tui.core.errors import MadcapError, OverBudgetError, TooDearError, UsageError
+from madcap_tui.core.errors import BudgetTooSmallError, MadcapError, OverBudgetError, UsageError
 from madcap_tui.llm.funds import Funds
 from madcap_tui.measure.trials import ModeSummary, Trial, summarised
 from madcap_tui.modes import mode_named
@@ -103,7 +103,7 @@ class Evaluation:
         return Funds(self._budget)
 
     def _out_of_funds(self, failure: OverBudgetError) -> MadcapError:
-        if isinstance(failure, TooDearError) and self._funds.left == self._budget:
+        if isinstance(failure, BudgetTooSmallError) and self._funds.left == self._budget:
             runs = len(self.questions) * len(self.seatings) - len(self.trials)
             return UsageError(f"{failure} That is for one run, and the eval has {runs:,} to make.")
         return MadcapError(

@@ -46,7 +46,7 @@ def read_reply(text: str, shape: type[R]) -> R:
                 last_is_valid = False
     if not last_is_valid:
         raise MalformedError(problem)
-    if any(reply.gist() != replies[-1].gist() for reply in replies):
+    if any(reply.comparison_key() != replies[-1].comparison_key() for reply in replies):
         raise MalformedError("it holds several JSON objects that disagree")
     return replies[-1]
 

@@ -268,8 +268,8 @@ class Service:
             return []
 
     async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
-        from madcap_tui.engine.run import perform
-        from madcap_tui.engine.stage import Stage, Surroundings
+        from madcap_tui.engine.run import run_mode
+        from madcap_tui.engine.stage import Stage
 
         async def ask_safely(clarification: Clarification) -> str | None:
             reply = await ask_user(clarification) if ask_user else None
@@ -279,25 +279,25 @@ class Service:
         offers = await self.gateway.prepare(
             seats, lambda progress: run.journal.emit(events.Preparing(**vars(progress)))
         )
-        surroundings = Surroundings(
+        stage = Stage(
+            journal=run.journal,
             mode=mode_named(started.mode),
             gateway=self.gateway,
             offers=dict(zip(seats, offers, strict=True)),
             families=self.casts.families,
-            earlier=run.earlier,
+            earlier_runs=run.earlier,
             ask_user=ask_user and ask_safely,
             profile=self.profile if started.use_profile else None,
             learns=run.kept,
             without_secrets=self.without_secrets,
             ratings=partial(self._ratings, run),
         )
-        stage = Stage(run.journal, surroundings)
         if stage.recalled != run.state.recalled:
             run.journal.emit(stage.recalled)
         if not (before := self._estimate_of(run)).fits:
             raise before.refusal()
         try:
-            await perform(stage)
+            await run_mode(stage)
         except OverBudgetError:
             raise self._estimate_of(run).stop() from None
 

@@ -16,7 +16,7 @@ class Answered(Reply):
     reasoning: Any = ""
     answer: Any
 
-    def gist(self):
+    def comparison_key(self):
         return str(self.answer)
 
 

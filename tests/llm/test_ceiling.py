@@ -12,7 +12,7 @@ import pytest
 
 from madcap_tui.core import events
 from madcap_tui.core.choices import MODES
-from madcap_tui.core.errors import MadcapError, TooDearError, UsageError
+from madcap_tui.core.errors import BudgetTooSmallError, MadcapError, UsageError
 from madcap_tui.measure.evaluation import Evaluation
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.options import CastFlags, RunOptions
@@ -102,7 +102,7 @@ async def test_the_budget_that_a_refusal_names_sees_the_run_through(provider, mo
     async with server.service() as service:
         run, seating = begin(service, mode, attached(dice.choice([0, 30_000, 300_000])), dice.randint(2, 6))
         await service.play(run, seating, 0.0001, None)
-        assert (type(run.failure), server.calls) == (TooDearError, [])
+        assert (type(run.failure), server.calls) == (BudgetTooSmallError, [])
         assert f"--budget {run.state.next_budget:g}" in run.state.error
         await service.play(run, seating, run.state.next_budget, None)
         assert run.state.decision, run.state.error

@@ -10,8 +10,8 @@ from madcap_tui.engine.sections import (
     followed_by,
     from_a_seat,
     instructions_of,
-    listed,
     section,
+    with_numbers,
 )
 
 instructions = instructions_of(__package__)
@@ -42,7 +42,7 @@ def to_mark(auditor: Sequence[Message], own_view: str, points: Mapping[int, str]
     return followed_by(
         auditor,
         section("your_view", own_view),
-        from_a_seat("points", listed(points.items())),
+        from_a_seat("points", with_numbers(points.items())),
         instructions("mark"),
     )
 

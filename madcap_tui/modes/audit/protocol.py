@@ -11,8 +11,8 @@ from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.concluding import conclude
-from madcap_tui.engine.gather import everyone
-from madcap_tui.engine.noting import learn, write_note
+from madcap_tui.engine.gather import gather_all
+from madcap_tui.engine.noting import update_profile, write_note
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import bulleted
 from madcap_tui.engine.stage import Stage, paired
@@ -51,9 +51,8 @@ async def play(stage: Stage) -> None:
     points = unmarked = dict(enumerate(proposed, 1))
     for number in range(1, stage.state.round_limit + 2):
         if number > 1:
-            unmarked = await _revise(
-                stage, auditors, number, {at: each for at, each in points.items() if not each.agreed}
-            )
+            disputed = {at: each for at, each in points.items() if not each.agreed}
+            unmarked = await _revise(stage, auditors, number, disputed)
         points |= await _mark(stage, auditors, number, unmarked)
         stage.emit_once(events.Audited(round=number, points=tuple(points.values())))
         if passed := agreement.audit_passes(list(points.values())):
@@ -69,7 +68,7 @@ async def play(stage: Stage) -> None:
     )
     await conclude(stage, verdict, needs_human=not passed)
     prompt = prompts.for_lesson_writer(text for texts in critiques.values() for text in texts)
-    await learn(stage, lambda profile: write_note(stage, profile, LESSONS, prompt, ()))
+    await update_profile(stage, lambda profile: write_note(stage, profile, LESSONS, prompt, ()))
 
 
 def _explanation(points: Sequence[AuditPoint]) -> str:
@@ -113,7 +112,7 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
         author.view = await author.seat.say(author.place(Step.DRAFT, 1), prompts.to_draft(author.brief))
-        return author.number, await everyone(
+        return author.number, await gather_all(
             reader.seat.say(
                 reader.place(Step.CROSS, 1, str(author.number)),
                 prompts.to_cross(reader.brief, author.view),
@@ -122,7 +121,7 @@ async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]
             if reader is not author and (reader.seat.name != author.seat.name or alone)
         )
 
-    return dict(await everyone(map(draft_and_cross, auditors)))
+    return dict(await gather_all(map(draft_and_cross, auditors)))
 
 
 async def _mark(
@@ -137,9 +136,9 @@ async def _mark(
         turn = stage.state.turns[place.key]
         return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
 
-    everyones = await everyone(map(marks_of, auditors))
+    all_marks = await gather_all(map(marks_of, auditors))
     return {
-        at: point.model_copy(update={"marks": tuple(marks[at] for marks in everyones)})
+        at: point.model_copy(update={"marks": tuple(marks[at] for marks in all_marks)})
         for at, point in points.items()
     }
 
@@ -152,7 +151,7 @@ def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
 
 
 async def _revise(stage: Stage, auditors: Sequence[_Auditor], number: int, disputed: Points) -> Points:
-    revisions = await everyone(
+    revisions = await gather_all(
         each.seat.say(each.place(Step.REVISE, number), prompts.to_revise(each.brief, each.view, disputed))
         for each in auditors
     )

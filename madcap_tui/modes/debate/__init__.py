@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from madcap_tui.checks.chain import Caps, cap, drift_links, held, listed, no_record, reading_link
+from madcap_tui.checks.chain import Caps, cap, drift_links, held, join_names, no_record, reading_link
 from madcap_tui.checks.families import debate_gate
 from madcap_tui.core.domain import DEBATE_ROLES, Link, short_name
 from madcap_tui.core.state import RunState
@@ -27,7 +27,7 @@ def _objections(state: RunState) -> Iterator[Link]:
         return
     critiques = [turn for turn in state.turns.values() if turn.step == Step.CRITIQUE]
     if rounds[-1].critiqued:
-        critics = listed(short_name(turn.seat) for turn in critiques if turn.round == rounds[-1].number)
+        critics = join_names(short_name(turn.seat) for turn in critiques if turn.round == rounds[-1].number)
         yield held("objections", f"{critics} attacked the final position, and no major objection stands.")
     else:
         yield no_record("objections")

@@ -7,13 +7,12 @@ from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.steps import Step
-from madcap_tui.engine.gather import survivors
+from madcap_tui.engine.gather import gather_successes
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.debate import prompts, replies
-from madcap_tui.modes.debate.replies import Restatement
-from madcap_tui.modes.debate.restating import check_claims, restaters
+from madcap_tui.modes.debate.restating import check_claims
 
 
 async def critique(stage: Stage, number: int) -> None:
@@ -24,14 +23,15 @@ async def critique(stage: Stage, number: int) -> None:
         return
 
     async def attacks() -> list[list[Objection]]:
-        return await survivors(_attack(stage, number, critic) for critic in range(1, len(stage.critics) + 1))
+        return await gather_successes(
+            _attack(stage, number, critic) for critic in range(1, len(stage.critics) + 1)
+        )
 
     if restated.reading:
         critiques = await attacks()
     else:
-        at_once = bool(stage.reader_of(restaters(stage, number))) and not any(
-            each.firm for each in restated.drift
-        )
+        has_reader = stage.reader_of(state.rewriting_turns(number)) is not None
+        at_once = has_reader and not any(each.firm for each in restated.drift)
         critiques = await while_checking(
             restated, check_claims(stage, restated), stage.emit, attacks, at_once=at_once
         )
@@ -40,35 +40,29 @@ async def critique(stage: Stage, number: int) -> None:
     distinct = merged(raised, identical_pairs(raised))
     repeats = await _repeats(stage, number, distinct)
     objections = merged(distinct, repeats, first=len(state.objections) + 1)
-    stage.emit(
-        events.Critiqued(
-            round=number, objections=tuple(objections), only_copied=tuple(sorted(chain(*only_copied)))
-        )
-    )
+    copiers = tuple(sorted(chain(*only_copied)))
+    stage.emit(events.Critiqued(round=number, objections=tuple(objections), only_copied=copiers))
 
 
 async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
     seat, persona = stage.critics[critic - 1]
     readings = [
         prompts.CriticRound(
-            Restatement(claims=list(each.restated.claims)),
+            each.restated.claims,
             each.restated.exhibits,
-            _own_critique(stage, each.number, critic),
+            own.text if (own := stage.state.finished(_key(each.number, critic))) else "",
         )
         for each in stage.state.rounds
         if each.restated
     ]
-    claims = len(readings[-1].restatement.claims)
+    claims = len(readings[-1].claims)
     exhibits = [*stage.question.exhibits, *(each for reading in readings for each in reading.exhibits)]
     labels = {each.label.casefold(): each.label for each in exhibits}
     prompt = prompts.for_critic(
         stage.question, stage.earlier_questions, readings, stage.state.notes_sent or (), persona
     )
-    reply = await seat.ask(
-        Place(_key(number, critic), Step.CRITIQUE, number, critic),
-        prompt,
-        replies.critique(claims, has_exhibits=bool(labels)),
-    )
+    place = Place(_key(number, critic), Step.CRITIQUE, number, critic)
+    reply = await seat.ask(place, prompt, replies.critique(claims, has_exhibits=bool(labels)))
     return [
         Objection(
             number=0,
@@ -91,11 +85,6 @@ def _label(given: str, labels: dict[str, str]) -> str | None:
 
 def _key(number: int, critic: int) -> str:
     return f"round{number}/critic{critic}"
-
-
-def _own_critique(stage: Stage, number: int, critic: int) -> str:
-    turn = stage.state.turns.get(_key(number, critic))
-    return turn.text if turn and turn.status == "done" else ""
 
 
 async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> list[tuple[int, int]]:

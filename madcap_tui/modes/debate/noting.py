@@ -4,7 +4,7 @@ from datetime import date
 
 from madcap_tui.core import events
 from madcap_tui.core.steps import Step
-from madcap_tui.engine.noting import learn, write_note
+from madcap_tui.engine.noting import update_profile, write_note
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.debate import prompts
 from madcap_tui.profile import rules
@@ -20,9 +20,7 @@ def send_notes(stage: Stage) -> None:
 async def take_note(stage: Stage) -> None:
     state, model = stage.state, stage.answerer.name
     objections = rules.telling_objections(state)
-    answerers = {
-        turn.seat for turn in state.turns.values() if turn.step == Step.ANSWER and turn.status == "done"
-    }
+    answerers = {turn.seat for turn in state.finished_turns if turn.step == Step.ANSWER}
 
     async def note(profile: ProfileStore) -> events.Noted:
         if state.noted is None and not any(turn.step == Step.NOTE for turn in state.turns.values()):
@@ -37,4 +35,4 @@ async def take_note(stage: Stage) -> None:
     if stage.profile and state.noted and state.noted.text and not objections:
         # The debate went on, and what had seemed to hold was rebutted.
         stage.profile.forget([state.id])
-    await learn(stage, note)
+    await update_profile(stage, note)

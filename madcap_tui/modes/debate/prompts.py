@@ -16,7 +16,6 @@ from madcap_tui.engine.sections import (
     numbered,
     section,
 )
-from madcap_tui.modes.debate.replies import Restatement
 
 instructions = instructions_of(__package__)
 
@@ -25,7 +24,7 @@ instructions = instructions_of(__package__)
 class CriticRound:
     """One round as a Critic knows it."""
 
-    restatement: Restatement
+    claims: Sequence[str]
     exhibits: Sequence[Exhibit]
     own_critique: str = ""
 
@@ -67,7 +66,7 @@ def for_critic(
         ("user", setting(question, earlier, shown)),
     ]
     for reading in readings:
-        claims = from_a_seat("claims", numbered(reading.restatement.claims))
+        claims = from_a_seat("claims", numbered(reading.claims))
         parts += [("user", shown(reading.exhibits)), ("user", claims), ("assistant", reading.own_critique)]
     return messages(parts)
 

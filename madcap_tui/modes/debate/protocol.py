@@ -16,7 +16,7 @@ from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.debate import prompts, replies
 from madcap_tui.modes.debate.critiquing import critique
 from madcap_tui.modes.debate.noting import send_notes, take_note
-from madcap_tui.modes.debate.restating import Restating, lifted_exchanges
+from madcap_tui.modes.debate.restating import StreamingRestater, lifted_exchanges
 
 
 async def play(stage: Stage) -> None:
@@ -25,7 +25,7 @@ async def play(stage: Stage) -> None:
     for number in count(max(1, len(state.rounds))):
         if state.verdict_called:
             break
-        async with Restating(stage, number) as restating:
+        async with StreamingRestater(stage, number) as restating:
             await answer(stage, number)
             if number <= state.round_limit:
                 await restating.finish()

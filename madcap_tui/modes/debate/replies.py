@@ -10,8 +10,6 @@ from madcap_tui.engine.schemas import MOST_OBJECTIONS, STANCE, exactly, narrowed
 from madcap_tui.engine.seat import ReplySchema
 
 _TOKENS_A_CLAIM = 12
-
-
 # Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
 _LONGEST_BOUND = 200
 

@@ -13,11 +13,10 @@ from typing import Self
 from madcap_tui.checks.fidelity.check import align, mended_claims, with_changes
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift
-from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
 from madcap_tui.engine import memory
-from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.gather import gather_all
 from madcap_tui.engine.prompts import Exchange
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import checked_and_mended, compare
@@ -30,7 +29,7 @@ from madcap_tui.parsing.cutting import blocks, finished_part, worth_a_call
 _CONTEXT_LENGTH = 200
 
 
-class Restating:
+class StreamingRestater:
     """Enter it before the Answerer starts on round `number`, and call `finish` once it has ended."""
 
     def __init__(self, stage: Stage, number: int) -> None:
@@ -39,11 +38,11 @@ class Restating:
         self._abandoned: list[asyncio.Task[list[str]]] = []
 
     async def __aenter__(self) -> Self:
-        self._stage.listeners.append(self._heard)
+        self._stage.journal.listeners.append(self._on_event)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._stage.listeners.remove(self._heard)
+        self._stage.journal.listeners.remove(self._on_event)
         self._abandon()
         await asyncio.gather(*self._abandoned, return_exceptions=True)
 
@@ -53,12 +52,12 @@ class Restating:
             return
         text = lifted_exchanges(stage)[number - 1].answer
         edges = [*self._cuts_in(text), len(text)]
-        parts = await everyone(
+        parts = await gather_all(
             self._part(text, start, end) for start, end in pairwise(edges) if text[start:end].strip()
         )
         stage.emit(await _restated(stage, number, chain.from_iterable(parts)))
 
-    def _heard(self, event: events.Event) -> None:
+    def _on_event(self, event: events.Event) -> None:
         stage, key = self._stage, f"round{self._number}/answer"
         if not isinstance(event, events.Streamed | events.TryFailed) or event.key != key:
             return
@@ -79,8 +78,9 @@ class Restating:
 
     def _may_begin(self, *, thinking_seen: bool) -> bool:
         stage = self._stage
-        might_be_thinking = not thinking_seen and stage.answerer.may_think_unmarked
-        return self._number <= stage.state.round_limit and not might_be_thinking and stage.restater.is_free
+        might_be_thinking = not thinking_seen and stage.gateway.may_think_unmarked(stage.answerer.name)
+        is_needed = self._number <= stage.state.round_limit
+        return is_needed and not might_be_thinking and stage.gateway.has_free_slot(stage.restater.name)
 
     def _cuts_in(self, text: str) -> list[int]:
         """From 0. A cut counts only while the text before it is still the same."""
@@ -113,19 +113,16 @@ async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
     async def check(restated: events.Restated, name: str) -> events.Restated:
         claims, place = restated.claims, Place(f"round{number}/{name}", Step.READ, number)
         prompt = prompts.for_claims_reader(stage.question.text, text, claims)
-        found = await compare(
-            stage, place, restaters(stage, number), prompt, [text, "\n".join(claims), numbered(claims)]
-        )
+        texts = [text, "\n".join(claims), numbered(claims)]
+        found = await compare(stage, place, stage.state.rewriting_turns(number), prompt, texts)
         passages = (
             with_changes(restated.passages, claims, found.changes) if found.was_made else restated.passages
         )
         return restated.model_copy(update={"reading": found.reading, "passages": tuple(passages)})
 
     async def mend(first: events.Restated) -> events.Restated:
-        place, drift = (
-            Place(f"round{number}/restate-again", Step.MEND, number),
-            [each for each in first.drift if each.firm],
-        )
+        place = Place(f"round{number}/restate-again", Step.MEND, number)
+        drift = [each for each in first.drift if each.firm]
         fresh = await _restated(stage, number, await _claims(stage, place, text, drift=drift))
         return await _restated(stage, number, mended_claims(text, first, fresh))
 
@@ -142,14 +139,6 @@ def lifted_exchanges(stage: Stage) -> list[Exchange]:
     # The user may have objected during a reply that was then cut short.
     late = [(each, None) for each in stage.state.objections if each.round > len(exchanges)]
     return [*exchanges[:-1], replace(exchanges[-1], objections=[*exchanges[-1].objections, *late])]
-
-
-def restaters(stage: Stage, number: int) -> list[Turn]:
-    return [
-        turn
-        for turn in stage.state.turns.values()
-        if turn.step in (Step.RESTATE, Step.MEND) and turn.round == number
-    ]
 
 
 def _last_paragraphs(text: str) -> str:

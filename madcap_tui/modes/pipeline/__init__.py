@@ -29,7 +29,7 @@ def pipeline_gate(cast: Cast, families: Families, pipeline: Pipeline | None) -> 
     rules += [
         f"Steps `{one}` ({seats[one]}) and `{other}` ({seats[other]}) must be of two families. Name a "
         "second --critic."
-        for one, other in pipelines.twins(pipeline)
+        for one, other in pipelines.critic_pairs(pipeline)
         if families.related(seats[one], seats[other])
     ]
     return [Breach(rule, None) for rule in rules]
@@ -39,8 +39,8 @@ def _steps(state: RunState) -> Iterator[Link]:
     if len({turn.seat for turn in state.turns.values() if turn.step in (Step.WORK, Step.VERDICT)}) == 1:
         yield panel_link("medium", "One seat did every step.")
     for found in state.all(events.FindingsChecked):
-        if astray := sum(not finding.located for finding in found.findings):
-            yield cap("evidence", f"{counted(astray, 'finding')} could not be traced to a real line.")
+        if unlocated := sum(not finding.located for finding in found.findings):
+            yield cap("evidence", f"{counted(unlocated, 'finding')} could not be traced to a real line.")
 
 
 def _plan(plan: Plan, rounds: int) -> Iterator[PlannedCall]:

@@ -27,7 +27,7 @@ class _CodeLine(NamedTuple):
     """In a diff: plus, minus or a space."""
 
 
-class _Stretch:
+class _LineRun:
     """Lines that follow one another, to be searched with white space aside."""
 
     def __init__(self, rows: Sequence[_CodeLine]) -> None:
@@ -54,10 +54,10 @@ class _Stretch:
 
 def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[CheckedFinding]:
     """Models quote well and count badly, so a quoted line corrects the number."""
-    files: dict[str, list[_Stretch]] = {}
+    files: dict[str, list[_LineRun]] = {}
     for exhibit in exhibits:
-        for name, stretch in _stretches_in(exhibit):
-            files.setdefault(name, []).append(stretch)
+        for name, run in _line_runs_in(exhibit):
+            files.setdefault(name, []).append(run)
     found = []
     for finding in findings:
         name = _named(finding.file, files)
@@ -71,18 +71,18 @@ def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[Ch
     return sorted(found, key=lambda each: (each.severity != "major", each.file, each.line))
 
 
-def _lines_meant(finding: Finding, stretches: Sequence[_Stretch]) -> list[int]:
+def _lines_meant(finding: Finding, runs: Sequence[_LineRun]) -> list[int]:
     """A real line number does not vouch for a quotation that is missing, or not quite what stands there."""
     bare = _MARGIN.sub("", finding.quote)
     places = [
         place
-        for stretch in stretches
-        for quote in ({finding.quote, bare} if stretch.is_diff else {finding.quote})
-        for place in stretch.places_of(quote)
+        for run in runs
+        for quote in ({finding.quote, bare} if run.is_diff else {finding.quote})
+        for place in run.places_of(quote)
     ]
     lines = sorted(place.start for place in places)
     if len("".join(bare.split())) < _DISTINCTIVE:
-        return [finding.line] if any(each.is_line(finding.line, bare) for each in stretches) else []
+        return [finding.line] if any(each.is_line(finding.line, bare) for each in runs) else []
     return [finding.line] if any(finding.line in place for place in places) else lines
 
 
@@ -98,13 +98,13 @@ def _named(given: str, files: Iterable[str]) -> str:
     return matches[0] if len(matches) == 1 else given
 
 
-def _stretches_in(exhibit: Exhibit) -> Iterator[tuple[str, _Stretch]]:
+def _line_runs_in(exhibit: Exhibit) -> Iterator[tuple[str, _LineRun]]:
     """The exhibit itself, and each hunk in it as it is shown, as it was and as it will be."""
     lines = exhibit.content.removesuffix("\n").split("\n")
-    yield exhibit.label, _Stretch([_CodeLine(*each) for each in enumerate(lines, 1)])
+    yield exhibit.label, _LineRun([_CodeLine(*each) for each in enumerate(lines, 1)])
     for name, rows in _hunks(lines):
         for left_out in ("", "+", "-"):
-            yield name, _Stretch([row for row in rows if row.margin != left_out])
+            yield name, _LineRun([row for row in rows if row.margin != left_out])
 
 
 def _hunks(lines: Sequence[str]) -> list[tuple[str, list[_CodeLine]]]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from madcap_tui.core.domain import Message
 from madcap_tui.core.panels import PipelineStep
-from madcap_tui.engine.prompts import concluding
+from madcap_tui.engine.prompts import verdict_instructions
 from madcap_tui.engine.sections import briefing, from_a_seat, instructions_of, section
 
 instructions = instructions_of(__package__)
@@ -13,7 +13,7 @@ instructions = instructions_of(__package__)
 def for_step(setting: str, step: PipelineStep, inputs: Mapping[str, str], *, last: bool) -> list[Message]:
     task = section("your_task", step.focus)
     fields = [instructions("findings_field")] if step.findings else []
-    system = concluding(task, *fields) if last else f"{instructions('step')}\n\n{task}"
+    system = verdict_instructions(task, *fields) if last else f"{instructions('step')}\n\n{task}"
     return briefing(
         system,
         setting,

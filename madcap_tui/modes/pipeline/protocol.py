@@ -9,7 +9,7 @@ from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import schemas
 from madcap_tui.engine.concluding import conclude
-from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.gather import gather_all
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import ExhibitsOnce
 from madcap_tui.engine.stage import Stage
@@ -34,7 +34,7 @@ async def play(stage: Stage) -> None:
     for number, step in sorted(enumerate(graph.steps, 1), key=lambda each: depths[each[1].name]):
         if step is not last:
             work[step.name] = asyncio.create_task(run(step, number))
-    await everyone(work.values())
+    await gather_all(work.values())
 
     # Code that a step wrote gets a label, so that a finding can point into it.
     exhibits, inputs, shown = stage.question.exhibits, {}, ExhibitsOnce()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from madcap_tui.core.domain import Message
 from madcap_tui.core.panels import Candidate
-from madcap_tui.engine.prompts import concluding, scored_section
+from madcap_tui.engine.prompts import scored_section, verdict_instructions
 from madcap_tui.engine.sections import briefing, instructions_of, section
 
 instructions = instructions_of(__package__)
@@ -22,7 +22,9 @@ def for_actor(setting: str, earlier: Sequence[Candidate], wanted: str) -> list[M
 
 def for_arbiter(setting: str, candidates: Sequence[Candidate]) -> list[Message]:
     return briefing(
-        concluding(instructions("arbitrate"), instructions("another_round_field"), on_a_position=True),
+        verdict_instructions(
+            instructions("arbitrate"), instructions("another_round_field"), on_a_position=True
+        ),
         setting,
         scored_section(candidates),
     )

@@ -7,7 +7,7 @@ from madcap_tui.core import events
 from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.concluding import conclude
-from madcap_tui.engine.gather import survivors
+from madcap_tui.engine.gather import gather_successes
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -30,9 +30,8 @@ async def play(stage: Stage) -> None:
             break
         wanted = ruling.uncertainty
     # An Arbiter who names no candidate may have built on the weakest.
-    chosen = dict(enumerate(shown, 1)).get(ruling.candidate) or min(
-        shown, key=lambda each: min(each.combined)
-    )
+    weakest = min(shown, key=lambda each: min(each.combined))
+    chosen = dict(enumerate(shown, 1)).get(ruling.candidate, weakest)
     stage.emit_once(events.Arbitrated(chosen=chosen, wanted_another_round=ruling.another_round))
     suggestions = "\n".join(each.suggestion for each in chosen.marks)
     await conclude(stage, ruling, position=chosen.text, basis=f"Reviewers suggested:\n{suggestions}")
@@ -66,8 +65,8 @@ async def _scored(
         )
         return dict(zip(order, given, strict=True))
 
-    everyones = await survivors(map(marks_of, range(1, len(stage.critics) + 1)))
-    candidates = tuple(_combined(text, [marks[text] for marks in everyones]) for text in texts)
+    all_marks = await gather_successes(map(marks_of, range(1, len(stage.critics) + 1)))
+    candidates = tuple(_combined(text, [marks[text] for marks in all_marks]) for text in texts)
     stage.emit(events.Scored(round=number, candidates=candidates))
     return candidates
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from madcap_tui.core.domain import Message
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine.prompts import concluding
-from madcap_tui.engine.sections import briefing, from_a_seat, instructions_of, messages
+from madcap_tui.engine.prompts import verdict_instructions
+from madcap_tui.engine.sections import briefing, followed_by, from_a_seat, instructions_of
 from madcap_tui.modes.vote.prompts import for_voter
 
 instructions = instructions_of(__package__)
@@ -14,19 +14,16 @@ instructions = instructions_of(__package__)
 
 def for_reconsiderer(setting: str, own: Position, others: Sequence[Position]) -> list[Message]:
     said = Ballot(reasoning=own.reasoning, answer=own.answer, confidence=own.confidence)
-    return messages(
-        [
-            *((message.role, message.content) for message in for_voter(setting, None)),
-            ("assistant", said.model_dump_json(exclude={"new_reason"})),
-            ("user", _positions(others)),
-            ("user", instructions("reconsider_position")),
-        ]
-    )
+    reply = Message(role="assistant", content=said.model_dump_json(exclude={"new_reason"}))
+    start = [*for_voter(setting, None), reply]
+    return followed_by(start, _positions(others), instructions("reconsider_position"))
 
 
 def for_synthesis(setting: str, positions: Sequence[Position]) -> list[Message]:
     return briefing(
-        concluding(instructions("synthesis"), instructions("departs_field")), setting, _positions(positions)
+        verdict_instructions(instructions("synthesis"), instructions("departs_field")),
+        setting,
+        _positions(positions),
     )
 
 

@@ -11,7 +11,7 @@ from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.roundtable import prompts
 from madcap_tui.modes.vote.polling import Poll
 from madcap_tui.modes.vote.replies import ballot
-from madcap_tui.modes.vote.verifying import doubted, verify
+from madcap_tui.modes.vote.verifying import verifier_disagreed, verify
 from madcap_tui.voting import agreement
 from madcap_tui.voting.equality import certainly_differ, gives_another_figure
 
@@ -31,10 +31,10 @@ async def play(stage: Stage) -> None:
         await verify(stage, final)
     prompt = prompts.for_synthesis(stage.setting, stage.shuffled(latest))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.conclusion(of_a_panel=True))
-    if agreed and (verdict.departs or _at_odds(verdict.answer, final.tally.leader or "")):
+    if agreed and (verdict.departs or _contradicts(verdict.answer, final.tally.leader or "")):
         stage.emit_once(events.JudgeDeparted())
     basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
-    await conclude(stage, verdict, needs_human=doubted(stage) or not agreed, basis=basis)
+    await conclude(stage, verdict, needs_human=verifier_disagreed(stage) or not agreed, basis=basis)
 
 
 async def _open(poll: Poll) -> events.Tallied:
@@ -47,7 +47,7 @@ async def _open(poll: Poll) -> events.Tallied:
     return await poll.take(ballot_of, hear_all=True)
 
 
-def _at_odds(synthesis: str, answer: str) -> bool:
+def _contradicts(synthesis: str, answer: str) -> bool:
     """Only what a program can be sure of. The second reader looks for the rest."""
     return certainly_differ(synthesis, answer) or gives_another_figure(synthesis, answer)
 

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 
 from madcap_tui.core.domain import Message
-from madcap_tui.engine.sections import bulleted, instructions_of, messages
+from madcap_tui.engine.sections import bulleted, followed_by, instructions_of
 
 instructions = instructions_of(__package__)
 
 
 def for_feedback(prompt: Sequence[Message], answer: str) -> list[Message]:
-    return [*prompt, *messages([("assistant", answer), ("user", instructions("feedback"))])]
+    return followed_by([*prompt, Message(role="assistant", content=answer)], instructions("feedback"))
 
 
 def for_refining(prompt: Sequence[Message], answer: str, faults: Sequence[str]) -> list[Message]:
-    return [
-        *prompt,
-        *messages([("assistant", answer), ("user", bulleted(faults)), ("user", instructions("refine"))]),
-    ]
+    answered = [*prompt, Message(role="assistant", content=answer)]
+    return followed_by(answered, bulleted(faults), instructions("refine"))

@@ -2,11 +2,13 @@
 
 from itertools import count
 
+from madcap_tui.core.replies import Critique
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.prompts import for_answerer
+from madcap_tui.engine.schemas import MOST_OBJECTIONS, narrowed
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
-from madcap_tui.modes.self_refine import prompts, replies
+from madcap_tui.modes.self_refine import prompts
 from madcap_tui.modes.single.protocol import conclude_with
 
 
@@ -17,9 +19,8 @@ async def play(stage: Stage) -> None:
         if number > stage.state.round_limit:
             break
         place = Place(f"round{number}/feedback", Step.FEEDBACK, number)
-        faults = (
-            await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), replies.feedback())
-        ).objections
+        schema = narrowed(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
+        faults = (await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), schema)).objections
         if all(fault.severity == "minor" for fault in faults):
             break
         prompt = prompts.for_refining(prompt, answer, [fault.text for fault in faults])

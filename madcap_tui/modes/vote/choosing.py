@@ -5,7 +5,7 @@ import re
 from madcap_tui.core import events
 from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
-from madcap_tui.engine.gather import outcomes
+from madcap_tui.engine.gather import gather_outcomes
 from madcap_tui.engine.seat import SeatError
 from madcap_tui.modes.vote import prompts, replies
 from madcap_tui.modes.vote.polling import Poll
@@ -32,7 +32,7 @@ async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
         prompt = prompts.for_chooser(stage.setting, poll.question, proposals)
         return await stage.members[member].ask(poll.place(member), prompt, replies.choice(len(proposals)))
 
-    picks = dict(zip(shown, await outcomes(map(pick, shown)), strict=True))
+    picks = dict(zip(shown, await gather_outcomes(map(pick, shown)), strict=True))
     places = {member: place for member, each in picks.items() if (place := _place(each, len(authors)))}
     # Readers who all take the same place in different orders have judged the place, not the proposal.
     if len(set(places.values())) == 1 < len({shown[member][place - 1] for member, place in places.items()}):

@@ -11,8 +11,8 @@ from madcap_tui.core.panels import Position, Tally
 from madcap_tui.core.replies import Ballot
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
-from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, left_open
-from madcap_tui.engine.gather import outcome, survivors
+from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, undecided_answers
+from madcap_tui.engine.gather import gather_successes, result_or_error
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
@@ -115,7 +115,7 @@ class Poll:
             shares = ([mark / 10 for mark in each.scores] for each in given)
             return scorer, dict(zip(authors, shares, strict=True))
 
-        return dict(await survivors(map(marks, proposals)))
+        return dict(await gather_successes(map(marks, proposals)))
 
 
 def _standing(counted: Tally) -> tuple[bool, int]:
@@ -139,7 +139,7 @@ def _settled(rule: Rule, heard: Heard) -> bool:
     votes = _votes(heard)
     if not rule.settled(votes):
         return False
-    if not (wordings := left_open(_answers(heard))):
+    if not (wordings := undecided_answers(_answers(heard))):
         return True
     leader, passed = rule.count(votes).result
     # The worst that the comparison can do to the leader is to unite its rivals.
@@ -165,7 +165,7 @@ async def _collect(ask: Ask, rule: Rule, *, thrifty: bool, hear_all: bool) -> He
         try:
             while waiting:
                 done, _ = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
-                heard |= {waiting.pop(task): outcome(task) for task in done}
+                heard |= {waiting.pop(task): result_or_error(task) for task in done}
                 answered = sum(isinstance(reply, Ballot) for reply in heard.values())
                 if answered >= fewest and _settled(rule, heard):
                     return heard

@@ -3,18 +3,20 @@
 from madcap_tui.core import events
 from madcap_tui.core.replies import Verdict
 from madcap_tui.engine.concluding import conclude
-from madcap_tui.engine.gather import everyone
+from madcap_tui.engine.gather import gather_all
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.vote.choosing import choose_among, proposals_in
 from madcap_tui.modes.vote.polling import Poll
-from madcap_tui.modes.vote.verifying import doubted, verify
+from madcap_tui.modes.vote.verifying import verifier_disagreed, verify
 
 
 async def play(stage: Stage) -> None:
     parts: tuple[str | None, ...] = stage.rephrased.parts or (None,)
-    polls = await everyone(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
+    polls = await gather_all(_vote_on(stage, number, part) for number, part in enumerate(parts, 1))
     passed = all(poll.tally.passed for poll in polls)
-    await conclude(stage, _verdict(stage, polls), judged=False, needs_human=doubted(stage) or not passed)
+    await conclude(
+        stage, _verdict(stage, polls), judged=False, needs_human=verifier_disagreed(stage) or not passed
+    )
 
 
 async def _vote_on(stage: Stage, part: int, question: str | None) -> events.Tallied:
@@ -37,7 +39,7 @@ def _verdict(stage: Stage, polls: list[events.Tallied]) -> Verdict:
 def _reasoning(stage: Stage, poll: events.Tallied) -> str:
     """A proposal that was chosen comes with its author's words, which hold the design or the code."""
     if poll.round == 1:
-        return next(each.reasoning for each in poll.positions if each.member == poll.tally.spokesman)
+        return next(each.reasoning for each in poll.positions if each.member == poll.tally.top_backer)
     proposed = Poll(stage, 1, poll.part).taken
     assert proposed
     return next(each.reasoning for each in proposals_in(proposed) if each.answer == poll.tally.leader)

@@ -18,5 +18,5 @@ async def verify(stage: Stage, tallied: events.Tallied) -> None:
         stage.emit(events.Verified(part=tallied.part, answer=own, agrees=agrees))
 
 
-def doubted(stage: Stage) -> bool:
+def verifier_disagreed(stage: Stage) -> bool:
     return any(not check.agrees for check in stage.state.all(events.Verified))

@@ -38,7 +38,7 @@ KINDS: dict[str, type[Event]] = {
     "scored": events.Scored,
     "arbitrated": events.Arbitrated,
     "judge_departed": events.JudgeDeparted,
-    "kin_served": events.KinServed,
+    "kin_served": events.RelatedModelsServed,
     "lineages_checked": events.LineagesChecked,
     "verdict_checked": events.VerdictChecked,
     "findings_checked": events.FindingsChecked,

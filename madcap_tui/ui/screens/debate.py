@@ -16,7 +16,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, TextArea
 
 from madcap_tui.core.choices import MODES, ModeName
-from madcap_tui.core.errors import TooDearError, UsageError
+from madcap_tui.core.errors import BudgetTooSmallError, UsageError
 from madcap_tui.core.preload import preload
 from madcap_tui.core.state import RunState
 from madcap_tui.modes import mode_named
@@ -260,7 +260,7 @@ class DebateScreen(Screen[None]):
         draft, box.text = box.text, ""
         await driver.start(run)
         await driver.finished()
-        refused = driver.problem or isinstance(run.failure, UsageError | TooDearError)
+        refused = driver.problem or isinstance(run.failure, UsageError | BudgetTooSmallError)
         if refused and not run.state.decision and driver.run is run and not box.text:
             box.insert(draft)
             self._given_back = run.state.id, draft

@@ -45,7 +45,7 @@ def test_what_passes(rule, answers, passed):
 @pytest.mark.parametrize("rule", RULES)
 def test_silence_decides_nothing(rule):
     result = vote(rule, "--.")
-    assert (result.leader, result.spokesman, result.passed, result.probability) == (None, None, False, None)
+    assert (result.leader, result.top_backer, result.passed, result.probability) == (None, None, False, None)
     assert result.confidence == "low"
 
 
@@ -55,7 +55,7 @@ def test_a_tally_keeps_minorities_and_can_be_stored():
         ("A", {"b", "c", "d"}),
         ("B", {"a"}),
     ]
-    assert result.spokesman == "c"
+    assert result.top_backer == "c"
     assert Tally.model_validate_json(result.model_dump_json()) == result
 
 
