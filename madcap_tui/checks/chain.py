@@ -27,7 +27,7 @@ LinkSource = Callable[[RunState], Iterable[Link]]
 
 
 class Caps(NamedTuple):
-    """What holds a mode's label down. It needs a record of every link that it does not waive."""
+    """The links that limit a mode's label. It needs a record of every link that it does not waive."""
 
     own: Sequence[LinkSource]
     """Beside the links that all modes share."""
@@ -35,7 +35,7 @@ class Caps(NamedTuple):
 
 
 def chain(state: RunState, outcomes: dict[int, Outcome], caps: Caps) -> list[Link]:
-    """The links in the order of the run. One that something lowers is not also said to hold."""
+    """Collect a run's links, in order. A link that something lowers is not also said to hold."""
     shared: dict[LinkName, LinkSource] = {
         "input": _input,
         "question": _question,
@@ -60,10 +60,12 @@ def panel_link(ceiling: Confidence, text: str) -> Link:
 
 
 def held(name: LinkName, text: str) -> Link:
+    """A link that allows a high label."""
     return Link(name=name, ceiling="high", text=text)
 
 
 def cap(name: LinkName, text: str) -> Link:
+    """A link that limits the label to medium."""
     return Link(name=name, ceiling="medium", text=text)
 
 
@@ -109,6 +111,7 @@ def _first_of(drift: Sequence[Drift]) -> str:
 
 
 def reading_link(name: LinkName, subject: str, readings: Sequence[SecondReading], dismissed: int = 0) -> Link:
+    """The link for the second readings of `subject`, which the worst of them decides."""
     worst = next((each for each in readings if each.outcome != "read"), readings[0])
     readers = join_names(
         short_name(each.reader or "The second reader") for each in readings if each.outcome == worst.outcome

@@ -1,4 +1,4 @@
-"""A model's lineage, and the gate that keeps models from judging their own kind."""
+"""Finds a model's family, and holds the gates that keep related models from checking one another."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ _PACKAGING = (
 
 
 def model_identity(seat: str) -> str:
-    """The model, whoever serves it and however it is spelled, dated or quantised."""
+    """Normalise a seat to its model, whoever serves it and however it is spelled, dated or quantised."""
     name = _segments(seat)[-1]
     for packaging in _PACKAGING:
         name = re.sub(packaging, "", name)
@@ -50,7 +50,7 @@ class Families:
     overrides: Mapping[str, Sequence[str]]
 
     def of(self, seat: str) -> frozenset[str]:
-        """Empty when unknown. A distil has two."""
+        """A seat's families: none when unknown, and two for a distilled model."""
         if seat in self.overrides:
             return frozenset(family.lower() for family in self.overrides[seat])
         *_, maker, name = "", *_segments(seat)
@@ -70,18 +70,20 @@ class Families:
 
 @dataclass(frozen=True)
 class Breach:
+    """A rule of the gate that a cast breaks."""
+
     rule: str
     role: Role | None
     """The seat to change, where another model in it would do."""
 
 
 def no_gate(_cast: Cast, _families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
-    """For a mode in which no model checks another, and whose caps therefore keep it below high."""
+    """Accept any cast. For a mode in which no model checks another, and whose caps keep it below high."""
     return []
 
 
 def panel_gate(cast: Cast, families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
-    """A panel needs two families, and a verifier of another."""
+    """Require two families in the panel, and a verifier of another."""
     first, *others = members = list(cast.members.values())
     if all(families.related(first, other) for other in others):
         rule = f"A panel needs at least two families, but all its members are related to {first}."
@@ -98,7 +100,7 @@ def panel_gate(cast: Cast, families: Families, _pipeline: Pipeline | None = None
 
 
 def debate_gate(cast: Cast, families: Families, _pipeline: Pipeline | None = None) -> list[Breach]:
-    """A Critic is of another family than the Answerer, and the Judge at least another model."""
+    """Require Critics of another family than the Answerer, and a Judge that is at least another model."""
     found = []
     for critic in dict.fromkeys(cast.critics):
         if model_identity(critic) == model_identity(cast.answerer):

@@ -1,4 +1,4 @@
-"""Whether the seats of a run were as independent as they looked."""
+"""Checks that the models which answered were as independent as the cast looked."""
 
 from collections.abc import Iterable, Iterator
 from itertools import permutations
@@ -14,7 +14,7 @@ _CHECKING_STEPS = (Step.RESTATE, Step.VERDICT)
 
 
 def independence_faults(state: RunState) -> Iterator[str]:
-    """Each way in which a model checked its own work, or its kin's."""
+    """Describe each way in which a model checked its own work, or a related model's."""
     done = state.finished_turns
     if len(set(map(served_by, done))) == 1:
         yield "One model sat in every seat, so nothing independent checked it."
@@ -33,7 +33,7 @@ def independence_faults(state: RunState) -> Iterator[str]:
 
 
 def related_models_served(state: RunState, families: Families) -> RelatedModelsServed | None:
-    """The gate goes by one cast's names, so a router or a change of seats can get relatives past it."""
+    """Find related models that a router or a change of seats got past the gate, which sees only names."""
 
     def must_differ(one: Turn, other: Turn) -> bool:
         if pipeline:
@@ -81,11 +81,12 @@ def _lineage(turn: Turn, families: Families) -> frozenset[str]:
 
 
 def _model(turn: Turn) -> str:
-    """Some servers answer to any name with the one model that they have."""
+    """The model that the server reported, since some answer to any name with the one that they have."""
     return turn.reported_model or turn.seat
 
 
 def served_by(turn: Turn) -> str:
+    """The identity of the model that answered a turn."""
     return model_identity(_model(turn))
 
 

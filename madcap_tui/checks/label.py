@@ -1,4 +1,4 @@
-"""The earned label, in every mode. Judges say "high" nearly always, so theirs is only a ceiling."""
+"""Computes the earned label. Judges say "high" nearly always, so theirs is only a ceiling."""
 
 from madcap_tui.checks.chain import Caps, chain
 from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence, Label, Objection, Outcome
@@ -7,13 +7,14 @@ from madcap_tui.core.state import RunState
 
 
 def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:
+    """Each objection's outcome, by number: the Judge's ruling, or open where the record does not allow it."""
     return {objection.number: _outcome(objection, verdict, state) for objection in state.objections}
 
 
 def earned_label(
     judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState, caps: Caps
 ) -> Label:
-    """The lowest that the Judge or any link allows. `judged` is None where no Judge gave a label."""
+    """The lowest label that the Judge or any link allows. `judged` is None where no Judge gave one."""
     links = chain(state, outcomes, caps)
     confidence = min([judged or "high", *(link.ceiling for link in links)], key=CONFIDENCE_ORDER.index)
     lowest_first = sorted(links, key=lambda link: CONFIDENCE_ORDER.index(link.ceiling))

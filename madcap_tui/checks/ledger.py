@@ -60,7 +60,7 @@ def final_position(state: RunState, outcomes: dict[int, Outcome]) -> str:
 
 
 def position_in(rebuttal: str, objections: int = 99, earlier: str = "") -> str:
-    """What follows the rule that a rebuttal is asked to draw, or all of it if that would lose new code."""
+    """The position in a rebuttal: what follows its horizontal rule, or all if that would lose new code."""
     prose = _FENCED.sub(lambda code: "x" * len(code[0]), rebuttal)
     openings = (each.start() for each in _OPENS_REPLY.finditer(prose) if int(each[1]) <= objections)
     if not (rule := _RULE.search(prose, max(openings, default=0))):
@@ -74,7 +74,7 @@ def _blocks(answer: str) -> set[str]:
 
 
 def only_copies(objection: Objection, state: RunState) -> bool:
-    """Whether it is nothing but the words of one or more claims, as weak models write."""
+    """Whether an objection merely repeats the words of one or more claims, as weak models do."""
     restated = state.rounds[objection.round - 1].restated
     rest = _wording(_CLAIM_NUMBER.sub("", objection.text))
     for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):
@@ -87,7 +87,7 @@ def _wording(text: str) -> str:
 
 
 def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
-    """The place of each objection that repeats an earlier one on its claim, with the place of that one."""
+    """Pair the position, from 1, of each objection that repeats an earlier one with that one's."""
     first: dict[object, int] = {}
     pairs = [
         (place, first.setdefault((each.claim, each.exhibit, _words(each)), place))
@@ -97,7 +97,7 @@ def identical_pairs(objections: Iterable[Objection]) -> list[tuple[int, int]]:
 
 
 def _words(objection: Objection) -> tuple[str, ...]:
-    """In order: "A is slower than B" does not repeat "B is slower than A"."""
+    """An objection's words, in order: "A is slower than B" does not repeat "B is slower than A"."""
     return tuple(objection.text.casefold().rstrip(".!").split())
 
 

@@ -12,7 +12,7 @@ _PARAMETERS = re.compile(r"(?:(\d{1,3})x)?(?<![\d.])(?:(\d{1,4}(?:\.\d{1,2})?)b|
 
 
 def is_small(offer: Offer) -> bool:
-    """By the size in its name, or else by that of its weights. A model of unknown size is not small."""
+    """Whether a model is under 7B, by its name or else its weights. One of unknown size is not small."""
     sizes = [
         int(experts or 1) * (float(billions) if billions else int(millions) / 1000)
         for experts, billions, millions in _PARAMETERS.findall(short_name(offer.seat).lower())

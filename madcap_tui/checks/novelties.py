@@ -13,7 +13,7 @@ _ITEM_NUMBER = re.compile(r"(?<!\S)\(?(\d)[.)](?=\s)")
 def new_code(
     verdict: str, standing: Sequence[str], said: Sequence[str], given: Sequence[str]
 ) -> Iterator[str]:
-    """A block passes if it is whole in what is `standing`, or only quotes prose or what was `given`."""
+    """Describe each code block of a verdict that is not whole in `standing`, nor quotes prose or `given`."""
     if not (brought := _blocks([verdict])):
         return
     whole, written = _blocks(standing), _blocks(said)

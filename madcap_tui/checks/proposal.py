@@ -14,7 +14,7 @@ _EXPENSIVE = 30.0
 
 
 def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) -> Cast | None:
-    """Fill the seats that `fixed` leaves open. Local models win whenever they pass the gate."""
+    """Propose a cast for the seats that `fixed` leaves open. Local models win if they pass the gate."""
     casts = [
         cast
         for pool in ([offer for offer in offers if not offer.remote], offers)
@@ -24,7 +24,7 @@ def propose(offers: Sequence[Offer], fixed: CastSettings, families: Families) ->
 
 
 def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
-    """Likeliest to be capable first. No name is built in, since names are retired."""
+    """Sort seats, the likeliest to be capable first. No name is built in, since names are retired."""
     newest = max((offer.released or 0 for offer in offers), default=0)
     # Prices fall, so the dearest model of a line is often its oldest.
     latest = {_product_line(offer): offer for offer in sorted(offers, key=_age)}

@@ -1,4 +1,4 @@
-"""The things that a debate is made of."""
+"""The domain types: messages, usage, the cast, exhibits, drift, objections and the verdict."""
 
 from typing import Literal, Self
 
@@ -29,6 +29,8 @@ CONFIDENCE_ORDER: tuple[Confidence, ...] = ("low", "medium", "high")
 
 
 class Record(BaseModel):
+    """The base of every immutable data type."""
+
     # Validators are built on first use, which keeps them out of start-up.
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -61,6 +63,7 @@ class Usage(Record):
 
 
 def short_name(seat: str) -> str:
+    """A seat's model, without its provider, folder or file extension."""
     return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
 
 
@@ -110,7 +113,7 @@ class Cast(Record):
 
     @property
     def key(self) -> str:
-        """The same for the same models in the same roles."""
+        """A string that identifies the cast: equal for the same models in the same roles."""
         return " · ".join(f"{role.title()} {seat}" for role, seat in self.roles)
 
     @property
@@ -148,7 +151,7 @@ class Exhibit(Record):
 
     @property
     def legend(self) -> str:
-        """For a reader who has the code, but not its label."""
+        """A line that identifies the block, for a seat that has the code but not its label."""
         return f"{self.label} is the block that starts: {one_line(self.content[:400])[:80]}"
 
 
@@ -173,11 +176,15 @@ class Attachments(Record):
 
 
 class Persona(Record):
+    """A focus given to a Critic or an auditor."""
+
     name: str
     focus: str
 
 
 class Drift(Record):
+    """A change of meaning between a text and its rewrite."""
+
     kind: DriftKind
     text: str
     """What changed, in plain words."""
@@ -247,6 +254,8 @@ class Link(Record):
 
 
 class Label(Record):
+    """A verdict's confidence, with the reasons and the links behind it."""
+
     confidence: Confidence
     judged: Confidence | None
     """The Judge's own label, which is only a ceiling. None where no Judge gave one."""

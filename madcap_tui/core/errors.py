@@ -2,7 +2,7 @@
 
 
 class MadcapError(Exception):
-    """Something failed."""
+    """The base of all errors that are shown without a traceback."""
 
     exit_status = 1
 

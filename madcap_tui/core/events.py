@@ -28,19 +28,19 @@ from madcap_tui.core.steps import Step
 
 
 class Event(Record):
-    """Stored as it happens, under its name in store/event_format.py."""
+    """The base of all events. Each is stored under its name in store/history/event_format.py."""
 
 
 class Transient(Event):
-    """Shown and never stored."""
+    """An event that is shown and never stored."""
 
 
 class Result(Event):
-    """Something that a mode found, which the state need only collect."""
+    """An event that holds a mode's result, which the state only collects in `results`."""
 
 
 class Rephrased(Event):
-    """Comes again once it is `checked`. If the debaters then get something else, their work is discarded."""
+    """The rephrased question. Emitted again once `checked`; a change then discards the debaters' work."""
 
     text: str
     drift: tuple[Drift, ...] = ()
@@ -60,7 +60,7 @@ class Rephrased(Event):
 
     @property
     def content(self) -> object:
-        """All that the debaters get from it."""
+        """The fields that the debaters get, to tell whether a mend changed anything for them."""
         return self.text, self.own_words, self.parts, self.opinion, self.open_ended
 
 
@@ -122,6 +122,8 @@ class TurnStarted(Event):
 
 
 class Prompted(Event):
+    """The messages that one try of a turn sent."""
+
     key: str
     messages: tuple[Message, ...]
 
@@ -191,7 +193,7 @@ class NotesSent(Event):
 
 
 class Restated(Event):
-    """Comes again with its `reading`. If the claims then differ, the critique of the first is discarded."""
+    """An answer as claims. Emitted again with its `reading`; a change then discards the critiques."""
 
     round: int
     claims: tuple[str, ...]
@@ -202,7 +204,7 @@ class Restated(Event):
 
     @property
     def content(self) -> object:
-        """All that the Critics get from it and that a mend can change."""
+        """The fields that the Critics get, to tell whether a mend changed anything for them."""
         return self.claims
 
     @property
@@ -211,6 +213,8 @@ class Restated(Event):
 
 
 class Critiqued(Event):
+    """The Critics' objections of one round, with repeats merged."""
+
     round: int
     objections: tuple[Objection, ...]
     only_copied: tuple[int, ...] = ()
@@ -222,6 +226,8 @@ class Ruled(Event):
 
 
 class Noted(Event):
+    """The outcome of trying to write a profile note."""
+
     outcome: NoteStatus | Literal["none", "refused", "failed"]
     summary: str
     text: str = ""
@@ -237,7 +243,7 @@ class RoundAdded(Event):
 
 
 class VerdictCalled(Event):
-    pass
+    """The user asked for the verdict now, with no further round."""
 
 
 class FlagToggled(Event):
@@ -259,6 +265,8 @@ class AnswerCut(Result):
 
 
 class Tallied(Result):
+    """A poll was counted."""
+
     round: int
     part: int
     question: str | None
@@ -278,6 +286,8 @@ class Verified(Result):
 
 
 class MemorySent(Result):
+    """The lessons and precedents from the profile that the auditors were given."""
+
     lessons: tuple[str, ...]
     precedents: tuple[str, ...]
     sources: tuple[str, ...]
@@ -310,7 +320,7 @@ class JudgeDeparted(Result):
 
 
 class RelatedModelsServed(Result):
-    """Seats that should be of different families were answered for by related models, as a router may."""
+    """Related models answered for seats that must be of different families, as a router may cause."""
 
     models: tuple[str, str]
 

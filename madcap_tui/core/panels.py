@@ -1,4 +1,4 @@
-"""The things that votes, audits, reviews and pipelines are made of."""
+"""The data types of votes, audits, reviews and pipelines."""
 
 from typing import Annotated, Literal
 
@@ -48,6 +48,8 @@ class Cluster(Record):
 
 
 class Tally(Record):
+    """The result of counting a poll under one rule."""
+
     rule: str
     clusters: tuple[Cluster, ...]
     """From the leader down."""
@@ -75,6 +77,8 @@ class Tally(Record):
 
 
 class Mark(Record):
+    """One auditor's agreement or dissent on a point."""
+
     member: str
     seat: str
     agrees: bool
@@ -93,7 +97,7 @@ class AuditPoint(Record):
 
 
 class Assessment(Record):
-    """What one reader made of one candidate."""
+    """One reader's scores for one candidate."""
 
     critic: str
     scores: tuple[float, ...]
@@ -129,7 +133,7 @@ class PipelineStep(Section):
 
     @property
     def reviewed(self) -> tuple[str, ...]:
-        """An Answerer revises and a Judge sums up. Any other step reviews its inputs."""
+        """The steps that this one reviews: by default its inputs, but none for an Answerer or a Judge."""
         if self.reviews is not None:
             return self.reviews
         return () if self.role in ("answerer", "judge") else self.inputs

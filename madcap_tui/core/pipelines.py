@@ -7,7 +7,8 @@ from madcap_tui.core.domain import Cast
 from madcap_tui.core.panels import Pipeline, PipelineStep
 
 
-def fault(pipeline: Pipeline) -> str | None:
+def validation_error(pipeline: Pipeline) -> str | None:
+    """The error message for a pipeline that cannot run, or None if it is valid."""
     names = [step.name for step in pipeline.steps]
     for step in pipeline.steps:
         if names.count(step.name) > 1:
@@ -38,7 +39,7 @@ def fault(pipeline: Pipeline) -> str | None:
 
 
 def depths(pipeline: Pipeline) -> dict[str, int]:
-    """Each step after its inputs, with the length of its longest chain of them, from 1."""
+    """Each step's depth in the graph, from 1, in topological order."""
     graph = {step.name: step.inputs for step in pipeline.steps}
     found: dict[str, int] = {}
     for name in TopologicalSorter(graph).static_order():
@@ -47,12 +48,13 @@ def depths(pipeline: Pipeline) -> dict[str, int]:
 
 
 def ends(pipeline: Pipeline) -> list[PipelineStep]:
+    """The steps that no other takes as input. A valid pipeline has one."""
     taken = {name for step in pipeline.steps for name in step.inputs}
     return [step for step in pipeline.steps if step.name not in taken]
 
 
 def without_attached_steps(pipeline: Pipeline) -> Pipeline:
-    """What such a step would have written, the attachments supply."""
+    """Remove the `unless_attached` steps, whose output the attachments replace."""
     gone = {step.name for step in pipeline.steps if step.unless_attached}
 
     def kept(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -78,12 +80,12 @@ def seat_of(step: PipelineStep, cast: Cast) -> str:
 
 
 def reviews(pipeline: Pipeline) -> list[tuple[str, str]]:
-    """Each reviewing step, with the step that it reviews."""
+    """Pairs of a reviewing step and a step that it reviews."""
     return [(step.name, author) for step in pipeline.steps for author in step.reviewed]
 
 
 def critic_pairs(pipeline: Pipeline) -> list[tuple[str, str]]:
-    """Each step of the first Critic, with each of the second."""
+    """Pairs of a step of the first Critic and a step of the second, which must differ in family."""
     first, second = (
         [step.name for step in pipeline.steps if step.role == role] for role in ("critic", "critic2")
     )

@@ -1,4 +1,4 @@
-"""Slow imports, done in a thread while the user types or a model is being waited for."""
+"""Imports slow modules in a thread, while the user types or a model is being waited for."""
 
 import threading
 from functools import cache

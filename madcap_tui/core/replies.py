@@ -64,7 +64,7 @@ class Reply(Record):
         return {name: value for name, value in fields.items() if value is not None or name not in optional}
 
     def comparison_key(self) -> object:
-        """What two objects in one reply must share to count as one reply, said twice."""
+        """The part that must be equal for two JSON objects in one reply to count as duplicates."""
         return self
 
 

@@ -1,4 +1,4 @@
-"""The shape of config.toml."""
+"""The schema of config.toml."""
 
 from typing import Annotated, Any, Literal
 
@@ -25,7 +25,7 @@ _Focus = Annotated[str, Field(min_length=1, max_length=MAX_PERSONA_LENGTH)]
 
 
 class Section(Record):
-    """Part of a file that people edit: an unknown key is a typing mistake."""
+    """The base of a table in a file that people edit. It rejects unknown keys as typing mistakes."""
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 

@@ -1,4 +1,4 @@
-"""The fold from events to the state of a run, the same for a live run and a stored one."""
+"""Folds events into the state of a run, the same way for a live run and a stored one."""
 
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ Listener = Callable[[Event], None]
 
 @dataclass
 class Turn:
+    """One call to a model, with its retries."""
+
     key: str
     step: Step
     seat: str
@@ -55,7 +57,7 @@ class Clarification:
 
 
 class Flag(NamedTuple):
-    """A drift and where it stands. Round 0 is the rephrased question."""
+    """A drift with its round and passage. Round 0 is the rephrased question."""
 
     round: int
     passage: int
@@ -142,7 +144,7 @@ class RunState:
 
     @property
     def next_budget(self) -> float:
-        """After a stop at the budget: one with which the run can go on."""
+        """A budget with which the run can go on after a stop at the budget."""
         return (self.ended and self.ended.enough_budget) or 2 * self.seatings[-1].budget
 
     @property
@@ -182,7 +184,7 @@ class RunState:
 
     @property
     def firm_flags(self) -> list[Flag]:
-        """The drift that still counts."""
+        """The flags that cap the label: firm, and not dismissed."""
         return [flag for flag in self.flags if flag.drift.firm and flag not in self.dismissed]
 
     def dismissals(self, rounds: Container[int]) -> int:
@@ -321,7 +323,7 @@ class RunState:
 
 @dataclass
 class Journal:
-    """Where a live run's events go: into its state, then to each listener."""
+    """Applies a live run's events to its state, then passes them to each listener."""
 
     state: RunState
     listeners: list[Listener] = field(default_factory=list)

@@ -7,7 +7,7 @@ Duty = Literal["clerical", "argues", "weighs"]
 
 
 class Step(StrEnum):
-    """A clerical step sees no attachment. The verdict rests on the steps that argue."""
+    """A kind of call. A clerical step sees no attachment. The verdict rests on the steps that argue."""
 
     verb: str
     duty: Duty

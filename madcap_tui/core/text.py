@@ -1,4 +1,4 @@
-"""Outside text made safe to show, store and send on."""
+"""Text helpers: sanitising outside text, plurals, token estimates and digests."""
 
 import hashlib
 import math
@@ -18,11 +18,12 @@ def encodable(text: str) -> str:
 
 
 def printable(text: str) -> str:
+    """Remove control characters and the marks that reorder a line."""
     return _CONTROLS.sub("", encodable(text))
 
 
 def without_escapes(text: str) -> str:
-    """What a program printed for a terminal, as it read there."""
+    """Remove terminal escape sequences, such as colours."""
     return _ESCAPES.sub("", text)
 
 
@@ -35,7 +36,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def as_budget(typed: str) -> float | None:
-    """A sum of dollars above 0, or None for anything else."""
+    """Parse an amount of dollars above 0. None for anything else."""
     with suppress(ValueError):
         if 0 < (dollars := float(typed.removeprefix("$"))) < math.inf:
             return dollars
@@ -52,10 +53,10 @@ def as_share(typed: str) -> float | None:
 
 
 def estimate_tokens(text: str) -> int:
-    """Bytes, not characters, so that Korean and other scripts are not undercounted."""
+    """Estimate a token count from bytes, so that Korean and other scripts are not undercounted."""
     return len(text.encode(errors="replace")) * 2 // 7 + 1
 
 
 def digest(*texts: str) -> str:
-    """Short, and the same for the same texts."""
+    """A short, stable hash of the texts."""
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:8]

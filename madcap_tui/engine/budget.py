@@ -25,6 +25,7 @@ class Budget:
         self._verdict = Plan.of(mode, journal.state, journal.state.cast).verdict
 
     def meter(self, turn: Turn, gateway: Gateway) -> Meter:
+        """The meter that pays for a turn. Before the verdict, it keeps the verdict's cost in reserve."""
         on_wait = partial(self._emit, events.Waiting(key=turn.key, on="queued"))
         meter = Meter(gateway.shared_funds or self._funds, on_wait=on_wait)
         if self._verdict and self._comes_before_the_verdict(turn, self._verdict.step):
@@ -53,4 +54,5 @@ class Budget:
 
 
 def verdict_reserve(quote: Quote, budget: float) -> float:
+    """The dollars to keep back so that the verdict can be written."""
     return min(quote.cost(quote.cap), max(quote.cost(USEFUL_CAP), quote.prompt + budget * VERDICT_SHARE))

@@ -1,4 +1,4 @@
-"""Which short answers are the same: the program says what is certain, and a model the rest."""
+"""Decides which short answers are equal: by program where that is certain, else by a model."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -21,7 +21,7 @@ def clustered(answers: Sequence[str], pairs: Pairs = ()) -> dict[str, str]:
 
 
 def undecided_answers(answers: Sequence[str]) -> list[str]:
-    """One wording for each cluster, if a model might yet merge any two of them."""
+    """One wording for each cluster if a model might yet merge any two of them, else none."""
     distinct = sorted(set(clustered(answers).values()))
     return distinct if any(could_merge(*pair) for pair in combinations(distinct, 2)) else []
 
@@ -29,7 +29,7 @@ def undecided_answers(answers: Sequence[str]) -> list[str]:
 async def equal_pairs(
     stage: Stage, key: str, answers: Sequence[str], part: str | None, seat: Seat | None = None
 ) -> Pairs:
-    """`part` is what they answer, when the question has several. `seat` compares in the Judge's place."""
+    """Ask a model which answers to the question, or its `part`, are equal. `seat` replaces the Judge."""
     if not (distinct := undecided_answers(answers)):
         return []
     # The reply counts places in this very list, so after a resume another list must be asked about again.

@@ -27,7 +27,7 @@ async def conclude(
     basis: str = "",
     position: str = "",
 ) -> None:
-    """End with `verdict`, which is held against the `position` it rules on and the `basis` it sums up."""
+    """Check `verdict` against the `position` it rules on and the `basis` it sums up; label and emit it."""
     if stage.state.decision:
         return
     await stage.question_is_final.wait()

@@ -1,4 +1,4 @@
-"""What a run should cost, whether its budget can pay for a verdict, and what budget would."""
+"""Estimates a run's cost, whether its budget can pay for a verdict, and what budget would."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ _SHORT, _LONG = 0.25, 4.0
 
 @dataclass(frozen=True)
 class Estimate:
-    """In US dollars."""
+    """A run's expected cost against its budget, in US dollars."""
 
     budget: float
     spent: float
@@ -45,6 +45,7 @@ class Estimate:
         return f"{cost}. The budget of ${self.budget:g} cannot cover that; ${self.enough:g} would."
 
     def refusal(self) -> BudgetTooSmallError:
+        """The error for a run that its budget cannot start."""
         what = "The rest of this run" if self.spent else "This run"
         spent = f", of which {_dollars(self.spent)} is used," if self.spent else ""
         return BudgetTooSmallError(
@@ -55,6 +56,7 @@ class Estimate:
         )
 
     def stop(self) -> OverBudgetError:
+        """The error for a run that reached its budget on the way."""
         # Its replies may have been longer than any that the estimate allows for.
         enough = max(self.enough, _rounded_up(2 * self.budget))
         return OverBudgetError(
@@ -103,7 +105,7 @@ def estimate(
 
 
 class _Size(NamedTuple):
-    """In tokens."""
+    """A text's size in tokens."""
 
     likely: int
     most: int
@@ -129,7 +131,7 @@ class _Costing:
     def needed(
         self, calls: Sequence[PlannedCall], length: float, budget: float = 0, *, dense: bool = False
     ) -> float:
-        """The least with which each call can start in its turn: what those before it cost, the most that it
+        """The least budget with which each call can start: what those before it cost, the most that it
         can cost itself, and the verdict's reserve. `dense` text is billed as the most that it can be."""
         quotes = [self.gateway.quote(call.seat, self._prompt(call, length).most) for call in calls]
         rulings = [at for at, call in enumerate(calls) if call.step in (Step.VERDICT, Step.REPORT)]

@@ -1,4 +1,4 @@
-"""Several calls at once. Each finishes even if another fails, so that a resume need not pay again."""
+"""Runs calls concurrently. Each finishes even if another fails, so that a resume need not pay again."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 
 async def gather_all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Wait for every call, then return the results or raise the first error."""
     return [task.result() for task in await _wait_for_all(calls)]
 
 
@@ -19,7 +20,7 @@ async def gather_outcomes(calls: Iterable[Awaitable[T]]) -> list[T | SeatError]:
 
 
 async def gather_successes(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """The seats that failed are left out, unless they all did: silence is never taken for assent."""
+    """The results of the calls that succeeded. Raises if all failed, so that silence is never assent."""
     ends = await gather_outcomes(calls)
     results = [each for each in ends if not isinstance(each, SeatError)]
     if not results and isinstance(ends[0], SeatError):
@@ -29,7 +30,7 @@ async def gather_successes(calls: Iterable[Awaitable[T]]) -> list[T]:
 
 @asynccontextmanager
 async def in_background(work: Coroutine[object, None, T]) -> AsyncIterator[asyncio.Task[T]]:
-    """Run `work` beside the block, and stop it if it outlasts that."""
+    """Run `work` as a task during the block, and cancel it when the block ends."""
     task = asyncio.create_task(work)
     try:
         yield task

@@ -20,6 +20,7 @@ _MARKUP = re.compile(r"\*\*|[`$\\]|(?<=\d),(?=\d{3})")
 
 
 async def grade(stage: Stage, gold: str) -> None:
+    """Compare the verdict with the right answer, `gold`, and rate the run by it."""
     state = stage.state
     assert state.decision
     if state.last(events.Graded):
@@ -36,7 +37,7 @@ async def grade(stage: Stage, gold: str) -> None:
 
 
 async def _grade_verdict(stage: Stage, decision: Decision, gold: str) -> tuple[str | None, bool]:
-    """The strongest seat picks the answer out without seeing the gold. A bad pick never counts against it."""
+    """Have the grader extract the answer, blind to the gold. A bad pick never counts against the run."""
     ruling = decision.answer
     if _ONE_WORD.fullmatch(ruling):
         return ruling, await _is_gold(stage, ruling, gold)
@@ -74,7 +75,7 @@ def _pick_from(response: str) -> ReplySchema[Ballot]:
 
 
 def _occurs_in(answer: str, text: str) -> bool:
-    """As whole words and whole numbers: "no" is not in "not", nor 32 in 132, -32 or 32.5."""
+    """Whether `answer` is in `text` as whole words and numbers: "no" is not in "not", nor 32 in -32."""
     words = _MARKUP.sub("", answer).strip("\"'“” ").removesuffix(".").split()
     pattern = r"(?<![A-Za-z0-9])(?<!\d[./])(?<!\s[-−])" + r"\s*".join(map(re.escape, words))
     end = r"(?!\d|[./]\d)" if words and words[-1][-1].isdecimal() else "(?![A-Za-z0-9])"

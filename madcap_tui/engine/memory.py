@@ -1,4 +1,4 @@
-"""What a follow-up remembers of its conversation, and whether it all fits the seats."""
+"""Builds the question and the earlier debates that seats get, and fits them into their contexts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ _MOST_NOTICES = 20
 
 
 def as_asked(state: RunState, exhibits: Exhibits) -> Question:
-    """The user's words, with what they pasted lifted out."""
+    """The question in the user's words, with what they pasted lifted out as exhibits."""
     attachments = state.started.attachments
     exhibits.admit(attachments.exhibits)
     asked, pasted = exhibits.lift_from_question(state.started.question)
@@ -34,6 +34,7 @@ def as_asked(state: RunState, exhibits: Exhibits) -> Question:
 
 
 def as_debated(asked: Question, rephrased: events.Rephrased) -> Question:
+    """The question as the debaters get it: rephrased, with the user's words only if substance was lost."""
     question = replace(asked, text=rephrased.text)
     if not rephrased.own_words:
         return question
@@ -50,12 +51,13 @@ def _notice(line: ReceiptLine) -> str:
 
 
 def _verdict(state: RunState, decision: Decision) -> str:
-    """With the position, unless that is among the answers that are remembered."""
+    """An earlier verdict's text, with its position unless the remembered answers hold that."""
     position = "" if state.rounds else decision.position
     return f"{decision.answer}\n\n{decision.explanation}\n\n{position}".strip()
 
 
 def exchanges(state: RunState) -> list[Exchange]:
+    """Each answer of a run, with the objections that it drew."""
     return [
         Exchange(
             each.answer,
@@ -92,7 +94,7 @@ def unread(states: Iterable[RunState]) -> tuple[str, ...]:
 def fit_conversation(
     question: Question, earlier: Sequence[EarlierDebate], answerer: Offer, seats: Iterable[Offer]
 ) -> events.Recalled:
-    """Refuse a question that cannot fit. Then give the newest debates what room is left."""
+    """Decide which earlier debates fit the seats' contexts. Raises if the question alone does not."""
     smallest = min(seats, key=_room)
     used = _tokens(question)
     if used > _room(smallest):
@@ -117,6 +119,7 @@ def fit_conversation(
 
 
 def trim_conversation(earlier: Sequence[EarlierDebate], fit: events.Recalled) -> list[EarlierDebate]:
+    """Drop the oldest debates and shrink the next, as `fit` says."""
     kept = earlier[fit.forgotten :]
     return [*(replace(debate, exchanges=()) for debate in kept[: fit.shrunk]), *kept[fit.shrunk :]]
 

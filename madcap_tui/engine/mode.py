@@ -1,4 +1,4 @@
-"""What a mode declares about itself. It imports nothing slow, since the first frame needs it."""
+"""The declaration of a mode. It imports nothing slow, since the first frame needs it."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ ModeOption = Literal["rounds", "personas", "rule", "threshold", "thrifty", "pipe
 
 @dataclass(frozen=True, kw_only=True)
 class Mode:
-    """The gate and the caps have no default, so that a new mode cannot fail open."""
+    """A mode's declaration. The gate and the caps have no default, so that a new mode cannot fail open."""
 
     name: ModeName
     summary: str
@@ -40,7 +40,7 @@ class Mode:
     uses_profile: bool = False
 
     def breaches(self, cast: Cast, families: Families, pipeline: Pipeline | None = None) -> list[Breach]:
-        """What its own gate finds, and a second reader that would check its own work."""
+        """The rules that a cast breaks: the mode's gate, and a second reader that is the Judge's model."""
         found = self.gate(cast, families, pipeline)
         if cast.reader and model_identity(cast.reader) == model_identity(cast.judge):
             rule = f"The second reader checks the Judge's rewrites, so it must not be {cast.judge} too."

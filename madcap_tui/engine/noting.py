@@ -26,7 +26,7 @@ _WHAT_FOLLOWS = {
 
 
 async def update_profile(stage: Stage, note: Callable[[ProfileStore], Awaitable[events.Noted]]) -> None:
-    """The verdict is already out, so nothing that goes wrong here fails the run."""
+    """Run `note` once for each question. The verdict is already out, so no error here fails the run."""
     if not (stage.profile and stage.learns):
         return
     try:
@@ -45,6 +45,7 @@ async def update_profile(stage: Stage, note: Callable[[ProfileStore], Awaitable[
 async def write_note(
     stage: Stage, profile: ProfileStore, model: str, prompt: Sequence[Message], objections: Sequence[int]
 ) -> events.Noted:
+    """Ask the Judge for a note about `model`, and store it or count a new sighting of an equal one."""
     state = stage.state
     subject = " ".join(
         [stage.question.text, *(each.label for each in stage.asked.exhibits), prompt[-1].content]

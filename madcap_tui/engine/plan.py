@@ -1,4 +1,4 @@
-"""The calls that a run will make, and about how long each is: what every estimate of its cost rests on."""
+"""Predicts the calls of a run and their lengths, for cost estimates."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -54,7 +54,7 @@ class Plan:
         return next((call for call in self.calls(1) if call.step in (Step.VERDICT, Step.REPORT)), None)
 
     def calls(self, rounds: int) -> list[PlannedCall]:
-        """In order, for a run that ends in this round. One past the limit is the last reply to a critique."""
+        """The calls of a run that ends in this round, in order. One past the limit is the last rebuttal."""
         cast = self.cast
         calls = [
             PlannedCall(cast.judge, Step.REPHRASE),
@@ -67,16 +67,18 @@ class Plan:
         return calls
 
     def reading(self, number: int, step: Step, *, optional: bool = False) -> PlannedCall:
+        """The second reader's call that checks the output of `step` in round `number`."""
         cast = self.cast
         seat = cast.reader or next((each for each in cast.seats if each != cast.judge), cast.judge)
         return PlannedCall(seat, Step.READ, number, heard=2 * tokens(step), optional=optional)
 
     def numbered(self, seats: tuple[str, ...], personas: int) -> list[tuple[int, str]]:
+        """The seats with their numbers, repeated until each persona has one."""
         return list(enumerate(islice(cycle(seats), max(len(seats), personas)), 1))
 
 
 def calls_left(mode: "Mode", state: RunState, cast: Cast, rounds: int) -> list[PlannedCall]:
-    """What is still to be paid for, if the run ends in this round or as soon after it as it can."""
+    """The calls still to be paid for, if the run ends in this round or as soon after it as it can."""
     plan = Plan.of(mode, state, cast)
     if state.decision:
         return [call for call in plan.calls(1) if call.step == Step.GRADE]
@@ -116,7 +118,7 @@ def _is_obsolete(call: PlannedCall, state: RunState) -> bool:
 
 
 def typical_cost(mode: "Mode", cast: Cast, offers: Mapping[str, Offer]) -> float | None:
-    """Of a short question with no attachments. None if a seat has no price."""
+    """The dollars that a short question with no attachments costs. None if a seat has no price."""
     total = 0.0
     for call in Plan(mode, cast).calls(USUAL_ROUNDS):
         if call.seat not in cast.seats:
@@ -130,4 +132,5 @@ def typical_cost(mode: "Mode", cast: Cast, offers: Mapping[str, Offer]) -> float
 
 
 def tokens(*steps: Step) -> int:
+    """The usual length of these steps' replies together."""
     return sum(step.usual_tokens for step in steps)

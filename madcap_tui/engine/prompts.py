@@ -1,4 +1,4 @@
-"""Who sees what. Each function builds one seat's prompt, and its parameters are all that the seat can see.
+"""Builds the prompts that modes share. A function's parameters are all that its seat can see.
 
 Stable text comes first and later rounds only append, so that servers can reuse their prompt caches.
 """
@@ -163,6 +163,7 @@ def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
 
 
 def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce | None = None) -> str:
+    """The question with its evidence and the earlier questions, as the text that opens a prompt."""
     shown = shown or ExhibitsOnce()
     parts = [
         part for each in earlier for part in (_evidence(each, shown), section("earlier_question", each.text))
@@ -205,7 +206,7 @@ def drift_section(drift: Sequence[Drift]) -> str:
 
 
 def _labels(exchange: Exchange) -> str:
-    """Objections name the Answerer's code by labels that it never saw."""
+    """A key to the labels by which objections name the Answerer's code, since it never saw them."""
     named = exchange.exhibits if exchange.objections else ()
     return section("your_code_as_the_critic_knows_it", bulleted(each.legend for each in named))
 
@@ -217,7 +218,7 @@ def _target(objection: Objection, claim: str | None) -> str:
 
 
 def objections_section(exchange: Exchange) -> str:
-    """Nothing says who objected: a model gives way too easily to the user."""
+    """The objections, with no word of who raised them: a model gives way too easily to the user."""
     return section(
         "objections",
         *(
@@ -233,12 +234,14 @@ def objections_section(exchange: Exchange) -> str:
 
 
 def for_grouper(question: str, answers: Sequence[str]) -> list[Message]:
+    """The prompt that asks which answers mean the same."""
     return briefing(
         instructions("group"), section("question", question), from_a_seat("answers", numbered(answers))
     )
 
 
 def for_extractor(question: str, response: str) -> list[Message]:
+    """The prompt that asks for the short answer in a response, for grading."""
     return briefing(instructions("extract"), section("question", question), section("response", response))
 
 

@@ -1,4 +1,4 @@
-"""The Judge strips the slant from the question, after asking the user if it must. Its rewrite is checked."""
+"""Has the Judge rephrase the question without its slant, asking the user if need be, and checks that."""
 
 import asyncio
 from functools import partial
@@ -35,7 +35,7 @@ async def rephrase(stage: Stage) -> None:
 
 
 async def check_question(stage: Stage) -> events.Rephrased:
-    """The rephrasing as it is to stand. One that still loses substance takes the user's words along."""
+    """Check the rephrasing, and mend it once. If substance is still lost, add the user's own words."""
     draft = stage.rephrased
 
     def must_stand() -> bool:
@@ -78,7 +78,7 @@ def _rephrased(stage: Stage, reply: Rephrasing) -> events.Rephrased:
 
 
 def _parts(reply: Rephrasing) -> tuple[str, ...]:
-    """If the parts are too many, or lose a figure of the question, it is voted on whole."""
+    """The question's parts, or none if they are too many or lose one of its figures."""
     parts = tuple(dict.fromkeys(filter(None, reply.parts)))
     if 1 < len(parts) <= schemas.MOST_PARTS and not lost_figures(reply.text, "\n".join(parts)):
         return parts

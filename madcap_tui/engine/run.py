@@ -12,7 +12,7 @@ _PRELOAD_DELAY = 0.1
 
 
 async def run_mode(stage: Stage) -> None:
-    """Every mode starts by rephrasing, so its own rules load while the Judge is being waited for."""
+    """Rephrase the question, then play the mode's protocol, which loads while the Judge replies."""
     started, module = stage.state.started, stage.mode.protocol
     asyncio.get_running_loop().call_later(_PRELOAD_DELAY, preload, module)
     await rephrase(stage)

@@ -42,7 +42,7 @@ UNCHECKED = {"maxItems": 5}
 
 
 def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySchema[Rephrasing]:
-    """`subject` is what the user has said."""
+    """The schema of a rephrasing. `subject` is what the user has said."""
 
     def check(reply: Rephrasing) -> None:
         if _copies_an_example(reply.text, subject):
@@ -59,7 +59,7 @@ def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySch
 
 
 def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySchema[Fidelity]:
-    """Each quote must stand in one of `texts`."""
+    """The schema of a second reading. Each quote must occur in one of `texts`."""
 
     def check(reply: Fidelity) -> None:
         for change in reply.changes:
@@ -76,6 +76,7 @@ def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySch
 
 
 def conclusion(*, of_a_panel: bool = False) -> ReplySchema[Verdict]:
+    """The schema of a verdict with no objections to rule on."""
     return verdict_schema(Verdict, departs={} if of_a_panel else None)
 
 
@@ -118,7 +119,7 @@ def note_match(notes: int) -> ReplySchema[NoteMatch]:
 
 
 def _copies_an_example(rewrite: str, subject: str) -> bool:
-    """Weak models do, and a whole debate would then be about something that nobody asked."""
+    """Whether a rewrite is one of the prompt's examples, which weak models copy."""
     for example in rephrasing_examples().values():
         words = content_words(example["text"])
         if words <= content_words(rewrite) and not words & content_words(subject):
@@ -139,6 +140,7 @@ def verdict_schema(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
 
 
 def exactly(count: int) -> Schema:
+    """A limit that fixes a list's length."""
     return {"minItems": count, "maxItems": count}
 
 
@@ -150,7 +152,7 @@ def one_of(numbers: Sequence[int]) -> Schema:
 def narrowed(
     shape: type[R], check: Callable[[R], None] | None = None, **limits: Schema | None
 ) -> ReplySchema[R]:
-    """`limits` are added to the field of that name, at any depth. None leaves the field out."""
+    """Build a strict JSON schema. `limits` extend the fields so named, at any depth; None omits one."""
     loose = _schema_of(shape)
 
     def strict(node: Schema) -> Schema:

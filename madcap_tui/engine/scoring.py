@@ -18,7 +18,7 @@ async def score(
     earlier: Sequence[Candidate] = (),
     focus: str = "",
 ) -> list[Assessment]:
-    """The marks, in the order of `proposals`."""
+    """Have `seat` score the proposals, and return its assessments in their order."""
     prompt = prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
     reply = await seat.ask(place, prompt, schemas.scores(len(proposals)))
     return [

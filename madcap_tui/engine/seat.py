@@ -34,7 +34,7 @@ class SeatError(MadcapError):
 
 @dataclass(frozen=True)
 class Place:
-    """Where a call stands in the run. A finished call is found again by its key, not by its prompt."""
+    """A call's position in the run. Replay finds a finished call by its key, not by its prompt."""
 
     key: str
     step: Step
@@ -54,6 +54,8 @@ class ReplySchema(Generic[R]):
 
 @dataclass(frozen=True)
 class Seat:
+    """A model in a role. A call whose place has finished returns the stored reply."""
+
     name: str
     role: Role
     title: str
@@ -62,9 +64,12 @@ class Seat:
     budget: Budget
 
     async def say(self, place: Place, messages: Sequence[Message]) -> str:
+        """Ask for prose."""
         return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
 
     async def ask(self, place: Place, messages: Sequence[Message], schema: ReplySchema[R]) -> R:
+        """Ask for JSON, and validate it against `schema`."""
+
         def validate(text: str) -> str:
             reply = read_reply(text, schema.shape)
             if schema.check:
@@ -113,8 +118,7 @@ class Seat:
     async def _until_usable(
         self, key: str, request: Request, validate: Callable[[str], str], meter: Meter
     ) -> str:
-        """A reply that is cut off, empty or malformed is asked for once more, and no oftener. One that the
-        budget cut off is no fault of the model's: it gets more room, or the run stops."""
+        """Ask once more after a cut-off, empty or malformed reply. A cut by the budget does not count."""
         turn, emit = self.journal.state.turns[key], self.journal.emit
         faults: list[str] = []
         while len(faults) < 2:

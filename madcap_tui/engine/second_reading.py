@@ -47,7 +47,7 @@ async def compare(
     texts: Sequence[str],
     lost_figures: Sequence[str] = (),
 ) -> Comparison:
-    """Have `texts` compared, the last of which the turns in `written` wrote. A failure is only recorded."""
+    """Have the second reader compare `texts` with their rewrite by `written`. A failure is recorded."""
     replayed = stage.state.finished(place.key)
     if not (reader := stage.reader_of(written) or (stage.judge if replayed else None)):
         return Comparison(SecondReading(outcome="no reader"))
@@ -89,7 +89,7 @@ async def while_checking(
     *,
     at_once: bool,
 ) -> T:
-    """Check `draft`, and take the next step. Begun `at_once`, that starts over only if its text changed."""
+    """Check `draft` and run `step`: in parallel if `at_once`, restarting `step` if the text changes."""
     if at_once:
         async with in_background(check) as checking, in_background(step()) as under_way:
             if (final := await checking).content == draft.content:
@@ -111,5 +111,5 @@ def _firm(rewrite: Rewrite) -> list[Drift]:
 
 
 def _faults(rewrite: Rewrite) -> tuple[bool, int]:
-    """One that nobody could read is the worse. Guesses count, or leaving a sentence out would mend it."""
+    """A sort key, lowest best: a failed reading, then all drift, or dropping a sentence would mend it."""
     return rewrite.reading is not None and rewrite.reading.outcome == "failed", len(rewrite.drift)

@@ -38,7 +38,7 @@ def rephrasing_examples() -> dict[str, dict[str, Any]]:
 
 
 def messages(parts: Iterable[Part]) -> list[Message]:
-    """Neighbours with one role are joined, since some servers insist that roles alternate."""
+    """Build messages, joining neighbours of one role, since some servers insist that roles alternate."""
     return [
         Message(role=role, content="\n\n".join(text for _, text in run))
         for role, run in groupby((part for part in parts if part[1]), key=lambda part: part[0])
@@ -46,12 +46,13 @@ def messages(parts: Iterable[Part]) -> list[Message]:
 
 
 def briefing(system: str, *sections: str, examples: Iterable[Part] = ()) -> list[Message]:
+    """Build a prompt from a system message, any examples, and one user message of `sections`."""
     parts: list[Part] = [("user", each) for each in sections]
     return messages([("system", system), *examples, *parts])
 
 
 def section(tag: str, *paragraphs: str) -> str:
-    """Nothing at all when there is nothing to put in it.
+    """Wrap paragraphs in an XML tag, or return "" if they are all empty.
 
     Text that imitates the tag is evidence like any other, so it stays as it is, and the tag changes.
     """
@@ -80,7 +81,7 @@ def bulleted(lines: Iterable[str]) -> str:
 
 
 def _item(marker: str, text: str) -> str:
-    """Its further lines are indented, so that none passes for the next item."""
+    """A list item, with its further lines indented so that none passes for the next item."""
     return f"{marker} " + text.replace("\n", "\n    ")
 
 
@@ -100,4 +101,5 @@ class ExhibitsOnce:
 
 
 def followed_by(start: Sequence[Message], *sections: str) -> list[Message]:
+    """Append user sections to a prompt."""
     return messages([*((each.role, each.content) for each in start), *(("user", text) for text in sections)])

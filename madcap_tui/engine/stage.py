@@ -96,7 +96,7 @@ class Stage:
         return self.seat(ranked(offers, self.families)[0], "judge", "Grader")
 
     def reader_of(self, written: Sequence[Turn]) -> Seat | None:
-        """The named reader, else the Answerer's model, else any other: not the writer, nor a small model."""
+        """Choose a second reader: the named one, else the first seat that is neither writer nor small."""
         cast = self.state.cast
         writers = model_names(written)
         able = [seat for role, seat in cast.roles if role != "embedder" and not is_small(self.offers[seat])]
@@ -105,7 +105,7 @@ class Stage:
         return self.seat(name, "reader", "Second reader") if name else None
 
     def take_question(self, rephrased: events.Rephrased) -> None:
-        """Go on with the rephrasing as its check left it, forgetting what was built on another."""
+        """Publish the checked rephrasing, and discard what was built on an earlier wording."""
         if rephrased.content != self.rephrased.content:
             self.exhibits = deepcopy(self._exhibits_of_questions)
             vars(self).pop("setting", None)
@@ -140,13 +140,12 @@ class Stage:
         return Place(self.state.verdict_key, Step.VERDICT)
 
     def notes(self) -> Notes:
-        """The profile, fit to send: its file is the user's to edit, and a secret may have got into it."""
+        """The profile's notes with secrets masked, since the user edits that file."""
         notes = self.profile.read() if self.profile else []
         return [note.model_copy(update={"text": self.without_secrets(note.text)}) for note in notes]
 
     def shuffled(self, items: Sequence[T], reader: int = 0) -> list[T]:
-        """One order for the run, so that a resume repeats it, turned by one place for each reader, so
-        that readers who favour a place cancel out."""
+        """Shuffle by the run's id, so that a resume repeats it; rotate by `reader`, so that bias cancels."""
         order = random.Random(self.state.id).sample(list(items), len(items))
         turn = reader % len(order)
         return order[turn:] + order[:turn]
@@ -162,5 +161,5 @@ class Stage:
 
 
 def paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:
-    """Each seat and each persona gets a turn: the shorter list goes round again."""
+    """Pair seats with personas, repeating the shorter list."""
     return list(islice(zip(cycle(seats), cycle(personas)), max(len(seats), len(personas))))

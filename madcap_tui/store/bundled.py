@@ -7,7 +7,7 @@ from madcap_tui.core.domain import Persona
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_PERSONA_LENGTH
 from madcap_tui.core.panels import Pipeline
-from madcap_tui.core.pipelines import fault
+from madcap_tui.core.pipelines import validation_error
 from madcap_tui.core.settings import Config
 from madcap_tui.core.text import printable, without_escapes
 from madcap_tui.store.decoding import read_decoded
@@ -70,6 +70,6 @@ PIPELINES = BundledFiles("pipeline", (".toml",))
 def read_pipeline(home: Home, name_or_path: str) -> Pipeline:
     path = PIPELINES.find(home, name_or_path)
     pipeline = validated(Pipeline, {"name": path.stem, **read_toml(path)}, path)
-    if problem := fault(pipeline):
+    if problem := validation_error(pipeline):
         raise UsageError(f"{path}: {problem}")
     return pipeline

@@ -20,7 +20,7 @@ instructions = instructions_of(__package__)
 def for_auditor(
     setting: str, perspective: str, lessons: Sequence[str], precedents: Sequence[str]
 ) -> list[Message]:
-    """What every call to one auditor starts with."""
+    """The opening messages of every call to one auditor."""
     system = (
         instructions("auditor"),
         section("your_perspective", perspective),

@@ -107,7 +107,7 @@ def _auditors(stage: Stage) -> list[_Auditor]:
 
 
 async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
-    """Each draft's critiques start the moment that it is done."""
+    """Get each auditor's draft, and start the others' critiques of it as soon as it is done."""
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
@@ -144,7 +144,7 @@ async def _mark(
 
 
 def _counted(given: Sequence[PointMark], turn: Turn) -> Mark:
-    """The turn says who marked, since a resume may have seated another model."""
+    """Combine an auditor's marks on a point. The turn names it, since a resume may change the seat."""
     reason = " ".join(mark.reason for mark in given if not mark.agree) if given else "It gave no mark."
     agrees = bool(given) and all(mark.agree for mark in given)
     return Mark(member=turn.title, seat=turn.seat, agrees=agrees, reason=reason)

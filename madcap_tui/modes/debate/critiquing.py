@@ -16,7 +16,7 @@ from madcap_tui.modes.debate.restating import check_claims
 
 
 async def critique(stage: Stage, number: int) -> None:
-    """The Critics start while the second reader reads, unless the claims are already known to need a mend."""
+    """Collect a round's objections. The Critics start during the second reading, unless a mend is due."""
     state, restated = stage.state, stage.state.rounds[number - 1].restated
     assert restated
     if state.rounds[number - 1].critiqued:
@@ -78,7 +78,7 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
 
 
 def _label(given: str, labels: dict[str, str]) -> str | None:
-    """Models write "Exhibit 2", "[Exhibit 2]" and "2"."""
+    """Find the exhibit that a Critic means. Models write "Exhibit 2", "[Exhibit 2]" and "2"."""
     name = given.strip("[]` ").casefold()
     return labels.get(name) or labels.get(f"exhibit {name}")
 
@@ -88,7 +88,7 @@ def _key(number: int, critic: int) -> str:
 
 
 async def _repeats(stage: Stage, number: int, objections: list[Objection]) -> list[tuple[int, int]]:
-    """Shared words prove little, so the Judge is asked, but only when two Critics attack one claim."""
+    """Ask the restater which objections are duplicates, if two Critics attack one claim."""
     if any(
         (one.claim, one.exhibit) == (other.claim, other.exhibit) and one.critics != other.critics
         for one, other in combinations(objections, 2)

@@ -43,6 +43,7 @@ async def answer(stage: Stage, number: int) -> None:
 
 
 async def rule(stage: Stage) -> None:
+    """Get the Judge's verdict, and end the run with it."""
     prompt = prompts.for_judge(stage.question, stage.earlier_questions, lifted_exchanges(stage))
     verdict = await stage.judge.ask(stage.verdict_place, prompt, replies.verdict(len(stage.state.objections)))
     await conclude(stage, verdict, position=final_position(stage.state, outcomes_of(verdict, stage.state)))

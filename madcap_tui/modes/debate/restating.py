@@ -1,4 +1,4 @@
-"""The bottleneck: an answer becomes neutral claims, which are checked for drift.
+"""Restates an answer as neutral claims for the Critics, and checks them for drift.
 
 Finished paragraphs are restated while the Answerer is still writing, so that only the last is waited for.
 """
@@ -30,7 +30,7 @@ _CONTEXT_LENGTH = 200
 
 
 class StreamingRestater:
-    """Enter it before the Answerer starts on round `number`, and call `finish` once it has ended."""
+    """Restates an answer as it streams. Enter it before the Answerer starts, then call `finish`."""
 
     def __init__(self, stage: Stage, number: int) -> None:
         self._stage, self._number = stage, number
@@ -83,7 +83,7 @@ class StreamingRestater:
         return is_needed and not might_be_thinking and stage.gateway.has_free_slot(stage.restater.name)
 
     def _cuts_in(self, text: str) -> list[int]:
-        """From 0. A cut counts only while the text before it is still the same."""
+        """The offsets at which `text` was cut, from 0. A cut counts while the text before it is the same."""
         edges = [0]
         for cut in self._stage.state.all(events.AnswerCut):
             if (cut.round, cut.start) == (self._number, edges[-1]) and cut.digest == digest(text[: cut.end]):
@@ -106,7 +106,7 @@ class StreamingRestater:
 
 
 async def check_claims(stage: Stage, draft: events.Restated) -> events.Restated:
-    """The restatement as it is to stand: read by a second model, and mended once if it drifted."""
+    """Have the second reader check a restatement, and mend it once if it drifted."""
     number = draft.round
     text = lifted_exchanges(stage)[number - 1].answer
 

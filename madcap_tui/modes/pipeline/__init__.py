@@ -16,7 +16,7 @@ from madcap_tui.modes import debate
 
 
 def pipeline_gate(cast: Cast, families: Families, pipeline: Pipeline | None) -> list[Breach]:
-    """A step is of another family than the steps that it reviews."""
+    """Require each step to be of another family than the steps that it reviews."""
     if pipeline is None:
         return []
     seats = {step.name: pipelines.seat_of(step, cast) for step in pipeline.steps}

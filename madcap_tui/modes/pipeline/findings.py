@@ -53,7 +53,7 @@ class _LineRun:
 
 
 def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[CheckedFinding]:
-    """Models quote well and count badly, so a quoted line corrects the number."""
+    """Locate each finding by its quote, which corrects its line: models quote well and count badly."""
     files: dict[str, list[_LineRun]] = {}
     for exhibit in exhibits:
         for name, run in _line_runs_in(exhibit):
@@ -72,7 +72,7 @@ def checked(findings: Iterable[Finding], exhibits: Iterable[Exhibit]) -> list[Ch
 
 
 def _lines_meant(finding: Finding, runs: Sequence[_LineRun]) -> list[int]:
-    """A real line number does not vouch for a quotation that is missing, or not quite what stands there."""
+    """The lines on which a finding's quote occurs. A real line number does not replace a real quote."""
     bare = _MARGIN.sub("", finding.quote)
     places = [
         place

@@ -38,7 +38,7 @@ async def play(stage: Stage) -> None:
 
 
 async def _open(poll: Poll) -> events.Tallied:
-    """A vote that is taken to a round table brings its ballots along."""
+    """Take the first poll, reusing the ballots of a vote that was taken to this round table."""
     carried = {each.member: each for each in poll.stage.state.started.carried if each.answer}
 
     async def ballot_of(member: str) -> Ballot:
@@ -48,7 +48,7 @@ async def _open(poll: Poll) -> events.Tallied:
 
 
 def _contradicts(synthesis: str, answer: str) -> bool:
-    """Only what a program can be sure of. The second reader looks for the rest."""
+    """Whether the synthesis certainly differs from `answer`. The second reader looks for the rest."""
     return certainly_differ(synthesis, answer) or gives_another_figure(synthesis, answer)
 
 

@@ -19,7 +19,7 @@ async def play(stage: Stage) -> None:
 
 
 async def conclude_with(stage: Stage, answer: str) -> None:
-    """The Answerer is asked to lead with the answer, so its first paragraph stands as the verdict."""
+    """End the run with the answer's first paragraph as the verdict, since it is asked to lead with that."""
     paragraphs = list(blocks(answer))
     lead = next((each for each in paragraphs if not leads_on(each) and not _NO_PROSE.search(each)), None)
     rest = "".join(each for each in paragraphs if each is not lead) if lead is paragraphs[0] else answer

@@ -14,7 +14,7 @@ from madcap_tui.voting import agreement
 
 
 def poll_links(state: RunState) -> Iterator[Link]:
-    """How the last poll on each part stood, and what the verifier made of it."""
+    """The links for the last poll on each part, and for the verifier's check of it."""
     polls = state.final_polls
     for poll in polls:
         part = f"Part {poll.part}: " if len(polls) > 1 else ""
@@ -49,6 +49,7 @@ def _unverified(state: RunState) -> Iterator[Link]:
 
 
 def poll_calls(plan: Plan, number: int, needed: int) -> Iterator[PlannedCall]:
+    """The planned calls of poll `number`, in which only the first `needed` ballots are sure to be cast."""
     members = plan.cast.members.values()
     ballots = len(members) * tokens(Step.BALLOT)
     for member, seat in enumerate(members, 1):

@@ -1,4 +1,4 @@
-"""No two answers to an open-ended question are the same, so the members vote on one another's."""
+"""The second poll on an open-ended question, in which the members choose among one another's answers."""
 
 import re
 
@@ -12,12 +12,13 @@ from madcap_tui.modes.vote.polling import Poll
 
 
 def proposals_in(poll: events.Tallied) -> list[Position]:
-    """One for each cluster: that of its most trusted member."""
+    """Each cluster's proposal, which is that of its most trusted member."""
     positions = {each.member: each for each in poll.positions}
     return [positions[cluster.members[0]] for cluster in poll.tally.clusters]
 
 
 async def choose_among(poll: Poll, proposed: events.Tallied) -> events.Tallied:
+    """Poll the members on the answers that they `proposed`, each reading them in another order."""
     if poll.taken:
         return poll.taken
     stage = poll.stage

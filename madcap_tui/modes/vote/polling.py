@@ -49,6 +49,7 @@ class Poll:
     async def take(
         self, ask: Ask, *, hear_all: bool = False, shown: Mapping[str, Sequence[str]] | None = None
     ) -> events.Tallied:
+        """Collect and count the ballots, and emit the tally. A poll that was taken is replayed."""
         if self.taken:
             return self.taken
         stage, voting = self.stage, self.stage.state.started.voting
@@ -83,7 +84,7 @@ class Poll:
         return tallied
 
     async def _equal_pairs(self, heard: Heard) -> Pairs:
-        """If the comparison fails, the label says so."""
+        """The answers that a model finds equal. If the comparison fails, the label says so."""
         with suppress(SeatError):
             key = f"part{self.part}/round{self.round}/cluster"
             return await equal_pairs(self.stage, key, _answers(heard), self.question)

@@ -37,7 +37,7 @@ def _verdict(stage: Stage, polls: list[events.Tallied]) -> Verdict:
 
 
 def _reasoning(stage: Stage, poll: events.Tallied) -> str:
-    """A proposal that was chosen comes with its author's words, which hold the design or the code."""
+    """The winner's reasoning. For a chosen proposal that is its author's, which holds the design or code."""
     if poll.round == 1:
         return next(each.reasoning for each in poll.positions if each.member == poll.tally.top_backer)
     proposed = Poll(stage, 1, poll.part).taken

@@ -1,4 +1,4 @@
-"""A seat outside the panel works the question out for itself, and is held against the winning answer."""
+"""Has a seat outside the panel answer the question, and compares that with the winning answer."""
 
 from madcap_tui.core import events
 from madcap_tui.core.steps import Step
