@@ -1,13 +1,13 @@
 """`madcap doctor`."""
 
+import os
 from dataclasses import asdict
 from typing import Any
 
 import click
 
-from madcap_tui.cli.help import Command
-from madcap_tui.cli.options import cast_options
-from madcap_tui.cli.terminal import json_option, open_service, print_json, show, tell
+from madcap_tui.cli.options import Command, cast_options
+from madcap_tui.cli.terminal import err, json_option, open_service, out, out_json
 
 _MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
 
@@ -18,7 +18,6 @@ _MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
 def doctor(as_json: bool, **given: Any) -> int:
     """Say what works, and how to mend the rest. Makes one small call to each seat."""
     import asyncio
-    import os
 
     from madcap_tui.service.doctor import run_checks
     from madcap_tui.service.options import cast_flags
@@ -30,14 +29,14 @@ def doctor(as_json: bool, **given: Any) -> int:
     async def examine() -> int:
         checks = []
         async for check in run_checks(
-            service, os.environ, cast_flags(given), lambda text: tell(text, dim=True)
+            service, os.environ, cast_flags(given), lambda text: err(text, dim=True)
         ):
             checks.append(check)
             if not as_json:
                 mark, colour = _MARKS[check.status]
-                show(f"{mark} {check.subject}: {check.detail}", fg=colour)
+                out(f"{mark} {check.subject}: {check.detail}", fg=colour)
         if as_json:
-            print_json([asdict(check) for check in checks])
+            out_json([asdict(check) for check in checks])
         return int(any(check.status == "broken" for check in checks))
 
     return asyncio.run(examine())

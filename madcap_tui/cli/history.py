@@ -1,22 +1,18 @@
 """`madcap history`."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import click
 
-from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
+from madcap_tui.cli.terminal import err, json_option, open_service, out, out_json, out_tables
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.report.tables import Table
 
-if TYPE_CHECKING:
-    from madcap_tui.core.domain import Rating
-
 run_argument = click.argument("run_id", metavar="ID")
-limit_option = click.option(
-    "-n", "--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N"
-)
+_limit_option = partial(click.option, type=click.IntRange(1), help="Show only the newest N.", metavar="N")
 
 
 @click.group(invoke_without_command=True)
@@ -31,7 +27,7 @@ def history(ctx: click.Context) -> None:
 
 
 @history.command("list")
-@limit_option
+@_limit_option("-n", "--limit")
 @json_option
 def list_runs(limit: int | None, as_json: bool) -> None:
     """List runs, newest first."""
@@ -41,7 +37,7 @@ def list_runs(limit: int | None, as_json: bool) -> None:
 @history.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True)
 # It has no -n, which may be a word to search for.
-@click.option("--limit", type=click.IntRange(1), help="Show only the newest N.", metavar="N")
+@_limit_option("--limit")
 @json_option
 def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     """List the runs whose question or verdict holds all of WORDS."""
@@ -51,9 +47,9 @@ def search(words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None:
     runs = open_service().runs.search(query, limit)
     if as_json:
-        print_json([asdict(run) | {"started": run.started.isoformat(timespec="seconds")} for run in runs])
+        out_json([asdict(run) | {"started": run.started.isoformat(timespec="seconds")} for run in runs])
     elif not runs:
-        tell(when_empty)
+        err(when_empty)
     else:
         rows = [
             (
@@ -67,7 +63,7 @@ def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None
             )
             for run in runs
         ]
-        show_tables([Table("", ("id", "started", "mode", "status", "label", "rated", "question"), rows)])
+        out_tables([Table("", ("id", "started", "mode", "status", "label", "rated", "question"), rows)])
 
 
 @history.command("show")
@@ -75,15 +71,15 @@ def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None
 @json_option
 def show_one(run_id: str, as_json: bool) -> None:
     """Print a run."""
-    from madcap_tui.cli.printer import show_run
+    from madcap_tui.cli.printer import print_run
     from madcap_tui.report.as_json import as_json as run_as_json
 
     service = open_service()
     state = service.runs.load(run_id)
     if as_json:
-        print_json(run_as_json(state))
+        out_json(run_as_json(state))
     else:
-        show_run(state, service.runs.stream(state.id)[1:], service.runs.track_record(state))
+        print_run(state, service.runs.stream(state.id)[1:], service.runs.track_record(state))
 
 
 @history.command()
@@ -109,21 +105,21 @@ def export(run_id: str, form: str | None, output: Path | None, full: bool, as_js
     form = "json" if as_json else form
     if output:
         save(state, output, form, full=full)
-        tell(f"Wrote {output}.")
+        err(f"Wrote {output}.")
     else:
-        show(exported(state, form, full=full), end="")
+        out(exported(state, form, full=full), end="")
 
 
 @history.command()
 @run_argument
 @click.argument("rating", type=click.Choice(["right", "wrong", "clear"], case_sensitive=False))
 @click.option("--answer", metavar="TEXT", help="With `wrong`: the right answer, from which votes learn most.")
-def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
+def rate(run_id: str, rating: Literal["right", "wrong", "clear"], answer: str | None) -> None:
     """Say whether a verdict proved right. Labels then show their record."""
     service = open_service()
     run = service.open(run_id)
-    service.runs.rate(run, rating if rating in ("right", "wrong") else None, answer)
-    tell(service.runs.track_record(run.state) or "Cleared.")
+    service.runs.rate(run, None if rating == "clear" else rating, answer)
+    err(service.runs.track_record(run.state) or "Cleared.")
 
 
 @history.command()
@@ -131,4 +127,4 @@ def rate(run_id: str, rating: "Rating", answer: str | None) -> None:
 def rm(run_ids: tuple[str, ...]) -> None:
     """Delete runs. Their ratings go too, and what they added to the profile."""
     open_service().runs.delete(run_ids)
-    tell(f"Deleted {counted(len(run_ids), 'run')}.")
+    err(f"Deleted {counted(len(run_ids), 'run')}.")

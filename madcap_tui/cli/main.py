@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from madcap_tui.cli import doctor, history, measuring, profile, runs
-from madcap_tui.cli.terminal import INTERRUPTED, OutputError, complain, print_json
+from madcap_tui.cli.terminal import INTERRUPTED, OutputError, err_failure, out_json
 from madcap_tui.core.errors import MadcapError, UsageError
 
 _COMPLETING = "_MADCAP_COMPLETE"
@@ -27,10 +27,7 @@ Examples:
 """
 
 
-@click.group(
-    options_metavar="[QUESTION] [RUN OPTIONS] |",
-    epilog=_EXAMPLES,
-)
+@click.group(options_metavar="[QUESTION] [RUN OPTIONS] |", epilog=_EXAMPLES)
 @click.version_option(package_name="madcap-tui")
 def madcap() -> None:
     """Language models debate your question in plain sight, and the verdict says how far to trust it.
@@ -48,18 +45,9 @@ def completion(shell: str) -> None:
     shell_complete(madcap, {}, "madcap", _COMPLETING, f"{shell}_source")
 
 
-for command in (
-    runs.ask,
-    runs.resume,
-    runs.decide,
-    runs.demo,
-    doctor.doctor,
-    history.history,
-    profile.profile,
-    measuring.health,
-    measuring.evaluate,
-    measuring.lab,
-):
+_RUNNING = (runs.ask, runs.resume, runs.decide, runs.demo)
+_MEASURING = (measuring.health, measuring.evaluate, measuring.lab)
+for command in (*_RUNNING, *_MEASURING, doctor.doctor, history.history, profile.profile):
     madcap.add_command(command)
 
 
@@ -75,7 +63,7 @@ def main(args: list[str] | None = None) -> NoReturn:
     try:
         sys.exit(_status_of(args))
     except OutputError as error:
-        complain(str(error))
+        err_failure(str(error))
         # Python would try the buffered output again as it exits, and print a complaint of its own.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(error.exit_status)
@@ -93,13 +81,13 @@ def _status_of(args: list[str]) -> int:
     except OutputError:
         raise
     except MadcapError as error:
-        complain(str(error))
+        err_failure(str(error))
         _print_failure(args, str(error))
         return error.exit_status
 
 
 def _dispatch(args: list[str]) -> int | None:
-    """Whatever is not a command goes to the full-screen app, bar a lone word that was meant as one."""
+    """Run the command. Anything else opens the app, bar a lone word that was meant as a command."""
     first = args[0] if args else ""
     command: click.Command = runs.app
     if _COMPLETING in os.environ:
@@ -124,4 +112,4 @@ def _print_failure(args: list[str], message: str) -> None:
 
         words = [word for arg in args for word in arg.split("=", 1)]
         mode = dict(pairwise(words)).get("--mode", "debate")
-        print_json(RunReport(error=message).model_dump() | {"mode": mode})
+        out_json(RunReport(error=message).model_dump() | {"mode": mode})

@@ -1,25 +1,24 @@
 """The commands that measure: `lab`, `eval` and `health`."""
 
 import sys
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from madcap_tui.cli import option_values, options
-from madcap_tui.cli.help import Command
+from madcap_tui.cli import options
 from madcap_tui.cli.terminal import (
     INTERRUPTED,
     NEEDS_A_PERSON,
     can_ask,
-    complain,
+    err_failure,
+    err_warning,
     is_dumb,
     json_option,
     open_service,
-    print_json,
-    show_tables,
-    tell,
-    warn,
+    out_json,
+    out_tables,
 )
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError, UsageError
@@ -30,7 +29,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("votes", required=False, type=FILE)
 @click.option(
-    "--panel", metavar="A,B,C", callback=option_values.comma_list, help="The members, as the file names them."
+    "--panel", metavar="A,B,C", callback=options.comma_list, help="The members, as the file names them."
 )
 @click.option("--learn-from", type=FILE, help="Labelled votes to learn from, oldest first.")
 @click.option("--rule", type=options.RULE, help="Only this rule.")
@@ -48,21 +47,20 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
     from madcap_tui.measure.tables import lab_tables
     from madcap_tui.store.home import replace_text
 
-    if decisions_to and decisions_to.resolve() in {
-        given[name].resolve() for name in ("votes", "learn_from") if given[name]
-    }:
+    inputs = {given[name].resolve() for name in ("votes", "learn_from") if given[name]}
+    if decisions_to and decisions_to.resolve() in inputs:
         raise UsageError(f"{decisions_to} is an input. Write the decisions to another file.")
     chosen = Options(**given, threshold=threshold or Options.threshold, decisions=bool(decisions_to))
     report = run_lab(chosen, open_service().casts.families)
     if decisions_to:
         replace_text(decisions_to, "".join(f"{row.model_dump_json()}\n" for row in report.decisions))
     if as_json:
-        print_json(report.model_dump(exclude={"decisions"}))
+        out_json(report.model_dump(exclude={"decisions"}))
     else:
-        show_tables(lab_tables(report))
+        out_tables(lab_tables(report))
 
 
-@click.command("eval", cls=Command)
+@click.command("eval", cls=options.Command)
 @click.argument("questions", type=FILE)
 @click.option(
     "--mode",
@@ -70,7 +68,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
     default="debate,vote,single",
     show_default=True,
     metavar="MODE,...",
-    callback=option_values.mode_list,
+    callback=options.mode_list,
 )
 @options.cast_options
 @options.mode_options
@@ -94,8 +92,6 @@ def evaluate(
     QUESTIONS is CSV, JSON or JSON lines, with `question` and `gold` (or `answer`).
     The same command goes on after an interruption.
     """
-    from contextlib import aclosing
-
     from madcap_tui.cli.plain_run import ask_to_accept
     from madcap_tui.cli.stopping import run_until_stopped
     from madcap_tui.measure.evaluation import Evaluation
@@ -103,7 +99,7 @@ def evaluate(
     from madcap_tui.service.options import run_options
     from madcap_tui.store.questions import read_labelled
 
-    chosen, service = run_options(given, warn, modes=modes), open_service()
+    chosen, service = run_options(given, err_warning, modes=modes), open_service()
     seatings: dict[Any, Any] = {}
     evaluation, status = Evaluation(service, read_labelled(questions), seatings, chosen), 0
 
@@ -113,33 +109,28 @@ def evaluate(
         async with aclosing(service):
             for mode in modes:
                 seatings[mode] = await service.casts.settle(chosen.cast, None, mode, accept)
-            with click.progressbar(
-                length=len(evaluation.questions) * len(modes),
-                label="Runs",
-                show_pos=True,
-                file=sys.stderr,
-                hidden=is_dumb(),
-            ) as bar:
+            runs = len(evaluation.questions) * len(modes)
+            bar = click.progressbar(
+                length=runs, label="Runs", show_pos=True, file=sys.stderr, hidden=is_dumb()
+            )
+            with bar:
                 await evaluation.run(jobs, lambda: bar.update(1), fresh=fresh)
 
     try:
         run_until_stopped(run())
     except KeyboardInterrupt:
-        tell("Stopped. The same command goes on from here.", fg="yellow")
+        err_warning("Stopped. The same command goes on from here.")
         status = INTERRUPTED
     except MadcapError as error:
-        complain(str(error))
+        err_failure(str(error))
         status = error.exit_status
     if failed := [trial.error for trial in evaluation.trials.values() if trial.error]:
-        tell(
-            f"{len(failed)} failed, and the same command tries them again. The last: {failed[-1]}",
-            fg="yellow",
-        )
+        err_warning(f"{len(failed)} failed, and the same command tries them again. The last: {failed[-1]}")
     summary = evaluation.summary()
     if as_json:
-        print_json(summary)
+        out_json(summary)
     elif summary:
-        show_tables(summary_tables(summary))
+        out_tables(summary_tables(summary))
     return status or int(bool(failed))
 
 
@@ -163,7 +154,7 @@ def health(check: bool, as_json: bool) -> int:
         for each in readings
     ]
     if as_json:
-        print_json(figures)
+        out_json(figures)
     else:
-        show_tables(health_tables(by_cast))
+        out_tables(health_tables(by_cast))
     return NEEDS_A_PERSON if check and any(each["alert"] for each in figures) else 0

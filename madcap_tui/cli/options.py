@@ -1,19 +1,69 @@
-"""The options that several commands share."""
+"""The options that several commands share: their help, and how their values are read."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 import click
 
-from madcap_tui.cli import option_values
-from madcap_tui.cli.help import Option
-from madcap_tui.core.choices import MODES, RULE_NAMES
+from madcap_tui.core.choices import MODES, RULE_NAMES, ModeName
 from madcap_tui.core.limits import MAX_ROUNDS
+from madcap_tui.core.text import as_budget, as_share
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+MODE = click.Choice(MODES, case_sensitive=False)
 RULE = click.Choice(RULE_NAMES, case_sensitive=False)
+
+
+class Option(click.Option):
+    def __init__(self, *args: Any, heading: str, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.heading = heading
+
+
+class Command(click.Command):
+    """Lists its options under their headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                rows[parameter.heading if isinstance(parameter, Option) else "Options"].append(row)
+        for heading, listed in rows.items():
+            with formatter.section(heading):
+                formatter.write_dl(listed)
+
+
+def comma_list(_ctx: click.Context, _option: click.Parameter, value: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, (value or "").split(","))))
+
+
+def mode_list(ctx: click.Context, option: click.Parameter, value: str) -> tuple[ModeName, ...]:
+    names = comma_list(ctx, option, value) or [""]
+    return tuple(dict.fromkeys(MODE.convert(name, option, ctx) for name in names))
+
+
+def share(_ctx: click.Context, _option: click.Parameter, value: str | None) -> float | None:
+    if value is not None and not as_share(value):
+        raise click.BadParameter("give a share above 0 and up to 1, such as 0.75, 3/4 or 75%")
+    return as_share(value or "")
+
+
+def dollars(_ctx: click.Context, _option: click.Parameter, value: str | None) -> float | None:
+    if value is not None and not as_budget(value):
+        raise click.BadParameter("give a sum of US dollars above 0, such as 2.50")
+    return as_budget(value or "")
+
+
+def one_question(_ctx: click.Context, _argument: click.Parameter, words: tuple[str, ...]) -> str | None:
+    if len(words) > 1:
+        raise click.UsageError(
+            "Put the question in quotes, as one argument. Each file or folder needs a -f of its own."
+        )
+    return words[0] if words else None
+
 
 _seat = partial(click.option, cls=Option, heading="Seats, each named as provider/model")
 _mode = partial(click.option, cls=Option, heading="Modes")
@@ -37,7 +87,7 @@ cast_options = _together(
     _seat(
         "--panel",
         metavar="SEAT,SEAT,...",
-        callback=option_values.comma_list,
+        callback=comma_list,
         help="The members of a vote, round table or audit.",
     ),
     _seat("--verifier", metavar="SEAT", help="Checks a panel's answer, from another family."),
@@ -46,7 +96,7 @@ cast_options = _together(
     _seat("--allow-echo", is_flag=True, help="Let related models meet. Never labelled high."),
 )
 budget_option = click.option(
-    "--budget", callback=option_values.dollars, metavar="USD", help="Spend no more than this. [default: 3]"
+    "--budget", callback=dollars, metavar="USD", help="Spend no more than this. [default: 3]"
 )
 min_confidence_option = click.option(
     "--min-confidence",
@@ -57,7 +107,7 @@ threshold_option = partial(
     click.option,
     "--threshold",
     metavar="SHARE",
-    callback=option_values.share,
+    callback=share,
     help="The weight that a winner needs. [default: 2/3]",
 )
 mode_options = _together(
@@ -85,7 +135,7 @@ mode_options = _together(
     _mode("--pipeline", metavar="NAME_OR_PATH", help="code-review, research, or your own."),
 )
 run_options = _together(
-    click.argument("question", nargs=-1, metavar="QUESTION", callback=option_values.one_question),
+    click.argument("question", nargs=-1, metavar="QUESTION", callback=one_question),
     click.option(
         "-f",
         "--file",
@@ -96,7 +146,7 @@ run_options = _together(
     ),
     click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these out of folders. Repeatable."),
     cast_options,
-    _mode("--mode", type=option_values.MODE, metavar="MODE", help=f"{', '.join(MODES)}. [default: debate]"),
+    _mode("--mode", type=MODE, metavar="MODE", help=f"{', '.join(MODES)}. [default: debate]"),
     mode_options,
     click.option("--continue", "follow_up", is_flag=True, help="Ask a follow-up to the last verdict."),
     budget_option,

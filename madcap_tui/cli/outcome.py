@@ -1,7 +1,7 @@
-"""How a run ended: the exit status, and what to do next."""
+"""Says how a run ended and what to do next, and gives the exit status."""
 
-from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, complain, tell
-from madcap_tui.cli.verdict import show_verdict
+from madcap_tui.cli.terminal import INTERRUPTED, NEEDS_A_PERSON, err, err_failure, err_warning
+from madcap_tui.cli.verdict import print_verdict
 from madcap_tui.core.domain import CONFIDENCE_ORDER, Confidence
 from madcap_tui.core.state import RunState
 from madcap_tui.service.run import Run
@@ -11,20 +11,17 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
     state = run.state
     if not state.decision:
         if run.failure:
-            complain(str(run.failure))
+            err_failure(str(run.failure))
         _offer_to_resume(run)
         return run.failure.exit_status if run.failure else INTERRUPTED
     if state.status == "needs_human":
         audit = state.started.mode == "audit" and run.kept
-        tell(
-            f'Record your decision with: madcap decide {state.id} "..."'
-            if audit
-            else "Try --mode roundtable, or --mode debate."
-        )
+        decide = f'Record your decision with: madcap decide {state.id} "..."'
+        err(decide if audit else "Try --mode roundtable, or --mode debate.")
         return NEEDS_A_PERSON
     label = state.decision.label.confidence
     if least and CONFIDENCE_ORDER.index(label) < CONFIDENCE_ORDER.index(least):
-        tell(f"The label is {label}, below --min-confidence {least}.", fg="yellow")
+        err_warning(f"The label is {label}, below --min-confidence {least}.")
         return NEEDS_A_PERSON
     return 0
 
@@ -32,12 +29,12 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
 def report_on_leaving(run: Run | None, least: Confidence | None) -> int:
     """Leave the result in the scrollback. Only --min-confidence makes the label count for the status."""
     if run and run.state.decision:
-        show_verdict(run.state, None)
+        print_verdict(run.state, None)
     if run and run.recorder:
         if run.recorder.not_saved:
             raise run.recorder.not_saved
         if run.state.decision:
-            tell(f"The whole run: madcap history show {run.state.id}", dim=True)
+            err(f"The whole run: madcap history show {run.state.id}", dim=True)
     if least:
         return report_outcome(run, least) if run else INTERRUPTED
     if run and not run.state.decision:
@@ -49,7 +46,7 @@ def _offer_to_resume(run: Run) -> None:
     state = run.state
     if run.kept and state.ended:
         more = f" --budget {state.next_budget:g}" if state.ended.over_budget else ""
-        tell(f"To go on from here: madcap resume {state.id}{more}{_seat_to_swap(state)}")
+        err(f"To go on from here: madcap resume {state.id}{more}{_seat_to_swap(state)}")
 
 
 def _seat_to_swap(state: RunState) -> str:

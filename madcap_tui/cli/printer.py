@@ -1,12 +1,12 @@
-"""A run's events as plain text."""
+"""Prints a run's events as plain text."""
 
 import sys
 import time
 from collections.abc import Iterable
 
 from madcap_tui.cli.progress import ProgressWriter
-from madcap_tui.cli.terminal import say, show
-from madcap_tui.cli.verdict import show_verdict
+from madcap_tui.cli.terminal import out, out_wrapped
+from madcap_tui.cli.verdict import print_verdict
 from madcap_tui.core import events
 from madcap_tui.core.domain import Drift, Objection, SecondReading, short_name
 from madcap_tui.core.events import Event
@@ -21,29 +21,31 @@ from madcap_tui.report.superseded import with_superseded_marked
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
 
 
-def show_run(state: RunState, stored: list[Event], record: str | None) -> None:
-    """A stored run, as it looked while it ran."""
+def print_run(state: RunState, stored: list[Event], record: str | None) -> None:
+    """Print a stored run as it looked while it ran."""
     replay = RunState(state.started)
     printer = Printer(replay, whole=state)
     # Lines that the user broke may be code.
-    (show if "\n" in state.started.question else say)(state.started.question + "\n", bold=True)
+    (out if "\n" in state.started.question else out_wrapped)(state.started.question + "\n", bold=True)
     for event in stored:
         replay.apply(event)
         printer(event)
     printer.close()
     if state.decision:
-        show_verdict(state, record)
+        print_verdict(state, record)
     else:
-        say(f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red")
+        out_wrapped(
+            f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red"
+        )
 
 
 class Printer:
-    """Progress. Only the Answerer streams, since Critics write side by side."""
+    """Prints progress. Only the Answerer streams, since Critics write side by side."""
 
     def __init__(self, state: RunState, *, whole: RunState | None = None) -> None:
         """`whole` is how a stored run ends. Such a run is a result, and so goes to stdout."""
         self._state, self._whole = state, whole
-        self._out = ProgressWriter(to_stdout=whole is not None)
+        self._writer = ProgressWriter(to_stdout=whole is not None)
         self._streamed = False
         self._last_progress = ("", -1)
         self._rephrased = state.rephrased
@@ -58,14 +60,9 @@ class Printer:
                 self._seated(event)
             case events.Preparing():
                 self._preparing(event)
-            case (
-                events.TurnStarted()
-                | events.Waiting()
-                | events.Streamed()
-                | events.TryFailed()
-                | events.TurnFinished()
-                | events.TurnFailed()
-            ):
+            case events.TurnStarted() | events.Waiting() | events.Streamed():
+                self._turn(self._state.turns[event.key], event)
+            case events.TryFailed() | events.TurnFinished() | events.TurnFailed():
                 self._turn(self._state.turns[event.key], event)
             case events.RunEnded():
                 self._ended()
@@ -74,26 +71,26 @@ class Printer:
 
     def close(self) -> None:
         """Print what waits for an answer that will not end, as in a run that was killed."""
-        self._out.end_reply()
+        self._writer.end_reply()
 
     def _seated(self, event: events.Seated) -> None:
         self.close()
-        for line in (
-            *phrases.describe_cast(event.cast, event.remote),
-            *phrases.receipt(self._state.started.attachments.receipt),
-        ):
-            self._out.line(line, dim=True)
+        receipt = phrases.receipt(self._state.started.attachments.receipt)
+        for line in (*phrases.describe_cast(event.cast, event.remote), *receipt):
+            self._writer.line(line, dim=True)
 
     def _preparing(self, event: events.Preparing) -> None:
         steps = 100 if sys.stderr.isatty() else 10
         progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
         if progress != self._last_progress:
-            self._out.status(phrases.preparation(event), replaces_last=event.doing == self._last_progress[0])
+            self._writer.status(
+                phrases.preparation(event), replaces_last=event.doing == self._last_progress[0]
+            )
             self._last_progress = progress
 
     def _turn(self, turn: Turn, event: Event) -> None:
         is_answer = turn.step == Step.ANSWER
-        line = self._out.interject if is_answer else self._out.line
+        line = self._writer.interject if is_answer else self._writer.line
         match event:
             case events.TurnStarted():
                 self._started(turn)
@@ -105,7 +102,7 @@ class Printer:
                 line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
                 self._streamed = False
             case events.Streamed(text=text) if is_answer and text:
-                self._out.stream(text)
+                self._writer.stream(text)
                 self._streamed = True
             case events.TryFailed():
                 line(f"{turn.title}: {event.reason}", fg="yellow")
@@ -114,7 +111,7 @@ class Printer:
             case events.TurnFinished():
                 self._finished(turn)
         if is_answer and turn.status != "live":
-            self._out.end_reply()
+            self._writer.end_reply()
 
     def _started(self, turn: Turn) -> None:
         self._turns_begun.add(turn.key)
@@ -125,9 +122,9 @@ class Printer:
             self._rounds_restating.add(turn.round)
         where = f"{phrases.round_title(turn.round, self._state)} · " if turn.step == Step.ANSWER else ""
         colour = _ROLE_COLOURS.get(turn.role, "yellow")
-        self._out.heading(f"{where}{turn.title} {phrases.activity(turn)}", fg=colour)
+        self._writer.heading(f"{where}{turn.title} {phrases.activity(turn)}", fg=colour)
         if turn.step == Step.ANSWER:
-            self._out.begin_reply()
+            self._writer.begin_reply()
             self._streamed = False
 
     def _answered(self, turn: Turn) -> None:
@@ -135,23 +132,23 @@ class Printer:
         if self._streamed:
             written = (each for earlier in self._restated.values() for each in earlier.exhibits)
             for exhibit in cited(text, [*(state.rephrased.exhibits if state.rephrased else ()), *written]):
-                self._out.interject(exhibit.legend, dim=True)
+                self._writer.interject(exhibit.legend, dim=True)
             return
         if self._whole:
             text = with_superseded_marked(state.rounds[turn.round - 1], self._whole)
-        self._out.interject(readable(text, state))
+        self._writer.interject(readable(text, state))
 
     def _finished(self, turn: Turn) -> None:
         if turn.step == Step.ANSWER:
             self._answered(turn)
         elif turn.step in (Step.BALLOT, Step.VERIFY):
-            self._line(f"{turn.title}: {phrases.arriving(turn, 'answer') or 'abstains'}")
+            self._line(f"{turn.title}: {phrases.partial_text(turn, 'answer') or 'abstains'}")
         elif turn.step.is_prose:
             self._line(f"\n{turn.title} {phrases.activity(turn)}:", bold=True)
             self._line(turn.text)
 
     def _line(self, text: str, **style: object) -> None:
-        self._out.line(readable(text, self._state), **style)
+        self._writer.line(readable(text, self._state), **style)
 
     def _result(self, event: Event) -> None:
         match event:
@@ -169,16 +166,15 @@ class Printer:
             case events.UserObjected():
                 self._objection(event.objection)
             case events.Noted() if event.outcome != "none":
-                self._line(
-                    f"Profile: {event.text} {event.summary}" if event.text else event.summary, dim=True
-                )
+                note = f"Profile: {event.text} " if event.text else ""
+                self._line(note + event.summary, dim=True)
 
     def _question(self, event: events.Rephrased) -> None:
         first, self._rephrased = self._rephrased, event
         if first is None:
             self._line(event.text)
         elif first.content != event.content:
-            self._out.end_reply()
+            self._writer.end_reply()
             self._flags(0, event.mended)
             if first.text != event.text:
                 self._line(f"The question was mended: {event.text}")
@@ -221,7 +217,7 @@ class Printer:
                 self._line(f"  ⚠ {phrases.flag(each)}", fg="yellow")
 
     def _reading(self, reading: SecondReading | None, drift: Iterable[Drift], subject: str) -> None:
-        """What went amiss is in the flags, and in the verdict."""
+        """Report a second reading that found no change. One that did shows in the flags."""
         if reading and reading.outcome == "read" and not any(each.firm for each in drift):
             self._line(f"{short_name(reading.reader or '')} found the same meaning in {subject}.", dim=True)
 
@@ -237,12 +233,10 @@ class Printer:
 
     def _ended(self) -> None:
         state = self._state
-        self._out.end_reply()
-        self._out.line()
+        self._writer.end_reply()
+        self._writer.line()
         if len(state.usage_by_seat) > 1:
             for seat, usage in state.usage_by_seat.items():
-                self._out.line(f"{seat}: {phrases.spending(usage)}", dim=True)
-        totals = (
-            f"{counted(state.usage.calls, 'call')} · {phrases.spending(state.usage)} · {state.seconds:.1f} s"
-        )
-        self._out.line(f"Run {state.id}: {totals}\n", dim=True)
+                self._writer.line(f"{seat}: {phrases.spending(usage)}", dim=True)
+        totals = f"{counted(state.usage.calls, 'call')} · {phrases.spending(state.usage)}"
+        self._writer.line(f"Run {state.id}: {totals} · {state.seconds:.1f} s\n", dim=True)

@@ -2,26 +2,18 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from madcap_tui.cli.terminal import json_option, open_service, print_json, show, show_tables, tell
+from madcap_tui.cli.terminal import err, json_option, open_service, out, out_json, out_tables
 from madcap_tui.core.errors import UsageError
 from madcap_tui.report.tables import Table
-
-if TYPE_CHECKING:
-    from madcap_tui.profile.curator import Curator
 
 note_argument = click.argument("note_id", metavar="ID")
 model_option = click.option(
     "--model", "--answerer", "model", metavar="SEAT", help="The answering model, as provider/model."
 )
 count_option = click.option("--count", type=int, metavar="N", help="Sightings. A note surfaces at 2.")
-
-
-def _curator() -> "Curator":
-    return open_service().curator
 
 
 @click.group(invoke_without_command=True)
@@ -39,19 +31,15 @@ def list_notes(model: str | None, as_json: bool) -> None:
     """List the notes."""
     from madcap_tui.profile.rules import status
 
-    notes = [(note, status(note, date.today())) for note in _curator().notes(model)]
+    notes = [(note, status(note, date.today())) for note in open_service().curator.notes(model)]
     if as_json:
-        print_json(
-            [
-                note.model_dump(exclude={"mark", "quiet_debates"}) | {"status": stands}
-                for note, stands in notes
-            ]
-        )
+        hidden = {"mark", "quiet_debates"}
+        out_json([note.model_dump(exclude=hidden) | {"status": stands} for note, stands in notes])
     elif not notes:
-        tell("No notes yet. The Judge writes them after debates, or add one: madcap profile add TEXT")
+        err("No notes yet. The Judge writes them after debates, or add one: madcap profile add TEXT")
     else:
         rows = [(note.id, note.model, str(note.count), stands, note.text) for note, stands in notes]
-        show_tables([Table("", ("id", "model", "count", "status", "note"), rows)])
+        out_tables([Table("", ("id", "model", "count", "status", "note"), rows)])
 
 
 @profile.command()
@@ -63,7 +51,7 @@ def add(text: str, model: str | None, count: int | None) -> None:
     service = open_service()
     if not (model := model or service.usual_answerer()):
         raise UsageError("Say which answering model the note is about, with --model provider/model.")
-    show(service.curator.add(model, text, count).id)
+    out(service.curator.add(model, text, count).id)
 
 
 @profile.command()
@@ -74,7 +62,7 @@ def edit(note_id: str, text: str | None, count: int | None) -> None:
     """Reword a note, or set its count."""
     if text is None and count is None:
         raise UsageError("Give the new text, or --count N.")
-    _curator().edit(note_id, text, count)
+    open_service().curator.edit(note_id, text, count)
 
 
 @profile.command()
@@ -82,7 +70,7 @@ def edit(note_id: str, text: str | None, count: int | None) -> None:
 @click.option("--off", is_flag=True, help="Unpin it.")
 def pin(note_id: str, off: bool) -> None:
     """Always send a note to the Critic. This also promotes an audit's lesson."""
-    _curator().mark(note_id, "pinned", on=not off)
+    open_service().curator.mark(note_id, "pinned", on=not off)
 
 
 @profile.command()
@@ -90,7 +78,7 @@ def pin(note_id: str, off: bool) -> None:
 @click.option("--off", is_flag=True, help="Unmute it.")
 def mute(note_id: str, off: bool) -> None:
     """Never send a note. It still absorbs repeats."""
-    _curator().mark(note_id, "muted", on=not off)
+    open_service().curator.mark(note_id, "muted", on=not off)
 
 
 @profile.command()
@@ -98,14 +86,14 @@ def mute(note_id: str, off: bool) -> None:
 @click.argument("into_id", metavar="INTO_ID")
 def merge(note_id: str, into_id: str) -> None:
     """Merge one note into another, adding their counts."""
-    _curator().merge(note_id, into_id)
+    open_service().curator.merge(note_id, into_id)
 
 
 @profile.command()
 @note_argument
 def rm(note_id: str) -> None:
     """Delete a note."""
-    _curator().remove(note_id)
+    open_service().curator.remove(note_id)
 
 
 @profile.command()
@@ -113,13 +101,13 @@ def rm(note_id: str) -> None:
 @click.argument("successor")
 def copy(model: str, successor: str) -> None:
     """Copy one model's notes to its successor."""
-    _curator().copy(model, successor)
+    open_service().curator.copy(model, successor)
 
 
 @profile.command()
 def undo() -> None:
     """Take back your last change, made here or in the app."""
-    tell(f"Undid: {_curator().undo()}.")
+    err(f"Undid: {open_service().curator.undo()}.")
 
 
 @profile.command()
@@ -128,9 +116,9 @@ def undo() -> None:
 def export(file: Path | None, model: str | None) -> None:
     """Write the notes as TOML, to FILE or stdout."""
     if file:
-        _curator().export_to(file, model)
+        open_service().curator.export_to(file, model)
     else:
-        show(_curator().exported(model), end="")
+        out(open_service().curator.exported(model), end="")
 
 
 @profile.command("import")
@@ -138,4 +126,4 @@ def export(file: Path | None, model: str | None) -> None:
 @model_option
 def import_notes(file: Path, model: str | None) -> None:
     """Take in exported notes, for --model if you give one."""
-    tell(_curator().import_from(file, model))
+    err(open_service().curator.import_from(file, model))

@@ -1,22 +1,22 @@
-"""The lines of a run's progress, written so that none breaks into a reply that is streaming."""
+"""Writes lines of progress so that none breaks into a reply that is streaming."""
 
 import sys
 from typing import Any
 
-from madcap_tui.cli.terminal import show, tell, width_of
+from madcap_tui.cli.terminal import err, out, width_of
 from madcap_tui.cli.wrapping import Wrapper
 
 
 class ProgressWriter:
     def __init__(self, *, to_stdout: bool) -> None:
-        self._send = show if to_stdout else tell
+        self._send = out if to_stdout else err
         self._width = width_of(sys.stdout if to_stdout else sys.stderr)
         self._wrapper: Wrapper | None = None
         self._held: list[tuple[str, dict[str, Any]]] | None = None
         self._mid_line = self._after_heading = False
 
     def line(self, text: str = "", **style: Any) -> None:
-        """Now, or once the reply has ended."""
+        """Write a line now, or hold it until the streaming reply has ended."""
         if self._held is None:
             self.interject(text, **style)
         else:
@@ -28,18 +28,18 @@ class ProgressWriter:
         self._after_heading = True
 
     def interject(self, text: str, **style: Any) -> None:
-        """A line about the reply itself, which cannot wait."""
+        """Write a line at once, even in the middle of a reply."""
         self._end_line()
         self._send(Wrapper(self._width).feed(text) if self._width else text, **style)
         self._after_heading = False
 
     def status(self, text: str, *, replaces_last: bool) -> None:
-        """A line of stderr that the next may overwrite. It is dropped while a reply streams."""
+        """Write a line to stderr that the next may overwrite. It is dropped while a reply streams."""
         if self._wrapper:
             return
         if self._mid_line:
             sys.stderr.write("\r" if replaces_last and sys.stderr.isatty() else "\n")
-        tell(text, end="", dim=True)
+        err(text, end="", dim=True)
         self._mid_line = True
 
     def begin_reply(self) -> None:

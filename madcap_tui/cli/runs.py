@@ -7,15 +7,14 @@ from typing import Any
 import click
 
 from madcap_tui.cli import options
-from madcap_tui.cli.help import Command
-from madcap_tui.cli.terminal import json_option, open_service, piped_input, reclaim_keyboard, tell, warn
+from madcap_tui.cli.terminal import err, err_warning, json_option, open_service, piped_input, reclaim_keyboard
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
 
 LIKE_A_COMMAND = re.compile("[A-Za-z][A-Za-z-]*")
 
 
-@click.command(cls=Command)
+@click.command(cls=options.Command)
 @options.run_options
 def app(question: str | None, **given: Any) -> int:
     """Open the full-screen app, and debate QUESTION if there is one."""
@@ -32,7 +31,7 @@ def app(question: str | None, **given: Any) -> int:
     _need_terminal()
     run = service.latest() if given["follow_up"] else None
     picks = read_picks(service.home)
-    chosen = run_options(given, warn, usual=picks.mode)
+    chosen = run_options(given, err_warning, usual=picks.mode)
     chosen = replace(chosen, pipeline=chosen.pipeline or picks.pipeline)
     last = open_app(service, Launch(chosen, question, attachments, run))
 
@@ -53,7 +52,7 @@ def demo() -> None:
         open_app(service, Launch(question=QUESTION, scripted=True))
 
 
-@click.command(cls=Command)
+@click.command(cls=options.Command)
 @options.run_options
 @json_option
 def ask(question: str | None, **given: Any) -> int:
@@ -62,19 +61,19 @@ def ask(question: str | None, **given: Any) -> int:
     The verdict goes to stdout and progress to stderr. Exit status: 0 done, 1 failed, 2 bad usage or
     settings, 3 needs a person (no consensus, or a label below --min-confidence), 130 interrupted.
     """
-    from madcap_tui.cli.plain_run import play_plainly
+    from madcap_tui.cli.plain_run import play_and_print
 
     if question is None:
         raise UsageError('Give a question, as in: git diff | madcap ask "Is this safe to merge?"')
     service = open_service()
     with piped_input() as piped:
-        run = service.start(question, given, warn, piped)
+        run = service.start(question, given, err_warning, piped)
     if run.earlier:
-        tell(f"Following {run.earlier[-1].id}: {one_line(run.earlier[-1].started.question)[:200]}", dim=True)
-    return play_plainly(service, run, given)
+        err(f"Following {run.earlier[-1].id}: {one_line(run.earlier[-1].started.question)[:200]}", dim=True)
+    return play_and_print(service, run, given)
 
 
-@click.command(cls=Command)
+@click.command(cls=options.Command)
 @click.argument("run_id", metavar="ID")
 @options.cast_options
 @options.budget_option
@@ -86,10 +85,10 @@ def resume(run_id: str, **given: Any) -> int:
     No finished call is made again, and a seat that you name replaces the old one.
     ID may be the start of an id, or `last`.
     """
-    from madcap_tui.cli.plain_run import play_plainly
+    from madcap_tui.cli.plain_run import play_and_print
 
     service = open_service()
-    return play_plainly(service, service.open(run_id), given)
+    return play_and_print(service, service.open(run_id), given)
 
 
 @click.command()
@@ -99,7 +98,7 @@ def decide(run_id: str, decision: str) -> None:
     """Record your DECISION on an audit. Later audits of similar questions are told of it."""
     service = open_service()
     service.runs.decide(service.open(run_id), decision)
-    tell("Recorded.")
+    err("Recorded.")
 
 
 def _need_terminal() -> None:

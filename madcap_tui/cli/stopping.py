@@ -1,4 +1,4 @@
-"""Ctrl+C, and the SIGTERM of `timeout` or a cancelled job, both stop a run so that it can be resumed."""
+"""Stops a run on Ctrl+C or SIGTERM, so that it can be resumed."""
 
 import asyncio
 import signal
@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from madcap_tui.cli.terminal import read_reply, tell
+from madcap_tui.cli.terminal import err, read_reply
 
 
 def run_until_stopped(work: Awaitable[None]) -> None:
-    """Raises KeyboardInterrupt once stopped work has wound up."""
+    """Run `work`. If a signal stops it, raise KeyboardInterrupt once it has wound up."""
 
     async def stoppable() -> None:
         task = asyncio.ensure_future(work)
@@ -24,8 +24,8 @@ def run_until_stopped(work: Awaitable[None]) -> None:
 
 
 def read_line(prompt: str) -> str:
-    """Blocks the event loop, so the signals that would wake it must interrupt the read instead."""
-    tell(prompt, end=" ", bold=True)
+    """Prompt for a reply. This blocks the event loop, so a signal must interrupt the read itself."""
+    err(prompt, end=" ", bold=True)
     interrupt = signal.default_int_handler
     with _handling(signal.SIGINT, interrupt), _handling(signal.SIGTERM, interrupt):
         try:

@@ -1,4 +1,4 @@
-"""Writing to the plain terminal and asking at it. Results go to stdout, and all else to stderr."""
+"""Writes to the plain terminal and reads from it. Results go to stdout, and all else to stderr."""
 
 import json
 import os
@@ -49,7 +49,7 @@ def styled(text: str, **style: Any) -> str:
     return click.style(printable(text), **style)
 
 
-def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
+def out(text: str = "", *, end: str = "\n", **style: Any) -> None:
     try:
         click.echo(styled(text, **style) + end, nl=False)
     except BrokenPipeError:
@@ -58,50 +58,50 @@ def show(text: str = "", *, end: str = "\n", **style: Any) -> None:
         raise OutputError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from None
 
 
-def say(text: str = "", **style: Any) -> None:
-    """A result in words, which unlike data may be wrapped."""
+def out_wrapped(text: str = "", **style: Any) -> None:
+    """Print words to stdout, wrapped to the terminal. Data and code go through `out`."""
     if width := width_of(sys.stdout):
         from madcap_tui.cli.wrapping import Wrapper
 
         text = Wrapper(width).feed(text)
-    show(text, **style)
+    out(text, **style)
 
 
-def tell(text: str = "", *, end: str = "\n", **style: Any) -> None:
+def err(text: str = "", *, end: str = "\n", **style: Any) -> None:
     click.echo(styled(text, **style) + end, err=True, nl=False)
 
 
-def warn(text: str) -> None:
-    tell(text, fg="yellow")
+def err_warning(text: str) -> None:
+    err(text, fg="yellow")
 
 
-def complain(text: str) -> None:
-    tell(f"Error: {text}", fg="red")
+def err_failure(text: str) -> None:
+    err(f"Error: {text}", fg="red")
 
 
-def print_json(value: Any) -> None:
-    show(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+def out_json(value: Any) -> None:
+    out(json.dumps(value, indent=2, ensure_ascii=False, default=str))
 
 
-def show_tables(tables: Iterable["Table"]) -> None:
+def out_tables(tables: Iterable["Table"]) -> None:
     from madcap_tui.cli.wrapping import table_lines
 
     for number, table in enumerate(tables):
         if number:
-            show()
+            out()
         if table.title:
-            say(table.title, bold=True)
+            out_wrapped(table.title, bold=True)
         if table.rows:
             cells = [list(map(one_line, row)) for row in (table.head, *table.rows)]
             head, *rows = table_lines(cells, width_of(sys.stdout))
-            show(head, dim=True)
-            show("\n".join(rows))
+            out(head, dim=True)
+            out("\n".join(rows))
         for note in table.notes:
-            say(one_line(note))
+            out_wrapped(one_line(note))
 
 
 def width_of(stream: TextIO | None) -> int | None:
-    """None for a file or a pipe, whose lines are never broken."""
+    """Measure the terminal. None for a file or a pipe, whose lines are never broken."""
     # `isatty` cannot tell: on Windows it is true of NUL, which has no size.
     with suppress(OSError):
         if stream:
@@ -123,7 +123,7 @@ def read_reply() -> str:
 
 
 def _rest_of_paste() -> bytes:
-    """What arrives sooner after a line's end than anyone types."""
+    """Read what arrives sooner after a line's end than anyone types."""
     if not sys.stdin.isatty():
         return b""
     if sys.platform == "win32":
@@ -152,13 +152,12 @@ def _rest_of_paste() -> bytes:
 
 @contextmanager
 def piped_input() -> Iterator[BinaryIO | None]:
-    """Standard input, when it is a pipe or a file. One that stays open would look like a hang."""
+    """Give stdin if it is a pipe or a file, with a hint if it stays open and looks like a hang."""
     if sys.stdin is None or stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
         yield None
         return
-    hint = threading.Timer(
-        2, tell, ["Waiting for the pipe on stdin to end. To attach nothing, add </dev/null."]
-    )
+    waiting = "Waiting for the pipe on stdin to end. To attach nothing, add </dev/null."
+    hint = threading.Timer(2, err, [waiting])
     hint.start()
     try:
         yield sys.stdin.buffer

@@ -1,4 +1,4 @@
-"""Breaking lines between words, for a terminal that would break them anywhere."""
+"""Breaks lines between words, for a terminal that would break them anywhere."""
 
 import re
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class Wrapper:
 
 
 def table_lines(rows: Sequence[Sequence[str]], width: int | None) -> list[str]:
-    """One string a row. With no width to fit, one long cell still stretches no others."""
+    """Align a table, one string a row. With no width to fit, one long cell still stretches no others."""
     widths = [min(width or _WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     while width and sum(widths) + len(_GAP) * (len(widths) - 1) > width and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1

@@ -1,4 +1,4 @@
-"""A run as one self-contained page, which runs no script and loads nothing."""
+"""Exports a run as one self-contained page, which runs no script and loads nothing."""
 
 from html import escape
 from importlib.resources import files

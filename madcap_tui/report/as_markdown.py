@@ -1,4 +1,4 @@
-"""A run as Markdown: a short note for a pull request or, in full, with the debate folded below."""
+"""Exports a run as Markdown: a short note for a pull request or, in full, with the debate folded below."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.state import RunState
 from madcap_tui.report import phrases
 from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, quoted
-from madcap_tui.report.panel_tables import found, report
+from madcap_tui.report.panel_tables import all_tables, result_tables
 from madcap_tui.report.prose import prose
 from madcap_tui.report.result import ResultParts, readable, result_parts
 from madcap_tui.report.tables import Table
@@ -30,14 +30,14 @@ def note(state: RunState, *, full: bool = False) -> str:
 
 
 def result_markdown(state: RunState, *, full: bool = False) -> str:
-    """The debated question and the result. Unless it is `full`, it holds none of the user's own words."""
+    """Write the debated question and the result. The user's own words are in it only if `full`."""
     if (result := result_parts(state)) is None:
         return _unfinished(state, full=full)
     notices = [phrases.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
     return joined(
         _question(result.question, state, full=full),
         f"## Verdict: {result.label.confidence} confidence",
-        *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.standing(state))),
+        *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.result_notices(state))),
         plain(result.answer) if state.is_vote else prose(result.answer),
         prose(result.explanation),
         _section(
@@ -45,7 +45,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
             "\n".join(item("-", plain(each)) for each in result.accepted),
         ),
         _section(result.position_title, prose(result.position)),
-        *map(_table, report(state) if full else found(state)),
+        *map(_table, all_tables(state) if full else result_tables(state)),
         _section("Still uncertain", prose(result.uncertainty)),
         _objections(state, full=full),
         _section("What was checked", _chain(result, state, full=full)),
@@ -66,7 +66,7 @@ def _unfinished(state: RunState, *, full: bool) -> str:
         ending,
         inline(state.error or ""),
         _section("The verdict before the debate was reopened", earlier),
-        *map(_table, report(state)),
+        *map(_table, all_tables(state)),
         _objections(state, full=True),
     )
 
@@ -79,13 +79,13 @@ def _question(question: str, state: RunState, *, full: bool) -> str:
 
 
 def _chain(result: ResultParts, state: RunState, *, full: bool) -> str:
-    """What a reader said of the rephrasing quotes the user, or describes what the user wrote."""
+    """List the label's links. Only `full` has the question's drift, which quotes the user."""
     lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in phrases.chain(state))
     return joined(phrases.label_summary(result.label), _bullets(lines))
 
 
 def _objections(state: RunState, *, full: bool) -> str:
-    """A short note has only those that still stand against the result."""
+    """List the objections. A short note has only those that still stand against the result."""
     entries = [each for each in ledger(state) if full or (each.outcome and each.outcome.status == "open")]
     listed = joined(*(_entry(each, state, full=full) for each in entries))
     return _section("Objections" if full else "Open objections", listed)

@@ -1,4 +1,4 @@
-"""Outside text as standard Markdown, which shows every character and runs or loads nothing."""
+"""Escapes outside text as standard Markdown, which shows every character and runs or loads nothing."""
 
 import re
 from itertools import groupby
@@ -19,12 +19,12 @@ _ADDRESS = re.compile(r"""(https?://(?:(?!&#?\w+;)[^\s<>`\\|])+(?<![.,:;!?'")\]]
 
 
 def inline(text: str) -> str:
-    """Plain text on one line. Only code spans are markup, so `__init__` keeps its name."""
+    """Escape plain text onto one line. Only code spans are markup, so `__init__` keeps its name."""
     return _line(one_line(text))
 
 
 def plain(text: str) -> str:
-    """Plain text with its lines. Those that are fenced or indented are shown as code."""
+    """Escape plain text and keep its lines. Those that are fenced or indented are shown as code."""
     text = printable(text).strip("\n").rstrip()
     lines, parts, done = text.split("\n"), [], 0
     for token in markdown().parse(text) if "```" in text or "~~~" in text else ():
@@ -35,24 +35,24 @@ def plain(text: str) -> str:
 
 
 def after(lead: str, text: str) -> str:
-    """Plain text on the line of `lead`, or below it if it has lines of its own to keep."""
+    """Put plain text on the line of `lead`, or below it if it has lines of its own to keep."""
     return joined(lead, quoted(plain(text))) if "\n" in text.strip() else f"{lead} {inline(text)}"
 
 
 def quoted(source: str) -> str:
-    """Markdown that is already inert, as a quotation."""
+    """Make a quotation of Markdown that is already escaped."""
     return "\n".join(f"> {line}" if line else ">" for line in source.split("\n")) if source else ""
 
 
 def item(marker: str, source: str) -> str:
-    """Markdown that is already inert, as an item of a list."""
+    """Make a list item of Markdown that is already escaped."""
     first, *rest = source.split("\n")
     margin = " " * (len(marker) + 1)
     return "\n".join([f"{marker} {first}".rstrip(), *(line and margin + line for line in rest)])
 
 
 def grid(head: list[str], rows: list[list[str]], rules: list[str] | None = None) -> str:
-    """Cells that are already inert, as a table."""
+    """Make a table of cells that are already escaped."""
     lines = (head, rules or ["---"] * len(head), *rows)
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
 
@@ -66,7 +66,7 @@ def joined(*blocks: str) -> str:
 
 
 def escaped(text: str, *, starts_line: bool, ends_line: bool, in_link: bool = False) -> str:
-    """Text of one line, in which nothing is markup."""
+    """Escape one line, so that nothing in it is markup."""
     line = (
         re.sub(rf"[\[\]]|{_MARKUP.pattern}", r"\\\g<0>", text) if in_link else _outside_links(text, ends_line)
     )

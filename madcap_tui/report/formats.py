@@ -1,4 +1,4 @@
-"""The export formats, by name and by file suffix."""
+"""Picks the export format by name or by file suffix."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
 
 
 def exported(state: RunState, form: str | None = None, *, full: bool = False) -> str:
-    """`full` adds the transcript and the user's own words. JSON always holds them."""
+    """Export a run. `full` adds the transcript and the user's own words, which JSON always holds."""
     if form == "json":
         return json.dumps(as_json(state), indent=2, ensure_ascii=False) + "\n"
     return as_html(state, full=full) if form == "html" else as_markdown(state, full=full)

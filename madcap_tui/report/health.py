@@ -1,4 +1,4 @@
-"""Whether the models still challenge one another: five figures over recent runs, and their alerts."""
+"""Measures whether the models still challenge one another: five figures, and their alerts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Figures = dict[str, float]
 
 
 def figures(state: RunState, families: Families) -> Figures:
-    """What one finished run adds. Each mode has only some of the five."""
+    """Compute the figures of one finished run. Each mode has only some of the five."""
     found: Figures = {}
     critiques = [each.critiqued for each in state.rounds if each.critiqued]
     polls = [poll for poll in state.all(events.Tallied) if poll.round == 1]
@@ -28,7 +28,8 @@ def figures(state: RunState, families: Families) -> Figures:
         marks = (each for candidate in reviews[0].candidates for each in candidate.marks)
         found["spread"] = pstdev(score for each in marks for score in each.scores)
     seats = [seat for role, seat in state.cast.roles if role in ("answerer", "critic", "member")]
-    seats += [state.cast.judge] * ("answerer" in dict(state.cast.roles))
+    if "answerer" in dict(state.cast.roles):
+        seats.append(state.cast.judge)
     if len(seats) > 1 and {"critic", "member"} & set(state.cast.in_use):
         found["diversity"] = fmean(not families.related(*pair) for pair in combinations(seats, 2))
     discussed = state.all(events.Tallied) if state.started.mode == "roundtable" else []

@@ -1,4 +1,4 @@
-"""What a panel mode found, as tables: the tally, the audit's grid, the scores, the steps."""
+"""Builds the tables of what a panel mode found: the tally, the audit's grid, the scores, the steps."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from madcap_tui.core import events, pipelines
 from madcap_tui.core.domain import short_name
-from madcap_tui.core.panels import AuditPoint, Pipeline
+from madcap_tui.core.panels import AuditPoint
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.cutting import blocks, leads_on
@@ -18,13 +18,14 @@ from madcap_tui.voting import agreement
 _STANDINGS = {"shared": "shared", "disputed": "disputed", "single": "raised by one"}
 
 
-def report(state: RunState) -> list[Table]:
-    return _readable([*_found(state), *_workings(state)], state)
+def all_tables(state: RunState) -> list[Table]:
+    """Build the result's tables, and those that show how it was reached."""
+    workings = [*_other_rules(state), *_moves(state), *_memory(state), *_reviews(state), *_steps(state)]
+    return [*result_tables(state), *_readable(workings, state)]
 
 
-def found(state: RunState) -> list[Table]:
-    """The tables that are part of the result."""
-    return _readable(_found(state), state)
+def result_tables(state: RunState) -> list[Table]:
+    return _readable([*_votes(state), *_audit(state), *_findings(state)], state)
 
 
 def _readable(tables: list[Table], state: RunState) -> list[Table]:
@@ -35,19 +36,6 @@ def _readable(tables: list[Table], state: RunState) -> list[Table]:
         Table(readable(each.title, state), each.head, list(map(texts, each.rows)), texts(each.notes))
         for each in tables
     ]
-
-
-def _found(state: RunState) -> list[Table]:
-    return [*_votes(state), *_audit(state), *_findings(state)]
-
-
-def _workings(state: RunState) -> Iterator[Table]:
-    yield from _other_rules(state)
-    yield from _moves(state)
-    yield from _memory(state)
-    yield from _reviews(state)
-    if state.started.pipeline and state.seatings:
-        yield _steps(state.started.pipeline, state)
 
 
 def _votes(state: RunState) -> Iterator[Table]:
@@ -87,9 +75,8 @@ def _moves(state: RunState) -> Iterator[Table]:
         for old, new in agreement.changes(before.positions, after.positions)
     ]
     if len(polls) > 1:
-        yield Table(
-            "Who changed position", ("Round", "Member", "Change", "Why"), moves, [] if moves else ["Nobody."]
-        )
+        head = ("Round", "Member", "Change", "Why")
+        yield Table("Who changed position", head, moves, [] if moves else ["Nobody."])
 
 
 def _clusters(poll: events.Tallied, title: str, notes: list[str]) -> Table:
@@ -111,11 +98,8 @@ def _clusters(poll: events.Tallied, title: str, notes: list[str]) -> Table:
 
 def _outcome(poll: events.Tallied) -> Iterator[str]:
     tally = poll.tally
-    needs = (
-        "the median, or the best score above 0.5"
-        if tally.rule == "median"
-        else f"{tally.bar:.0%} of the weight"
-    )
+    share = f"{tally.bar:.0%} of the weight"
+    needs = "the median, or the best score above 0.5" if tally.rule == "median" else share
     yield f"{'✓ Passed' if tally.passed else '✗ Not passed'} under {tally.rule}, which needs {needs}."
     if tally.passed:
         yield f"It survives {counted(tally.survives_liars, 'liar')} among its backers."
@@ -138,21 +122,15 @@ def _audit(state: RunState) -> Iterator[Table]:
             for mark in point.marks
             if not mark.agrees
         ]
-        title = (
-            f"Agreement {agreement.of_points(points):.0%} after {counted(audited.round, 'round')}; "
-            f"{agreement.ENOUGH:.0%} is needed"
-        )
-        yield Table(
-            title, ("Point", "In the drafts", *(mark.member for mark in points[0].marks)), rows, dissent
-        )
+        reached = f"Agreement {agreement.of_points(points):.0%} after {counted(audited.round, 'round')}"
+        head = ("Point", "In the drafts", *(mark.member for mark in points[0].marks))
+        yield Table(f"{reached}; {agreement.ENOUGH:.0%} is needed", head, rows, dissent)
 
 
 def _memory(state: RunState) -> Iterator[Table]:
     if (memory := state.last(events.MemorySent)) and (memory.lessons or memory.precedents):
-        told = [
-            *(f"Precedent: {each}" for each in memory.precedents),
-            *(f"Lesson: {each}" for each in memory.lessons),
-        ]
+        told = [f"Precedent: {each}" for each in memory.precedents]
+        told += [f"Lesson: {each}" for each in memory.lessons]
         yield Table("The auditors were told", notes=told)
 
 
@@ -165,7 +143,7 @@ def _reviews(state: RunState) -> Iterator[Table]:
         chosen = chosen_in(scored, state)
         rows = [
             (
-                f"{number}. {'✓ ' * (each == chosen)}{_opening(each.text)}",
+                f"{number}. {'✓ ' if each == chosen else ''}{_opening(each.text)}",
                 *(f"{score:.1f}" for score in each.combined),
             )
             for number, each in enumerate(scored.candidates, 1)
@@ -176,26 +154,29 @@ def _reviews(state: RunState) -> Iterator[Table]:
             for number, each in enumerate(scored.candidates, 1)
             for marks in each.marks
         ]
-        title = f"Round {scored.round}" + "; ✓ marks the Arbiter's choice" * bool(chosen)
+        title = f"Round {scored.round}" + ("; ✓ marks the Arbiter's choice" if chosen else "")
         yield Table(title, ("Candidate", "Accurate", "Complete", "Safe"), rows, advice)
 
 
 def _opening(text: str) -> str:
-    """The first paragraph that says something."""
+    """Shorten a text to its first paragraph that says something."""
     first = next((each for each in blocks(text) if not leads_on(each)), text).strip()
-    return re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*(?!\w)", r"\1", first[:160]) + " …" * (first[:160] != text)
+    whole = first[:160] == text
+    return re.sub(r"(?<!\S)\*\*(\w[^*]*)\*\*(?!\w)", r"\1", first[:160]) + ("" if whole else " …")
 
 
 def _findings(state: RunState) -> Iterator[Table]:
     if checked := state.last(events.FindingsChecked):
         rows = [
-            (f"{each.file}:{each.line}" + " ⚠ no such line" * (not each.located), each.severity, each.text)
+            (f"{each.file}:{each.line}{'' if each.located else ' ⚠ no such line'}", each.severity, each.text)
             for each in checked.findings
         ]
         yield Table("Findings", ("Where", "Severity", "Problem"), rows, [] if rows else ["None."])
 
 
-def _steps(pipeline: Pipeline, state: RunState) -> Table:
+def _steps(state: RunState) -> Iterator[Table]:
+    if not ((pipeline := state.started.pipeline) and state.seatings):
+        return
     states = {"live": "● running", "done": "✓ done", "failed": "✗ failed", "stopped": "■ stopped"}
     rows = [
         (
@@ -206,4 +187,4 @@ def _steps(pipeline: Pipeline, state: RunState) -> Table:
         )
         for step, turn in step_turns(state)
     ]
-    return Table(pipeline.name, ("Step", "State", "Model", "Takes"), rows)
+    yield Table(pipeline.name, ("Step", "State", "Model", "Takes"), rows)

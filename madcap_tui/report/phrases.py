@@ -1,4 +1,4 @@
-"""How the parts of a run are put into words, the same on the screen, in the terminal and in exports."""
+"""Puts the parts of a run into words, the same on the screen, in the terminal and in exports."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
@@ -32,7 +32,7 @@ def badge(confidence: Confidence) -> str:
 
 
 def label_summary(label: Label) -> str:
-    """Leads into the `chain`."""
+    """Write the sentence that leads into the `chain`."""
     if label.judged is None:
         return f"{label.confidence.title()}, on these grounds:"
     if label.confidence != label.judged:
@@ -43,7 +43,7 @@ def label_summary(label: Label) -> str:
 
 
 def chain(state: RunState) -> list[tuple[bool, str]]:
-    """For each link of the label, whether it holds, and its line. A verdict of 1.0.0 has only reasons."""
+    """List whether each link of the label holds, with its line. A verdict of 1.0.0 has only reasons."""
     assert state.decision
     label = state.decision.label
     if not label.chain:
@@ -57,7 +57,7 @@ def _mark(link: Link) -> str:
 
 
 def flag(drift: Drift) -> str:
-    """What changed, and in which words."""
+    """Say what drifted, and in which words."""
     quote = one_line(drift.quote)
     return f"{drift.text} (“{quote}”)" if quote and quote not in drift.text else drift.text
 
@@ -73,7 +73,7 @@ def restatement_summary(restated: Restated, state: RunState) -> str:
 
 
 def round_title(number: int, state: RunState) -> str:
-    """The last objections of a debate get their reply, which is no further round."""
+    """Name a round. The reply to a debate's last objections is no further round."""
     past_the_limit = state.is_debate and number > state.round_limit
     return "Last reply" if past_the_limit else f"Round {number}"
 
@@ -88,7 +88,7 @@ def raised_by(objection: Objection, state: RunState) -> str:
 
 
 def aim(objection: Objection, state: RunState | None = None) -> str:
-    """Its severity and what it attacks. With the state, code is named by its first words."""
+    """Say an objection's severity and what it attacks. With the state, code is named by its first words."""
     if objection.claim:
         return f"{objection.severity}, on claim {objection.claim}"
     if objection.exhibit:
@@ -96,13 +96,13 @@ def aim(objection: Objection, state: RunState | None = None) -> str:
     return objection.severity
 
 
-def arriving(turn: Turn, field: str) -> str:
-    """One text field of a JSON reply, as far as it has come."""
+def partial_text(turn: Turn, field: str) -> str:
+    """Read one text field of a JSON reply, as far as it has come."""
     value = read_partial(turn.text).get(field)
     return value if isinstance(value, str) else ""
 
 
-def arriving_list(turn: Turn, field: str) -> list[Any]:
+def partial_list(turn: Turn, field: str) -> list[Any]:
     value = read_partial(turn.text).get(field)
     return value if isinstance(value, list) else []
 
@@ -112,7 +112,7 @@ def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
 
 
 def cast_summary(roles: Iterable[Sequence[str]]) -> str:
-    """From pairs of a role and a seat."""
+    """Name the cast in one line, from pairs of a role and a seat."""
     names: dict[str, list[str]] = {}
     for role, seat in roles:
         names.setdefault("Panel" if role.lower() == "member" else role.title(), []).append(short_name(seat))
@@ -143,7 +143,7 @@ def preparation(event: Preparing) -> str:
 
 
 def step_turns(state: RunState) -> list[tuple[PipelineStep, Turn | None]]:
-    """Each step of a pipeline, with its call if that has begun."""
+    """Pair each step of a pipeline with its call if that has begun."""
     turns = {turn.title: turn for turn in state.turns.values() if turn.step in (Step.WORK, Step.VERDICT)}
     pipeline = state.started.pipeline
     return [(step, turns.get(step.name)) for step in (pipeline.steps if pipeline else ())]
@@ -160,8 +160,8 @@ def audit_result(state: RunState) -> str | None:
     return "AUDIT-HUMAN" if state.decision.needs_human else "AUDIT-DONE"
 
 
-def standing(state: RunState) -> list[str]:
-    """What kind of result this is, where it is not a plain verdict."""
+def result_notices(state: RunState) -> list[str]:
+    """Say what kind of result this is, where it is not a plain verdict."""
     decided, decision = state.last(UserDecided), state.decision
     found = ["This is opinion, not a checkable answer."] if decision and decision.opinion else []
     if decision and (result := audit_result(state)):
@@ -176,19 +176,16 @@ def standing(state: RunState) -> list[str]:
 def memory_notice(recalled: Recalled | None) -> str | None:
     if recalled is None or not (recalled.forgotten or recalled.shrunk):
         return None
-    parts = [
-        f"{counted(recalled.forgotten, 'earlier debate')} left out, with any attachments"
-        if recalled.forgotten
-        else "",
-        f"{counted(recalled.shrunk, 'earlier debate')} shrunk to question and verdict"
-        if recalled.shrunk
-        else "",
-    ]
-    return f"The conversation has outgrown its room: {'; '.join(filter(None, parts))}."
+    fates = (
+        (recalled.forgotten, "left out, with any attachments"),
+        (recalled.shrunk, "shrunk to question and verdict"),
+    )
+    parts = [f"{counted(count, 'earlier debate')} {fate}" for count, fate in fates if count]
+    return f"The conversation has outgrown its room: {'; '.join(parts)}."
 
 
 def caveats(state: RunState) -> list[str]:
-    """What a reader should know about the models before trusting anything they said."""
+    """List what a reader should know about the models before trusting anything they said."""
     seats = {seat for seating in state.seatings for seat in seating.cast.seats}
     found = []
     if any(map(is_weak, seats)):
@@ -199,7 +196,7 @@ def caveats(state: RunState) -> list[str]:
 
 
 def receipt(lines: tuple[ReceiptLine, ...]) -> list[str]:
-    """A long list of files sent whole becomes a count. Every other line is always shown."""
+    """Say what became of each attachment. A long list of files that were sent whole becomes a count."""
     whole = [line for line in lines if _is_routine(line)]
     if len(whole) <= _RECEIPT_LINES:
         return [one_line(f"{line.outcome} {line.name}: {line.detail}") for line in lines]

@@ -1,4 +1,4 @@
-"""A model's Markdown, written out again so that any renderer shows what the app shows."""
+"""Rewrites a model's Markdown so that any renderer shows what the app shows."""
 
 import re
 from itertools import groupby
@@ -21,7 +21,7 @@ def prose(text: str) -> str:
 
 
 def _blocks(parent: Node) -> list[str]:
-    """Lists in a row take turns with their markers, or they would be read as one."""
+    """Write each child block. Lists in a row alternate their markers, or they would be read as one."""
     return [
         _block(node, other_marker=place % 2 == 1)
         for _, alike in groupby(parent.children, lambda node: node.type)
@@ -90,7 +90,7 @@ def _spans(parent: Node, line_break: str = "  \n") -> str:
             parts.append(f"]({addresses.pop()})")
         else:
             parts.append(_SIGNS.get(token.tag, line_break))
-    _free_the_signs(tokens, parts)
+    _separate_emphasis(tokens, parts)
     return "".join(parts)
 
 
@@ -100,10 +100,10 @@ def _code_span(code: str) -> str:
     return f"{ticks}{gap}{code}{gap}{ticks}"
 
 
-def _free_the_signs(tokens: list[Token], parts: list[str]) -> None:
-    """CommonMark ignores a sign between punctuation and a letter, as in Korean's `**(요점)**은`.
+def _separate_emphasis(tokens: list[Token], parts: list[str]) -> None:
+    """Write a letter beside an emphasis sign as an entity, which counts as punctuation.
 
-    Written as an entity, the letter counts as punctuation.
+    CommonMark ignores a sign between punctuation and a letter, as in Korean's `**(요점)**은`.
     """
     for place, token in enumerate(tokens[1:-1], 1):
         if token.tag in _SIGNS:
@@ -115,5 +115,5 @@ def _free_the_signs(tokens: list[Token], parts: list[str]) -> None:
 
 
 def _is_letter(character: str) -> bool:
-    """To GitHub, an emoji is one too."""
+    """Whether GitHub takes it for a letter, as it does an emoji."""
     return not character.isspace() and (character.isalnum() or not character.isascii())

@@ -1,4 +1,4 @@
-"""The result of a run, in the same parts for the screen, the terminal, a copy and every export."""
+"""Splits a run's result into the same parts for the screen, the terminal, a copy and every export."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from madcap_tui.parsing.citations import cited, without_labels
 
 @dataclass(frozen=True)
 class ResultParts:
-    """In the order in which it is read."""
+    """The parts of a result, in the order in which they are read."""
 
     question: str
     """As it was debated. Plain text."""
@@ -59,14 +59,14 @@ def result_parts(state: RunState) -> ResultParts | None:
 
 
 def final_position(state: RunState, decision: Decision) -> str:
-    """A verdict of 1.0.0 has no position of its own, so its run's last answer stands in."""
+    """Give the Answerer's final answer. A verdict of 1.0.0 has none, so the last answer stands in."""
     if decision.position or not (rounds := state.answered_rounds):
         return decision.position
     return ledger.final_position(state, decision.outcomes) if state.is_debate else rounds[-1].answer or ""
 
 
 def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:
-    """An objection, claim or reason. An exhibit that is not `shown` is named by its first words."""
+    """Replace the label of each exhibit that is not `shown` by the exhibit's first words."""
     written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
     return without_labels(text, [each for each in (*_pasted(state), *written) if each not in shown])
 

@@ -10,7 +10,7 @@ _MARK = "**Superseded: this code is not in the final answer.**"
 
 
 def with_superseded_marked(earlier: Round, state: RunState) -> str:
-    """The round's answer, with a line above each such block."""
+    """Give the round's answer with a line above each such block."""
     answer, last = earlier.answer or "", next(reversed(state.answered_rounds), earlier)
     if answer == last.answer:
         return answer

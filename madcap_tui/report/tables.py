@@ -20,7 +20,7 @@ def bar(share: float, cells: int = 10) -> str:
 
 
 def plot(values: Sequence[float], top: float, cells: int = 20) -> str:
-    """Oldest on the left. With more values than cells, neighbours are averaged."""
+    """Draw a sparkline, oldest on the left. With more values than cells, neighbours are averaged."""
     size = -(-len(values) // cells) or 1
     means = (
         sum(part) / len(part)

@@ -1,4 +1,4 @@
-"""What was said in a run, as Markdown: the part that only a full export has."""
+"""Writes the transcript of a run as Markdown, for a full export."""
 
 from collections.abc import Iterator
 
@@ -27,14 +27,14 @@ def transcript(state: RunState) -> str:
         *(_round(state, each) for each in state.answered_rounds),
         *(block for poll in state.all(events.Tallied) for block in _ballots(poll, state)),
         *(block for scored in state.all(events.Scored) for block in _candidates(scored, state)),
-        *(_spoken(turn, done, state) for turn in done),
+        *(_turn(turn, done, state) for turn in done),
     )
 
 
 def _round(state: RunState, each: Round) -> str:
     return joined(
         f"### {phrases.round_title(each.number, state)}",
-        _said(with_superseded_marked(each, state), state),
+        _quoted_prose(with_superseded_marked(each, state), state),
         *(_claims(each.restated, state) if each.restated else ()),
         _flags(state, each.number),
         *(
@@ -51,7 +51,7 @@ def _round(state: RunState, each: Round) -> str:
     )
 
 
-def _said(text: str, state: RunState) -> str:
+def _quoted_prose(text: str, state: RunState) -> str:
     return quoted(prose(readable(text, state)))
 
 
@@ -82,7 +82,7 @@ def _where(state: RunState, flag: Flag) -> str:
 def _own_faults(state: RunState, number: int) -> Iterator[str]:
     for turn in state.turns.values():
         if (turn.step, turn.round, turn.status) == (Step.FEEDBACK, number, "done"):
-            for fault in phrases.arriving_list(turn, "objections"):
+            for fault in phrases.partial_list(turn, "objections"):
                 yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
 
 
@@ -91,20 +91,20 @@ def _ballots(poll: events.Tallied, state: RunState) -> Iterator[str]:
     for each in poll.positions:
         stated = f" (it says {each.confidence:.0%} sure)" if each.answer and each.confidence else ""
         yield after(f"**{inline(short_name(each.member))}**{stated}:", each.answer or each.status)
-        yield _said(each.reasoning, state)
+        yield _quoted_prose(each.reasoning, state)
 
 
 def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
     for number, each in enumerate(scored.candidates, 1):
         yield f"### Round {scored.round}, candidate {number}"
-        yield _said(each.text, state)
+        yield _quoted_prose(each.text, state)
 
 
-def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
+def _turn(turn: Turn, done: list[Turn], state: RunState) -> str:
     doing, text, answer = phrases.activity(turn), turn.text, ""
     if turn.step == Step.VERIFY:
-        answer = quoted(plain(phrases.arriving(turn, "answer")))
-        text = phrases.arriving(turn, "explanation") or phrases.arriving(turn, "reasoning")
+        answer = quoted(plain(phrases.partial_text(turn, "answer")))
+        text = phrases.partial_text(turn, "explanation") or phrases.partial_text(turn, "reasoning")
     elif turn.step == Step.CROSS:
         # A critique's key ends with the number of the draft's author.
         drafts = (
@@ -114,4 +114,4 @@ def _spoken(turn: Turn, done: list[Turn], state: RunState) -> str:
     elif turn.step == Step.ANSWER or not turn.step.is_prose:
         return ""
     heading = inline(turn.title) if turn.step == Step.WORK else f"{inline(turn.title)} {doing}"
-    return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _said(text, state))
+    return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _quoted_prose(text, state))

@@ -26,8 +26,8 @@ class QuestionPane(SheetPane):
     def show(self, state: RunState, *, brief: bool) -> None:
         turn = next((turn for turn in reversed(state.turns.values()) if turn.step == Step.REPHRASE), None)
         arriving = (
-            phrases.arriving(turn, "text")
-            if turn and not state.rephrased and phrases.arriving(turn, "action") == "rephrase"
+            phrases.partial_text(turn, "text")
+            if turn and not state.rephrased and phrases.partial_text(turn, "action") == "rephrase"
             else ""
         )
         source = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import one_line
 from madcap_tui.modes import mode_named
-from madcap_tui.report.panel_tables import report
+from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.tables import Table
 from madcap_tui.ui.grid import Grid
 from madcap_tui.ui.panes.base import SheetPane
@@ -23,7 +23,7 @@ class ReportPane(SheetPane):
     def tables(self, state: RunState) -> Sequence[Table]:
         source = (state.id, len(state.results), [turn.status for turn in state.turns.values()])
         if source != self._found[0]:
-            self._found = source, list(report(state))
+            self._found = source, list(all_tables(state))
         return self._found[1]
 
     def show(self, state: RunState) -> None:

@@ -61,7 +61,7 @@ class RestatementPane(SheetPane):
             claims = [
                 readable(str(claim), state)
                 for turn in parts
-                for claim in phrases.arriving_list(turn, "claims")
+                for claim in phrases.partial_list(turn, "claims")
             ]
             answer = state.turns[f"round{number}/answer"].text
             self.draw((answer, claims), lambda: _in_progress(readable(answer, state), claims))

@@ -79,7 +79,7 @@ class ResultPane(SheetPane):
 
 def _arriving(turn: Turn, state: RunState) -> list[Part]:
     answer, explanation = (
-        readable(phrases.arriving(turn, field), state) for field in ("answer", "explanation")
+        readable(phrases.partial_text(turn, field), state) for field in ("answer", "explanation")
     )
     if not answer:
         return [line("The Judge is weighing the debate…", "$muted")]

@@ -8,7 +8,7 @@ from textual.content import Content
 from madcap_tui.core.domain import Confidence
 from madcap_tui.core.state import RunState
 from madcap_tui.report import phrases
-from madcap_tui.report.panel_tables import report
+from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.result import ResultParts
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES
 from madcap_tui.ui.panes.report import table_rows
@@ -57,7 +57,7 @@ class ResultPage(Part):
         self._head: list[Block] = [question, [*_ruling(result, state), *urgent]]
         accepted = (line(text, "", "+ ", "$success") for text in result.accepted)
         self._explanation = prose(result.explanation)
-        self._substance = [_position(result, state), table_rows(report(state)) if alone else []]
+        self._substance = [_position(result, state), table_rows(all_tables(state)) if alone else []]
         self._footing = [
             _section("Accepted from the Critic", accepted),
             _section("Uncertain", prose(result.uncertainty)),
@@ -92,7 +92,7 @@ def ruling_text(answer: str, state: RunState) -> Content:
 def _ruling(result: ResultParts, state: RunState) -> Iterator[Part]:
     label, style = result.label, CONFIDENCE_STYLES[result.label.confidence]
     yield Row(ruling_text(result.answer, state).stylize_before("bold"), badge(label.confidence) + "  ")
-    yield from (line(text, "$warning") for text in (*phrases.standing(state), *phrases.caveats(state)))
+    yield from (line(text, "$warning") for text in (*phrases.result_notices(state), *phrases.caveats(state)))
     if label.confidence != "high":
         yield line(phrases.label_summary(label), style)
     caps = [link.text for link in result.chain if link.lowers] if result.chain else label.reasons

@@ -12,7 +12,7 @@ from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.report import phrases
-from madcap_tui.report.phrases import arriving, arriving_list
+from madcap_tui.report.phrases import partial_list, partial_text
 from madcap_tui.report.result import readable
 from madcap_tui.ui.code import superseded_code
 from madcap_tui.ui.panes.base import RULING_STYLES
@@ -53,7 +53,7 @@ def standing(turn: Turn, state: RunState) -> Content:
     if turn.status == "stopped" and turn.step == Step.BALLOT and state.final_polls:
         return plain("not waited for", "italic $muted")
     if turn.status == "done" and turn.step == Step.READ:
-        found = len(arriving_list(turn, "changes"))
+        found = len(partial_list(turn, "changes"))
         return plain(f"⚠ {counted(found, 'change')}", "$warning") if found else plain("✓ the same", "$muted")
     if turn.status != "live":
         marks = {"stopped": plain("■ stopped, incomplete", "$warning"), "failed": plain("✗ failed", "$error")}
@@ -74,12 +74,12 @@ def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
 
 
 def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
-    return [each for each in arriving_list(turn, field) if isinstance(each, dict)]
+    return [each for each in partial_list(turn, field) if isinstance(each, dict)]
 
 
 def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
-    text = arriving(turn, "text")
-    if arriving(turn, "action") == "clarify":
+    text = partial_text(turn, "text")
+    if partial_text(turn, "action") == "clarify":
         yield line(readable(text, state))
         for each in state.clarifications:
             if each.question == text and each.answered:
@@ -100,7 +100,7 @@ def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
         return
     if restated := state.rounds[turn.round - 1].restated:
         yield line(phrases.restatement_summary(restated, state), "$muted")
-    elif claims := sum(len(arriving_list(part, "claims")) for part in parts if part.status != "stopped"):
+    elif claims := sum(len(partial_list(part, "claims")) for part in parts if part.status != "stopped"):
         yield line(f"{counted(claims, 'claim')} so far", "$muted")
 
 
@@ -127,29 +127,29 @@ def _faults(turn: Turn, state: RunState) -> Iterator[Part]:
 
 
 def _verdict(turn: Turn, state: RunState) -> Iterator[Part]:
-    if answer := readable(arriving(turn, "answer"), state):
+    if answer := readable(partial_text(turn, "answer"), state):
         superseded = turn.key != state.verdict_key and not turn.round
         yield line(f"Superseded: {answer}", "$muted") if superseded else Row(ruling_text(answer, state))
 
 
 def _note(turn: Turn, state: RunState) -> Iterator[Part]:
-    if text := arriving(turn, "text"):
+    if text := partial_text(turn, "text"):
         yield line(text, "italic")
     if state.noted and turn is next(reversed(state.turns.values())):
         yield line(state.noted.summary, "$muted")
 
 
 def _ballot(turn: Turn, state: RunState) -> Iterator[Part]:
-    if answer := arriving(turn, "answer") or ("abstains" if turn.status == "done" else ""):
+    if answer := partial_text(turn, "answer") or ("abstains" if turn.status == "done" else ""):
         yield line(answer, "bold", "→ ", "$accent")
-    if reason := arriving(turn, "explanation") or arriving(turn, "reasoning"):
+    if reason := partial_text(turn, "explanation") or partial_text(turn, "reasoning"):
         # A ballot is plain text, unless it holds something that is plainly not.
         is_markdown = "```" in reason or has_table(reason)
         yield from prose(readable(reason, state)) if is_markdown else [line(readable(reason, state))]
 
 
 def _candidates(turn: Turn, _state: RunState) -> Iterator[Part]:
-    for number, text in enumerate(arriving_list(turn, "candidates"), 1):
+    for number, text in enumerate(partial_list(turn, "candidates"), 1):
         yield from (BLANK, line(f"Candidate {number}", "bold"), *prose(str(text)))
 
 
@@ -166,7 +166,7 @@ def _scores(turn: Turn, _state: RunState) -> Iterator[Part]:
 
 
 def _points(turn: Turn, _state: RunState) -> Iterator[Part]:
-    if points := arriving_list(turn, "points"):
+    if points := partial_list(turn, "points"):
         yield line(counted(len(points), "point"), "$muted")
 
 
