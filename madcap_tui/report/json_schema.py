@@ -35,9 +35,13 @@ class UsageOutput(Output):
     cost: float | None = 0.0
 
 
-class SeatOutput(UsageOutput):
+class SeatOutput(Output):
     seat: str
     reported_models: tuple[str, ...]
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
 
 
 class CastOutput(Output):

@@ -92,7 +92,9 @@ def ask(question: str, **options: Unpack[AskOptions]) -> RunResult:
 async def ask_stream(question: str, **options: Unpack[AskOptions]) -> AsyncGenerator[Update | RunResult]:
     """Debate a question. Yields updates as it goes, and last the result. Closing it stops the run."""
     try:
-        given = TypeAdapter(AskOptions).validate_python(options)
+        given = TypeAdapter(AskOptions).validate_python(
+            {name: value for name, value in options.items() if value is not None}
+        )
     except ValidationError as invalid:
         problem = invalid.errors()[0]
         raise UsageError(f"`{problem['loc'][0]}`: {problem['msg']}. Correct it.") from None
@@ -108,13 +110,18 @@ async def ask_stream(question: str, **options: Unpack[AskOptions]) -> AsyncGener
         finally:
             playing.cancel()
             await asyncio.wait([playing])
-    error = playing.exception()
-    # A verdict that was paid for is returned even if the history could not take it.
-    if error and not (isinstance(error, NotSavedError) and run.state.decision):
+    if not run.state.decision:
+        error = playing.exception() or run.failure or asyncio.CancelledError()
+        if run.kept and run.state.ended:
+            error.add_note(f"To go on from here: madcap resume {run.state.id}")
         raise error
-    if run.failure and not run.state.decision:
-        raise run.failure
-    yield RunResult(**report_fields(run.state) | ({"error": str(error)} if error else {}))
+    fields = report_fields(run.state)
+    try:
+        playing.result()
+    except NotSavedError as unsaved:  # The verdict was paid for, so it is returned all the same.
+        fields["error"] = str(unsaved)
+        warnings.warn(str(unsaved), stacklevel=2)
+    yield RunResult(**fields)
 
 
 def _queue_update(event: events.Event, state: RunState, updates: asyncio.Queue[Update | None]) -> None:
