@@ -1,4 +1,4 @@
-"""What the wheel must hold, since a checkout works without it."""
+"""What the wheel and CI must hold, since a checkout works without it."""
 
 import ast
 import re
@@ -45,3 +45,10 @@ def test_every_import_is_a_declared_dependency():
         for name in outside
         if not declared & {each.lower().replace("_", "-") for each in providers[name]}
     } == set()
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(
+        r"^.*bin/pytest.*$", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    assert f"\n{command} || exit\n" in (ROOT / ".ci" / "run").read_text(encoding="utf-8")

@@ -1,7 +1,8 @@
+import httpx
 import pytest
 from platformdirs import user_cache_path
 
-from madcap_tui.llm.quirks import Quirks
+from tests.real import repeatable
 
 
 @pytest.fixture(scope="session")
@@ -11,13 +12,5 @@ def models_dir():
 
 
 @pytest.fixture(autouse=True)
-def greedy(monkeypatch):
-    """Left to sample, the tiny model now and then says nothing, or fills a short reply with blanks."""
-    applied = Quirks.applied
-
-    def without_sampling(lessons, body):
-        settings = body.get("options", body)
-        settings["temperature"] = 0
-        return applied(lessons, body)
-
-    monkeypatch.setattr(Quirks, "applied", without_sampling)
+def repeatable_replies(monkeypatch):
+    monkeypatch.setattr(httpx.AsyncClient, "build_request", repeatable.build_request)

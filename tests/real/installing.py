@@ -2,14 +2,26 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.real import repeatable
+
 CHECKOUT = Path(__file__).parents[2]
 UV = (sys.executable, "-m", "uv")
+
+_QUESTIONS = (
+    "What is the capital of France?",
+    "Is 91 a prime number?",
+    "Which planet is the largest?",
+    "How many days are in a week?",
+)
+_UNUSABLE_REPLY = re.compile("Its reply .* and the second|does not fit")
 
 _OPEN_THE_APP = """
 import os
@@ -94,25 +106,30 @@ class Installed:
             encoding="utf-8",
         )
 
-    def finishes(self, *args):
-        """The installed model samples. When it loops twice a user would resume, and when it has rambled past
-        its context, ask again."""
-        afresh = ("madcap", "ask", "--local", "tiny", "--json", *args)
-        result = self.run(*afresh)
-        for attempt in range(1, 9):
-            error = json.loads(result.stdout)["error"] or ""
-            if "and the second" in error or "does not fit" in error:
-                stuck = "does not fit" in error or attempt % 3 == 0
-                result = self.run(*afresh) if stuck else self.run("madcap", "resume", "last", "--json")
-        assert result.returncode in (0, 3), result.stderr
-        return json.loads(result.stdout)
+    def on_the_tiny_model(self, *args):
+        return self.run("python", "-P", repeatable.__file__, *args, "--local", "tiny", "--json")
 
-    def check_a_debate(self):
-        debate = self.finishes("Is 91 a prime number?")
-        assert (debate["status"], debate["verdict"]["confidence"] != "high") == ("done", True)
-        assert debate["verdict"]["answer"]
+    def finishes(self, *options):
+        """A run that reached its end. A new prompt or another processor may leave the model with no usable
+        reply to one question. That alone is excused, and the next is asked."""
+        for question in _QUESTIONS:
+            ran = self.on_the_tiny_model("ask", question, *options)
+            assert ran.stdout, ran.stderr
+            result = json.loads(ran.stdout)
+            if not _UNUSABLE_REPLY.search(result["error"] or ""):
+                break
+            warnings.warn(f"{question} {result['error']}", stacklevel=2)
+        assert ran.returncode in (0, 3), ran.stderr
+        assert result["verdict"]["confidence"] != "high"
+        return result
+
+    def check_a_debate(self, *options):
+        debate = self.finishes("--rounds", "2", *options)
+        assert debate["status"] == "done"
         assert debate["rounds"][0]["claims"]
+        assert all(debate["verdict"][part] for part in ("answer", "position", "stance"))
         assert "<style>" in self.run("madcap", "history", "export", "last", "--format", "html").stdout
+        return debate
 
     def check_the_app(self):
         assert self.run("python", "-c", _OPEN_THE_APP).stdout.strip() == "contrast dark ember light"

@@ -1,4 +1,4 @@
-"""Every way to install, on each Python in $INSTALL_PYTHONS. Run before a release: `pytest -m installs`."""
+"""Every way to install, on each Python in $INSTALL_PYTHONS."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ import pytest
 from tests.real import installing
 from tests.real.installing import Installed, install
 
-pytestmark = pytest.mark.installs
+pytestmark = pytest.mark.release
 
 PYTHONS = os.environ.get("INSTALL_PYTHONS", sys.executable).split(os.pathsep)
 SOURCES = (installing.from_wheel, installing.from_git)
@@ -23,4 +23,4 @@ def test_it_debates_with_its_themes_prompts_and_pipelines(source, installer, pyt
     installed = Installed(install(tmp_path, source, installer, python), models_dir, tmp_path)
     installed.check_the_app()
     installed.check_a_debate()
-    assert installed.finishes("Is 7 a prime number?", "--pipeline", "research")["steps"]
+    assert installed.finishes("--pipeline", "research")["steps"]

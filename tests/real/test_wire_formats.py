@@ -12,6 +12,7 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
+from madcap_tui.core.choices import MODES
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import Config
@@ -110,6 +111,13 @@ async def test_the_model_is_found_and_answers(open_gateway):
     assert 15 < reply.finished.usage.input_tokens < 60
 
 
+async def test_the_model_does_not_sample_in_these_tests(open_gateway):
+    async with open_gateway(max_tokens=12) as gateway:
+        # The first call fills the prompt cache, which can move a close choice of word.
+        _, one, other = [await ask(gateway, SEAT, asking("Invent a story.")) for _ in range(3)]
+    assert one.text == other.text
+
+
 async def test_a_reply_that_hits_the_cap_is_marked(open_gateway):
     async with open_gateway(max_tokens=2) as gateway:
         finished = (await ask(gateway, SEAT, asking("Write a long story about a lighthouse."))).finished
@@ -121,6 +129,25 @@ async def test_a_schema_is_enforced(open_gateway):
     async with open_gateway(max_tokens=200) as gateway:
         reply = await ask(gateway, SEAT, asking("Pick a number.", SCHEMA))
     assert json.loads(reply.text)["number"] in (3, 7)
+
+
+@pytest.fixture
+def schemas_of_every_mode(madcap, models):
+    for mode in MODES:
+        pipeline = ["--pipeline", "code-review"] * (mode == "pipeline")
+        assert madcap("ask", "Which queue?", "--mode", mode, *pipeline).status == 0
+    formats = (call.body.get("response_format") for call in models.calls)
+    schemas = (each["json_schema"]["schema"] for each in formats if each)
+    return {json.dumps(schema): schema for schema in schemas}.values()
+
+
+@pytest.mark.parametrize("provider", ["openai", "ollama"], indirect=True)
+async def test_the_server_takes_the_schemas_of_every_mode(open_gateway, schemas_of_every_mode):
+    assert {"Critique", "Fidelity", "Ballot", "Findings"} <= {each["title"] for each in schemas_of_every_mode}
+    async with open_gateway(max_tokens=2) as gateway:
+        for schema in schemas_of_every_mode:
+            reply = await ask(gateway, SEAT, asking("Hello", schema))
+            assert reply.text.lstrip().startswith("{"), schema["title"]
 
 
 async def test_a_prompt_too_long_for_the_context_is_reported_and_not_truncated(open_gateway):
