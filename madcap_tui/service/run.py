@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from madcap_tui.checks.label import earned_label
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
@@ -73,6 +72,8 @@ class Run:
 
     def toggle_flag(self, flag: Flag) -> None:
         """Dismiss a drift flag or bring it back. The Judge's words stand, but the label follows."""
+        from madcap_tui.checks.label import earned_label  # Too slow for the first frame.
+
         self.journal.emit(events.FlagToggled(round=flag.round, passage=flag.passage, drift=flag.drift))
         if decision := self.state.decision:
             caps = mode_named(self.state.started.mode).caps
