@@ -18,7 +18,8 @@ async def _without_a_thread(work, /, *args, **kwargs):
 
     The second reader starts after work in a thread, so its place among the turns would depend on timing.
     """
-    for _ in range(10):
+    # Ballots queue within three turns of the event loop, and no reply arrives within six.
+    for _ in range(4):
         await asyncio.sleep(0)
     return work(*args, **kwargs)
 
