@@ -20,7 +20,6 @@ from madcap_tui.ui.pasting import Pasted, UnmarkedPastes
 from madcap_tui.ui.private_api import MaskingApp
 from madcap_tui.ui.screens.debate import DebateScreen
 from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
-from madcap_tui.ui.screens.help import help_sheet
 from madcap_tui.ui.sheet import plain
 
 DEFAULT_THEME = "dark"
@@ -129,6 +128,8 @@ class MadcapApp(MaskingApp):
         return "enter" if binding.key == "enter" else super().get_key_display(binding)
 
     def action_help(self) -> None:
+        from madcap_tui.ui.screens.views import help_sheet
+
         self.push_screen(Reader("Keys", help_sheet(self.screen), wide=False))
 
     def action_help_quit(self) -> None:

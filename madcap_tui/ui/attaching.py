@@ -43,6 +43,6 @@ class Attaching:
         estimate = driver.seating and await driver.service.estimate(
             driver.options, driver.seating, attachments, earlier=driver.conversation
         )
-        return (
-            plain(estimate.summary, "$muted" if estimate.fits else "bold $warning") if estimate else Content()
-        )
+        if not estimate:
+            return Content()
+        return plain(estimate.summary, "$muted" if estimate.fits else "bold $warning")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError
-from madcap_tui.core.events import Event
 from madcap_tui.core.state import Clarification, RunState
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.options import CastFlags, RunOptions
@@ -180,10 +179,7 @@ class Driver:
     def _show(self, run: Run | None) -> None:
         self.run, self.problem = run, None
         if run:
-            run.listeners.append(self._changed)
-        self.on_change()
-
-    def _changed(self, _event: Event) -> None:
+            run.listeners.append(lambda _event: self.on_change())
         self.on_change()
 
     async def _play(self, run: Run, seating: Seating, budget: float | None) -> None:

@@ -108,7 +108,7 @@ GROUPS: dict[str, Sequence[Binding]] = {
 }
 BY_NAME = {binding.action: binding for group in GROUPS.values() for binding in group}
 
-BACK: list[BindingType] = [Binding("escape", "back", "back"), replace(BY_NAME["help"], action="app.help")]
+BACK: list[BindingType] = [Binding("escape", "dismiss", "back"), replace(BY_NAME["help"], action="app.help")]
 _FIXED = {"ctrl+p": "the commands", "ctrl+q": "quit", "ctrl+c": "stop"}
 _JUMPS = dict.fromkeys("123456789", "an objection")
 

@@ -1,11 +1,10 @@
 """The Judge's question to the user: pick an option, write a reply, or skip."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
 from madcap_tui.core.state import Clarification
@@ -16,13 +15,9 @@ from madcap_tui.ui.sheet import plain
 class ClarificationPane(Vertical):
     """The text box keeps the focus, and the arrows move through the options."""
 
-    @dataclass
-    class Replied(Message):
-        reply: str | None
-
-    def __init__(self, clarification: Clarification) -> None:
+    def __init__(self, clarification: Clarification, reply: Callable[[str | None], None]) -> None:
         super().__init__(classes="pane")
-        self.clarification = clarification
+        self.clarification, self._reply = clarification, reply
         skip = plain("Skip: let the Judge state an assumption", "$muted")
         self._options = OptionList(*map(plain, clarification.options), skip)
         self._options.can_focus = False
@@ -50,11 +45,11 @@ class ClarificationPane(Vertical):
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
         if self._options.highlighted is None:
-            self.post_message(self.Replied(event.value))
+            self._reply(event.value)
         else:
             self._options.action_select()
 
     @on(OptionList.OptionSelected)
     def _picked(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        self.post_message(self.Replied([*self.clarification.options, None][event.option_index]))
+        self._reply([*self.clarification.options, None][event.option_index])

@@ -1,13 +1,11 @@
 """The objection ledger: each objection with the claim that it attacks, the reply and the ruling."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from textual.binding import Binding
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -34,13 +32,9 @@ class LedgerPane(OptionList, Pane):
         Binding("right", "jump('reply')", show=False),
     ]
 
-    @dataclass
-    class Jumped(Message):
-        objection: Objection
-        part: Aspect
-
-    def __init__(self) -> None:
+    def __init__(self, jump: Callable[[Objection, Aspect], None]) -> None:
         super().__init__()
+        self._jump = jump
         self._entries: list[LedgerEntry] | None = None
 
     def show(self, state: RunState) -> None:
@@ -55,7 +49,7 @@ class LedgerPane(OptionList, Pane):
 
     def action_jump(self, part: Aspect) -> None:
         if self._entries and self.highlighted is not None:
-            self.post_message(self.Jumped(self._entries[self.highlighted].objection, part))
+            self._jump(self._entries[self.highlighted].objection, part)
 
     def on_option_list_option_selected(self) -> None:
         self.action_jump("objection")

@@ -41,14 +41,10 @@ class MembersPane(SheetPane):
         views = [turn for turn in turns if not (state.decision and turn.step in _ON_OTHERS_WORK)] or turns
         latest = next((turn for turn in turns if turn.status == "live"), views[-1])
         lead = picked if picked and picked in turns else latest
-        shown = sorted(
-            (
-                turn
-                for turn in turns
-                if turn.round == lead.round and (turn.step == lead.step or state.started.mode == "review")
-            ),
-            key=lambda turn: turn.member,
-        )
+        # A review's candidates stand beside their scores.
+        any_step = state.started.mode == "review"
+        shown = [turn for turn in turns if turn.round == lead.round and (any_step or turn.step == lead.step)]
+        shown.sort(key=lambda turn: turn.member)
         columns = [self._column(turn, state, thinking) for turn in shown]
         across = max(1, self.size.width // (NARROWEST_COLUMN + 3))
         live = [column for turn, column in zip(shown, columns, strict=True) if turn.status == "live"]

@@ -24,10 +24,8 @@ from madcap_tui.ui.sheet import BLANK, Part, Row, line, plain
 def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
     yield heading(turn, state)
     if turn.thinking:
-        yield line(
-            f"{'▾' if thinking else '▸'} thinking, {counted(len(turn.thinking.split()), 'word')}",
-            "italic $muted",
-        )
+        words = counted(len(turn.thinking.split()), "word")
+        yield line(f"{'▾' if thinking else '▸'} thinking, {words}", "italic $muted")
         if thinking:
             yield from (
                 line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")

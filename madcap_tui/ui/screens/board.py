@@ -43,7 +43,7 @@ class Board(Vertical):
         super().__init__()
         self._driver = driver
         self.question, self.transcript = QuestionPane(), TranscriptPane()
-        self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane()
+        self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane(self.jump)
         self.members, self.report = MembersPane(), ReportPane()
         upper = self.transcript, self.restatement, self.members
         lower = self.result, self.ledger, self.report
@@ -174,14 +174,6 @@ class Board(Vertical):
             self._bring_forward(pane)
             self.show()
 
-    @on(LedgerPane.Jumped)
-    def _jumped(self, event: LedgerPane.Jumped) -> None:
-        self.jump(event.objection, event.part)
-
-    @on(ClarificationPane.Replied)
-    def _replied(self, event: ClarificationPane.Replied) -> None:
-        self._driver.reply(event.reply)
-
     @property
     def _one_pane(self) -> bool:
         return self.tabbed or self.shows_result
@@ -267,7 +259,7 @@ class Board(Vertical):
             self._clarification = None
             self.screen.query_one("QuestionBox").focus()
         if wanted and self._clarification is None:
-            self._clarification = ClarificationPane(wanted)
+            self._clarification = ClarificationPane(wanted, self._driver.reply)
             self.mount(self._clarification, after=self.question)
 
 

@@ -163,12 +163,8 @@ class DebateScreen(Screen[None]):
         driver, was_working = self.driver, self._was_working
         self._was_working = driver.running and not driver.asking and not (state and state.decision)
         stopped_by_user = state is None or (state.status == "stopped" and not state.error)
-        if (
-            was_working
-            and not self._was_working
-            and driver.seconds > LONG_RUN_SECONDS
-            and not stopped_by_user
-        ):
+        just_paused = was_working and not self._was_working
+        if just_paused and driver.seconds > LONG_RUN_SECONDS and not stopped_by_user:
             self.app.bell()
 
     def _placeholder(self) -> str:
@@ -208,9 +204,8 @@ class DebateScreen(Screen[None]):
             return
         driver, paths = self.driver, self._prompt.box.mentioned
         attaches = bool(paths or self._attaching.waiting.receipt) and not driver.running
-        if (
-            source := attaches and (paths, driver.seating, driver.options, len(driver.conversation))
-        ) != self._priced:
+        source = (paths, driver.seating, driver.options, len(driver.conversation)) if attaches else None
+        if source != self._priced:
             self._priced, self._prompt.border_subtitle = source, ""
             self.workers.cancel_group(self, "price")
             if attaches:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual import on
 from textual.app import ComposeResult
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList
+from textual.widgets import Footer, Input, OptionList
 
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import counted, one_line
@@ -48,7 +48,7 @@ class HistoryScreen(Screen[str | None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "delete_run" or self._selected is not None
 
-    @on(SearchableTable.Searched)
+    @on(Input.Changed)
     def _typed(self) -> None:
         """The letters are drawn first, so keys that arrive together make one search."""
         self.call_after_refresh(self._search)
@@ -121,9 +121,9 @@ class HistoryScreen(Screen[str | None]):
             self._service.runs.delete([run.id])
             self._load()
 
-    def action_back(self) -> None:
+    async def action_dismiss(self, result: str | None = None) -> None:
         if not self._runs.end_search():
-            self.dismiss(None)
+            self.dismiss(result)
 
 
 def _question(run: Listing) -> str:

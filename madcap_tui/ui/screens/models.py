@@ -1,7 +1,6 @@
 """Picking a model for each seat, from what was found or the built-in engine."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast as assume
 
 from textual import on
 from textual.app import ComposeResult
@@ -17,8 +16,6 @@ from madcap_tui.core.text import counted
 from madcap_tui.llm.call import Found
 from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
-from madcap_tui.service.options import RunOptions
-from madcap_tui.service.service import Service
 from madcap_tui.ui import keys
 from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Drawing
@@ -42,10 +39,10 @@ def _lists(cast: Cast) -> dict[str, tuple[str, ...]]:
 class ModelsScreen(Screen[Seating | None]):
     BINDINGS = [*keys.MODELS, *keys.BACK]
 
-    def __init__(self, service: Service, options: RunOptions, seating: Seating | None) -> None:
+    def __init__(self, driver: Driver) -> None:
         super().__init__()
-        self._service, self._flags, self._mode = service, options.cast, options.mode
-        self._cast = seating.cast if seating else None
+        self._service, self._flags, self._mode = driver.service, driver.options.cast, driver.options.mode
+        self._cast = driver.seating.cast if driver.seating else None
         self._found: list[Found] | None = None
         self._menu = OptionList(classes="pane", id="cast")
         self._facts = Drawing()
@@ -61,9 +58,6 @@ class ModelsScreen(Screen[Seating | None]):
 
     def on_mount(self) -> None:
         self.action_look_again()
-
-    def action_back(self) -> None:
-        self.dismiss(None)
 
     @flow
     async def action_look_again(self) -> None:
@@ -82,7 +76,7 @@ class ModelsScreen(Screen[Seating | None]):
 
     @on(OptionList.OptionSelected, "#cast")
     def _selected(self, event: OptionList.OptionSelected) -> None:
-        self._choose(*assume(str, event.option_id).partition(":")[::2])
+        self._choose(*str(event.option_id).partition(":")[::2])
 
     @flow
     async def _choose(self, role: str, detail: str) -> None:
@@ -152,17 +146,10 @@ class ModelsScreen(Screen[Seating | None]):
             return Option(Row(text, plain(f"{role.title():<10}", f"bold ${role}")), key)
 
         if cast := self._cast:
-            passes, described = (
-                self._service.casts.passes(Seating(cast)),
-                self._described([cast.answerer, *cast.critics, *cast.seats]),
-            )
-            yield Option(
-                line(
-                    "Use this cast" if passes else "Use this cast anyway; no verdict will be labelled high",
-                    "bold",
-                ),
-                "use",
-            )
+            passes = self._service.casts.passes(Seating(cast))
+            use = "Use this cast" if passes else "Use this cast anyway; no verdict will be labelled high"
+            yield Option(line(use, "bold"), "use")
+            described = self._described([cast.answerer, *cast.critics, *cast.seats])
             yield None
             several = "member" if cast.is_panel else "critic"
             if several == "critic":
@@ -196,13 +183,10 @@ class ModelsScreen(Screen[Seating | None]):
         review = self._service.casts.review(cast, self._found or ())
         remote, cost = review.remote, review.typical_cost
         providers = ", ".join(sorted({seat.partition("/")[0] for seat in remote}))
-        yield labelled(
-            "Privacy",
-            f"Your questions and attachments go to {providers}."
-            if remote
-            else "Every seat is on this machine.",
-            "$warning" if remote else "",
-        )
+        if remote:
+            yield labelled("Privacy", f"Your questions and attachments go to {providers}.", "$warning")
+        else:
+            yield labelled("Privacy", "Every seat is on this machine.")
         budget = self._service.config.limits.budget
         typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
         ceiling = f" A run never costs more than ${budget:g}." if cost or remote else ""
@@ -215,12 +199,8 @@ class ModelsScreen(Screen[Seating | None]):
             yield line("Looking for running servers and keys…", "$muted")
         for each in self._found or ():
             detail = each.problem or f"{counted(len(each.offers), 'model')} at {each.address}"
-            yield labelled(
-                each.provider,
-                detail,
-                "$muted" if each.problem else "$success",
-                width=max(12, len(each.provider) + 1),
-            )
+            style = "$muted" if each.problem else "$success"
+            yield labelled(each.provider, detail, style, width=max(12, len(each.provider) + 1))
 
 
 async def ready_to_play(driver: Driver) -> bool:
@@ -230,7 +210,7 @@ async def ready_to_play(driver: Driver) -> bool:
 
 
 async def pick_models(driver: Driver) -> bool:
-    screen = ModelsScreen(driver.service, driver.options, driver.seating)
+    screen = ModelsScreen(driver)
     if seating := await screen.app.push_screen_wait(screen):
         driver.seat(seating)
     return seating is not None

@@ -30,9 +30,6 @@ class _Page(Screen[None]):
             yield self._drawing
         yield Footer(compact=True)
 
-    def action_back(self) -> None:
-        self.dismiss()
-
     def _show(self, tables: list[Table]) -> None:
         self._drawing.draw(tables, lambda: table_rows(tables))
 

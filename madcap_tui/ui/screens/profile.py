@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList
+from textual.widgets import Footer, Input, OptionList
 
 from madcap_tui.core.domain import NoteStatus
 from madcap_tui.core.errors import MadcapError, UsageError
@@ -97,7 +97,7 @@ class ProfileScreen(Screen[None]):
             self._model = self._model or (notes[0].model if notes else None)
             self._fill(select)
 
-    @on(SearchableTable.Searched)
+    @on(Input.Changed)
     def _refill(self) -> None:
         self._fill()
 
@@ -248,7 +248,7 @@ class ProfileScreen(Screen[None]):
             say(self, self._curator.import_from(user_path(typed), self._model))
             self._reload()
 
-    def action_back(self) -> None:
+    async def action_dismiss(self, result: None = None) -> None:
         if not self._notes.end_search():
             self.dismiss()
 

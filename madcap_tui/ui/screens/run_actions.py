@@ -1,5 +1,7 @@
 """What the user can do with the run on show: steer it, look into it, rate it, take it away."""
 
+from functools import partialmethod
+
 from textual.screen import Screen
 
 from madcap_tui.core.choices import ModeName
@@ -74,18 +76,15 @@ class RunActions:
         if flag:
             self._run.toggle_flag(flag)
 
-    async def to_roundtable(self) -> None:
-        await self._take_to("roundtable")
-
-    async def to_debate(self) -> None:
-        await self._take_to("debate")
-
     async def _take_to(self, mode: ModeName) -> None:
         run = self._run
         assert run.state.rephrased
         self.driver.set_mode(mode)
         if await ready_to_play(self.driver):
             await self.driver.start(self.driver.service.linked(run, run.state.rephrased.text, mode))
+
+    to_roundtable = partialmethod(_take_to, "roundtable")
+    to_debate = partialmethod(_take_to, "debate")
 
     async def decide(self) -> None:
         service, note = self.driver.service, "Later audits of similar questions are told of it."
@@ -95,7 +94,7 @@ class RunActions:
     async def prompt(self) -> None:
         if turn := self.board.selected_turn:
             title = f"What {turn.title} was sent · {turn.key} · {turn.seat}"
-            self.screen.app.push_screen(Reader(title, views.prompt_sheet(turn)))
+            await Reader(title, views.prompt_sheet(turn)).ask()
 
     async def zoom(self) -> None:
         screen, stops = self.screen, self.board.stops
@@ -117,18 +116,10 @@ class RunActions:
         if len(self._run.state.answered_rounds) == 1:
             say(self.screen, "Nothing changed: the first answer is also the last.")
         else:
-            self.screen.app.push_screen(Reader("What changed", views.changes_sheet(self._run.state)))
+            await Reader("What changed", views.changes_sheet(self._run.state)).ask()
 
     async def details(self) -> None:
-        self.screen.app.push_screen(
-            Reader("Usage and attachments", views.details_sheet(self._run.state), wide=False)
-        )
-
-    async def rate_right(self) -> None:
-        await self._rate("right")
-
-    async def rate_wrong(self) -> None:
-        await self._rate("wrong")
+        await Reader("Usage and attachments", views.details_sheet(self._run.state), wide=False).ask()
 
     async def _rate(self, rating: Rating) -> None:
         """The same key again takes the rating back."""
@@ -138,6 +129,9 @@ class RunActions:
             asking = Write("The right answer, if you know it", note="Votes learn most from this.")
             if answer := await asking.ask():
                 runs.rate(run, "wrong", answer)
+
+    rate_right = partialmethod(_rate, "right")
+    rate_wrong = partialmethod(_rate, "wrong")
 
     async def copy_verdict(self) -> None:
         self._copy(result_markdown(self._run.state), "the result")

@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.css.styles import RulesMap
-from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
@@ -39,9 +38,6 @@ class _TableRow(Part):
 
 class SearchableTable(Vertical):
     """Built on a list, since Textual's DataTable measures every cell before it draws one."""
-
-    class Searched(Message):
-        pass
 
     def __init__(self, first: str, others: Mapping[str, int], *, wrap: bool) -> None:
         """`others` holds the title and the width of each further column."""
@@ -86,10 +82,6 @@ class SearchableTable(Vertical):
     def key_down(self) -> None:
         if self.search.has_focus:
             self._rows.focus()
-
-    @on(Input.Changed)
-    def _searched(self) -> None:
-        self.post_message(self.Searched())
 
     @on(Input.Submitted)
     def _submitted(self) -> None:
