@@ -108,8 +108,8 @@ def headless(monkeypatch):
     def run_to_the_verdict(app):
         async def watch(pilot):
             asked = app.launch.question and not app.launch.scripted
-            await User(pilot).until(lambda: not asked or (app.driver.state and app.driver.state.ended))
-            app.exit(return_code=int(bool(asked and not app.driver.state.decision)))
+            await User(pilot).until(lambda: not asked or (app.runner.state and app.runner.state.ended))
+            app.exit(return_code=int(bool(asked and not app.runner.state.decision)))
 
         return run(app, headless=True, auto_pilot=watch)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.runner import Runner
 from tests.ui.scenes import SCENES, clarification, demo_app, question_for, stage
 from tests.ui.using import LARGE, SMALL, User
 
@@ -56,7 +56,7 @@ async def film():
 
     async def between_words(_seconds):
         if frames and next(words) % WORDS_A_FRAME == 0:
-            Driver.seconds += FRAME_SECONDS
+            Runner.seconds += FRAME_SECONDS
             await take_frame()
 
     with (
@@ -69,7 +69,7 @@ async def film():
             await user.press("down")
             await take_frame()
             await user.press("enter")
-            await app.driver.finished()
+            await app.runner.finished()
             await take_frame()
     (FOLDER / "demo.svg").write_text(animated(frames), encoding="utf-8")
 

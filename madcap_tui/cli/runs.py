@@ -20,8 +20,8 @@ def app(question: str | None, **given: Any) -> int:
     """Open the full-screen app, and debate QUESTION if there is one."""
     from madcap_tui.service.options import run_options
     from madcap_tui.store.config import read_picks
-    from madcap_tui.ui.driver import Launch
     from madcap_tui.ui.launch import open_app
+    from madcap_tui.ui.runner import Launch
 
     if LIKE_A_COMMAND.fullmatch(question or ""):
         raise UsageError(f"`{question}` is no question. If it is a command, put it before the options.")
@@ -44,8 +44,8 @@ def app(question: str | None, **given: Any) -> int:
 def demo() -> None:
     """Watch a scripted debate. It needs no model and stores nothing."""
     from madcap_tui.service.demo import QUESTION, scripted_service
-    from madcap_tui.ui.driver import Launch
     from madcap_tui.ui.launch import open_app
+    from madcap_tui.ui.runner import Launch
 
     _need_terminal()
     with scripted_service() as service:

@@ -14,13 +14,13 @@ from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks, save_picks
 from madcap_tui.store.themes import ThemeFile, read_themes
 from madcap_tui.ui import keys
-from madcap_tui.ui.driver import Driver, Launch
-from madcap_tui.ui.hang_up import on_hang_up
+from madcap_tui.ui.layout import plain
 from madcap_tui.ui.pasting import Pasted, UnmarkedPastes
 from madcap_tui.ui.private_api import MaskingApp
+from madcap_tui.ui.runner import Launch, Runner
 from madcap_tui.ui.screens.debate import DebateScreen
-from madcap_tui.ui.screens.dialogs import Choose, Reader, flow, say
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.screens.dialogs import ChoiceDialog, PageDialog, in_worker, notify
+from madcap_tui.ui.signals import on_exit_signal
 
 DEFAULT_THEME = "dark"
 _INTERRUPTED = 130
@@ -37,7 +37,7 @@ class MadcapApp(MaskingApp):
     def __init__(self, service: Service, launch: Launch) -> None:
         super().__init__()
         self.service, self._launch = service, launch
-        self.driver = Driver(service, launch.options, launch.run)
+        self.runner = Runner(service, launch.options, launch.run)
         self._rebound = keys.keymap(service.config.keys)
         self._pastes = UnmarkedPastes(lambda held: self.call_later(self._act_on, held))
         self.animation_level = "none"
@@ -56,28 +56,28 @@ class MadcapApp(MaskingApp):
             self.unregister_theme(name)
 
     def get_default_screen(self) -> Screen[None]:
-        return DebateScreen(self.driver, self._launch)
+        return DebateScreen(self.runner, self._launch)
 
     def on_mount(self) -> None:
         if self._rebound:
             self.set_keymap(self._rebound)
         if not self.is_headless:
-            on_hang_up(lambda: self.exit(return_code=_INTERRUPTED))
+            on_exit_signal(lambda: self.exit(return_code=_INTERRUPTED))
         if self._theme_problems:
-            say(self, "\n".join(self._theme_problems), "warning")
+            notify(self, "\n".join(self._theme_problems), "warning")
 
     async def on_unmount(self) -> None:
-        await self.driver.stop()
+        await self.runner.stop()
         await self.service.aclose()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded and self._could_be_pasted_into:
+        if isinstance(event, events.Key) and not event.is_forwarded and self._in_a_text_box:
             await self._act_on(self._pastes.take(event))
         else:
             await super().on_event(event)
 
     @property
-    def _could_be_pasted_into(self) -> bool:
+    def _in_a_text_box(self) -> bool:
         return isinstance(self.focused, TextArea) and not self.is_headless
 
     async def _act_on(self, typed: Sequence[events.Key | Pasted]) -> None:
@@ -90,13 +90,13 @@ class MadcapApp(MaskingApp):
                 await super().on_event(events.Paste(each.text))
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        """Under NO_COLOR, Textual would paint everything in greys, over the terminal's own colours."""
+        """Drop all colour under NO_COLOR, where Textual would paint greys over the terminal's own."""
         return _NO_COLOUR if self.no_color else super().get_line_filters()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "command_palette" or not self.screen.is_modal
 
-    @flow
+    @in_worker
     async def action_command_palette(self) -> None:
         screen = self.screen
         commands = {
@@ -111,16 +111,16 @@ class MadcapApp(MaskingApp):
         choices = {
             action: plain(f"{key:<11}", "bold $accent") + does for action, (key, does) in commands.items()
         }
-        if action := await Choose("Commands", choices).ask():
+        if action := await ChoiceDialog("Commands", choices).ask():
             await self.run_action(action, screen)
 
-    @flow
+    @in_worker
     async def action_change_theme(self) -> None:
         choices = {
             name: plain(name) + plain("  in use" if name == self.theme else "", "$muted")
             for name in self.available_themes
         }
-        if name := await Choose("Theme", choices).ask():
+        if name := await ChoiceDialog("Theme", choices).ask():
             self.theme = name
             save_picks(self.service.home, theme=name)
 
@@ -128,16 +128,16 @@ class MadcapApp(MaskingApp):
         return "enter" if binding.key == "enter" else super().get_key_display(binding)
 
     def action_help(self) -> None:
-        from madcap_tui.ui.screens.views import help_sheet
+        from madcap_tui.ui.screens.pages import help_page
 
-        self.push_screen(Reader("Keys", help_sheet(self.screen), wide=False))
+        self.push_screen(PageDialog("Keys", help_page(self.screen), wide=False))
 
     def action_help_quit(self) -> None:
-        """Ctrl+C, which stops a run and never closes the app."""
-        if self.driver.running:
-            self.run_worker(self.driver.stop())
+        """Stop the run on Ctrl+C, which never closes the app."""
+        if self.runner.running:
+            self.run_worker(self.runner.stop())
         else:
-            say(self, "Press ctrl+q to quit.")
+            notify(self, "Press ctrl+q to quit.")
 
     def masked(self, report: str) -> str:
         return self.service.without_secrets(report)

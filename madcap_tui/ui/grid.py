@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from textual.content import Content
 
-from madcap_tui.ui.sheet import Beside, Line, Part, RenderContext, Row, Sheet, line, spaced
+from madcap_tui.ui.layout import Block, Columns, Line, RenderContext, Row, Stack, line, spaced
 
 _NARROWEST_COLUMN = 4
 _LONGEST_KEPT_WORD = 20
 
 
-class Grid(Part):
-    """The first row holds the titles. The widest columns give way first, and words break last.
+class Grid(Block):
+    """A table whose first row holds the titles. The widest columns shrink first, and words break last.
 
     With no room for even a few letters in each column, each row becomes a list.
     """
@@ -28,14 +28,16 @@ class Grid(Part):
         for gap, least, most in ((" ", words, whole), ("", words, whole), ("", letters, words)):
             room = width - (len(columns) - 1) * (2 * len(gap) + 1)
             if sum(least) <= room:
-                return Sheet(self._ruled(_shared(room, least, most), gap, context)).lines(width, context)
+                return Stack(self._with_rules(_column_widths(room, least, most), gap, context)).lines(
+                    width, context
+                )
         return self._as_lists().lines(width, context)
 
-    def _ruled(self, widths: Sequence[int], gap: str, context: RenderContext) -> Iterator[Part]:
-        """A rule stands under the titles, and between the rows too if any takes several lines."""
+    def _with_rules(self, widths: Sequence[int], gap: str, context: RenderContext) -> Iterator[Block]:
+        """The rows, with a rule under the titles, and between the rows too if any of them wraps."""
         divider = Content.styled(f"{gap}│{gap}", "$line")
         rule = line("┼".center(len(divider), "─").join("─" * each for each in widths), "$line")
-        titles, *rows = (Beside(*map(Row, row), widths=widths, divider=divider) for row in self._cells)
+        titles, *rows = (Columns(*map(Row, row), widths=widths, divider=divider) for row in self._cells)
         wraps = any(len(row.lines(len(rule.body), context)) > 1 for row in rows)
         yield titles
         for number, row in enumerate(rows):
@@ -43,23 +45,23 @@ class Grid(Part):
                 yield rule
             yield row
 
-    def _as_lists(self) -> Part:
+    def _as_lists(self) -> Block:
         titles, *rows = self._cells
         records = (
             [Row(title + ": " + cell) for title, cell in zip(titles, row, strict=True) if cell]
             for row in rows
         )
-        return Sheet(spaced(records) or map(Row, titles))
+        return Stack(spaced(records) or map(Row, titles))
 
 
 def _longest_word(column: Sequence[str]) -> int:
     return max([2, *(cell_len(word) for cell in column for word in cell.split())])
 
 
-def _shared(room: int, least: Sequence[int], most: Sequence[int]) -> list[int]:
-    """Each column gets its least, and the narrowest that wants more gets each further cell."""
+def _column_widths(room: int, least: Sequence[int], most: Sequence[int]) -> list[int]:
+    """Give each column its least width, then each spare cell to the narrowest that needs more."""
     widths = list(least)
     for _ in range(room - sum(least)):
-        if wanting := [at for at, width in enumerate(widths) if width < most[at]]:
-            widths[min(wanting, key=widths.__getitem__)] += 1
+        if too_narrow := [at for at, width in enumerate(widths) if width < most[at]]:
+            widths[min(too_narrow, key=widths.__getitem__)] += 1
     return widths

@@ -18,7 +18,7 @@ _KOREAN = dict(
 )
 
 
-def in_any_layout(keys: str) -> str:
+def with_korean_keys(keys: str) -> str:
     named = [key.strip() for key in keys.split(",")]
     return ",".join([*named, *(_KOREAN[key] for key in named if key in _KOREAN)])
 
@@ -26,10 +26,10 @@ def in_any_layout(keys: str) -> str:
 def _key(
     name: str, keys: str, short: str, long: str, *, show: bool = False, priority: bool = False
 ) -> Binding:
-    return Binding(in_any_layout(keys), name, short, show=show, priority=priority, tooltip=long, id=name)
+    return Binding(with_korean_keys(keys), name, short, show=show, priority=priority, tooltip=long, id=name)
 
 
-PROMPT = [
+QUESTION_BOX = [
     _key("ask", "enter", "ask", "Debate the question", show=True, priority=True),
     _key("newline", "ctrl+j,shift+enter", "new line", "Start a new line", priority=True),
     _key("editor", "ctrl+g", "editor", "Write the question in $EDITOR"),
@@ -98,7 +98,7 @@ LAB = [
     _key("replay", "o", "open recorded answers", "Replay a file of recorded answers", show=True),
 ]
 GROUPS: dict[str, Sequence[Binding]] = {
-    "In the question box": PROMPT,
+    "In the question box": QUESTION_BOX,
     "Anywhere in a run": DEBATE,
     "In a pane (Tab leaves the question box)": PANES,
     "In the profile": PROFILE,
@@ -114,14 +114,14 @@ _JUMPS = dict.fromkeys("123456789", "an objection")
 
 
 def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
-    """The `[keys]` of config.toml, checked."""
+    """Check the `[keys]` of config.toml, and return them as a keymap."""
     for name in wanted:
         if name not in BY_NAME:
             raise UsageError(
                 f"config.toml: `keys.{name}` is not an action. {did_you_mean(name, list(BY_NAME))}"
             )
     chosen = {
-        name: in_any_layout(",".join(_checked(name, key) for key in keys.split(",")))
+        name: with_korean_keys(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
     in_use = {key for keys in chosen.values() for key in keys.split(",")}
@@ -129,7 +129,7 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
         # The user's own choice of a key comes before this default.
         chosen.setdefault("view", "f10")
     screens: list[tuple[list[Binding], dict[str, str]]] = [
-        ([*PROMPT, *DEBATE], {}),
+        ([*QUESTION_BOX, *DEBATE], {}),
         ([*DEBATE, *PANES], _JUMPS),
         *(([*group, BY_NAME["help"]], {"escape": "back"}) for group in (PROFILE, HISTORY, MODELS, LAB)),
     ]
@@ -146,7 +146,7 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
 
 def _checked(name: str, key: str) -> str:
     key = key.strip()
-    if len(key) == 1 and BY_NAME[name] in PROMPT:
+    if len(key) == 1 and BY_NAME[name] in QUESTION_BOX:
         raise UsageError(
             f"config.toml: `keys.{name}`: with `{key}` bound, it could not be typed. Use one like ctrl+s."
         )
@@ -168,7 +168,7 @@ def label(widget: Widget, name: str) -> str:
 
 
 def hints(widget: Widget, *names: str | tuple[str, str]) -> Content:
-    """Names of actions, or pairs of a fixed key and what it does."""
+    """A line of key hints, from names of actions, or pairs of a fixed key and what it does."""
     pairs = (
         name if isinstance(name, tuple) else (label(widget, name), BY_NAME[name].description)
         for name in names

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from textual.events import Key
 
 BURST_SECONDS = 0.025
-"""Nobody types the next key this soon."""
+"""Keys closer together than this count as pasted."""
 
 _STEPS = 5
 _BREAKS = {"enter": "\r", "ctrl+j": "\n", "tab": "\t"}
@@ -25,7 +25,7 @@ class Pasted(NamedTuple):
 
 
 class UnmarkedPastes:
-    """Letters pass at once. From a line break or a tab on, keys are held until it is clear what they are."""
+    """Tells pasted keys from typed ones. It holds keys back only from a line break or a tab on."""
 
     def __init__(self, deliver: Callable[[list[Key | Pasted]], object]) -> None:
         self._deliver = deliver
@@ -35,7 +35,7 @@ class UnmarkedPastes:
         self._timer: asyncio.Task[None] | None = None
 
     def take(self, key: Key) -> list[Key | Pasted]:
-        """What to act on now. What is held goes to `deliver` once the keys stop."""
+        """Return the keys to act on now. Those held back go to `deliver` once the keys stop."""
         if self._timer:
             self._timer.cancel()
         if key.key in _BREAKS or (self._held and key.is_printable):

@@ -1,4 +1,4 @@
-"""Markdown as rows of a sheet. Links are shown, never followed, and raw HTML stays text."""
+"""Renders Markdown as rows. Links are shown, never followed, and raw HTML stays text."""
 
 from functools import lru_cache
 from itertools import chain
@@ -11,7 +11,7 @@ from madcap_tui.core.text import printable
 from madcap_tui.parsing.cutting import blocks
 from madcap_tui.parsing.markdown.parser import markdown
 from madcap_tui.ui.grid import Grid
-from madcap_tui.ui.sheet import BLANK, Indented, Part, Row, Sheet, Titled, line, plain, spaced
+from madcap_tui.ui.layout import BLANK, Block, Indented, Row, Stack, TitledRule, line, plain, spaced
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -20,25 +20,28 @@ _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "unde
 _BAR = Content.styled("▏ ", "$line")
 
 
-def prose(text: str, superseded: frozenset[str] = frozenset()) -> list[Part]:
-    """Blocks are drawn one by one and remembered, so that only the last is redone while a reply streams.
+def prose(text: str, superseded: frozenset[str] = frozenset()) -> list[Block]:
+    """Render Markdown. Each block is cached, so only the last is redone while a reply streams.
 
     The code blocks in `superseded` are marked so.
     """
     return spaced(_block_rows(block, superseded) for block in blocks(text))
 
 
-def exhibit_rows(exhibit: Exhibit, remark: str = "") -> list[Part]:
+def exhibit_rows(exhibit: Exhibit, remark: str = "") -> list[Block]:
     body = prose(exhibit.content) if exhibit.is_table else [_code(exhibit.content, exhibit.language)]
-    return [Titled(plain(exhibit.label, "bold $muted") + plain(remark and f" · {remark}", "$muted")), *body]
+    return [
+        TitledRule(plain(exhibit.label, "bold $muted") + plain(remark and f" · {remark}", "$muted")),
+        *body,
+    ]
 
 
 def inline(text: str) -> Content:
-    """A sentence or two, in which only code and emphasis are markup."""
+    """Render inline Markdown, in which only code and emphasis are markup."""
     return _inline(_tree(text, as_inline=True))
 
 
-def bare(text: str) -> str:
+def plain_words(text: str) -> str:
     """The words of a little Markdown, without its marks."""
     return printable(_words(_tree(text)) or text)
 
@@ -67,12 +70,12 @@ def has_table(text: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _block_rows(block: str, superseded: frozenset[str]) -> list[Part]:
+def _block_rows(block: str, superseded: frozenset[str]) -> list[Block]:
     return spaced(_rows(node, superseded) for node in _tree(block).children)
 
 
-def _rows(node: "Node", superseded: frozenset[str]) -> list[Part]:
-    def within(parent: "Node") -> list[list[Part]]:
+def _rows(node: "Node", superseded: frozenset[str]) -> list[Block]:
+    def within(parent: "Node") -> list[list[Block]]:
         return [_rows(child, superseded) for child in parent.children]
 
     match node.type:
@@ -90,11 +93,11 @@ def _rows(node: "Node", superseded: frozenset[str]) -> list[Part]:
                 for number in range(first, first + len(node.children))
             )
             return [
-                Indented(Sheet([*chain(*within(item))] or [BLANK]), plain(mark, "$muted"))
+                Indented(Stack([*chain(*within(item))] or [BLANK]), plain(mark, "$muted"))
                 for item, mark in zip(node.children, marks, strict=True)
             ]
         case "blockquote":
-            return [Indented(Sheet(spaced(within(node))), _BAR, repeats=True)]
+            return [Indented(Stack(spaced(within(node))), _BAR, repeats=True)]
         case "table":
             return _table(node)
         case "hr":
@@ -103,14 +106,14 @@ def _rows(node: "Node", superseded: frozenset[str]) -> list[Part]:
             return [Row(_inline(node))]
 
 
-def _table(node: "Node") -> list[Part]:
+def _table(node: "Node") -> list[Block]:
     head, *body = [
         [_inline(cell) for cell in row.children] for part in node.children for row in part.children
     ]
     return [Grid([[cell.stylize("bold") for cell in head], *body])]
 
 
-def _code(code: str, info: str) -> Part:
+def _code(code: str, info: str) -> Block:
     from textual.highlight import highlight
 
     coloured = highlight(printable(code), language=info.strip().partition(" ")[0] or "text", tab_size=4)

@@ -27,7 +27,7 @@ _OPEN_THE_APP = """
 import os
 from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.driver import Launch
+from madcap_tui.ui.runner import Launch
 
 app = MadcapApp(Service(os.environ), Launch())
 async def look(pilot): app.exit(" ".join(sorted(app.available_themes)))

@@ -14,7 +14,7 @@ from unittest.mock import patch
 from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.driver import Launch
+from madcap_tui.ui.runner import Launch
 from tests.debaters import (
     Debaters,
     Held,
@@ -88,12 +88,12 @@ def panels(models):
 async def in_the_app(models):
     service = Service(os.environ)
     async with MadcapApp(service, Launch()).run_test(size=LARGE) as pilot:
-        user, driver = User(pilot), pilot.app.driver
+        user, runner = User(pilot), pilot.app.runner
         await pilot.app.run_action("change_theme")
         await user.sees("ember")
         await user.type("ember")
         await user.until(lambda: pilot.app.theme == "ember")
-        driver.seat(service.casts.chosen(CastFlags(judge="work/mistral", allow_echo=True)))
+        runner.seat(service.casts.chosen(CastFlags(judge="work/mistral", allow_echo=True)))
 
         models.will(
             Rephrasing=[clarify(), rephrasing()],
@@ -101,8 +101,8 @@ async def in_the_app(models):
             Restatement=[claims("It expires after 9 days.")] * 2,
         )
         await user.type("When?")
-        await user.until(lambda: driver.asking)
-        driver.reply("Millions")
+        await user.until(lambda: runner.asking)
+        runner.reply("Millions")
         await user.settled()
         await user.press("tab", "d")
         await user.until(lambda: user.state.dismissed)
@@ -126,11 +126,11 @@ async def in_the_app(models):
         await user.until(lambda: len(models.asked("Restatement")) > restated)
         answer.release.set()
         await user.until(held.reached.is_set)
-        await driver.stop()
+        await runner.stop()
 
         await user.press("f5")
         await user.type("vote")
-        await user.until(lambda: driver.options.mode == "vote")
+        await user.until(lambda: runner.options.mode == "vote")
 
 
 def main():

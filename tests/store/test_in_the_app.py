@@ -28,7 +28,7 @@ def full(_database):
 
 def said(user):
     notices = [notice.message for notice in user.app._notifications]
-    return " ".join([re.sub(r"[\s│]", "", user.screen), user.app.driver.problem or "", *notices])
+    return " ".join([re.sub(r"[\s│]", "", user.screen), user.app.runner.problem or "", *notices])
 
 
 @pytest.mark.parametrize(

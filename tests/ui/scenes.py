@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from madcap_tui.service.demo import QUESTION, scripted_service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.driver import Driver, Launch
+from madcap_tui.ui.runner import Launch, Runner
 from tests.ui.using import User
 
 NOON = datetime(2027, 1, 2, 12).astimezone().astimezone(UTC)
@@ -28,7 +28,7 @@ async def _without_a_thread(work, /, *args, **kwargs):
 def stopped_clock():
     with (
         patch("asyncio.to_thread", _without_a_thread),
-        patch.object(Driver, "seconds", 0),
+        patch.object(Runner, "seconds", 0),
         patch("madcap_tui.service.new_run._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         # Rewording a prompt then changes no picture.
         patch("madcap_tui.llm.scripted.estimate_tokens", lambda _: 300),

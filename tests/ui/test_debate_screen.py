@@ -11,8 +11,8 @@ from textual.events import Paste
 from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.service.service import Service
-from madcap_tui.ui.driver import Launch
 from madcap_tui.ui.launch import open_app
+from madcap_tui.ui.runner import Launch
 from tests.debaters import (
     ANSWER,
     CLAIM,
@@ -157,10 +157,10 @@ async def test_markup_and_escapes_show_as_text_in_every_pane(app, models, size):
 
 
 async def test_a_long_reply_in_tiny_pieces_is_drawn_in_batches(app, models, monkeypatch):
-    from madcap_tui.ui.screens.board import Board
+    from madcap_tui.ui.screens.run_view import RunView
 
-    draws, show = [], Board.show
-    monkeypatch.setattr(Board, "show", lambda board: (draws.append(1), show(board)))
+    draws, show = [], RunView.show
+    monkeypatch.setattr(RunView, "show", lambda view: (draws.append(1), show(view)))
     models.will(
         Answer=Response(b"".join(map(openai_text, [*["ab", "c "] * 49, "d.", "\n\n"] * 100)) + openai_end())
     )

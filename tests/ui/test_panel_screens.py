@@ -5,7 +5,7 @@ import pytest
 from madcap_tui.service.options import RunOptions
 from madcap_tui.service.service import Service
 from madcap_tui.ui.app import MadcapApp
-from madcap_tui.ui.driver import Launch
+from madcap_tui.ui.runner import Launch
 from tests.debaters import Held, ballot, marking, scoring
 from tests.ui.scenes import stopped_clock
 from tests.ui.using import LARGE, SMALL, User

@@ -134,7 +134,7 @@ async def test_every_run_of_the_first_release_opens_on_its_result_with_its_reaso
     async with app() as user:
         service = user.app.service
         for listed in service.history.search():
-            await user.app.driver.open(service.open(listed.id))
+            await user.app.runner.open(service.open(listed.id))
             await user.drawn()
             if decision := user.state.decision:
                 await user.sees("^o all panes", *(reason[:40] for reason in decision.label.reasons))

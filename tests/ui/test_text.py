@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 from rich.cells import cell_len
 
+from madcap_tui.ui.layout import _COLOURLESS, Stack
 from madcap_tui.ui.prose import prose
-from madcap_tui.ui.sheet import _COLOURLESS, Sheet
 from tests.debaters import Held, claims, critique, rephrasing
 from tests.ui.using import SMALL
 
@@ -21,7 +21,7 @@ WORDS = ["a", "queue", "transactional", "데이터베이스를", "큐", "テス�
 
 def drawn(markdown, width):
     return [
-        "".join(each.text for each in line()) for line in Sheet(prose(markdown)).lines(width, _COLOURLESS)
+        "".join(each.text for each in line()) for line in Stack(prose(markdown)).lines(width, _COLOURLESS)
     ]
 
 

@@ -16,7 +16,7 @@ class User:
 
     @property
     def state(self):
-        return self.app.driver.state
+        return self.app.runner.state
 
     @property
     def screen(self):
@@ -53,7 +53,7 @@ class User:
 
     async def settled(self, done=lambda: True):
         """The run has ended, and the screen has caught up with it."""
-        await self.until(lambda: self.state and not self.app.driver.running and done())
+        await self.until(lambda: self.state and not self.app.runner.running and done())
         await self.drawn()
 
     async def drawn(self):

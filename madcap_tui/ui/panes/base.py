@@ -12,8 +12,8 @@ from textual.widgets import Static
 
 from madcap_tui.core.domain import Confidence, RulingStatus, RunStatus
 from madcap_tui.ui import keys
+from madcap_tui.ui.layout import Block, Line, RenderContext, Stack
 from madcap_tui.ui.private_api import clear_cached_height, render_options, set_virtual_size
-from madcap_tui.ui.sheet import Line, Part, RenderContext, Sheet
 
 CONFIDENCE_STYLES: dict[Confidence, str] = {"low": "$error", "medium": "$warning", "high": "$success"}
 RULING_STYLES: dict[RulingStatus, str] = {
@@ -25,15 +25,15 @@ RULING_STYLES: dict[RulingStatus, str] = {
 STATUS_WORDS: dict[RunStatus, str] = {"needs_human": "needs you"}
 
 
-class Drawing(Static):
-    """Rows that are built again only when what they show has changed."""
+class StaticText(Static):
+    """A widget of rows, which are built again only when their source has changed."""
 
     _source: object = None
 
-    def draw(self, source: object, rows: Callable[[], Iterable[Part]]) -> None:
+    def draw(self, source: object, rows: Callable[[], Iterable[Block]]) -> None:
         if source != self._source:
             self._source = source
-            self.update(Sheet(rows()))
+            self.update(Stack(rows()))
             clear_cached_height(self)
 
 
@@ -45,8 +45,8 @@ class Pane(Widget):
 
     _heading: Content | None = None
     _detail = ""
-    _framed: Content | None = None
-    _hinted: list[str | tuple[str, str]] | None = None
+    _shown_title: Content | None = None
+    _shown_hints: list[str | tuple[str, str]] | None = None
 
     @property
     def allow_maximize(self) -> bool:
@@ -54,41 +54,41 @@ class Pane(Widget):
 
     def on_mount(self) -> None:
         self.add_class("pane")
-        self.frame()
+        self.update_title()
 
     def on_focus(self) -> None:
         self.show_hints()
 
     def on_blur(self) -> None:
-        self.border_subtitle, self._hinted = "", None
+        self.border_subtitle, self._shown_hints = "", None
 
     @property
     def heading(self) -> Content:
         return self._heading or Content(self.TITLE)
 
-    def entitle(self, heading: Content | str, detail: str = "") -> None:
+    def set_heading(self, heading: Content | str, detail: str = "") -> None:
         self._heading, self._detail = Content(heading) if isinstance(heading, str) else heading, detail
 
-    def frame(self, tabs: Content | None = None) -> None:
-        """Put the heading in the frame, or the tabs that hold it. That redraws all, so never twice."""
+    def update_title(self, tabs: Content | None = None) -> None:
+        """Show the heading or the tabs in the frame. That redraws the pane, so only if they changed."""
         title = tabs or self.heading + self._detail
-        if not (self._framed and title.is_same(self._framed)):
-            self.border_title = self._framed = title
+        if not (self._shown_title and title.is_same(self._shown_title)):
+            self.border_title = self._shown_title = title
 
     def show_hints(self) -> None:
         usable = [
             hint for hint in self.HINTS if isinstance(hint, tuple) or self.screen.check_action(hint, ())
         ]
-        if usable != self._hinted:
-            self.border_subtitle, self._hinted = keys.hints(self, *usable), usable
+        if usable != self._shown_hints:
+            self.border_subtitle, self._shown_hints = keys.hints(self, *usable), usable
 
 
-class SheetPane(ScrollView, Pane, can_focus=True):
-    """Draws only the lines in view, and grows without the screen being laid out again."""
+class TextPane(ScrollView, Pane, can_focus=True):
+    """A scrolling pane that draws only the lines in view, and grows without a new layout of the screen."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = Sheet(())
+        self.stack = Stack(())
         self.following = False
         """Whether the view keeps to the end as lines are added."""
         self._source: object = None
@@ -100,21 +100,21 @@ class SheetPane(ScrollView, Pane, can_focus=True):
 
     @property
     def text_width(self) -> int:
-        """A column stands free beside the scrollbar."""
+        """The width for text, less one blank column beside the scrollbar."""
         return self.scrollable_content_region.width - 1
 
-    def draw(self, source: object, rows: Callable[[], Iterable[Part]]) -> None:
+    def draw(self, source: object, rows: Callable[[], Iterable[Block]]) -> None:
         if source != self._source:
-            self._source, self.sheet = source, Sheet(rows())
+            self._source, self.stack = source, Stack(rows())
             self._lay_out()
 
     def line_of(self, place: int) -> int:
-        """Where the sheet's row number `place` starts."""
+        """The line on which row number `place` starts."""
         context, width = self.context, self.text_width
-        return sum(len(row.lines(width, context)) for row in self.sheet.rows[:place])
+        return sum(len(row.lines(width, context)) for row in self.stack.rows[:place])
 
-    def laid_out(self) -> None:
-        """The lines are new, or of a new width."""
+    def after_layout(self) -> None:
+        """Called when the lines are new, or of a new width."""
         if self.following:
             self.scroll_end(animate=False, immediate=True)
 
@@ -132,12 +132,12 @@ class SheetPane(ScrollView, Pane, can_focus=True):
     def _lay_out(self) -> None:
         if self.text_width < 2:
             return
-        self._lines = self.sheet.lines(self.text_width, self.context)
+        self._lines = self.stack.lines(self.text_width, self.context)
         size = Size(0, len(self._lines))
         if self.styles.height and self.styles.height.is_auto:
             self.virtual_size = size
             clear_cached_height(self)
         elif size != self.virtual_size:
             set_virtual_size(self, size)
-        self.laid_out()
+        self.after_layout()
         self.refresh(self.size.region)

@@ -9,11 +9,11 @@ from textual.widgets import Input, OptionList, Static
 
 from madcap_tui.core.state import Clarification
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.layout import plain
 
 
 class ClarificationPane(Vertical):
-    """The text box keeps the focus, and the arrows move through the options."""
+    """The options and a text box. The box keeps the focus, and the arrows move through the options."""
 
     def __init__(self, clarification: Clarification, reply: Callable[[str | None], None]) -> None:
         super().__init__(classes="pane")

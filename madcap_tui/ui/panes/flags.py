@@ -11,7 +11,7 @@ from madcap_tui.parsing.quotes import quoted_span
 from madcap_tui.parsing.word_diff import Spans
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
-from madcap_tui.ui.sheet import Row, line
+from madcap_tui.ui.layout import Row, line
 
 # Reversed, so that it does not rest on colour.
 QUOTED = "not strike reverse $warning"
@@ -48,20 +48,18 @@ def mended_row(drift: Drift, state: RunState) -> Row:
     return line(f"Mended: {readable(phrases.flag(drift), state)}", "$muted", "✓ ", "$success")
 
 
-def reader_at_work(state: RunState, number: int) -> Turn | None:
-    """On the restatement of that round. Round 0 is the rephrased question."""
+def live_reading(state: RunState, number: int) -> Turn | None:
+    """The second reader's turn on that round, while it runs. Round 0 is the rephrased question."""
     if number == 0 and (state.rephrased is None or state.rephrased.checked):
         return None
     turns = (turn for turn in state.turns.values() if turn.step == Step.READ and turn.round == number)
     return next((turn for turn in turns if turn.status == "live"), None)
 
 
-def reading_rows(reading: SecondReading | None, at_work: Turn | None, flags: Sequence[Flag]) -> list[Row]:
+def reading_rows(reading: SecondReading | None, live: Turn | None, flags: Sequence[Flag]) -> list[Row]:
     """Who compared a rewrite with its original, or why nobody did."""
-    if at_work:
-        return [
-            line(f"{short_name(at_work.seat)} is comparing the meaning…", "italic $muted", "● ", "$reader")
-        ]
+    if live:
+        return [line(f"{short_name(live.seat)} is comparing the meaning…", "italic $muted", "● ", "$reader")]
     if reading is None:
         return []
     reader = short_name(reading.reader or "The reader")

@@ -14,11 +14,11 @@ from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
+from madcap_tui.ui.layout import Block, Clipped, Indented, Row, Stack, labelled, line, plain
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
 from madcap_tui.ui.prose import prose
-from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain
 
-Aspect = Literal["claim", "objection", "reply"]
+JumpTarget = Literal["claim", "objection", "reply"]
 _REPLY_LINES = 8
 _LABEL_CELLS = 8
 _OWN_NUMBER = re.compile(r"\A(\*\*|)O\d+[.:]?\1[.:]? *")
@@ -32,7 +32,7 @@ class LedgerPane(OptionList, Pane):
         Binding("right", "jump('reply')", show=False),
     ]
 
-    def __init__(self, jump: Callable[[Objection, Aspect], None]) -> None:
+    def __init__(self, jump: Callable[[Objection, JumpTarget], None]) -> None:
         super().__init__()
         self._jump = jump
         self._entries: list[LedgerEntry] | None = None
@@ -41,13 +41,13 @@ class LedgerPane(OptionList, Pane):
         if (entries := ledger(state)) == self._entries:
             return
         self._entries, highlighted = entries, self.highlighted or 0
-        options = [part for entry in entries for part in (None, Option(Sheet(_rows(entry, state))))][1:]
+        options = [part for entry in entries for part in (None, Option(Stack(_rows(entry, state))))][1:]
         self.set_options([]).add_options(
             options or [Option(line("No objection was raised.", "$muted"), disabled=True)]
         )
         self.highlighted = highlighted if entries else None
 
-    def action_jump(self, part: Aspect) -> None:
+    def action_jump(self, part: JumpTarget) -> None:
         if self._entries and self.highlighted is not None:
             self._jump(self._entries[self.highlighted].objection, part)
 
@@ -55,7 +55,7 @@ class LedgerPane(OptionList, Pane):
         self.action_jump("objection")
 
 
-def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Part]:
+def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Block]:
     objection, outcome = entry.objection, entry.outcome
     ruled = (
         plain(outcome.status, f"bold {RULING_STYLES[outcome.status]}")
@@ -69,14 +69,14 @@ def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Part]:
         Content.assemble(ruled, about), plain(f"O{objection.number}".ljust(_LABEL_CELLS), "bold $critic")
     )
 
-    def said(name: str, text: str | None, style: str = "") -> list[Part]:
+    def field(name: str, text: str | None, style: str = "") -> list[Block]:
         return [labelled(name, readable(text, state), style, _LABEL_CELLS)] if text else []
 
-    yield from said("Claim", entry.claim, "$muted")
-    yield from said("Block", objection.exhibit, "$muted")
+    yield from field("Claim", entry.claim, "$muted")
+    yield from field("Block", objection.exhibit, "$muted")
     for text in (objection.text, *objection.other_wordings):
-        yield from said("Attack", text)
+        yield from field("Attack", text)
     if entry.reply:
-        reply = Sheet(prose(_OWN_NUMBER.sub("", readable(entry.reply, state))))
+        reply = Stack(prose(_OWN_NUMBER.sub("", readable(entry.reply, state))))
         yield Indented(Clipped(reply, _REPLY_LINES), plain("Reply".ljust(_LABEL_CELLS), "$muted"))
-    yield from said("Ruling", outcome.reason if outcome else None)
+    yield from field("Ruling", outcome.reason if outcome else None)

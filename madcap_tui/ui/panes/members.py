@@ -7,9 +7,9 @@ from textual.message import Message
 from madcap_tui.core.domain import short_name
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.panes.turn_rows import standing, turn_rows
-from madcap_tui.ui.sheet import BLANK, Beside, Part, Sheet, line, spaced
+from madcap_tui.ui.layout import BLANK, Block, Columns, Stack, line, spaced
+from madcap_tui.ui.panes.base import TextPane
+from madcap_tui.ui.panes.turn_rows import status_mark, turn_rows
 
 NARROWEST_COLUMN = 24
 _ON_OTHERS_WORK = (Step.CROSS, Step.MARK, Step.SCORE)
@@ -19,7 +19,7 @@ def side_by_side(turn: Turn, state: RunState) -> bool:
     return not state.is_debate and turn.step != Step.READ and (turn.member > 0 or turn.step == Step.PROPOSE)
 
 
-class MembersPane(SheetPane):
+class MembersPane(TextPane):
     TITLE = "Members"
     HINTS = ("thinking", "zoom")
 
@@ -28,11 +28,11 @@ class MembersPane(SheetPane):
 
     def __init__(self) -> None:
         super().__init__()
-        self._columns: dict[str, tuple[object, Sheet]] = {}
-        self._followed: list[Sheet] = []
+        self._columns: dict[str, tuple[object, Stack]] = {}
+        self._followed: list[Stack] = []
 
     def show(self, state: RunState, picked: Turn | None, *, thinking: bool) -> None:
-        """The turns that went with the one picked in the transcript, or else with the latest."""
+        """Show the turns of the same step as the one picked in the transcript, or else as the latest."""
         turns = [turn for turn in state.turns.values() if side_by_side(turn, state)]
         if not turns:
             self.draw("", lambda: [line("Each member's reply appears here as it is written.", "$muted")])
@@ -54,8 +54,8 @@ class MembersPane(SheetPane):
         self._followed = live if len(columns) <= across else []
         self.draw((columns, across), lambda: spaced(_rows_of(columns, across)))
 
-    def laid_out(self) -> None:
-        """The view keeps to what is being written, though a finished column may be longer."""
+    def after_layout(self) -> None:
+        """Scroll to what is being written, though a finished column may be longer."""
         if self._followed:
             end = max(column.height for column in self._followed)
             self.scroll_to(y=max(0, end - self.size.height), animate=False, immediate=True)
@@ -63,19 +63,19 @@ class MembersPane(SheetPane):
     def on_resize(self) -> None:
         self.post_message(self.Resized())
 
-    def _column(self, turn: Turn, state: RunState, thinking: bool) -> Sheet:
-        """A column is kept while its turn is unchanged, so one slow member does not redraw the others."""
-        source = (state.id, turn.text, turn.thinking, turn.trouble, standing(turn, state).plain, thinking)
+    def _column(self, turn: Turn, state: RunState, thinking: bool) -> Stack:
+        """A turn's column, cached so that one slow member does not redraw the others."""
+        source = (state.id, turn.text, turn.thinking, turn.trouble, status_mark(turn, state).plain, thinking)
         if self._columns.get(turn.key, (None,))[0] != source:
             heading, *body = turn_rows(turn, state, thinking=thinking)
             model = short_name(turn.seat)
             seat = [] if turn.title.startswith(model) else [line(model, "$muted")]
-            self._columns[turn.key] = source, Sheet([heading, *seat, *body])
+            self._columns[turn.key] = source, Stack([heading, *seat, *body])
         return self._columns[turn.key][1]
 
 
-def _rows_of(columns: Sequence[Sheet], most: int) -> Iterator[list[Part]]:
+def _rows_of(columns: Sequence[Stack], most: int) -> Iterator[list[Block]]:
     rows = -(-len(columns) // most)
     across = -(-len(columns) // rows)
     cells = [*columns, *[BLANK] * (rows * across - len(columns))]
-    return ([Beside(*cells[start : start + across])] for start in range(0, len(cells), across))
+    return ([Columns(*cells[start : start + across])] for start in range(0, len(cells), across))

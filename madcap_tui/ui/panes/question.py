@@ -10,16 +10,16 @@ from madcap_tui.core.steps import Step
 from madcap_tui.core.text import one_line
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
-from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.panes.flags import flag_row, mended_row, reader_at_work, reading_rows, with_quotes
-from madcap_tui.ui.sheet import Clipped, Indented, Part, Row, Sheet, labelled, line, plain
+from madcap_tui.ui.layout import Block, Clipped, Indented, Row, Stack, labelled, line, plain
+from madcap_tui.ui.panes.base import TextPane
+from madcap_tui.ui.panes.flags import flag_row, live_reading, mended_row, reading_rows, with_quotes
 
 _LABEL_CELLS = 12
-_LONGEST_GLIMPSE = 2000
-_OWN_WORDS_WENT = "The rephrasing lost substance, so your own words went to the debaters with it."
+_LONGEST_PREVIEW = 2000
+_OWN_WORDS_SENT = "The rephrasing lost substance, so your own words went to the debaters with it."
 
 
-class QuestionPane(SheetPane):
+class QuestionPane(TextPane):
     TITLE = "Question"
     HINTS = ("correct", "dismiss_flag", "details", "zoom")
 
@@ -34,7 +34,7 @@ class QuestionPane(SheetPane):
             state.id,
             state.rephrased,
             arriving,
-            reader_at_work(state, 0) is None,
+            live_reading(state, 0) is None,
             state.recalled,
             bool(state.turns),
             set(state.dismissed),
@@ -43,7 +43,7 @@ class QuestionPane(SheetPane):
         )
         self.draw(source, lambda: self._rows(state, arriving, brief))
 
-    def _rows(self, state: RunState, arriving: str, brief: bool) -> Iterator[Part]:
+    def _rows(self, state: RunState, arriving: str, brief: bool) -> Iterator[Block]:
         flags = [flag for flag in state.flags if flag.round == 0]
 
         def question_row(label: str, text: str, style: str) -> Row:
@@ -55,13 +55,13 @@ class QuestionPane(SheetPane):
             yield question_row("You asked", state.started.question, "$muted")
         else:
             # The debated question must stay in sight, however long the user's own was.
-            glimpse = question_row("You asked", one_line(state.started.question[:_LONGEST_GLIMPSE]), "$muted")
-            yield Clipped(glimpse, 1 if brief and state.rephrased and not flags else 2)
+            preview = question_row("You asked", one_line(state.started.question[:_LONGEST_PREVIEW]), "$muted")
+            yield Clipped(preview, 1 if brief and state.rephrased and not flags else 2)
         if debated := state.rephrased.text if state.rephrased else arriving:
             yield question_row("Debated as", readable(debated, state), "bold")
         if state.rephrased:
             checks = _checks(state.rephrased, flags, state, brief=brief and not self.is_maximized)
-            yield Indented(Sheet(checks), Content(" " * _LABEL_CELLS))
+            yield Indented(Stack(checks), Content(" " * _LABEL_CELLS))
         for number, text in enumerate(phrases.receipt(state.started.attachments.receipt)):
             style = "" if text.startswith("sent") else "$warning"
             # A run that was refused has sent nothing.
@@ -72,13 +72,13 @@ class QuestionPane(SheetPane):
             yield labelled("Memory", notice, "$warning")
 
 
-def _checks(rephrased: Rephrased, flags: list[Flag], state: RunState, *, brief: bool) -> Iterator[Part]:
-    """Where room is short, only what went wrong."""
+def _checks(rephrased: Rephrased, flags: list[Flag], state: RunState, *, brief: bool) -> Iterator[Block]:
+    """The flags and the second reading of the question. With `brief`, only what went wrong."""
     reading = rephrased.reading
     yield from (flag_row(flag, state) for flag in flags)
     if rephrased.own_words:
-        yield line(_OWN_WORDS_WENT, "$warning", "⚠ ")
+        yield line(_OWN_WORDS_SENT, "$warning", "⚠ ")
     if not brief:
         yield from (mended_row(drift, state) for drift in rephrased.mended)
     if not brief or (reading and reading.outcome != "read"):
-        yield from reading_rows(reading, reader_at_work(state, 0), flags)
+        yield from reading_rows(reading, live_reading(state, 0), flags)

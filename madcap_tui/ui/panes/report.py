@@ -8,13 +8,13 @@ from madcap_tui.modes import mode_named
 from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.tables import Table
 from madcap_tui.ui.grid import Grid
-from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.sheet import Part, line, plain, spaced
+from madcap_tui.ui.layout import Block, line, plain, spaced
+from madcap_tui.ui.panes.base import TextPane
 
 _MARKS = {"✓": "$success", "✗": "$error", "░": "$muted", **dict.fromkeys("●▁▂▃▄▅▆▇█", "$accent")}
 
 
-class ReportPane(SheetPane):
+class ReportPane(TextPane):
     TITLE = "Report"
     HINTS = ("decide", "to_roundtable", "to_debate", "rate_right", "rate_wrong", "zoom")
 
@@ -27,15 +27,15 @@ class ReportPane(SheetPane):
         return self._found[1]
 
     def show(self, state: RunState) -> None:
-        self.entitle(mode_named(state.started.mode).report_title)
+        self.set_heading(mode_named(state.started.mode).report_title)
         self.draw(tables := self.tables(state), lambda: table_rows(tables))
 
 
-def table_rows(tables: Iterable[Table]) -> list[Part]:
+def table_rows(tables: Iterable[Table]) -> list[Block]:
     return spaced([*_rows(table)] for table in tables)
 
 
-def _rows(table: Table) -> Iterator[Part]:
+def _rows(table: Table) -> Iterator[Block]:
     if table.title:
         yield line(table.title, "bold")
     if table.rows:

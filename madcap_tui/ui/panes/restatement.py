@@ -12,18 +12,18 @@ from madcap_tui.core.steps import Step
 from madcap_tui.parsing.word_diff import absent_words
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
-from madcap_tui.ui.panes.base import SheetPane
+from madcap_tui.ui.layout import BLANK, Block, Columns, Row, Stack, line, plain
+from madcap_tui.ui.panes.base import TextPane
 from madcap_tui.ui.panes.flags import (
     QUOTED,
     flag_row,
+    live_reading,
     marked,
     mended_row,
     quoted_spans,
-    reader_at_work,
     reading_rows,
 )
-from madcap_tui.ui.prose import bare, exhibit_rows, prose
-from madcap_tui.ui.sheet import BLANK, Beside, Part, Row, Sheet, line, plain
+from madcap_tui.ui.prose import exhibit_rows, plain_words, prose
 
 # Struck and underlined, so that the difference does not rest on colour.
 REMOVED, ADDED = "strike $muted", "underline $success"
@@ -33,12 +33,12 @@ _BEFORE_THE_FIRST = (
 )
 
 
-class RestatementPane(SheetPane):
+class RestatementPane(TextPane):
     TITLE = "Restatement"
     HINTS = ("dismiss_flag", "changes", "zoom")
 
     def show(self, state: RunState, number: int | None) -> None:
-        """Round `number`, or else the latest; after the verdict, the latest whose drift caps its label."""
+        """Show round `number`, else the latest; after the verdict, the latest whose drift caps it."""
         restating = [
             turn for turn in state.turns.values() if turn.step == Step.RESTATE and turn.status != "stopped"
         ]
@@ -49,14 +49,14 @@ class RestatementPane(SheetPane):
         title = f"Restatement, round {number}" if number else self.TITLE
         self.following = bool(parts) and not (shown and shown.restated)
         if shown and shown.restated:
-            self.entitle(title, f" · {phrases.restatement_summary(shown.restated, state)}")
-            restated, reader = shown.restated, reader_at_work(state, number)
+            self.set_heading(title, f" · {phrases.restatement_summary(shown.restated, state)}")
+            restated, reader = shown.restated, live_reading(state, number)
             self.draw(
                 (state.id, restated, reader is None, set(state.dismissed)),
                 lambda: _diff(restated, reader, state),
             )
             return
-        self.entitle(title)
+        self.set_heading(title)
         if parts:
             claims = [
                 readable(str(claim), state)
@@ -70,21 +70,21 @@ class RestatementPane(SheetPane):
             text = "No Critic read this answer." if unread else _BEFORE_THE_FIRST
             self.draw(text, lambda: [line(text, "$muted")])
 
-    def laid_out(self) -> None:
-        """The first firm drift is brought into view."""
-        first = next((place for place, row in enumerate(self.sheet.rows, 1) if isinstance(row, _Drifted)), 0)
+    def after_layout(self) -> None:
+        """Scroll to the first firm drift."""
+        first = next((place for place, row in enumerate(self.stack.rows, 1) if isinstance(row, _Drifted)), 0)
         if self.following:
-            super().laid_out()
+            super().after_layout()
         else:
             self.scroll_to(y=max(0, self.line_of(first) - self.size.height), animate=False, immediate=True)
 
 
-class _Drifted(Beside):
+class _Drifted(Columns):
     """A passage with firm drift."""
 
 
-_HEADING = Beside(line("Answerer wrote", "bold $answerer"), line("Critic saw", "bold $critic"))
-_GAP = Beside(BLANK, BLANK)
+_HEADING = Columns(line("Answerer wrote", "bold $answerer"), line("Critic saw", "bold $critic"))
+_GAP = Columns(BLANK, BLANK)
 
 
 def _claim(number: int, text: Content) -> Row:
@@ -96,11 +96,11 @@ def _arriving(number: int, text: str) -> Row:
     return _claim(number, plain(text))
 
 
-def _in_progress(answer: str, claims: Sequence[str]) -> list[Part]:
-    return [_HEADING, Beside(Sheet(prose(answer)), Sheet(starmap(_arriving, enumerate(claims, 1))))]
+def _in_progress(answer: str, claims: Sequence[str]) -> list[Block]:
+    return [_HEADING, Columns(Stack(prose(answer)), Stack(starmap(_arriving, enumerate(claims, 1))))]
 
 
-def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[Part]:
+def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[Block]:
     flags = [flag for flag in state.flags if flag.round == restated.round]
     sources, claims = _compared(restated, state)
     for flag in flags:
@@ -116,9 +116,9 @@ def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[
         has_words = any(map(str.isalnum, passage.source)) and not set(passage.source.splitlines()) <= labels
         if passage.claims or own or has_words:
             seen = [_claim(number, claims[number - 1]) for number in passage.claims]
-            beside = _Drifted if any(flag.drift.firm for flag in own) else Beside
+            beside = _Drifted if any(flag.drift.firm for flag in own) else Columns
             yield _GAP
-            yield beside(Row(sources[index]), Sheet([*seen, *(flag_row(flag, state) for flag in own)]))
+            yield beside(Row(sources[index]), Stack([*seen, *(flag_row(flag, state) for flag in own)]))
     for exhibit in restated.exhibits:
         yield BLANK
         yield from exhibit_rows(exhibit, "the Critic saw it unchanged")
@@ -130,7 +130,7 @@ def _compared(restated: Restated, state: RunState) -> tuple[list[Content], list[
     """Each passage and each claim, with the words that the other side lacks marked."""
     sources, claims = [], [plain(readable(claim, state, restated.exhibits)) for claim in restated.claims]
     for passage in restated.passages:
-        source = plain(bare(readable(passage.source, state, restated.exhibits)))
+        source = plain(plain_words(readable(passage.source, state, restated.exhibits)))
         said = " ".join(claims[number - 1].plain for number in passage.claims)
         sources.append(marked(source, absent_words(source.plain, said), REMOVED))
         for number in passage.claims:
@@ -140,7 +140,7 @@ def _compared(restated: Restated, state: RunState) -> tuple[list[Content], list[
 
 
 def _mark_quote(quote: str, *sides: tuple[list[Content], Sequence[int]]) -> None:
-    """Each side is its texts, and the places of those in the flag's passage, which are searched first."""
+    """Highlight a quote. Each side is its texts, and the places of those to search first."""
     for anywhere in (False, True):
         found = False
         for texts, own in sides:

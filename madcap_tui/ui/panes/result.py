@@ -6,13 +6,13 @@ from madcap_tui.core.state import RunState, Turn
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable, result_parts
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import SheetPane
+from madcap_tui.ui.layout import Block, Row, labelled, line, plain, spaced
+from madcap_tui.ui.panes.base import TextPane
 from madcap_tui.ui.panes.result_page import PastRuns, ResultPage, badge, ruling_text
 from madcap_tui.ui.prose import prose
-from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
 
 
-class ResultPane(SheetPane):
+class ResultPane(TextPane):
     TITLE = "Result"
     HINTS = ("copy_verdict", "copy_code", "export", "rate_right", "rate_wrong", "object", "changes", "zoom")
 
@@ -21,41 +21,41 @@ class ResultPane(SheetPane):
     def show(
         self, state: RunState, *, alone: bool, running: bool, problem: str | None, past: PastRuns
     ) -> None:
-        """`alone`: no other pane shows the question or the report."""
+        """Draw the result. With `alone`, it includes the question and the report."""
         if (state.id, state.verdict_key, alone) != self._shown:
             self._shown = state.id, state.verdict_key, alone
             self.scroll_home(animate=False, immediate=True)
         if decision := state.decision:
-            self.entitle(Content(f"{self.TITLE} ") + badge(decision.label.confidence))
+            self.set_heading(Content(f"{self.TITLE} ") + badge(decision.label.confidence))
             source = (state.id, decision, state.status, len(state.results), state.noted, problem, past)
             self.draw((source, alone), lambda: [self._page(state, alone, problem, past)])
         elif not running:
-            self.entitle(plain("No verdict", "bold $error"))
+            self.set_heading(plain("No verdict", "bold $error"))
             self.draw((state.id, state.ended, problem), lambda: self._unfinished(state, problem))
         elif turn := state.turns.get(state.verdict_key):
-            self.entitle(self.TITLE)
+            self.set_heading(self.TITLE)
             self.draw((turn.text, turn.status), lambda: _arriving(turn, state))
 
-    def laid_out(self) -> None:
-        self._say_if_there_is_more()
+    def after_layout(self) -> None:
+        self._update_more_hint()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._say_if_there_is_more()
+        self._update_more_hint()
 
     def on_blur(self) -> None:
-        self.call_next(self._say_if_there_is_more)
+        self.call_next(self._update_more_hint)
 
-    def _say_if_there_is_more(self) -> None:
-        """With the focus, the frame shows the pane's keys instead."""
+    def _update_more_hint(self) -> None:
+        """Say in the frame whether there is more below, unless the focus has put the keys there."""
         if not self.has_focus:
-            more = self.scroll_offset.y + self.size.height < self.sheet.height
+            more = self.scroll_offset.y + self.size.height < self.stack.height
             self.border_subtitle = keys.hints(self, ("pgdn", "more")) if more else ""
 
-    def _page(self, state: RunState, alone: bool, problem: str | None, past: PastRuns) -> Part:
+    def _page(self, state: RunState, alone: bool, problem: str | None, past: PastRuns) -> Block:
         result = result_parts(state)
         assert result
-        urgent: list[Part] = [line(f"Not stored: {problem}", "$error")] if problem else []
+        urgent: list[Block] = [line(f"Not stored: {problem}", "$error")] if problem else []
         if state.status == "needs_human":
             steps = ("decide", "to_roundtable", "to_debate")
             urgent.append(
@@ -63,7 +63,7 @@ class ResultPane(SheetPane):
             )
         return ResultPage(result, state, urgent, past, alone=alone)
 
-    def _unfinished(self, state: RunState, problem: str | None) -> list[Part]:
+    def _unfinished(self, state: RunState, problem: str | None) -> list[Block]:
         why = problem or state.error
         actions: list[str | tuple[str, str]] = ["resume", "models", "new_conversation"]
         if state.ended and state.ended.over_budget:
@@ -77,7 +77,7 @@ class ResultPane(SheetPane):
         return spaced([[cause], [Row(keys.hints(self, *actions))], earlier])
 
 
-def _arriving(turn: Turn, state: RunState) -> list[Part]:
+def _arriving(turn: Turn, state: RunState) -> list[Block]:
     answer, explanation = (
         readable(phrases.partial_text(turn, field), state) for field in ("answer", "explanation")
     )

@@ -12,9 +12,9 @@ from madcap_tui.core.domain import Role, short_name
 from madcap_tui.core.text import counted
 from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money, spending
-from madcap_tui.ui.driver import Driver
+from madcap_tui.ui.layout import plain
 from madcap_tui.ui.panes.base import STATUS_WORDS
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.runner import Runner
 
 _ROOM_FOR_TOKENS = 100
 _LAST_PART = re.compile(r"(?<=.)[-:_][^-:_]*$")
@@ -23,13 +23,13 @@ _LAST_PART = re.compile(r"(?<=.)[-:_][^-:_]*$")
 class StatusBar(Widget):
     _source: object = None
 
-    def __init__(self, driver: Driver, *, scripted: bool) -> None:
+    def __init__(self, runner: Runner, *, scripted: bool) -> None:
         super().__init__()
-        self._driver, self._scripted = driver, scripted
+        self._runner, self._scripted = runner, scripted
 
     def show(self) -> None:
-        driver = self._driver
-        source = (self._progress().plain, driver.seating, driver.options, driver.running)
+        runner = self._runner
+        source = (self._progress().plain, runner.seating, runner.options, runner.running)
         if source != self._source:
             self._source = source
             self.refresh()
@@ -38,25 +38,25 @@ class StatusBar(Widget):
         name = Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode())
         progress = self._progress()
         room = max(0, self.size.width - name.cell_length - progress.cell_length - 4)
-        cast = next((form for form in self._cast_forms() if form.cell_length <= room), Content())
+        cast = next((form for form in self._cast_labels() if form.cell_length <= room), Content())
         return name + "  " + cast.truncate(room, pad=True) + "  " + progress
 
     def _mode(self) -> Content:
-        options = self._driver.options
+        options = self._runner.options
         if self._scripted:
             return plain("scripted demo", "bold $warning")
         pipeline = "pipeline" in mode_named(options.mode).options and options.pipeline
         return plain(Path(pipeline).stem if pipeline else options.mode, "bold")
 
-    def _cast_forms(self) -> Iterator[Content]:
-        """Ever shorter ways to name the cast. Each says whether text leaves the machine."""
-        driver = self._driver
-        if driver.seating is None:
+    def _cast_labels(self) -> Iterator[Content]:
+        """Labels for the cast, longest first. Each says whether text leaves the machine."""
+        runner = self._runner
+        if runner.seating is None:
             yield plain("no models picked yet", "$muted")
             return
-        live = driver.state if driver.running else None
-        cast = live.cast if live and live.seatings else driver.seating.cast
-        remote = set(driver.service.casts.remote_seats(cast.seats))
+        live = runner.state if runner.running else None
+        cast = live.cast if live and live.seatings else runner.seating.cast
+        remote = set(runner.service.casts.remote_seats(cast.seats))
         roles = cast.roles if len(cast.seats) > 1 else cast.roles[:1]
         dot = plain(" · ", "$muted")
 
@@ -70,21 +70,21 @@ class StatusBar(Widget):
             )
 
         yield dot.join(starmap(in_full, roles))
-        away = plain(f" ({len(remote)} remote)" if remote else "", "$muted")
-        for names in _ever_shorter({seat: short_name(seat) for seat in cast.seats}):
-            yield dot.join(plain(names[seat], f"${role}") for role, seat in roles) + away
-        yield plain(counted(len(cast.seats), "model"), "$muted") + away
+        remote_count = plain(f" ({len(remote)} remote)" if remote else "", "$muted")
+        for names in _abbreviations({seat: short_name(seat) for seat in cast.seats}):
+            yield dot.join(plain(names[seat], f"${role}") for role, seat in roles) + remote_count
+        yield plain(counted(len(cast.seats), "model"), "$muted") + remote_count
 
     def _progress(self) -> Content:
-        if (state := self._driver.state) is None:
+        if (state := self._runner.state) is None:
             return Content()
-        minutes, seconds = divmod(int(self._driver.seconds), 60)
+        minutes, seconds = divmod(int(self._runner.seconds), 60)
         stage = STATUS_WORDS.get(state.status, state.status)
-        if self._driver.asking:
+        if self._runner.asking:
             stage = "your turn"
-        elif not (self._driver.running or state.seatings):
+        elif not (self._runner.running or state.seatings):
             stage = "not started"
-        elif self._driver.running and state.rounds and state.is_debate:
+        elif self._runner.running and state.rounds and state.is_debate:
             stage = f"round {min(len(state.rounds), state.round_limit)}/{state.round_limit}"
         parts, usage = [stage, f"{minutes}:{seconds:02}"], state.usage
         if usage.calls and self.size.width >= _ROOM_FOR_TOKENS:
@@ -94,8 +94,8 @@ class StatusBar(Widget):
         return plain(" · ".join(parts), "$muted")
 
 
-def _ever_shorter(names: dict[str, str]) -> Iterator[dict[str, str]]:
-    """The longest name loses its last part each time, as long as that leaves it unlike the others."""
+def _abbreviations(names: dict[str, str]) -> Iterator[dict[str, str]]:
+    """Shorten the longest name by one part at a time, as long as the names stay distinct."""
     while True:
         yield names
         cuts = {seat: _LAST_PART.sub("", name) for seat, name in names.items()}

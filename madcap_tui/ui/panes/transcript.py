@@ -14,25 +14,25 @@ from madcap_tui.core.steps import Step
 from madcap_tui.modes import mode_named
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
-from madcap_tui.ui.panes.base import SheetPane
+from madcap_tui.ui.layout import BLANK, Block, Indented, Stack, line, plain
+from madcap_tui.ui.panes.base import TextPane
 from madcap_tui.ui.panes.members import side_by_side
-from madcap_tui.ui.panes.turn_rows import heading, objection_rows, restating_parts, standing, turn_rows
-from madcap_tui.ui.sheet import BLANK, Indented, Part, Sheet, line, plain
+from madcap_tui.ui.panes.turn_rows import heading, objection_rows, restating_parts, status_mark, turn_rows
 
 _BAR_CELLS = 30
 
 
 @dataclass
-class _Block:
+class _Entry:
     key: str
     source: object
-    rows: Callable[[], Iterable[Part]]
+    rows: Callable[[], Iterable[Block]]
     colour: str | None = None
     """Of its bar. Only turns have one, and only they can be picked."""
     brief: bool = False
 
 
-class TranscriptPane(SheetPane):
+class TranscriptPane(TextPane):
     TITLE = "Transcript"
     HINTS = (("↑↓", "turn"), "prompt", "object", "another_round", "verdict_now", "zoom")
     BINDINGS = [
@@ -51,9 +51,9 @@ class TranscriptPane(SheetPane):
         self.picked: str | None = None
         """None while the selection follows the newest turn."""
         self._run_id = ""
-        self._parts: dict[str, tuple[object, Part]] = {}
+        self._cache: dict[str, tuple[object, Block]] = {}
         self._turns: dict[str, int] = {}
-        """The place in the sheet of each block that can be picked."""
+        """The row number of each entry that can be picked."""
         self._jumping = False
 
     @property
@@ -62,43 +62,43 @@ class TranscriptPane(SheetPane):
 
     def show(self, state: RunState, earlier: Sequence[RunState]) -> None:
         if state.id != self._run_id:
-            self._run_id, self.picked, self.following, self._parts = state.id, None, True, {}
-        blocks = [*_earlier(earlier), *_parted(self._blocks(state)), *_preparing(state)]
-        self._turns = {block.key: place for place, block in enumerate(blocks) if block.colour}
+            self._run_id, self.picked, self.following, self._cache = state.id, None, True, {}
+        entries = [*_earlier(earlier), *_with_gaps(self._entries(state)), *_preparing(state)]
+        self._turns = {entry.key: place for place, entry in enumerate(entries) if entry.colour}
         if self.picked and self.picked not in self._turns:
             # It worked on a text that has since been mended.
             self.picked, self.following = None, True
-        parts = [self._part(block) for block in blocks]
+        parts = [self._block(entry) for entry in entries]
         self.draw(parts, lambda: parts)
 
     def select(self, key: str) -> None:
         if key in self._turns:
             self._pick(key)
             self._jumping = True
-            self.laid_out()
+            self.after_layout()
 
-    def laid_out(self) -> None:
-        super().laid_out()
+    def after_layout(self) -> None:
+        super().after_layout()
         # A pane that was hidden until the jump has no lines yet, and comes here again once it has.
         if self._jumping and self.picked in self._turns and self.text_width > 1:
             self._jumping = False
-            self.scroll_to(y=self._span(self.picked)[0], animate=False)
+            self.scroll_to(y=self._line_range(self.picked)[0], animate=False)
 
     def action_step(self, direction: int) -> None:
-        """Scroll through a tall turn before leaving it."""
+        """Pick the next or the previous turn, after scrolling through a tall one."""
         if self.selected not in self._turns:
             return
-        keys, (top, bottom) = list(self._turns), self._span(self.selected)
+        keys, (top, bottom) = list(self._turns), self._line_range(self.selected)
         view_top, view_bottom = self.scroll_offset.y, self.scroll_offset.y + self.size.height
-        runs_on = top < view_bottom < bottom - 1 if direction > 0 else top < view_top < bottom
+        overflows = top < view_bottom < bottom - 1 if direction > 0 else top < view_top < bottom
         index = keys.index(self.selected) + direction
-        if runs_on or index < 0:
+        if overflows or index < 0:
             self.scroll_relative(y=direction * 3, animate=False)
         elif index == len(keys):
             self.action_edge(-1)
         else:
             self._pick(keys[index])
-            top, bottom = self._span(keys[index])
+            top, bottom = self._line_range(keys[index])
             self.scroll_to(y=min(top, max(view_top, bottom - self.size.height)), animate=False)
 
     def action_edge(self, index: int) -> None:
@@ -108,13 +108,15 @@ class TranscriptPane(SheetPane):
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             clicked = self.scroll_offset.y + offset.y
-            self._pick(next((key for key in self._turns if clicked in range(*self._span(key))), self.picked))
+            self._pick(
+                next((key for key in self._turns if clicked in range(*self._line_range(key))), self.picked)
+            )
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self.following = new_value >= self.max_scroll_y and self.picked is None
 
-    def _span(self, key: str | None) -> tuple[int, int]:
+    def _line_range(self, key: str | None) -> tuple[int, int]:
         place = self._turns[key or ""]
         return self.line_of(place), self.line_of(place + 1)
 
@@ -122,18 +124,18 @@ class TranscriptPane(SheetPane):
         self.picked, self.following = key, key is None
         self.post_message(self.SelectionChanged())
 
-    def _part(self, block: _Block) -> Part:
-        source = block.source, block.brief, block.key == self.picked
-        if self._parts.get(block.key, (None,))[0] != source:
-            part: Part = Sheet(block.rows())
-            if block.colour:
+    def _block(self, entry: _Entry) -> Block:
+        source = entry.source, entry.brief, entry.key == self.picked
+        if self._cache.get(entry.key, (None,))[0] != source:
+            part: Block = Stack(entry.rows())
+            if entry.colour:
                 part = Indented(
-                    part, plain("█ " if block.key == self.picked else "▎ ", block.colour), repeats=True
+                    part, plain("█ " if entry.key == self.picked else "▎ ", entry.colour), repeats=True
                 )
-            self._parts[block.key] = source, part if block.brief else Sheet([part, BLANK])
-        return self._parts[block.key][1]
+            self._cache[entry.key] = source, part if entry.brief else Stack([part, BLANK])
+        return self._cache[entry.key][1]
 
-    def _blocks(self, state: RunState) -> Iterator[_Block]:
+    def _entries(self, state: RunState) -> Iterator[_Entry]:
         own = [objection for objection in state.objections if not objection.critics]
         # A turn reads differently once its round, the verdict or the note has come in.
         settled = (
@@ -144,54 +146,54 @@ class TranscriptPane(SheetPane):
             len(state.dismissed),
             self.thinking_shown,
         )
-        opened, has_rounds = 0, state.is_vote or "rounds" in mode_named(state.started.mode).options
+        last_round, has_rounds = 0, state.is_vote or "rounds" in mode_named(state.started.mode).options
         for turn in state.turns.values():
             while own and (turn.round > own[0].round or turn.key == state.verdict_key):
                 yield _own_objection(own.pop(0), state)
-            if turn.round > opened and has_rounds:
-                opened = turn.round
-                title = phrases.round_title(opened, state)
-                yield _Block(f"round{opened}", title, partial(_heading, title))
-            yield self._turn_block(turn, state, settled)
+            if turn.round > last_round and has_rounds:
+                last_round = turn.round
+                title = phrases.round_title(last_round, state)
+                yield _Entry(f"round{last_round}", title, partial(_heading, title))
+            yield self._turn_entry(turn, state, settled)
         yield from (_own_objection(objection, state) for objection in own)
 
-    def _turn_block(self, turn: Turn, state: RunState, settled: object) -> _Block:
-        stands, colour = standing(turn, state).plain, f"${turn.role}"
+    def _turn_entry(self, turn: Turn, state: RunState, settled: object) -> _Entry:
+        status, colour = status_mark(turn, state).plain, f"${turn.role}"
         if side_by_side(turn, state):
-            return _Block(turn.key, stands, lambda: [heading(turn, state)], colour, brief=True)
+            return _Entry(turn.key, status, lambda: [heading(turn, state)], colour, brief=True)
         parts = restating_parts(state, turn.round) if turn.step == Step.RESTATE else [turn]
-        source = ([part.text for part in parts], turn.thinking, turn.trouble, stands, settled)
+        source = ([part.text for part in parts], turn.thinking, turn.trouble, status, settled)
         rows = partial(turn_rows, turn, state, thinking=self.thinking_shown)
-        return _Block(turn.key, source, rows, colour, brief=turn.step == Step.READ or turn is not parts[-1])
+        return _Entry(turn.key, source, rows, colour, brief=turn.step == Step.READ or turn is not parts[-1])
 
 
-def _parted(blocks: Iterable[_Block]) -> Iterator[_Block]:
-    """A run of one-line turns ends with a blank line, as each full turn does."""
+def _with_gaps(entries: Iterable[_Entry]) -> Iterator[_Entry]:
+    """Add a blank line after each run of one-line turns, as each full turn has."""
     after_brief = False
-    for block in blocks:
-        if after_brief and not block.brief:
-            yield _Block("gap", None, lambda: [BLANK], brief=True)
-        after_brief = block.brief
-        yield block
+    for entry in entries:
+        if after_brief and not entry.brief:
+            yield _Entry("gap", None, lambda: [BLANK], brief=True)
+        after_brief = entry.brief
+        yield entry
 
 
 def own_objection_key(objection: Objection) -> str:
     return f"objection{objection.number}"
 
 
-def _own_objection(objection: Objection, state: RunState) -> _Block:
-    def rows() -> list[Part]:
+def _own_objection(objection: Objection, state: RunState) -> _Entry:
+    def rows() -> list[Block]:
         return [line("You object", "bold $accent"), *objection_rows(objection, state)]
 
-    return _Block(own_objection_key(objection), state.decision, rows, "$accent")
+    return _Entry(own_objection_key(objection), state.decision, rows, "$accent")
 
 
-def _heading(text: str) -> list[Part]:
+def _heading(text: str) -> list[Block]:
     return [line(text, "bold")]
 
 
-def _earlier(states: Sequence[RunState]) -> Iterator[_Block]:
-    def rows() -> Iterator[Part]:
+def _earlier(states: Sequence[RunState]) -> Iterator[_Entry]:
+    def rows() -> Iterator[Block]:
         for state in states:
             if state.rephrased and (decision := state.decision):
                 yield line(readable(state.rephrased.text, state), "$muted", "Earlier: ")
@@ -200,13 +202,13 @@ def _earlier(states: Sequence[RunState]) -> Iterator[_Block]:
                 )
                 yield BLANK
 
-    yield _Block("earlier", len(states), rows, brief=True)
+    yield _Entry("earlier", len(states), rows, brief=True)
 
 
-def _preparing(state: RunState) -> Iterator[_Block]:
+def _preparing(state: RunState) -> Iterator[_Entry]:
     if event := state.preparing:
         rows = [line(phrases.preparation(event))]
         if event.total_bytes:
             done = _BAR_CELLS * (event.done_bytes or 0) // event.total_bytes
             rows.append(line("━" * (_BAR_CELLS - done), "$line", "━" * done, "$accent"))
-        yield _Block("preparing", event, lambda: rows)
+        yield _Entry("preparing", event, lambda: rows)

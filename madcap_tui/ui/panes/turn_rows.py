@@ -14,14 +14,14 @@ from madcap_tui.core.text import counted
 from madcap_tui.report import phrases
 from madcap_tui.report.phrases import partial_list, partial_text
 from madcap_tui.report.result import readable
-from madcap_tui.ui.code import superseded_code
+from madcap_tui.ui.code_blocks import superseded_code
+from madcap_tui.ui.layout import BLANK, Block, Row, line, plain
 from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.panes.result_page import ruling_text
 from madcap_tui.ui.prose import has_table, prose
-from madcap_tui.ui.sheet import BLANK, Part, Row, line, plain
 
 
-def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
+def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Block]:
     yield heading(turn, state)
     if turn.thinking:
         words = counted(len(turn.thinking.split()), "word")
@@ -43,11 +43,11 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Part]:
 def heading(turn: Turn, state: RunState) -> Row:
     who = plain(turn.title, "$reader" if turn.step == Step.READ else f"bold ${turn.role}")
     return Row(
-        Content.assemble(who, plain(f" {phrases.activity(turn)}", "$muted"), "  ", standing(turn, state))
+        Content.assemble(who, plain(f" {phrases.activity(turn)}", "$muted"), "  ", status_mark(turn, state))
     )
 
 
-def standing(turn: Turn, state: RunState) -> Content:
+def status_mark(turn: Turn, state: RunState) -> Content:
     if turn.status == "stopped" and turn.step == Step.BALLOT and state.final_polls:
         return plain("not waited for", "italic $muted")
     if turn.status == "done" and turn.step == Step.READ:
@@ -63,7 +63,7 @@ def standing(turn: Turn, state: RunState) -> Content:
     return plain("queued" if turn.waiting.on == "queued" else "waiting for the model…", "italic $muted")
 
 
-def objection_rows(objection: Objection, state: RunState) -> Iterator[Part]:
+def objection_rows(objection: Objection, state: RunState) -> Iterator[Block]:
     outcome = state.decision.outcomes.get(objection.number) if state.decision else None
     ruled = plain(f"  {outcome.status}", RULING_STYLES[outcome.status]) if outcome else Content()
     aim = plain(phrases.aim(objection, state), "bold" if objection.severity == "major" else "$muted")
@@ -75,7 +75,7 @@ def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
     return [each for each in partial_list(turn, field) if isinstance(each, dict)]
 
 
-def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
+def _rephrasing(turn: Turn, state: RunState) -> Iterator[Block]:
     text = partial_text(turn, "text")
     if partial_text(turn, "action") == "clarify":
         yield line(readable(text, state))
@@ -87,12 +87,12 @@ def _rephrasing(turn: Turn, state: RunState) -> Iterator[Part]:
 
 
 def restating_parts(state: RunState, number: int) -> list[Turn]:
-    """A long answer is restated in parts, each in a turn of its own."""
+    """The turns that restate a round's answer, of which a long answer has several."""
     return [turn for turn in state.turns.values() if (turn.step, turn.round) == (Step.RESTATE, number)]
 
 
-def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
-    """One count for all the parts, under the last."""
+def _restatement(turn: Turn, state: RunState) -> Iterator[Block]:
+    """One count of claims for all the parts, under the last."""
     parts = restating_parts(state, turn.round)
     if turn is not parts[-1]:
         return
@@ -102,9 +102,9 @@ def _restatement(turn: Turn, state: RunState) -> Iterator[Part]:
         yield line(f"{counted(claims, 'claim')} so far", "$muted")
 
 
-def _critique(turn: Turn, state: RunState) -> Iterator[Part]:
+def _critique(turn: Turn, state: RunState) -> Iterator[Block]:
     if not ((critiqued := state.rounds[turn.round - 1].critiqued) and turn.status == "done"):
-        yield from _faults(turn, state)
+        yield from _draft_objections(turn, state)
         return
     own = [objection for objection in critiqued.objections if turn.member in objection.critics]
     for objection in own:
@@ -116,7 +116,7 @@ def _critique(turn: Turn, state: RunState) -> Iterator[Part]:
         yield line("No objections.", "$success")
 
 
-def _faults(turn: Turn, state: RunState) -> Iterator[Part]:
+def _draft_objections(turn: Turn, state: RunState) -> Iterator[Block]:
     return (
         line(readable(str(each["text"]), state), "", "•  ", "$critic")
         for each in _objects(turn, "objections")
@@ -124,20 +124,20 @@ def _faults(turn: Turn, state: RunState) -> Iterator[Part]:
     )
 
 
-def _verdict(turn: Turn, state: RunState) -> Iterator[Part]:
+def _verdict(turn: Turn, state: RunState) -> Iterator[Block]:
     if answer := readable(partial_text(turn, "answer"), state):
         superseded = turn.key != state.verdict_key and not turn.round
         yield line(f"Superseded: {answer}", "$muted") if superseded else Row(ruling_text(answer, state))
 
 
-def _note(turn: Turn, state: RunState) -> Iterator[Part]:
+def _note(turn: Turn, state: RunState) -> Iterator[Block]:
     if text := partial_text(turn, "text"):
         yield line(text, "italic")
     if state.noted and turn is next(reversed(state.turns.values())):
         yield line(state.noted.summary, "$muted")
 
 
-def _ballot(turn: Turn, state: RunState) -> Iterator[Part]:
+def _ballot(turn: Turn, state: RunState) -> Iterator[Block]:
     if answer := partial_text(turn, "answer") or ("abstains" if turn.status == "done" else ""):
         yield line(answer, "bold", "→ ", "$accent")
     if reason := partial_text(turn, "explanation") or partial_text(turn, "reasoning"):
@@ -146,12 +146,12 @@ def _ballot(turn: Turn, state: RunState) -> Iterator[Part]:
         yield from prose(readable(reason, state)) if is_markdown else [line(readable(reason, state))]
 
 
-def _candidates(turn: Turn, _state: RunState) -> Iterator[Part]:
+def _candidates(turn: Turn, _state: RunState) -> Iterator[Block]:
     for number, text in enumerate(partial_list(turn, "candidates"), 1):
         yield from (BLANK, line(f"Candidate {number}", "bold"), *prose(str(text)))
 
 
-def _scores(turn: Turn, _state: RunState) -> Iterator[Part]:
+def _scores(turn: Turn, _state: RunState) -> Iterator[Block]:
     for each in _objects(turn, "scores"):
         marks = ", ".join(
             f"{name} {each[name]:g}"
@@ -163,23 +163,23 @@ def _scores(turn: Turn, _state: RunState) -> Iterator[Part]:
             yield line(str(suggestion), "", "  ")
 
 
-def _points(turn: Turn, _state: RunState) -> Iterator[Part]:
+def _points(turn: Turn, _state: RunState) -> Iterator[Block]:
     if points := partial_list(turn, "points"):
         yield line(counted(len(points), "point"), "$muted")
 
 
-def _marks(turn: Turn, _state: RunState) -> Iterator[Part]:
+def _marks(turn: Turn, _state: RunState) -> Iterator[Block]:
     for each in _objects(turn, "marks"):
         if "agree" in each:
             mark, style = ("✓ ", "$success") if each["agree"] else ("✗ ", "$error")
             yield line(f"{each.get('point')}. {each.get('reason', '')}", "", mark, style)
 
 
-_BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Part]]] = {
+_BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Block]]] = {
     Step.REPHRASE: _rephrasing,
     Step.RESTATE: _restatement,
     Step.CRITIQUE: _critique,
-    Step.FEEDBACK: _faults,
+    Step.FEEDBACK: _draft_objections,
     Step.VERDICT: _verdict,
     Step.NOTE: _note,
     Step.MATCH: _note,

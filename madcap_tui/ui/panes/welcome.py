@@ -7,7 +7,7 @@ from madcap_tui.core.domain import Attachments
 from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import receipt
 from madcap_tui.ui import keys
-from madcap_tui.ui.sheet import Part, Row, line, spaced
+from madcap_tui.ui.layout import Block, Row, line, spaced
 
 _STEPS = (
     ("Judge", "$judge", "strips the slant from your question"),
@@ -17,7 +17,7 @@ _STEPS = (
 )
 
 
-def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated: bool) -> list[Part]:
+def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated: bool) -> list[Block]:
     steps = [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS]
     unseated = [
         line("No model is set up yet. MADCAP will offer those that it finds,", "$muted"),

@@ -1,4 +1,4 @@
-"""Small things that every screen uses: notices, a line of text, a choice, a page to read."""
+"""Notices, and the dialogs that ask for text, a choice or a yes, or show a page."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import wraps
@@ -19,30 +19,30 @@ from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import printable
 from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import SheetPane
-from madcap_tui.ui.sheet import Part, Sheet, line, plain
+from madcap_tui.ui.layout import Block, Stack, line, plain
+from madcap_tui.ui.panes.base import TextPane
 
 T = TypeVar("T")
 N = TypeVar("N", bound=DOMNode)
 P = ParamSpec("P")
 
 
-def say(node: DOMNode, text: str, severity: SeverityLevel = "information") -> None:
-    """One notice at a time, since a stack of them would cover a small screen."""
+def notify(node: DOMNode, text: str, severity: SeverityLevel = "information") -> None:
+    """Show a notice in place of any other, since a stack of them would cover a small screen."""
     node.app.clear_notifications()
     node.app.notify(
         printable(text), severity=severity, markup=False, timeout=4 if severity == "information" else 12
     )
 
 
-def flow(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concatenate[N, P], None]:
-    """An action that may wait for dialogs. What goes wrong in it is said, not raised."""
+def in_worker(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concatenate[N, P], None]:
+    """Run an action in a worker, so that it can wait for dialogs, and show its errors as notices."""
 
     async def guarded(node: N, *args: P.args, **kwargs: P.kwargs) -> None:
         try:
             await steps(node, *args, **kwargs)
         except MadcapError as error:
-            say(node, str(error), "error")
+            notify(node, str(error), "error")
 
     @wraps(steps)
     def start(node: N, /, *args: P.args, **kwargs: P.kwargs) -> None:
@@ -65,7 +65,7 @@ class Dialog(ModalScreen[T | None]):
         return frame
 
 
-class Write(Dialog[str]):
+class TextDialog(Dialog[str]):
     BINDINGS = [Binding("enter", "done", priority=True), Binding("ctrl+j", "newline", priority=True)]
 
     def __init__(self, title: str, text: str = "", note: str = "") -> None:
@@ -89,7 +89,7 @@ class Write(Dialog[str]):
         self._box.insert("\n")
 
 
-class Choose(Dialog[T], Generic[T]):
+class ChoiceDialog(Dialog[T], Generic[T]):
     """Asks for one of several choices, which typing narrows."""
 
     def __init__(self, title: str, choices: Mapping[T, Content]) -> None:
@@ -145,7 +145,7 @@ class Choose(Dialog[T], Generic[T]):
         }
 
 
-class ModelDialog(Choose[str]):
+class ModelDialog(ChoiceDialog[str]):
     """Asks for a model, from a list or typed as provider/model."""
 
     def _matching(self, search: str) -> dict[str, Content]:
@@ -155,48 +155,48 @@ class ModelDialog(Choose[str]):
         return shown
 
 
-class _ReaderPane(SheetPane):
+class _PagePane(TextPane):
     TITLE = ""
     HINTS = (("↑↓", "scroll"), ("esc", "close"))
 
 
-class Reader(Dialog[None]):
-    """Only the lines in view are drawn, since a prompt may hold a whole repository."""
+class PageDialog(Dialog[None]):
+    """Shows a page. Only the lines in view are drawn, since a prompt may hold a whole repository."""
 
-    BINDINGS = [Binding(keys.in_any_layout("f1,q,enter"), "dismiss", show=False)]
+    BINDINGS = [Binding(keys.with_korean_keys("f1,q,enter"), "dismiss", show=False)]
 
-    def __init__(self, title: str, rows: Iterable[Part], *, wide: bool = True) -> None:
+    def __init__(self, title: str, rows: Iterable[Block], *, wide: bool = True) -> None:
         super().__init__()
-        self._page = _ReaderPane()
-        self._page.entitle(plain(title))
-        self._page.set_classes("reader wide-reader" if wide else "reader")
-        self._page.sheet = Sheet(rows)
+        self._page = _PagePane()
+        self._page.set_heading(plain(title))
+        self._page.set_classes("page wide-page" if wide else "page")
+        self._page.stack = Stack(rows)
 
     def compose(self) -> ComposeResult:
         yield self._page
 
 
-class Confirm(Dialog[bool]):
-    """For what cannot be undone, so Enter is no yes."""
+class ConfirmDialog(Dialog[bool]):
+    """Asks for a yes before what cannot be undone. Only `y` gives one, never Enter."""
 
     BINDINGS = [
-        Binding(keys.in_any_layout("y"), "dismiss(True)"),
-        Binding(keys.in_any_layout("n"), "dismiss"),
+        Binding(keys.with_korean_keys("y"), "dismiss(True)"),
+        Binding(keys.with_korean_keys("n"), "dismiss"),
     ]
 
-    def __init__(self, title: str, *rows: Part) -> None:
+    def __init__(self, title: str, *rows: Block) -> None:
         super().__init__()
-        self._title, self._sheet = title, Sheet(rows)
+        self._title, self._stack = title, Stack(rows)
 
     def compose(self) -> ComposeResult:
         with self.framed(self._title, ("y", "yes"), ("n", "no")):
-            yield Static(self._sheet)
+            yield Static(self._stack)
 
 
 async def ask_for_new_file(title: str, suggestion: str, note: str = "") -> Path | None:
-    if (typed := await Write(title, suggestion, note).ask()) is None:
+    if (typed := await TextDialog(title, suggestion, note).ask()) is None:
         return None
     path = user_path(typed)
-    if path.exists() and not await Confirm("Replace the file?", line(f"{path} exists.")).ask():
+    if path.exists() and not await ConfirmDialog("Replace the file?", line(f"{path} exists.")).ask():
         return None
     return path

@@ -14,10 +14,10 @@ from madcap_tui.report.result import readable
 from madcap_tui.service.service import Service
 from madcap_tui.store.history.runs import Listing
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, STATUS_WORDS, Drawing
-from madcap_tui.ui.screens.dialogs import Confirm, flow
-from madcap_tui.ui.screens.tables import Cell, SearchableTable
-from madcap_tui.ui.sheet import BLANK, Part, labelled, line, plain
+from madcap_tui.ui.layout import BLANK, Block, labelled, line, plain
+from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, STATUS_WORDS, StaticText
+from madcap_tui.ui.screens.dialogs import ConfirmDialog, in_worker
+from madcap_tui.ui.screens.searchable_table import Cell, SearchableTable
 
 MOST_SHOWN = 200
 _QUESTION_SHOWN = 400
@@ -34,7 +34,7 @@ class HistoryScreen(Screen[str | None]):
         self._searched = ""
         self._listed: dict[str, Listing] = {}
         self._runs = SearchableTable("Question", {"Mode": 11, "Result": 12, "Date": 10}, wrap=False)
-        self._preview = Drawing(id="preview", classes="pane")
+        self._preview = StaticText(id="preview", classes="pane")
 
     def compose(self) -> ComposeResult:
         self._runs.border_subtitle = keys.hints(self, ("enter", "open"))
@@ -50,7 +50,7 @@ class HistoryScreen(Screen[str | None]):
 
     @on(Input.Changed)
     def _typed(self) -> None:
-        """The letters are drawn first, so keys that arrive together make one search."""
+        """Search after the letters are drawn, so that keys which arrive together make one search."""
         self.call_after_refresh(self._search)
 
     def _search(self) -> None:
@@ -78,7 +78,7 @@ class HistoryScreen(Screen[str | None]):
 
     @on(OptionList.OptionHighlighted)
     def _moved(self) -> None:
-        """The list is drawn first, since the verdict has to be read from the disk."""
+        """Preview the run after the list is drawn, since its verdict has to be read from the disk."""
         self.call_after_refresh(self._show_selected)
 
     def _show_selected(self) -> None:
@@ -88,7 +88,7 @@ class HistoryScreen(Screen[str | None]):
         )
         self._preview.draw([run], lambda: self._outcome(run) if run else [])
 
-    def _outcome(self, run: Listing) -> Iterator[Part]:
+    def _outcome(self, run: Listing) -> Iterator[Block]:
         try:
             state = self._service.runs.load(run.id, prompts=False)
         except MadcapError as error:
@@ -112,12 +112,12 @@ class HistoryScreen(Screen[str | None]):
     def action_search_runs(self) -> None:
         self._runs.start_search()
 
-    @flow
+    @in_worker
     async def action_delete_run(self) -> None:
         also = line("What it added to the profile goes with it.", "$muted")
         if (run := self._selected) is None:
             return
-        if await Confirm("Delete this run for good?", line(_question(run)), BLANK, also).ask():
+        if await ConfirmDialog("Delete this run for good?", line(_question(run)), BLANK, also).ask():
             self._service.runs.delete([run.id])
             self._load()
 

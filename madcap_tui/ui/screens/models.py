@@ -17,10 +17,10 @@ from madcap_tui.llm.call import Found
 from madcap_tui.report.phrases import money
 from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
 from madcap_tui.ui import keys
-from madcap_tui.ui.driver import Driver
-from madcap_tui.ui.panes.base import Drawing
-from madcap_tui.ui.screens.dialogs import ModelDialog, flow
-from madcap_tui.ui.sheet import Part, Row, labelled, line, plain, spaced
+from madcap_tui.ui.layout import Block, Row, labelled, line, plain, spaced
+from madcap_tui.ui.panes.base import StaticText
+from madcap_tui.ui.runner import Runner
+from madcap_tui.ui.screens.dialogs import ModelDialog, in_worker
 
 _OPTIONAL: dict[str, str] = {
     "restater": "the Judge; a cheaper model can do it",
@@ -39,13 +39,13 @@ def _lists(cast: Cast) -> dict[str, tuple[str, ...]]:
 class ModelsScreen(Screen[Seating | None]):
     BINDINGS = [*keys.MODELS, *keys.BACK]
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, runner: Runner) -> None:
         super().__init__()
-        self._service, self._flags, self._mode = driver.service, driver.options.cast, driver.options.mode
-        self._cast = driver.seating.cast if driver.seating else None
+        self._service, self._flags, self._mode = runner.service, runner.options.cast, runner.options.mode
+        self._cast = runner.seating.cast if runner.seating else None
         self._found: list[Found] | None = None
         self._menu = OptionList(classes="pane", id="cast")
-        self._facts = Drawing()
+        self._facts = StaticText()
 
     def compose(self) -> ComposeResult:
         self._menu.border_title = "Models"
@@ -59,7 +59,7 @@ class ModelsScreen(Screen[Seating | None]):
     def on_mount(self) -> None:
         self.action_look_again()
 
-    @flow
+    @in_worker
     async def action_look_again(self) -> None:
         self._found = None
         self._draw()
@@ -78,7 +78,7 @@ class ModelsScreen(Screen[Seating | None]):
     def _selected(self, event: OptionList.OptionSelected) -> None:
         self._choose(*str(event.option_id).partition(":")[::2])
 
-    @flow
+    @in_worker
     async def _choose(self, role: str, detail: str) -> None:
         casts, cast = self._service.casts, self._cast
         if role == "local":
@@ -170,7 +170,7 @@ class ModelsScreen(Screen[Seating | None]):
         if cast is None:
             yield Option(line("Name a model yourself", "$muted"), "answerer")
 
-    def _about_cast(self) -> Iterator[Part]:
+    def _about_cast(self) -> Iterator[Block]:
         if (cast := self._cast) is None:
             if self._found is not None:
                 yield line("No running server and no key was found.", "bold")
@@ -194,7 +194,7 @@ class ModelsScreen(Screen[Seating | None]):
         if review.objection:
             yield labelled("Gate", review.objection, "$warning")
 
-    def _about_providers(self) -> Iterator[Part]:
+    def _about_providers(self) -> Iterator[Block]:
         if self._found is None:
             yield line("Looking for running servers and keys…", "$muted")
         for each in self._found or ():
@@ -203,14 +203,14 @@ class ModelsScreen(Screen[Seating | None]):
             yield labelled(each.provider, detail, style, width=max(12, len(each.provider) + 1))
 
 
-async def ready_to_play(driver: Driver) -> bool:
+async def ready_to_play(runner: Runner) -> bool:
     """Whether there is a cast that passes the gate. If not, the user is asked for one first."""
-    seating = driver.seating
-    return (seating is not None and driver.service.casts.passes(seating)) or await pick_models(driver)
+    seating = runner.seating
+    return (seating is not None and runner.service.casts.passes(seating)) or await pick_models(runner)
 
 
-async def pick_models(driver: Driver) -> bool:
-    screen = ModelsScreen(driver)
+async def pick_models(runner: Runner) -> bool:
+    screen = ModelsScreen(runner)
     if seating := await screen.app.push_screen_wait(screen):
-        driver.seat(seating)
+        runner.seat(seating)
     return seating is not None

@@ -1,90 +1,107 @@
-"""The lab and the health figures, as screens."""
+"""Pages to read in a dialog."""
 
-import asyncio
+from collections.abc import Iterator
 
-from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.screen import Screen
-from textual.widgets import Footer
+from textual.widget import Widget
 
-from madcap_tui.core.errors import MadcapError
-from madcap_tui.measure.lab import Options, run_lab
-from madcap_tui.measure.tables import health_tables, lab_tables
-from madcap_tui.report.tables import Table
-from madcap_tui.service.service import Service
-from madcap_tui.store.home import user_path
+from madcap_tui.checks.ledger import position_in
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.text import counted
+from madcap_tui.parsing.cutting import blocks
+from madcap_tui.parsing.word_diff import Spans, edits
+from madcap_tui.report import phrases
+from madcap_tui.report.result import final_position, readable
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import Drawing
-from madcap_tui.ui.panes.report import table_rows
-from madcap_tui.ui.screens.dialogs import Write, flow
+from madcap_tui.ui.layout import BLANK, Block, Columns, Row, Stack, labelled, line, plain, spaced
+from madcap_tui.ui.panes.flags import marked
+from madcap_tui.ui.panes.restatement import ADDED, REMOVED
+from madcap_tui.ui.prose import has_table, plain_words, prose
+
+_EVERYWHERE = {
+    "^p": "Find any command, or change the theme",
+    "^q": "Quit; an unfinished run can be resumed later",
+}
+_FIXED_KEYS = {
+    keys.QUESTION_BOX[0]: {"@": "Attach a file or folder"},
+    keys.PANES[0]: {"1-9": "Go to the turn behind that objection"},
+}
 
 
-class _Page(Screen[None]):
-    def __init__(self, service: Service, heading: str) -> None:
-        super().__init__()
-        self._service, self._heading, self._drawing = service, heading, Drawing()
-
-    def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="pane") as pane:
-            pane.border_title = self._heading
-            yield self._drawing
-        yield Footer(compact=True)
-
-    def _show(self, tables: list[Table]) -> None:
-        self._drawing.draw(tables, lambda: table_rows(tables))
-
-
-class HealthScreen(_Page):
-    BINDINGS = [*keys.BACK]
-
-    def __init__(self, service: Service) -> None:
-        super().__init__(service, "Health: do your models still challenge one another?")
-
-    def on_mount(self) -> None:
-        try:
-            self._show(list(health_tables(self._service.runs.health())))
-        except MadcapError as error:
-            self._show(_failure(error))
-
-
-class LabScreen(_Page):
-    BINDINGS = [*keys.LAB, *keys.BACK]
-
-    def __init__(self, service: Service) -> None:
-        super().__init__(service, "Lab: the voting rules under attack")
-        self._attackers: int | None = None
-        self._recorded: tuple[str, tuple[str, ...]] | None = None
-
-    def on_mount(self) -> None:
-        self._run()
-
-    def action_attackers(self) -> None:
-        self._attackers = {None: 1, 1: 2, 2: 3}.get(self._attackers)
-        self._run()
-
-    @flow
-    async def action_replay(self) -> None:
-        path = await Write("Recorded answers", note="The path of a file of JSON lines.").ask()
-        if path and (panel := await Write("Panel", note="The members, with commas between.").ask()):
-            self._recorded = path, tuple(name.strip() for name in panel.split(","))
-            self._run()
-
-    @flow
-    async def _run(self) -> None:
-        wanted = votes, attackers = self._recorded, self._attackers
-        options = (
-            Options(user_path(votes[0]), votes[1], attackers=attackers)
-            if votes
-            else Options(attackers=attackers)
+def help_page(screen: Widget) -> list[Block]:
+    """List every key, those of the current screen first."""
+    own = {getattr(binding, "id", None) for node in (screen, *screen.children) for binding in node.BINDINGS}
+    groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0].id not in own)
+    sections = [
+        (
+            title,
+            {keys.label(screen, each.action): each.tooltip for each in group} | _FIXED_KEYS.get(group[0], {}),
         )
-        self._show([Table("", notes=["Counting the votes…"])])
-        try:
-            tables = list(lab_tables(await asyncio.to_thread(run_lab, options, self._service.casts.families)))
-        except MadcapError as error:
-            tables = _failure(error)
-        if wanted == (self._recorded, self._attackers):
-            self._show(tables)
+        for title, group in groups
+    ]
+    return spaced(
+        [
+            line(title, "bold"),
+            *(line(does, "", f"  {key:<11}", "bold $accent") for key, does in section.items()),
+        ]
+        for title, section in (("Everywhere", _EVERYWHERE), *sections)
+    )
 
 
-def _failure(error: MadcapError) -> list[Table]:
-    return [Table("", notes=[f"✗ {error}"])]
+def prompt_page(turn: Turn) -> list[Block]:
+    if not turn.prompt:
+        return [line("This prompt quoted a run that was deleted, and was deleted with it.", "$muted")]
+    return spaced(
+        [line(message.role.upper(), "bold $accent"), *map(line, message.content.split("\n"))]
+        for message in turn.prompt
+    )
+
+
+def changes_page(state: RunState) -> list[Block]:
+    first, last = state.answered_rounds[0], state.answered_rounds[-1]
+    position = final_position(state, state.decision) if state.decision else position_in(last.answer or "")
+    old, new = (list(blocks(readable(text, state))) for text in (first.answer or "", position))
+    removed, added = edits(*("\n".join(map(plain_words, side)) for side in (old, new)))
+    return [
+        Columns(
+            line("First answer", "bold $answerer"),
+            line(f"Position after round {last.number}", "bold $answerer"),
+        ),
+        Columns(BLANK, BLANK),
+        Columns(Stack(spaced(_edited(old, removed, REMOVED))), Stack(spaced(_edited(new, added, ADDED)))),
+    ]
+
+
+def _edited(texts: list[str], spans: Spans, style: str) -> Iterator[list[Block]]:
+    """The blocks with their edits marked, bar tables. The spans count through the words of them all."""
+    whole, start = marked(plain("\n".join(map(plain_words, texts))), spans, style), 0
+    for text in texts:
+        end = start + len(plain_words(text))
+        yield prose(text) if has_table(text) else [Row(whole[start:end])]
+        start = end + 1
+
+
+def details_page(state: RunState) -> list[Block]:
+    lines = state.started.attachments.receipt
+    attached = [labelled(each.outcome, f"{each.name}: {each.detail}") for each in lines]
+    notes = [line(note, "", "• ") for note in state.notes_sent or ()]
+    return spaced(
+        [
+            [line(f"Run {state.id}", "bold"), labelled("In all", phrases.spending(state.usage))],
+            *(list(_seat(seat, state)) for seat in state.usage_by_seat),
+            [line("Attached", "bold"), *attached] if attached else [],
+            [line("Profile notes sent to the Critic", "bold"), *notes] if notes else [],
+        ]
+    )
+
+
+def _seat(seat: str, state: RunState) -> Iterator[Block]:
+    usage = state.usage_by_seat[seat]
+    remote = any(seat in seating.remote for seating in state.seatings)
+    yield line(f"{seat} ({'remote' if remote else 'on this machine'})", "bold")
+    yield labelled(
+        "Used",
+        f"{counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out",
+    )
+    yield labelled("Cost", "unknown" if usage.cost is None else phrases.money(usage.cost))
+    if reported := state.reported_models(seat):
+        yield labelled("Served as", ", ".join(reported))

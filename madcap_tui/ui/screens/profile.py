@@ -20,11 +20,18 @@ from madcap_tui.report.result import readable
 from madcap_tui.service.service import Service
 from madcap_tui.store.home import user_path
 from madcap_tui.ui import keys
-from madcap_tui.ui.panes.base import Drawing
+from madcap_tui.ui.layout import Block, line, plain, spaced
+from madcap_tui.ui.panes.base import StaticText
 from madcap_tui.ui.panes.turn_rows import objection_rows
-from madcap_tui.ui.screens.dialogs import Choose, ModelDialog, Write, ask_for_new_file, flow, say
-from madcap_tui.ui.screens.tables import Cell, SearchableTable
-from madcap_tui.ui.sheet import Part, line, plain, spaced
+from madcap_tui.ui.screens.dialogs import (
+    ChoiceDialog,
+    ModelDialog,
+    TextDialog,
+    ask_for_new_file,
+    in_worker,
+    notify,
+)
+from madcap_tui.ui.screens.searchable_table import Cell, SearchableTable
 
 _STATUSES: dict[NoteStatus, tuple[str, str]] = {
     "pinned": ("$accent", "Always sent to the Critic."),
@@ -59,8 +66,8 @@ class ProfileScreen(Screen[None]):
         self._problem = ""
         self._order = next(iter(_ORDERS))
         self._notes = SearchableTable("Note", {"Count": 5, "Status": 10, "Last seen": 10}, wrap=True)
-        self._evidence, self._preview = Drawing(), Drawing()
-        self._told = VerticalScroll(self._preview, classes="pane")
+        self._evidence, self._preview = StaticText(), StaticText()
+        self._preview_pane = VerticalScroll(self._preview, classes="pane")
 
     def compose(self) -> ComposeResult:
         self._notes.border_subtitle = keys.hints(
@@ -71,7 +78,7 @@ class ProfileScreen(Screen[None]):
             with Vertical(id="beside"):
                 with VerticalScroll(self._evidence, classes="pane") as evidence:
                     evidence.border_title = "Evidence"
-                yield self._told
+                yield self._preview_pane
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -117,16 +124,18 @@ class ProfileScreen(Screen[None]):
         self._notes.fill(
             rows, plain(self._problem, "$error") or plain("Nothing matches." if wanted else empty), select
         )
-        self._show_what_is_told()
+        self._show_preview()
         self._show_evidence()
 
-    def _show_what_is_told(self) -> None:
+    def _show_preview(self) -> None:
         sent = for_the_critic(self._all, self._model or "", date.today())
         for_audits = {LESSONS: bulleted(sent), PRECEDENTS: "Those that bear on the question being audited."}
-        told = for_audits.get(self._model or "", weaknesses(sent))
-        self._told.border_title = f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
+        preview = for_audits.get(self._model or "", weaknesses(sent))
+        self._preview_pane.border_title = (
+            f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
+        )
         self._preview.draw(
-            told, lambda: [line(told) if told else line("Nothing: no note has surfaced.", "$muted")]
+            preview, lambda: [line(preview) if preview else line("Nothing: no note has surfaced.", "$muted")]
         )
 
     @on(OptionList.OptionHighlighted)
@@ -135,7 +144,7 @@ class ProfileScreen(Screen[None]):
         self._evidence.draw([note], lambda: spaced(self._evidence_for(note)) if note else [])
         self.refresh_bindings()
 
-    def _evidence_for(self, note: ProfileNote) -> Iterator[list[Part]]:
+    def _evidence_for(self, note: ProfileNote) -> Iterator[list[Block]]:
         author = "Yours." if note.author == "user" else "The Judge's."
         yield [line(f"{author} {_STATUSES[_status(note)][1]}", "$muted")]
         for evidence in reversed(note.evidence[-_EVIDENCE_SHOWN:]):
@@ -155,36 +164,36 @@ class ProfileScreen(Screen[None]):
         choices = {model: plain(model) for model in models if model}
         return await ModelDialog(f"{title}: pick one, or type provider/model", choices).ask()
 
-    @flow
+    @in_worker
     async def action_add_note(self) -> None:
         self._model = self._model or await self._pick_model("Which model")
         hint = "One habit of reasoning, such as: Generalises from a single case."
-        if self._model and (text := await Write("New note", note=hint).ask()):
+        if self._model and (text := await TextDialog("New note", note=hint).ask()):
             self._reload(self._curator.add(self._model, text).id)
 
     @on(OptionList.OptionSelected)
-    @flow
+    @in_worker
     async def action_edit_note(self) -> None:
-        if (note := self._selected) and (text := await Write("Reword the note", note.text).ask()):
+        if (note := self._selected) and (text := await TextDialog("Reword the note", note.text).ask()):
             self._curator.edit(note.id, text)
             self._reload()
 
-    @flow
+    @in_worker
     async def action_count_note(self) -> None:
         if (note := self._selected) and (
-            typed := await Write("Count", note=f"Now {note.count}. A note surfaces at 2.").ask()
+            typed := await TextDialog("Count", note=f"Now {note.count}. A note surfaces at 2.").ask()
         ):
             if not typed.isdecimal() or len(typed) > 6:
                 raise UsageError("A count is a whole number, such as 2.")
             self._curator.edit(note.id, count=int(typed))
             self._reload()
 
-    @flow
+    @in_worker
     async def action_delete_note(self) -> None:
         if note := self._selected:
             self._curator.remove(note.id)
             self._reload()
-            say(self, f"Deleted. Press {keys.label(self, 'undo')} to undo.")
+            notify(self, f"Deleted. Press {keys.label(self, 'undo')} to undo.")
 
     def action_pin_note(self) -> None:
         self._toggle("pinned")
@@ -192,13 +201,13 @@ class ProfileScreen(Screen[None]):
     def action_mute_note(self) -> None:
         self._toggle("muted")
 
-    @flow
+    @in_worker
     async def _toggle(self, mark: NoteMark) -> None:
         if note := self._selected:
             self._curator.mark(note.id, mark, on=note.mark != mark)
             self._reload()
 
-    @flow
+    @in_worker
     async def action_merge_note(self) -> None:
         if note := self._selected:
             others = {
@@ -206,13 +215,13 @@ class ProfileScreen(Screen[None]):
             }
             if not others:
                 raise UsageError("There is no other note to merge it into.")
-            if into := await Choose("Merge it into", others).ask():
+            if into := await ChoiceDialog("Merge it into", others).ask():
                 self._curator.merge(note.id, into)
                 self._reload(into)
 
-    @flow
+    @in_worker
     async def action_undo(self) -> None:
-        say(self, f"Undid: {self._curator.undo()}.")
+        notify(self, f"Undid: {self._curator.undo()}.")
         self._reload()
 
     def action_filter_notes(self) -> None:
@@ -223,12 +232,12 @@ class ProfileScreen(Screen[None]):
         self._order = orders[(orders.index(self._order) + 1) % len(orders)]
         self._fill()
 
-    @flow
+    @in_worker
     async def action_other_model(self) -> None:
         self._model = await self._pick_model("Whose profile") or self._model
         self._fill()
 
-    @flow
+    @in_worker
     async def action_copy_notes(self) -> None:
         if self._model and (successor := await self._pick_model("Copy to")):
             self._curator.copy(self._model, successor)
@@ -236,16 +245,16 @@ class ProfileScreen(Screen[None]):
             self._reload()
             self._fill()
 
-    @flow
+    @in_worker
     async def action_export_notes(self) -> None:
         if path := await ask_for_new_file("Export these notes to", "madcap-notes.toml"):
             self._curator.export_to(path, self._model)
-            say(self, f"Wrote {path}.")
+            notify(self, f"Wrote {path}.")
 
-    @flow
+    @in_worker
     async def action_import_notes(self) -> None:
-        if typed := await Write("Import notes from", note="They join the profile on show.").ask():
-            say(self, self._curator.import_from(user_path(typed), self._model))
+        if typed := await TextDialog("Import notes from", note="They join the profile on show.").ask():
+            notify(self, self._curator.import_from(user_path(typed), self._model))
             self._reload()
 
     async def action_dismiss(self, result: None = None) -> None:
@@ -258,10 +267,10 @@ def _status(note: ProfileNote) -> NoteStatus:
 
 
 def _cells(note: ProfileNote) -> list[Cell]:
-    stands = _status(note)
+    current = _status(note)
     return [
         (note.text, ""),
         (str(note.count), ""),
-        (stands, _STATUSES[stands][0]),
+        (current, _STATUSES[current][0]),
         (str(note.last_seen or ""), "$muted"),
     ]

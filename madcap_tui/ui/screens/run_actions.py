@@ -1,4 +1,4 @@
-"""What the user can do with the run on show: steer it, look into it, rate it, take it away."""
+"""The actions on the run on show: steering, inspecting, rating, copying and exporting it."""
 
 from functools import partialmethod
 
@@ -13,13 +13,13 @@ from madcap_tui.report.as_markdown import result_markdown
 from madcap_tui.report.formats import save
 from madcap_tui.report.result import readable
 from madcap_tui.service.run import Run
-from madcap_tui.ui.code import code_of, described
-from madcap_tui.ui.driver import Driver
-from madcap_tui.ui.screens import views
-from madcap_tui.ui.screens.board import Board
-from madcap_tui.ui.screens.dialogs import Choose, Reader, Write, ask_for_new_file, say
+from madcap_tui.ui.code_blocks import code_of, code_summary
+from madcap_tui.ui.layout import plain
+from madcap_tui.ui.runner import Runner
+from madcap_tui.ui.screens import pages
+from madcap_tui.ui.screens.dialogs import ChoiceDialog, PageDialog, TextDialog, ask_for_new_file, notify
 from madcap_tui.ui.screens.models import ready_to_play
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.screens.run_view import RunView
 
 _EXPORTS = {
     False: ("Short note", "the debated question and the result, for a pull request"),
@@ -30,104 +30,106 @@ _EXPORTS = {
 class RunActions:
     """Each public method is the action of that name in `keys`."""
 
-    def __init__(self, screen: Screen[None], board: Board, driver: Driver) -> None:
-        self.screen, self.board, self.driver = screen, board, driver
+    def __init__(self, screen: Screen[None], run_view: RunView, runner: Runner) -> None:
+        self.screen, self.run_view, self.runner = screen, run_view, runner
 
     @property
     def _run(self) -> Run:
-        return self.driver.current()
+        return self.runner.current()
 
     async def resume(self) -> None:
         state, budget = self._run.state, None
         if state.ended and state.ended.over_budget:
             enough = f"{state.next_budget:g}"
-            if (typed := await Write("New budget, in US dollars", enough, state.error or "").ask()) is None:
+            if (
+                typed := await TextDialog("New budget, in US dollars", enough, state.error or "").ask()
+            ) is None:
                 return
             budget = _dollars(typed)
-        if await ready_to_play(self.driver):
-            self.driver.play(budget)
+        if await ready_to_play(self.runner):
+            self.runner.play(budget)
 
     async def correct(self) -> None:
         run = self._run
         assert run.state.rephrased
         note = "The debaters get this as it stands, in a new run."
-        if text := await Write("Debate this instead", run.state.rephrased.text, note).ask():
-            await self.driver.start(self.driver.service.linked(run, text))
+        if text := await TextDialog("Debate this instead", run.state.rephrased.text, note).ask():
+            await self.runner.start(self.runner.service.linked(run, text))
 
     async def object(self) -> None:
         note = "The Answerer must reply to it, and is not told that it is yours."
-        if text := await Write("Your objection", note=note).ask():
-            await self.driver.steer(lambda run: run.object_to(text), interrupt=False)
+        if text := await TextDialog("Your objection", note=note).ask():
+            await self.runner.steer(lambda run: run.object_to(text), interrupt=False)
 
     async def another_round(self) -> None:
-        await self.driver.steer(Run.add_round, interrupt=False)
-        say(self.screen, f"The Critic will read round {self._run.state.rounds_owed}.")
+        await self.runner.steer(Run.add_round, interrupt=False)
+        notify(self.screen, f"The Critic will read round {self._run.state.rounds_owed}.")
 
     async def verdict_now(self) -> None:
         turn = self._run.state.turns.get(self._run.state.verdict_key)
         if not (turn and turn.status == "live"):
-            await self.driver.steer(Run.call_verdict, interrupt=True)
+            await self.runner.steer(Run.call_verdict, interrupt=True)
 
     async def dismiss_flag(self) -> None:
         state = self._run.state
         flags = sorted(state.flags, key=lambda flag: not flag.drift.firm)
         choices = {flag: plain(_described(flag, state)) for flag in flags}
-        flag = flags[0] if len(flags) == 1 else await Choose("Which flag?", choices).ask()
+        flag = flags[0] if len(flags) == 1 else await ChoiceDialog("Which flag?", choices).ask()
         if flag:
             self._run.toggle_flag(flag)
 
-    async def _take_to(self, mode: ModeName) -> None:
+    async def _rerun_as(self, mode: ModeName) -> None:
         run = self._run
         assert run.state.rephrased
-        self.driver.set_mode(mode)
-        if await ready_to_play(self.driver):
-            await self.driver.start(self.driver.service.linked(run, run.state.rephrased.text, mode))
+        self.runner.set_mode(mode)
+        if await ready_to_play(self.runner):
+            await self.runner.start(self.runner.service.linked(run, run.state.rephrased.text, mode))
 
-    to_roundtable = partialmethod(_take_to, "roundtable")
-    to_debate = partialmethod(_take_to, "debate")
+    to_roundtable = partialmethod(_rerun_as, "roundtable")
+    to_debate = partialmethod(_rerun_as, "debate")
 
     async def decide(self) -> None:
-        service, note = self.driver.service, "Later audits of similar questions are told of it."
-        if text := await Write("What do you decide, and why?", note=note).ask():
+        service, note = self.runner.service, "Later audits of similar questions are told of it."
+        if text := await TextDialog("What do you decide, and why?", note=note).ask():
             service.runs.decide(self._run, text)
 
     async def prompt(self) -> None:
-        if turn := self.board.selected_turn:
+        if turn := self.run_view.selected_turn:
             title = f"What {turn.title} was sent · {turn.key} · {turn.seat}"
-            await Reader(title, views.prompt_sheet(turn)).ask()
+            await PageDialog(title, pages.prompt_page(turn)).ask()
 
     async def zoom(self) -> None:
-        screen, stops = self.screen, self.board.stops
+        screen, tab_order = self.screen, self.run_view.tab_order
         if screen.maximized:
             screen.minimize()
         else:
-            self.board.go_to(pane := screen.focused if screen.focused in stops else stops[0])
+            self.run_view.go_to(pane := screen.focused if screen.focused in tab_order else tab_order[0])
             screen.maximize(pane, container=False)
         screen.refresh_bindings()
-        self.driver.on_change()
+        self.runner.on_change()
 
     async def thinking(self) -> None:
-        self.board.transcript.thinking_shown ^= True
-        if self.board.shows_result:
-            self.board.switch_view()
-        self.board.show()
+        self.run_view.transcript.thinking_shown ^= True
+        if self.run_view.shows_result:
+            self.run_view.switch_view()
+        self.run_view.show()
 
     async def changes(self) -> None:
         if len(self._run.state.answered_rounds) == 1:
-            say(self.screen, "Nothing changed: the first answer is also the last.")
+            notify(self.screen, "Nothing changed: the first answer is also the last.")
         else:
-            await Reader("What changed", views.changes_sheet(self._run.state)).ask()
+            await PageDialog("What changed", pages.changes_page(self._run.state)).ask()
 
     async def details(self) -> None:
-        await Reader("Usage and attachments", views.details_sheet(self._run.state), wide=False).ask()
+        await PageDialog("Usage and attachments", pages.details_page(self._run.state), wide=False).ask()
 
     async def _rate(self, rating: Rating) -> None:
-        """The same key again takes the rating back."""
-        run, runs = self._run, self.driver.service.runs
+        """Rate the verdict, or take back the same rating."""
+        run, runs = self._run, self.runner.service.runs
         runs.rate(run, None if run.state.rating == rating else rating)
         if run.state.rating == "wrong" and len(run.state.final_polls) == 1 and not run.state.is_opinion:
-            asking = Write("The right answer, if you know it", note="Votes learn most from this.")
-            if answer := await asking.ask():
+            dialog = TextDialog("The right answer, if you know it", note="Votes learn most from this.")
+            if answer := await dialog.ask():
                 runs.rate(run, "wrong", answer)
 
     rate_right = partialmethod(_rate, "right")
@@ -139,10 +141,10 @@ class RunActions:
     async def copy_code(self) -> None:
         if not (blocks := code_of(self._run.state)):
             raise UsageError("This debate holds no code block.")
-        choices = {block: described(block) for block in blocks}
-        if block := blocks[0] if len(blocks) == 1 else await Choose("Which code?", choices).ask():
+        choices = {block: code_summary(block) for block in blocks}
+        if block := blocks[0] if len(blocks) == 1 else await ChoiceDialog("Which code?", choices).ask():
             lines = counted(len(block.code.splitlines()), "line")
-            self._copy(block.code, f"{lines} of code ({block.standing})")
+            self._copy(block.code, f"{lines} of code ({block.origin})")
 
     async def export(self) -> None:
         state = self._run.state
@@ -150,17 +152,17 @@ class RunActions:
             form: plain(f"{name:<12}", "bold") + plain(holds, "$muted")
             for form, (name, holds) in _EXPORTS.items()
         }
-        if (full := await Choose("Export", forms).ask()) is None:
+        if (full := await ChoiceDialog("Export", forms).ask()) is None:
             return
         note = "End the name in .md for Markdown, .html for one page, or .json, which is always in full."
         if path := await ask_for_new_file("Export to", f"madcap-{state.id}.md", note):
             save(state, path, full=full)
-            say(self.screen, f"Wrote {path}.")
+            notify(self.screen, f"Wrote {path}.")
 
     def _copy(self, text: str, what: str) -> None:
         # This asks the terminal itself (OSC 52), which is why it works over SSH.
         self.screen.app.copy_to_clipboard(text)
-        say(self.screen, f"Sent {what} to the terminal's clipboard.")
+        notify(self.screen, f"Sent {what} to the terminal's clipboard.")
 
 
 def _described(flag: Flag, state: RunState) -> str:

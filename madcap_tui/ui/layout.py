@@ -1,6 +1,6 @@
 """Text laid out in rows, with hanging indents and columns.
 
-Each part wraps once and keeps its lines, and lines are put together only when they come into view. So a
+Each block wraps once and keeps its lines, and lines are put together only when they come into view. So a
 long reply that grows at its end costs little more to redraw than a short one.
 """
 
@@ -29,12 +29,12 @@ _DIVIDER = Content.styled(" │ ", "$line")
 
 
 def plain(text: str, style: str = "") -> Content:
-    """The one way that outside text reaches the screen: never as markup, never with controls."""
+    """Make outside text safe to show: it is never read as markup, and loses its control characters."""
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
 class RenderContext(NamedTuple):
-    """What text is drawn with."""
+    """The style and the options with which text is drawn."""
 
     style: Style
     options: RenderOptions
@@ -57,28 +57,30 @@ class RenderContext(NamedTuple):
         return Segment.adjust_line_length(segments, width, self.style.rich_style, pad)
 
 
-class Part(Visual):
-    _kept: tuple[tuple[int, Style], Sequence[Line]] | None = None
+class Block(Visual):
+    """Something that lays itself out as lines of a given width, and caches them."""
+
+    _cache: tuple[tuple[int, Style], Sequence[Line]] | None = None
 
     @abstractmethod
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]: ...
 
     def lines(self, width: int, context: RenderContext) -> Sequence[Line]:
-        if self._kept is None or self._kept[0] != (width, context.style):
-            self._kept = (width, context.style), self._lay_out(width, context)
-        return self._kept[1]
+        if self._cache is None or self._cache[0] != (width, context.style):
+            self._cache = (width, context.style), self._lay_out(width, context)
+        return self._cache[1]
 
     @property
     def height(self) -> int:
-        """At the width that it last had."""
-        return len(self._kept[1]) if self._kept else 0
+        """The number of lines at the width that it last had."""
+        return len(self._cache[1]) if self._cache else 0
 
     def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
         return container_width
 
     def get_height(self, rules: RulesMap, width: int) -> int:
-        if self._kept and self._kept[0][0] == width:
-            return len(self._kept[1])
+        if self._cache and self._cache[0][0] == width:
+            return len(self._cache[1])
         return len(self.lines(width, _COLOURLESS))
 
     def render_strips(
@@ -90,8 +92,8 @@ class Part(Visual):
 _COLOURLESS = RenderContext(Style(), RenderOptions(lambda _: Style(), {}))
 
 
-class Row(Part):
-    """`lead` stands before the first line, and blank space before the others."""
+class Row(Block):
+    """A wrapped paragraph, with `lead` before its first line and a hanging indent."""
 
     def __init__(self, body: Content, lead: Content | None = None) -> None:
         self.body, self._lead = body, lead
@@ -104,36 +106,36 @@ class Row(Part):
         return context.wrapped(self.body.expand_tabs(4), width)
 
 
-class Indented(Part):
-    """`lead` stands before the first line, and before the others too if it `repeats`."""
+class Indented(Block):
+    """A block with `lead` before its first line, and before the others too if it `repeats`."""
 
-    def __init__(self, part: Part, lead: Content, *, repeats: bool = False) -> None:
-        self.part, self._lead, self._repeats = part, lead, repeats
+    def __init__(self, block: Block, lead: Content, *, repeats: bool = False) -> None:
+        self.block, self._lead, self._repeats = block, lead, repeats
 
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         indent = self._lead.cell_length
         lead = context.segments(self._lead)
         hang = lead if self._repeats else context.padded([], indent)
-        lines = self.part.lines(max(2, width - indent), context)
-        return [partial(_after, hang if number else lead, line) for number, line in enumerate(lines)]
+        lines = self.block.lines(max(2, width - indent), context)
+        return [partial(_prefixed, hang if number else lead, line) for number, line in enumerate(lines)]
 
 
-def _after(lead: list[Segment], line: Line) -> list[Segment]:
+def _prefixed(lead: list[Segment], line: Line) -> list[Segment]:
     return lead + line()
 
 
-class Sheet(Part):
-    def __init__(self, rows: Iterable[Part]) -> None:
+class Stack(Block):
+    def __init__(self, rows: Iterable[Block]) -> None:
         self.rows = list(rows)
 
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         return list(chain.from_iterable(row.lines(width, context) for row in self.rows))
 
 
-class Beside(Part):
+class Columns(Block):
     """Columns that share the width equally, unless their `widths` are given."""
 
-    def __init__(self, *columns: Part, widths: Sequence[int] = (), divider: Content = _DIVIDER) -> None:
+    def __init__(self, *columns: Block, widths: Sequence[int] = (), divider: Content = _DIVIDER) -> None:
         self._columns, self._widths, self._divider = columns, widths, divider
 
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
@@ -150,20 +152,20 @@ class Beside(Part):
         return [partial(joined, cells) for cells in zip_longest(*columns, fillvalue=_EMPTY)]
 
 
-class Clipped(Part):
-    """At most `most` lines of a part. Where it has more, the last ends in an ellipsis."""
+class Clipped(Block):
+    """At most `most` lines of a block. Where it has more, the last ends in an ellipsis."""
 
-    def __init__(self, part: Part, most: int) -> None:
-        self._part, self._most = part, most
+    def __init__(self, block: Block, most: int) -> None:
+        self._block, self._most = block, most
 
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
-        if len(lines := self._part.lines(width, context)) <= self._most:
+        if len(lines := self._block.lines(width, context)) <= self._most:
             return lines
         last, mark = lines[self._most - 1], context.segments(Content.styled(" …", "$muted"))
         return [*lines[: self._most - 1], lambda: context.padded(last(), width - 2, pad=False) + mark]
 
 
-class Titled(Part):
+class TitledRule(Block):
     """A title, with a rule across the rest of its line."""
 
     def __init__(self, title: Content) -> None:
@@ -185,6 +187,6 @@ def labelled(label: str, text: str, style: str = "", width: int = 12) -> Row:
     return line(text, style, label.ljust(width), "$muted")
 
 
-def spaced(blocks: Iterable[Sequence[Part]]) -> list[Part]:
+def spaced(blocks: Iterable[Sequence[Block]]) -> list[Block]:
     """The blocks that are not empty, with a blank row between them."""
     return [row for block in blocks if block for row in (BLANK, *block)][1:]

@@ -1,16 +1,16 @@
 import pytest
 from textual.app import App
 
-from madcap_tui.ui.panes.base import Drawing, SheetPane
-from madcap_tui.ui.sheet import line
+from madcap_tui.ui.layout import line
+from madcap_tui.ui.panes.base import StaticText, TextPane
 
 
-class Growing(SheetPane):
+class Growing(TextPane):
     TITLE, HINTS = "", ()
     DEFAULT_CSS = "Growing { height: auto; }"
 
 
-@pytest.mark.parametrize("kind", [Growing, Drawing])
+@pytest.mark.parametrize("kind", [Growing, StaticText])
 async def test_a_pane_grows_to_lines_that_came_while_a_layout_was_pending(kind):
     async with App().run_test() as pilot:
         await pilot.app.mount(pane := kind())

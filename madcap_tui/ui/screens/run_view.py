@@ -17,10 +17,9 @@ from textual.widgets import TextArea
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.modes import mode_named
-from madcap_tui.ui.driver import Driver
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane
-from madcap_tui.ui.panes.ledger import Aspect, LedgerPane
+from madcap_tui.ui.panes.ledger import JumpTarget, LedgerPane
 from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
 from madcap_tui.ui.panes.report import ReportPane
@@ -28,7 +27,8 @@ from madcap_tui.ui.panes.restatement import RestatementPane
 from madcap_tui.ui.panes.result import ResultPane
 from madcap_tui.ui.panes.result_page import PastRuns
 from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
-from madcap_tui.ui.screens.dialogs import Write
+from madcap_tui.ui.runner import Runner
+from madcap_tui.ui.screens.dialogs import TextDialog
 
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 100, 32
 _FRAME_CELLS = 6
@@ -36,12 +36,12 @@ _FRAME_CELLS = 6
 Phase = Literal["live", "concluding", "decided", "unfinished"]
 
 
-class Board(Vertical):
+class RunView(Vertical):
     BINDINGS = [Binding("escape", "leave", "back")]
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, runner: Runner) -> None:
         super().__init__()
-        self._driver = driver
+        self._runner = runner
         self.question, self.transcript = QuestionPane(), TranscriptPane()
         self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane(self.jump)
         self.members, self.report = MembersPane(), ReportPane()
@@ -52,7 +52,7 @@ class Board(Vertical):
         self._front: Pane = self.transcript
         self._behind: Pane = self.transcript
         """What was in front before the result."""
-        self._verdict_due = ("", "")
+        self._followed = ("", "")
         """The run on show, and the key of its verdict."""
         self._phase: Phase = "live"
         self._clarification: ClarificationPane | None = None
@@ -71,9 +71,9 @@ class Board(Vertical):
         return self._phase == "decided" and self._front is self.result
 
     @property
-    def stops(self) -> list[Widget]:
-        """Where Tab goes, in order."""
-        if (state := self._driver.state) is None:
+    def tab_order(self) -> list[Widget]:
+        """The panes that Tab visits, in order."""
+        if (state := self._runner.state) is None:
             return []
         has_report, concluding = bool(mode_named(state.started.mode).report_title), self._phase != "live"
         shown: dict[Widget, bool] = {
@@ -89,38 +89,38 @@ class Board(Vertical):
 
     @property
     def selected_turn(self) -> Turn | None:
-        state, key = self._driver.state, self.transcript.selected
+        state, key = self._runner.state, self.transcript.selected
         return state.turns.get(key) if state and key else None
 
     @on(events.Resize)
     @on(MembersPane.Resized)
     @on(TranscriptPane.SelectionChanged)
     def show(self) -> None:
-        driver = self._driver
-        if driver.run is None:
+        runner = self._runner
+        if runner.run is None:
             return
-        state = driver.run.state
+        state = runner.run.state
         self._follow(state)
         self._arrange(state)
         picked = state.turns.get(self.transcript.picked or "")
         self.question.show(state, brief=self.tabbed)
-        self.transcript.show(state, driver.run.earlier)
+        self.transcript.show(state, runner.run.earlier)
         if self.restatement.display:
             self.restatement.show(state, picked.round if picked else None)
         if self.members.display:
             self.members.show(state, picked, thinking=self.transcript.thinking_shown)
         if self._phase != "live":
-            past, alone = self._looked_up(state), self.shows_result
-            self.result.show(state, alone=alone, running=driver.running, problem=driver.problem, past=past)
+            past, alone = self._past_runs(state), self.shows_result
+            self.result.show(state, alone=alone, running=runner.running, problem=runner.problem, past=past)
         if self.ledger.display:
             self.ledger.show(state)
         if self.report.display:
             self.report.show(state)
         for pane in self._tabs:
-            pane.frame(self._tab_bar(state) if self._one_pane and pane is self._front else None)
+            pane.update_title(self._tab_bar(state) if self._one_pane and pane is self._front else None)
         if isinstance(focused := self.screen.focused, Pane):
             focused.show_hints()
-        self._ask(state)
+        self._show_clarification(state)
 
     def go_to(self, pane: Widget) -> None:
         if isinstance(pane, Pane) and pane in self._tabs:
@@ -131,7 +131,7 @@ class Board(Vertical):
         pane.focus()
 
     def switch_view(self) -> None:
-        """Between the result and the other panes. A user in the question box stays there."""
+        """Switch between the result and the other panes. A user in the question box stays there."""
         self.screen.minimize()
         pane = self._behind if self.shows_result else self.result
         if self.has_focus_within:
@@ -140,7 +140,7 @@ class Board(Vertical):
             self._bring_forward(pane)
             self.show()
 
-    def jump(self, objection: Objection, part: Aspect) -> None:
+    def jump(self, objection: Objection, part: JumpTarget) -> None:
         place = f"round{objection.round}"
         raised = (
             f"{place}/critic{objection.critics[0]}" if objection.critics else own_objection_key(objection)
@@ -159,8 +159,8 @@ class Board(Vertical):
             self.go_to(self._tabs[index])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a run goes on, Esc stops it, unless a pane is maximised."""
-        return action != "leave" or self.screen.maximized is not None or not self._driver.running
+        """Leave Esc to stop a running debate, unless a pane is maximised."""
+        return action != "leave" or self.screen.maximized is not None or not self._runner.running
 
     def action_leave(self) -> None:
         if self.screen.maximized:
@@ -180,7 +180,9 @@ class Board(Vertical):
 
     @property
     def _user_is_busy(self) -> bool:
-        typing = self.screen.query_one("QuestionBox", TextArea).text or isinstance(self.app.screen, Write)
+        typing = self.screen.query_one("QuestionBox", TextArea).text or isinstance(
+            self.app.screen, TextDialog
+        )
         return bool(typing or self.screen.maximized)
 
     def _bring_forward(self, pane: Pane) -> None:
@@ -189,12 +191,12 @@ class Board(Vertical):
             self._behind = pane
 
     def _follow(self, state: RunState) -> None:
-        """When the run moves on, so does the view, unless the user is busy with it and nothing went wrong."""
-        phase, due = _phase_of(state, self._driver), (state.id, state.verdict_key)
-        if (phase, due) == (self._phase, self._verdict_due):
+        """Bring forward the pane for a new phase, unless the user is busy and nothing went wrong."""
+        phase, followed = _phase_of(state, self._runner), (state.id, state.verdict_key)
+        if (phase, followed) == (self._phase, self._followed):
             return
-        same_run = state.id == self._verdict_due[0]
-        self._phase, self._verdict_due = phase, due
+        same_run = state.id == self._followed[0]
+        self._phase, self._followed = phase, followed
         if phase == "live" or not same_run:
             self._bring_forward(
                 self.members if mode_named(state.started.mode).report_title else self.transcript
@@ -205,7 +207,7 @@ class Board(Vertical):
             self._bring_forward(self.result)
 
     def _arrange(self, state: RunState) -> None:
-        available, had_focus = self.stops, self.screen.focused in (*self._tabs, self.question)
+        available, had_focus = self.tab_order, self.screen.focused in (*self._tabs, self.question)
         self.set_class(self._one_pane, "tabbed")
         self._lower.set_class(self._phase == "unfinished" and self.report not in available, "brief")
         self._lower.set_class(self._phase in ("concluding", "decided"), "concluding")
@@ -220,8 +222,8 @@ class Board(Vertical):
             self._front.focus()
 
     def _tab_bar(self, state: RunState) -> Content | None:
-        """The tabs stand in the frame of the pane in front, if there is room."""
-        available = self.stops
+        """The tabs for the frame of the pane in front, or None if there is no room."""
+        available = self.tab_order
         bar = Content.styled(" ─ ", "not bold $line").join(
             self._tab(pane, state) for pane in self._tabs if pane in available
         )
@@ -242,30 +244,30 @@ class Board(Vertical):
             Style.from_meta({"tab": self._tabs.index(pane)})
         )
 
-    def _looked_up(self, state: RunState) -> PastRuns:
-        """The label's record and the cast's health alerts are read only when they may be new."""
+    def _past_runs(self, state: RunState) -> PastRuns:
+        """The label's record and the cast's health alerts, read again only when they may be new."""
         if self._past[0] != (source := (state.id, state.decision, state.rating, state.status)):
-            records = self._driver.service.runs
+            records = self._runner.service.runs
             self._past = (
                 source,
                 PastRuns(records.track_record(state), records.alerts(state) if state.ended else []),
             )
         return self._past[1]
 
-    def _ask(self, state: RunState) -> None:
-        wanted = state.open_clarification if self._driver.asking else None
+    def _show_clarification(self, state: RunState) -> None:
+        wanted = state.open_clarification if self._runner.asking else None
         if self._clarification and self._clarification.clarification is not wanted:
             self._clarification.remove()
             self._clarification = None
             self.screen.query_one("QuestionBox").focus()
         if wanted and self._clarification is None:
-            self._clarification = ClarificationPane(wanted, self._driver.reply)
+            self._clarification = ClarificationPane(wanted, self._runner.reply)
             self.mount(self._clarification, after=self.question)
 
 
-def _phase_of(state: RunState, driver: Driver) -> Phase:
+def _phase_of(state: RunState, runner: Runner) -> Phase:
     if state.decision:
         return "decided"
-    if not driver.running:
+    if not runner.running:
         return "unfinished"
     return "concluding" if state.verdict_key in state.turns else "live"

@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 if sys.platform == "win32":
 
-    def on_hang_up(leave: Callable[[], object]) -> None:
+    def on_exit_signal(callback: Callable[[], object]) -> None:
         pass
 
     @contextmanager
-    def outliving_the_terminal() -> Iterator[None]:
+    def surviving_hang_up() -> Iterator[None]:
         yield
 
 else:
 
-    def on_hang_up(leave: Callable[[], object]) -> None:
+    def on_exit_signal(callback: Callable[[], object]) -> None:
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, leave)
+            asyncio.get_running_loop().add_signal_handler(number, callback)
 
     class _Terminal(io.FileIO):
         def write(self, data: "ReadableBuffer", /) -> int:
@@ -40,8 +40,8 @@ else:
                 return memoryview(data).nbytes
 
     @contextmanager
-    def outliving_the_terminal() -> Iterator[None]:
-        """Textual draws on `sys.__stderr__` from a thread, and waits for ever if a failed write ends it."""
+    def surviving_hang_up() -> Iterator[None]:
+        """Ignore failed writes to the terminal, which would end Textual's writer thread and hang it."""
         usual = sys.__stderr__
         assert usual
         terminal = io.BufferedWriter(_Terminal(usual.fileno(), "w", closefd=False))

@@ -1,4 +1,4 @@
-"""The conversation that the app is in: which run is on show, who is seated, and whether it is playing."""
+"""Holds the run on show and its cast, and starts, steers and stops it."""
 
 import asyncio
 import time
@@ -56,7 +56,7 @@ class Launch:
     scripted: bool = False
 
 
-class Driver:
+class Runner:
     def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
         self.service, self.options = service, options
         self.on_change: Callable[[], None] = lambda: None
@@ -75,7 +75,7 @@ class Driver:
 
     @property
     def conversation(self) -> list[RunState]:
-        """What the next question would follow."""
+        """The runs that the next question would follow up."""
         return self.run.conversation if self.run else []
 
     @property
@@ -99,7 +99,7 @@ class Driver:
         return action not in _NEEDS or bool(self.state and _NEEDS[action](self.state))
 
     def seat(self, seating: Seating) -> None:
-        """The user's pick holds from now on, over the command line's too."""
+        """Use this cast from now on, even if the command line named another."""
         self.seating, self.options = seating, replace(self.options, cast=CastFlags())
         self.on_change()
         self.service.casts.accept(seating)
@@ -121,7 +121,7 @@ class Driver:
         return self.run
 
     async def open(self, run: Run | None) -> None:
-        """A conversation keeps its cast, so that what was said to local models does not go elsewhere."""
+        """Show a run with its own cast, so that what was said to local models does not go elsewhere."""
         await self.stop()
         if run:
             started = run.state.started
@@ -133,7 +133,7 @@ class Driver:
         self._show(run)
 
     async def forget_deleted(self) -> None:
-        """No model may be told of a run that the user has deleted."""
+        """Drop deleted runs from the conversation, so that no model is told of them."""
         if self.run and self.service.forget_deleted(self.run):
             await self.open(None)
 

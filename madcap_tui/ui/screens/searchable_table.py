@@ -11,7 +11,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from madcap_tui.core.text import one_line
-from madcap_tui.ui.sheet import Beside, Line, Part, RenderContext, Row, plain
+from madcap_tui.ui.layout import Block, Columns, Line, RenderContext, Row, plain
 
 Cell = tuple[str, str]
 """Text and its style."""
@@ -19,8 +19,8 @@ Cell = tuple[str, str]
 _GAP = Content("  ")
 
 
-class _TableRow(Part):
-    """The first cell takes the width that the others leave. It is laid out only once it is in view."""
+class _TableRow(Block):
+    """A row whose first cell takes the width that the others leave. It is laid out once it is in view."""
 
     def __init__(self, cells: Sequence[Cell], widths: Sequence[int], *, wrap: bool) -> None:
         self._cells, self._widths, self._wrap = cells, widths, wrap
@@ -33,11 +33,11 @@ class _TableRow(Part):
         cells = [plain(one_line(text), style) for text, style in self._cells]
         if not self._wrap:
             cells = [cell.truncate(room, ellipsis=True) for cell, room in zip(cells, widths, strict=True)]
-        return Beside(*map(Row, cells), widths=widths, divider=_GAP).lines(width, context)
+        return Columns(*map(Row, cells), widths=widths, divider=_GAP).lines(width, context)
 
 
 class SearchableTable(Vertical):
-    """Built on a list, since Textual's DataTable measures every cell before it draws one."""
+    """A table built on a list, since Textual's DataTable measures every cell before it draws one."""
 
     def __init__(self, first: str, others: Mapping[str, int], *, wrap: bool) -> None:
         """`others` holds the title and the width of each further column."""
@@ -72,7 +72,7 @@ class SearchableTable(Vertical):
         self.search.focus()
 
     def end_search(self) -> bool:
-        """False when there was none to end."""
+        """Close the search box, and return whether it was open."""
         if not self.search.display:
             return False
         self.search.display, self.search.value = False, ""

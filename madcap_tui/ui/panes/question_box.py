@@ -15,8 +15,8 @@ from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.core.text import counted, printable
 from madcap_tui.parsing.exhibits import fenced
 from madcap_tui.ui import keys
-from madcap_tui.ui.screens.dialogs import say
-from madcap_tui.ui.sheet import plain
+from madcap_tui.ui.layout import plain
+from madcap_tui.ui.screens.dialogs import notify
 
 _MENTION = re.compile(r'(?:^|\s)@("[^"]*|\S*)$')
 _LONG_PASTE_LINES = 12
@@ -24,7 +24,7 @@ _LONG_PASTE_LENGTH = 2000
 
 
 class QuestionBox(TextArea):
-    """A long paste stands as a token in the box, and reaches the debaters unchanged, as an exhibit."""
+    """The text box. A long paste shows as a token, and reaches the debaters unchanged, as an exhibit."""
 
     def __init__(self) -> None:
         super().__init__(compact=True, highlight_cursor_line=False)
@@ -34,7 +34,7 @@ class QuestionBox(TextArea):
 
     @property
     def typed_text(self) -> str:
-        """Without what was pasted: an `@` in someone else's words must not attach a file."""
+        """The text less what was pasted, since an `@` in someone else's words must not attach a file."""
         return reduce(lambda text, pasted: text.replace(pasted, " "), self._pasted_prose, self.text)
 
     @property
@@ -67,8 +67,8 @@ class QuestionBox(TextArea):
         self.replace(text, *self.selection, maintain_selection_offset=False)
 
 
-class Prompt(Vertical):
-    BINDINGS = [*keys.PROMPT]
+class QuestionBar(Vertical):
+    BINDINGS = [*keys.QUESTION_BOX]
 
     class Asked(Message):
         pass
@@ -88,7 +88,7 @@ class Prompt(Vertical):
             yield self.box
 
     @property
-    def naming_a_file(self) -> bool:
+    def is_typing_a_path(self) -> bool:
         return self._mention() is not None
 
     def action_ask(self) -> None:
@@ -109,7 +109,7 @@ class Prompt(Vertical):
             self.box.text = self._edited(self.box.whole_text)
             self.box.move_cursor(self.box.document.end)
         except (MadcapError, SuspendNotSupported) as error:
-            say(self, str(error), "error")
+            notify(self, str(error), "error")
 
     def _edited(self, text: str) -> str:
         failure = None
