@@ -23,8 +23,13 @@ ENCRYPTED = b"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <
 OFFICE = "http://schemas.openxmlformats.org"
 
 
-def printed(text):
-    return b"BT /F 12 Tf 20 700 Td (%b) Tj ET\n" % text.encode()
+def printed(text, height=700):
+    return b"BT /F 12 Tf 20 %d Td (%b) Tj ET\n" % (height, text.encode())
+
+
+STAMP = "Case 1:20-cv-01234 Document 12 Filed 01/02/20 Page 1 of 30 PageID 123"
+HEADER_AND_FOOTER = printed(STAMP, 770) + printed(STAMP, 20)
+BODY = b"".join(printed("Notice is thirty days.", height) for height in range(100, 700, 20))
 
 
 def pdf(*pages, trailer=b""):
@@ -144,8 +149,20 @@ def test_a_pdf_with_a_scanned_page_is_partly_unread(scan):
     assert left_out(attachments)["part of stdin"] == "1 page scanned or drawn, with no text to send (2)"
 
 
-def test_a_picture_on_the_cover_is_no_scan():
-    assert unread(attach(piped=pdf(SCAN + printed("Annual report"), printed("Sales rose.")))) == []
+@pytest.mark.parametrize("stamp", [printed("DocuSign Envelope ID: 12AB"), HEADER_AND_FOOTER])
+def test_a_stamp_does_not_make_a_scanned_first_page_read(stamp):
+    attachments = attach(piped=pdf(SCAN + stamp, printed("Appendix: terms.")))
+    assert unread(attachments) == ["part of stdin"]
+
+
+@pytest.mark.parametrize(
+    "page", [SCAN.replace(b"600 0 0 800", b"300 0 0 200") + printed("Run this:"), SCAN + BODY]
+)
+def test_a_picture_beside_text_is_marked_for_the_seats_and_in_the_receipt(page):
+    attachments = attach(piped=pdf(page, printed("End")))
+    assert attachments.exhibits[0].content.endswith("\n[an image, left out]\n\n[page 2]\nEnd\n")
+    assert attachments.receipt[0].detail.endswith("without its pictures")
+    assert unread(attachments) == []
 
 
 FAULTY = {

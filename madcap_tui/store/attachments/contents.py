@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from madcap_tui.checks.secrets import is_private_key
 from madcap_tui.core.text import counted, without_escapes
+from madcap_tui.store.attachments.document_worker import IMAGE_MARK
 from madcap_tui.store.attachments.documents import DocumentError, DocumentReader, document_format
 from madcap_tui.store.attachments.file_kinds import (
     is_image,
@@ -91,6 +92,8 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
     if len(data) > len(head) and (found := decoded(data)) is None:
         return _binary(source)
     notes = [] if found.encoding in _UNREMARKABLE_ENCODINGS else [f"read as {found.encoding}"]
+    if bad := found.text.count("\ufffd") - data.count("\ufffd".encode()):
+        notes.append(f"{counted(bad, 'unreadable character')} replaced")
     if is_notebook and (cells := notebook_text(found.text)) is not None:
         notes.append("the notebook's cells and text outputs")
         return Content(source.label, cells, len(cells.encode()), notes=notes)
@@ -119,7 +122,7 @@ def _document(source: Source, kind: str, data: bytes | None, documents: Document
         missing = (
             f"{counted(len(pages), 'page')} scanned or drawn, with no text to send ({first_few(pages, ', ')})"
         )
-    notes = (f"the text of the {kind}",)
+    notes = (f"the text of the {kind}" + (", without its pictures" if IMAGE_MARK in document.text else ""),)
     return Content(source.label, document.text, len(document.text.encode()), notes=notes, missing=missing)
 
 

@@ -15,13 +15,13 @@ from collections.abc import Iterator
 from typing import Any
 
 _MAX_XML_BYTES = 100_000_000
-# A scanner or a fax may stamp a line of real text on the picture of a page.
+# A scanner or a fax may stamp real text on the picture of a page: any in its margins, and a line elsewhere.
 _LONGEST_STAMP = 100
 # Text turned into outlines is one shape for each letter or line.
 _FEWEST_OUTLINES = 20
 _WORD_IMAGE = re.compile(r"----(?:\.\./|/word/)?media/[^\n]{1,200}?----")
 _PREFIX_R = b'xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"'
-_IMAGE = "[an image, left out]"
+IMAGE_MARK = "[an image, left out]"
 
 
 class ExtractionError(Exception):
@@ -46,26 +46,28 @@ def pdf_text(data: bytes, max_bytes: int) -> tuple[str, list[int]]:
             (page := pdf[number - 1]).flatten()
             page.close()
         page = pdf[number - 1]
+        letters = page.get_textpage()
         # PDFium joins a word that was broken at a hyphen, and marks the place.
-        text = page.get_textpage().get_text_range().replace("\ufffe", "-").replace("\r\n", "\n").strip()
-        if _is_scanned(page, text):
+        text = letters.get_text_range().replace("\ufffe", "-").replace("\r\n", "\n").strip()
+        margin = page.get_height() / 10
+        if _is_scanned(page, text, letters.get_text_bounded(bottom=margin, top=9 * margin)):
             scanned.append(number)
+        if any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])):
+            text = f"{text}\n{IMAGE_MARK}".lstrip()
         page.close()
         texts.append(text)
         size += len(text)
         _check_size(size, max_bytes)
     pdf.close()
-    if len(scanned) == len(texts) or not any(texts):
+    if len(scanned) == len(texts) or set(texts) <= {"", IMAGE_MARK}:
         raise ExtractionError("is scanned or blank, so it holds no text until it is put through OCR")
-    if scanned[:1] == [1] and 2 not in scanned and texts[0]:
-        scanned.remove(1)  # A cover: a picture and a title.
     return "\n".join(f"[page {number}]\n{text}\n" for number, text in enumerate(texts, 1)), scanned
 
 
-def _is_scanned(page: Any, text: str) -> bool:
+def _is_scanned(page: Any, text: str, body: str) -> bool:
     from pypdfium2 import raw
 
-    if len(text) > _LONGEST_STAMP:
+    if len(body) > _LONGEST_STAMP:
         return False
     shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]))
     boxes = [shape.get_bounds() for shape in shapes if shape.type == raw.FPDF_PAGEOBJ_IMAGE]
@@ -85,7 +87,7 @@ def word_text(data: bytes) -> str:
     text = "\n".join(lines)
     if _WORD_IMAGE.search(text) and not _WORD_IMAGE.sub("", text).strip():
         raise ExtractionError("holds only images, and no text")
-    return _WORD_IMAGE.sub(_IMAGE, text).strip("\n") + "\n"
+    return _WORD_IMAGE.sub(IMAGE_MARK, text).strip("\n") + "\n"
 
 
 def _xml_parts(data: bytes) -> io.BytesIO:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from madcap_tui.core.text import encodable
+from madcap_tui.store.attachments.document_worker import IMAGE_MARK
 
 _OPENING = re.compile(r'\s*\{\s*"(?:cells|nbformat\w*)"\s*:')
 _INLINE_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
 _TEXT_TYPES = ("text/markdown", "text/latex", "text/plain", "text/html")
-_IMAGE = "[an image, left out]"
 
 
 def may_be_notebook(start: str, suffix: str) -> bool:
@@ -28,7 +28,7 @@ def notebook_text(text: str) -> str | None:
         parts = [part for number, cell in enumerate(notebook.cells, 1) for part in _parts(cell, number)]
     except Exception:  # nbformat raises whatever the broken part leads to.
         return None
-    return encodable(_INLINE_IMAGE.sub(_IMAGE, "\n".join(parts)))
+    return encodable(_INLINE_IMAGE.sub(IMAGE_MARK, "\n".join(parts)))
 
 
 def _parts(cell: Any, number: int) -> Iterator[str]:
@@ -45,5 +45,5 @@ def _output_text(output: Any) -> str:
         return "\n".join(output.traceback) or f"{output.ename}: {output.evalue}"
     lines = [output.data[kind] for kind in _TEXT_TYPES if kind in output.data][:1]
     if not lines or any(kind.startswith("image/") for kind in output.data):
-        lines.append(_IMAGE)
+        lines.append(IMAGE_MARK)
     return "\n".join(lines)
