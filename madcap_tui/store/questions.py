@@ -27,7 +27,7 @@ _GOLD_COLUMNS = (
     *("gold", "gold answer", "correct answer", "right answer", "expected answer", "ground truth"),
     *("expected", "target", "answer", "answers"),
 )
-_SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)\s*:?", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?i)^(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)(?=\s*(?::|$)| \(?\d)")
 _PAST_SEPARATORS = re.compile(r"[^\s,]")
 _STRING_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#).*+|,(?=(?:\s|//.*+)*+[}\]])')
 _LIST_OPENING = re.compile(r'\s*(?:\{\s*"\w+"\s*:\s*(?=\[\s*\{))?\[')
@@ -100,7 +100,8 @@ def _objects(text: str, path: Path) -> Rows:
     """Objects one after another, or in a list, which may be the only value of an object."""
     opening = _LIST_OPENING.match(text)
     ending = re.compile(r"\]\s*\}\s*" if "{" in opening[0] else r"\]\s*") if opening else re.compile("")
-    decoder, line, counted_to, position = json.JSONDecoder(), 1, 0, opening.end() if opening else 0
+    decoder = json.JSONDecoder(parse_float=str)  # `3.10` may be a version.
+    line, counted_to, position = 1, 0, opening.end() if opening else 0
     while True:
         start = _PAST_SEPARATORS.search(text, position)
         position = start.start() if start else len(text)
@@ -121,8 +122,10 @@ def _without_total(rows: Rows) -> Rows:
     end: tuple[int, Mapping[str, object]] = (0, {})
     for (line, row), (_, following) in pairwise(chain(rows, [end])):
         question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
+        gold = str(row.get(_column(row, _GOLD_COLUMNS) or "", "")).strip()
         first = next(filter(None, (str(cell).strip() for cell in row.values())), "")
-        if following or not _SUMMARY.fullmatch(question or first):
+        is_question = gold and not re.fullmatch(r"[\s:]*\d*", _SUMMARY.sub("", question))
+        if following or is_question or not (_SUMMARY.match(first) or _SUMMARY.match(question)):
             yield line, row
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from madcap_tui.measure.trials import interval, paired_difference
 from madcap_tui.report.health import readings
+from madcap_tui.store.questions import read_labelled
 from tests.debaters import refusal, rephrasing, verdict
 
 CLEAN = 'question,gold\n"Six, times seven?",42\nSix times six?,36\n'
@@ -76,6 +77,10 @@ def test_eval_is_refused_when_its_budget_cannot_pay_for_one_run(models, evaluate
         CLEAN.replace("gold", "Answer"),
         'question,answer,gold\n"Six, times seven?",41,42\nSix times six?,35,36\n',
         CLEAN + "Total,78\n",
+        CLEAN + "Total: 2 questions,\n",
+        CLEAN + "Count (2)\n",
+        'id,question,answer\n1,"Six, times seven?",42\n2,Six times six?,36\nTotal,2,\n',
+        'id,question,answer\n1,"Six, times seven?",42\n2,Six times six?,36\nGrand total,2,78\n',
         'id,prompt,correct_answer\n1,"Six, times seven?",42\n2,Six times six?,36\n,,\nTOTAL:,,2\n',
         json.dumps(ROWS),
         json.dumps(ROWS, indent=2).replace("42", "42, // checked").replace("36", "36,"),
@@ -96,6 +101,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(models, evaluate, text)
     [
         ("q,a\nx,y\n", "heading"),
         ("question,gold\nx,\n", "line 2"),
+        ("question,gold\nx,1\nCount the primes below 9,\n", "line 3"),
         ("question,gold\nx, y?,z\n", "more cells"),
         ("{oops", "line 1"),
         ('question,gold\nx,"42\ny,1\n', "line 2: a quotation"),
@@ -119,9 +125,16 @@ def test_a_file_in_another_encoding_is_read(models, evaluate, question, encoding
     assert question in models.calls[0].text
 
 
-def test_only_a_last_row_that_sums_up_is_no_question(evaluate):
-    text = "question,gold\nTotal,1\nTotal of 2 and 3?,5\n"
+@pytest.mark.parametrize("last", ["Total of 2 and 3?", "Sum: 2 + 3"])
+def test_only_a_last_row_that_sums_up_is_no_question(evaluate, last):
+    text = f"question,gold\nTotal,1\n{last},5\n"
     assert evaluate("--mode", "vote", text=text).json[0]["questions"] == 2
+
+
+@pytest.mark.parametrize("number", ["3.10", "0.50", "1e3", "0.12345678901234567890"])
+def test_a_number_in_json_is_read_as_it_was_written(tmp_path, number):
+    (path := tmp_path / "set.json").write_text(f'[{{"question": "Which?", "answer": {number}}}]')
+    assert read_labelled(path)[0].gold == number
 
 
 def test_intervals():
