@@ -26,6 +26,11 @@ HOSTILE = (
     "-eyJ",
     "://a:",
     "curl ",
+    "value: a\n",
+    "value=",
+    'name="a" ',
+    '"password",',
+    "copy a (password, b) from stdin;\n\t",
     "${",
 )
 

@@ -28,7 +28,7 @@ from madcap_tui.checks.secrets.values import (
 )
 
 _NAME_ENDINGS = (
-    "pass(?![ ]:)(?:words?|wd|phrase|code)?",
+    "pass(?![ ]:)(?:words?|wort|wd|phrase|code)?",
     "pwd?",
     "secrets?",
     "tokens?",
@@ -37,6 +37,7 @@ _NAME_ENDINGS = (
     "auth",
     "sessionid",
     "psk",
+    "salt",
 )
 # What stands between a name and its value. A `loose` link is as often prose or a list of names.
 # `:secret:` is part of an AWS resource name.
@@ -45,12 +46,15 @@ _LINK = (
     + r"""(?:\\?["'`]\]?)?(?:
     (?P<element>(?:>|</(?:name|key)>\s{0,80}+<(?:value|string)>)\s{0,80}+
         (?=<!\[cdata\[|[^<\n]{1,4000}+\s{0,80}+</))
-    | (?P<field>[ ]value=|,[\s+-]{0,42}+"(?:parameter)?value":[ ]?
+    | (?P<field>[ ]value=|(?<=["']),[^()]{0,200}?\bdefault[ ]?[=:][ ]?(?=["'])
         |[ ]\{[^{}]{0,200}?\bdefault[ ]{1,12}=[ ]|[ ]=[ ]\(\r?\n[ +-]?[ ]{1,40}+(?=["']))
-    | (?:(?::[ ]?[\w&.\[\]| ]{2,24}?(?:,[\w.\[\] ]{1,24}\])?|[ ]string|\[\])
-        [ ]=[ ](?=[a-z@]?["'`]|secret|[\[{(])
+    | (?:(?::[ ]?[\w&.\[\]<>| ]{2,24}?(?:,[\w.\[\] ]{1,24}\])?|[ ]string|\[\]|[ ]\{[a-z; ]{4,30}\})
+        [ ]=[ ](?=[a-z@]?["'`]|[\w:.]{4,20}\(|[\[{(])
         |[ \t]{0,40}+(?:[:?]=|=>|[=!]==?(?=[ "'])|=|(?<!:secret):(?![:)])))
-      [ \t]{0,40}+(?:secret\w{0,6}\(|\[\]byte\(|(?P<list>\[\s{0,80}+(?=["']))
+      [ \t]{0,40}+(?:[\w.]{1,40}+\([^()]{0,200}?\bdefault[ ]?[=:][ ]?(?=["'])
+        |(?:(?:new[ ])?(?:secret\w{0,6}|string|buffer|sensitive|some|bytes|\[\]byte|field|encoding\.utf8)
+            (?:(?:::|\.)(?:from|new|of|getbytes))?\(){1,3}
+        |(?P<list>\[\s{0,80}+(?=["']))
         |\r?\n[ ]{1,40}+(?="[^"\n]*+",?\r?\n))?
     | (?P<loose>(?:,[ ]?|\(|\)?[ ](?:\|\||\?\?|or)[ ]|[ ])(?=["'])|[ ]is[ ](?=["']|[^\s\d]{0,40}+\d))
 )"""
@@ -62,7 +66,8 @@ _SHORT_WORD = re.compile(r"\w{1,7}+\s")
 _NAMING_ATTRIBUTE = re.compile(r"""\b(?:name|key)=["']$""")
 _UNPACKING = re.compile(r"(?:^|\n)[ \t]*+\w++, $")
 _LOOKUP = re.compile(
-    r"""(?:env|Env|environ\.get|ENV\.fetch|\.put|[gs]etProperty|setdefault|define)\( ?["']$"""
+    r"""(?:env|Env|config|flag\.String|environ\.get|ENV\.fetch|\.put|[gs]etProperty|setdefault|define)"""
+    r"""\( ?["']$"""
 )
 _REGULAR_EXPRESSION = re.compile(r"a-z|A-Z|\(\?:|\\[wds][*+\]]")
 _UNDER_A_VARIANT = re.compile(rf"""\b(?:{VARIANTS})["']? ?(?::|=>?) *["']$""")

@@ -36,7 +36,7 @@ _LEADS = (
     r"sshpass[ ]-p[ ]?",
     r"htpasswd[ ]-[a-z]{0,3}b[a-z]{0,3}[ ]\S{1,200}+[ ]\S{1,64}+[ ]",
     r"convertto-securestring[ ](?:-string[ ])?",
-    r"echo[ ](?:-n[ ])?(?=\S{1,200}+[ ]?\|[^\n|]{1,200}?--password-stdin)",
+    r"echo[ ](?:-n[ ])?(?=\S{1,200}+[ ]?\|[^\n|]{1,200}?(?:--password-|passwd[ ]--)stdin)",
 )
 _WORD = re.compile(r"""'([^'\r\n]*+)'(?![^\s;)`"])|"((?:[^"\\\r\n]|\\.)*+)"(?![^\s;)`'])|(\S++)""")
 _NO_SECRET = re.compile(

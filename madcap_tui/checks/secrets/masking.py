@@ -11,14 +11,17 @@ from madcap_tui.checks.secrets.commands import command_secrets
 from madcap_tui.checks.secrets.diffs import changed_lines_that_differ
 from madcap_tui.checks.secrets.key_files import key_file_hunks
 from madcap_tui.checks.secrets.manifests import json_manifest_values, yaml_manifest_values
+from madcap_tui.checks.secrets.pairs import paired_values
 from madcap_tui.checks.secrets.positions import positional_passwords
 from madcap_tui.checks.secrets.private_keys import private_keys
 from madcap_tui.checks.secrets.regions import regions
 from madcap_tui.checks.secrets.settings import setting_values
-from madcap_tui.checks.secrets.tables import inserted_values, table_values
+from madcap_tui.checks.secrets.tables import copied_values, inserted_values, table_values
 from madcap_tui.checks.secrets.tokens import vendor_tokens
 from madcap_tui.checks.secrets.values import MASK, Secret
 
+_TABLE_SCANS = (paired_values, table_values, inserted_values, copied_values)
+_REGION_SCANS = (positional_passwords, command_secrets, *_TABLE_SCANS)
 _COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
 _SHORTEST_KNOWN = 8
 """Local servers take stand-ins such as `ollama` or `EMPTY`, which are ordinary words."""
@@ -81,7 +84,6 @@ def _secrets(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
     yield from private_keys(text)
     yield from key_file_hunks(text)
     for region in regions(text, name):
-        scans = (positional_passwords, command_secrets, table_values, inserted_values)
-        spans = (span for scan in scans for span in scan(region))
+        spans = (span for scan in _REGION_SCANS for span in scan(region))
         for secret in chain(([span] for span in spans), setting_values(region), assigned_secrets(region)):
             yield [(region.start + start, region.start + end) for start, end in secret]

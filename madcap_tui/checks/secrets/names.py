@@ -38,7 +38,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _VARIANT = re.compile(rf"(?:_(?:{VARIANTS}|b|base))+$")
 _HARMLESS = re.compile(
     r"""(?:^|_)(?:public|pub|publishable|cache|idempotency|gpg|primary|foreign|partition|sort|object|routing
-        |site|project|host|hot)_?key$
+        |site|project|host|hot|parameter)_?key$
     | (?:page|pagination|next|continuation|idempotency|public_key|[be]os|pad|unk|sep|cls|mask|per|max)_token$
     | (?:^|_)(?:existing|pull|tls|external)_secret$
     | ^(?:is|has|have|use|show|hide|allow|ask|needs?|forgot|should|enable|no)_(?!reply)""",
@@ -46,7 +46,7 @@ _HARMLESS = re.compile(
 )
 _LEVELS = {
     Secrecy.PASSWORD: re.compile(
-        r"(?:pass_?(?:words?|wd|phrase|code)|(?:^|_)(?:pwd|psk)|_pw|secret(?:_?(?:access_)?key)?"
+        r"(?:pass_?(?:words?|wort|wd|phrase|code)|(?:^|_)(?:pwd|psk)|_pw|secret(?:_?(?:access_)?key)?"
         r"|(?:db|smtp|mail|admin|root|user|require|redis|mysql|default|store|key|ftp|ssh|auth|become|bind)_?pass"
         r"|(?:root|bind)pw|masterauth)$"
     ),

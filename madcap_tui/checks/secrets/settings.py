@@ -24,7 +24,7 @@ _LINE = re.compile(
     (?:(?:export|set|SET|ENV|ARG)[ ]++|Environment=|(?P<entry>name:[ ]++))?
     (?P<quote>["']?)(?P<name>[\w.-]{1,100}+(?:(?:[ ][A-Za-z]{2,12}+){1,3}(?=:[ *]|[ ]=[ ]|[ ]\[|\*\*:))?)
     (?P<closed>(?P=quote))? (?:(?:\*\*|[ ]\[[\w*]{1,30}+\])(?=:))?  # In bold, or a prompt with its default.
-    (?P<joint>(?(entry)[ ]*+\r?\n[+-]?[ ]*+value:[ ]++|(?:
+    (?P<joint>(?(entry)[ ]*+\r?\n(?!-[ ]v)[+-]?[ ]*+value:[ ]++|(?:
         =|[ \t]++=(?![=>~])[ \t]*+|[ \t]*+:(?:(?:\*\*)?[ \t\xa0]++|(?=\r?$))|(?P<loose>:|[ \t]++))))
     [ \t]*+(?P<value>[^\r\n]*+)""",
     re.VERBOSE | re.MULTILINE,

@@ -25,6 +25,8 @@ _REMARK = re.compile(r" \(.*\)$")
 _VALUE_HEADINGS = ("value", "default", "current value", "default value", "parametervalue")
 _MAX_WORDS = 4
 _INSERT = re.compile(r"insert into [^\s(]{1,100}+\s{0,40}+\(([^()]{1,2000}+)\)\s{0,40}+values\s{0,40}+\(")
+_COPY = re.compile(r"copy [^\s(]{1,100}+ \(([^()\n]{1,2000}+)\) from stdin;\r?\n")
+_END_OF_COPY = re.compile(r"[^\t\n]*+(?!\t)")
 _SQL_VALUE = re.compile(
     r"""\s*+(?:[EN]?'((?:[^'\r\n]|'')*+)'|(?:[^'(),;\r\n]|\([^()\n]{0,200}+\))*+)\s*+
     (?P<end>,|\)(?P<next_row>,\s*+\()?)""",
@@ -67,6 +69,16 @@ def inserted_values(region: Region) -> Iterator[Span]:
             position, column = value.end(), 0 if value["next_row"] else column + 1
             if value["end"] == ")":
                 break
+
+
+def copied_values(region: Region) -> Iterator[Span]:
+    """The cells under a secret's name in the rows of a `COPY`, as pg_dump writes it."""
+    position = 0
+    while copy := _COPY.search(region.lowered, position):
+        headings, position = [name.strip('" ') for name in copy[1].split(",")], copy.end()
+        while any(map(_secrecy, headings)) and not _END_OF_COPY.match(region.text, position):
+            row, position = _row(region.text, position, "\t")
+            yield from _secrets_in(region.text, row, headings, is_sure=True)
 
 
 def _may_hold_secrets(heading: str) -> bool:

@@ -45,7 +45,7 @@ _POINTER = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"""[x*.•_ -]* | \W{1,2} | \W\*{3,} | (?:[a-z]{2,6}[_-]){0,2}(?:\.\.\.|…|\*{3,}|x{4,})\w{0,4}
-    | .*\[masked.*
+    | .*\[masked.* | \\N
     | (?:your|insert|replace)[ _-][a-z _-]+ | [a-z _-]+[_-]here | redacted | placeholder
     | true | false | none | null | nil | undefined | yes | no | on | off | required | optional""",
     re.VERBOSE | re.IGNORECASE,
