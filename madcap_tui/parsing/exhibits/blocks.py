@@ -10,7 +10,7 @@ from enum import Enum, auto
 from itertools import groupby
 
 from madcap_tui.parsing.exhibits import signs
-from madcap_tui.parsing.exhibits.inline import opening_statement
+from madcap_tui.parsing.exhibits.inline import FAILURE, opening_statement
 from madcap_tui.parsing.exhibits.span import DataSpan, TextLine, lines_of
 
 _SETTING = re.compile(
@@ -24,6 +24,8 @@ _BLOCK_WORD = re.compile(
 )
 _COLUMN_GAP = re.compile(r"(?<=[^\s.?!])(?: {2,}+|\t)")
 _DELIMITER_ROW = re.compile(r"\s*+\|? ?:?-++:? ?(?:\| ?:?-++:? ?)++\|?\s*+")
+_LEAD_IN = re.compile(r"(?i)\b(?:says|prints|logs|shows|get|got|see|error)(?::| this:?| the following:?)$")
+_FRESH_START = re.compile(r"$|[A-Z]|(?:why|what|how|any|is|should)\b")
 _ENOUGH_TO_JUDGE = 1_000
 
 
@@ -42,7 +44,7 @@ def data_blocks(text: str) -> Iterator[DataSpan]:
     texts = [line.text.rstrip() for line in lines]
     known = {line: _kind_of(line) for line in set(texts)}
     kinds = [known[line] for line in texts]
-    for number in [*_in_runs(texts), *_in_diffs(texts)]:
+    for number in [*_in_runs(texts), *_in_diffs(texts), *_lone_messages(texts)]:
         kinds[number] = _LineKind.DATA
     _grow(texts, kinds)
     for inside, run in groupby(range(len(lines)), lambda at: kinds[at] in (_LineKind.DATA, _LineKind.BLANK)):
@@ -148,6 +150,18 @@ def _in_diffs(lines: Sequence[str]) -> Iterator[int]:
         goes_on = line[:1] in ("+", "-", " ", "\\", "") and (bool(before) or not line.startswith("- "))
         in_hunk, before = line.startswith("@@ ") or (in_hunk and goes_on), line
         if in_hunk and line:
+            yield number
+
+
+def _lone_messages(lines: Sequence[str]) -> Iterator[int]:
+    """A program's message reads as plain words, but stands on a line that no sentence runs into or out of."""
+    for number, line in enumerate(lines if len(lines) > 1 else ()):
+        before, after = lines[number - 1] if number else "", "".join(lines[number + 1 : number + 2])
+        if not _FRESH_START.match(after) or line.endswith((".", ":", *signs.QUESTION_MARKS)):
+            continue
+        is_failure = before[-1:] in ":?" and line[:1].islower() and FAILURE.search(line)
+        is_message = (is_failure or _LEAD_IN.search(before[-40:])) and signs.is_plain_words(line)
+        if is_message and not signs.FIRST_PERSON.search(line):
             yield number
 
 

@@ -18,7 +18,7 @@ _QUOTATION = re.compile(
     r"|(?<![!-'*-9=A-~(])(?:\"(?P<double>[^\"]{8,2000}+)\"|'(?P<single>(?:[^']|(?<=\w)'(?=[a-z])){8,600}+)')"
     r"|[“„「«](?P<curly>[^“”„「」«»]{8,2000}+)[”“」»]"
 )
-_FAILURE = re.compile(
+FAILURE = re.compile(
     r"(?i)error|exception|\bfailed|no space|out of (?:memory|range)|fatal|cannot|could not|unable to|denied"
     r"|refused|not found|timed out"
     r"|no such|invalid|undefined|unexpected|not (?:defined|a function|allowed|permitted)|exceeded|violates"
@@ -36,6 +36,10 @@ _COMMAND = re.compile(
     rf"(?<![!-&*-9=@-~]){signs.PROGRAM.pattern}"
     r"|(?:^|(?<=: )|(?<=\brun )|(?<=\bdoes )|(?<=\brunning ))[a-z][\w.-]*+"
     r"(?=(?: [a-z][\w-]*+){0,2} --?[a-zA-Z])"
+)
+_REGEX = re.compile(
+    r"(?<!\S)(?![`$]|https?:)(?=\S{0,200}?(?:(?<![\w)])\^\S{2,200}\$|\\[dws][+*{]|[+*]\)[+*]|\(\?[:=!<P]"
+    r"|\[\^?\w-\w\S{0,40}\][+*{]|\[\^\S{1,40}\][+*]|[(^]\.[+*]))\S+?(?=[,?.]?$|, |\s)"
 )
 _BEFORE_A_SUBJECT = re.compile(r"(?i)\b(?:is|does|did|will|would) $")
 _ARGUMENT = re.compile(r"""^--?\w|[/|=<>$*~:@&"'\\{}]|\w[._-]\w|^\.|^\+\w|\d""")
@@ -67,7 +71,7 @@ def data_in_sentences(text: str) -> Iterator[DataSpan]:
 
 def opening_statement(line: str) -> int:
     """The length of the SQL or command that the line starts with, or 0."""
-    if match := signs.SQL.match(line):
+    if match := signs.SQL.match(line) or signs.CYPHER.match(line):
         return _sql(line, match)[1]
     match = _COMMAND.match(line)
     extent = match and _command(line, match, alone=True)
@@ -95,10 +99,10 @@ def _quotation(line: str, match: re.Match[str]) -> _Extent | None:
         return match.span()
     if match["code"]:
         is_long = len(quoted) >= (_LONG_CODE if len(words) > 2 else _LONG_SPAN)
-        if is_long or len(match["ticks"]) == 3:
+        if is_long or len(match["ticks"]) == 3 or _REGEX.match(quoted):
             return match.span()
     introduced = _INTRODUCES_OUTPUT.search(line[max(0, match.start() - 40) : match.start()])
-    is_message = len(words) > 2 and (introduced or (_FAILURE.search(quoted) and words[0] not in _PRONOUNS))
+    is_message = len(words) > 2 and (introduced or (FAILURE.search(quoted) and words[0] not in _PRONOUNS))
     return match.span() if is_message and not signs.FIRST_PERSON.search(quoted) else None
 
 
@@ -245,5 +249,7 @@ _FINDERS: list[tuple[re.Pattern[str], _ExtentFinder]] = [
     (signs.OUTPUT, _output),
     (_ANNOUNCED, _announced),
     (signs.SQL, _sql),
+    (signs.CYPHER, _sql),
     (_COMMAND, _command),
+    (_REGEX, lambda _, match: match.span()),
 ]

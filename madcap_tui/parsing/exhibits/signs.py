@@ -46,6 +46,7 @@ SQL = re.compile(
     rf"|{_COLUMN} from {_NAME}(?: \w++)?(?:;| where {_NAME} ?(?:[=<>!]|in \(|is n|like ')"
     r"| (?:left |inner )?join \w| (?:order|group) by | limit \d))))"
 )
+CYPHER = re.compile(r"\b(?:OPTIONAL )?(?:MATCH|MERGE|CREATE) (?:\w++ ?= ?)?\(\w*+(?:[:)]| \{)")
 
 _LEVEL = any_of("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PANIC CRITICAL SEVERE")
 # What starts a program's output, wherever it stands.
@@ -89,6 +90,7 @@ _STATEMENT = re.compile(
     r"|(?:FROM \S++(?: AS \w++)?$|(?:RUN|COPY|WORKDIR|ENV|EXPOSE|CMD|ENTRYPOINT) [^A-Z ])|\"[^\"]++\": ?\S"
     r"|(?:return|raise|throw|await|yield) (?:new )?[\w.]++\("
     r"|[\w.-]++(?:\[\w++\])?[=~>]=\d"
+    r"|SELECT (?:DISTINCT )?\?\w|\S++ \| (?:where|summarize|project|stats) \w|.*\w\[\d++[smhd]\]\)"
 )
 _CLOSES_CODE = re.compile(r"(?:[{}]|[)\]}];|=>|\[|\w\(|\}[,)]++| \\|; (?:do|then))$")
 
