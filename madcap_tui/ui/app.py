@@ -36,7 +36,7 @@ class MadcapApp(MaskingApp):
 
     def __init__(self, service: Service, launch: Launch) -> None:
         super().__init__()
-        self.service, self._launch = service, launch
+        self.service, self.launch = service, launch
         self.runner = Runner(service, launch.options, launch.run)
         self._rebound = keys.keymap(service.config.keys)
         self._pastes = UnmarkedPastes(lambda held: self.call_later(self._act_on, held))
@@ -56,7 +56,7 @@ class MadcapApp(MaskingApp):
             self.unregister_theme(name)
 
     def get_default_screen(self) -> Screen[None]:
-        return DebateScreen(self.runner, self._launch)
+        return DebateScreen(self.runner, self.launch)
 
     def on_mount(self) -> None:
         if self._rebound:

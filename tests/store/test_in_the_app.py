@@ -88,5 +88,5 @@ async def test_a_verdict_can_be_taken_away_when_the_history_is_lost(app, models,
         await user.sees("The verdict was not saved.")
         if garbage:
             (home / "history.db").write_bytes(garbage)
-        await user.app.run_action("copy_verdict", user.app.screen)
+        await user.app.run_action("on_run('copy_verdict')", user.app.screen)
         await user.until(lambda: "Use the database." in user.app.clipboard)
