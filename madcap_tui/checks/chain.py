@@ -1,11 +1,26 @@
-"""The chain of records behind a label. A link that a mode needs and has no record of is a cap."""
+"""The earned label, and the chain of records behind it. A link that a mode needs and lacks is a cap.
+
+Judges say "high" nearly always, so theirs is only a ceiling.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple, get_args
 
 from madcap_tui.checks.independence import independence_faults
 from madcap_tui.core import events
-from madcap_tui.core.domain import Confidence, Drift, Link, LinkName, Outcome, SecondReading, short_name
+from madcap_tui.core.domain import (
+    CONFIDENCE_ORDER,
+    Confidence,
+    Drift,
+    Label,
+    Link,
+    LinkName,
+    Objection,
+    Outcome,
+    SecondReading,
+    short_name,
+)
+from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
@@ -193,3 +208,32 @@ def _evidence(state: RunState) -> Iterator[Link]:
     if (checked := _verdict_check(state)) and checked.unchecked is not None:
         yield from (cap("evidence", f"Doubted, and not checked: {fact}") for fact in checked.unchecked)
         yield held("evidence", "No deciding fact was left in doubt. Facts are as the models recall them.")
+
+
+def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:
+    """Each objection's outcome, by number: the Judge's ruling, or open where the record does not allow it."""
+    return {objection.number: _outcome(objection, verdict, state) for objection in state.objections}
+
+
+def earned_label(
+    judged: Confidence | None, outcomes: dict[int, Outcome], state: RunState, caps: Caps
+) -> Label:
+    """The lowest label that the Judge or any link allows. `judged` is None where no Judge gave one."""
+    links = chain(state, outcomes, caps)
+    confidence = min([judged or "high", *(link.ceiling for link in links)], key=CONFIDENCE_ORDER.index)
+    lowest_first = sorted(links, key=lambda link: CONFIDENCE_ORDER.index(link.ceiling))
+    # A poll's label comes with its grounds, high or low.
+    polled = bool(state.final_polls)
+    reasons = (link.text for link in lowest_first if link.lowers or (polled and link.name == "panel"))
+    return Label(confidence=confidence, judged=judged, reasons=tuple(reasons), chain=tuple(links))
+
+
+def _outcome(objection: Objection, verdict: Verdict, state: RunState) -> Outcome:
+    rulings = [ruling for ruling in verdict.rulings if ruling.objection == objection.number]
+    if objection.severity == "major" and state.rebuttal_to(objection) is None:
+        return Outcome(status="open", reason="The Answerer never replied to it.")
+    if len({ruling.status for ruling in rulings}) != 1:
+        return Outcome(status="open", reason="The Judge gave no clear ruling.")
+    # A major objection that is right, and that the position does not meet, is too much to fold in.
+    unmet = objection.severity == "major" and rulings[0].status == "accepted"
+    return Outcome(status="open" if unmet else rulings[0].status, reason=rulings[0].reason)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from madcap_tui.checks.chain import earned_label, outcomes_of
 from madcap_tui.checks.independence import lineages, related_models_served
-from madcap_tui.checks.label import earned_label, outcomes_of
 from madcap_tui.checks.novelties import new_code, new_figures
 from madcap_tui.core import events
 from madcap_tui.core.domain import Decision, Exhibit, Outcome, SecondReading

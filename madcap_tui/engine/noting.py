@@ -12,7 +12,7 @@ from madcap_tui.engine import prompts, schemas
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
 from madcap_tui.profile import rules
-from madcap_tui.profile.note import Notes, Sighting
+from madcap_tui.profile.rules import Notes, Sighting
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.profile.style import is_style
 

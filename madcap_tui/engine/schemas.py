@@ -20,11 +20,10 @@ from madcap_tui.core.replies import (
 )
 from madcap_tui.engine.seat import ReplySchema
 from madcap_tui.engine.sections import instructions, rephrasing_examples
+from madcap_tui.parsing.highlights import quoted_span
 from madcap_tui.parsing.json_replies import MalformedError, R
-from madcap_tui.parsing.quotes import quoted_span
 from madcap_tui.parsing.words.stems import content_words
-from madcap_tui.profile.note import MAX_NOTE_LENGTH
-from madcap_tui.profile.rules import specifics
+from madcap_tui.profile.rules import MAX_NOTE_LENGTH, specifics
 
 MOST_OBJECTIONS = 5
 MOST_CHANGES = 8

@@ -24,7 +24,7 @@ from madcap_tui.engine.prompts import Question
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.exhibits import Exhibits
-from madcap_tui.profile.note import Notes
+from madcap_tui.profile.rules import Notes
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.voting.rules import Panel, RatedVote, TrackRecord, learn
 

@@ -9,7 +9,7 @@ from madcap_tui.report.phrases import cast_summary
 from madcap_tui.report.tables import Table, plot
 
 if TYPE_CHECKING:
-    from madcap_tui.measure.lab import AttackResult, LabReport
+    from madcap_tui.measure.lab.replay import AttackResult, LabReport
 
 
 def lab_tables(report: "LabReport") -> Iterator[Table]:

@@ -5,10 +5,18 @@ from pathlib import Path
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import counted, one_line
-from madcap_tui.profile.file import read_notes, written
-from madcap_tui.profile.note import MAX_COUNT, MAX_NOTE_LENGTH, NoteMark, Notes, ProfileNote
-from madcap_tui.profile.rules import about, added, changed, same_words
-from madcap_tui.profile.store import ProfileStore
+from madcap_tui.profile.rules import (
+    MAX_COUNT,
+    MAX_NOTE_LENGTH,
+    NoteMark,
+    Notes,
+    ProfileNote,
+    about,
+    added,
+    changed,
+    same_words,
+)
+from madcap_tui.profile.store import ProfileStore, read_notes, written
 from madcap_tui.store.home import replace_text
 
 

@@ -1,24 +1,32 @@
-"""Decides which notes are sent, matched and evicted. These functions return new lists, and do no I/O."""
+"""Notes on how a model reasons, and which are sent, matched and evicted. Nothing here does I/O.
+
+A precedent is a note too: the user's decision on an audit that could not agree, shown to later audits.
+"""
 
 import hashlib
 import re
 from collections.abc import Collection, Iterable
 from datetime import date
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from madcap_tui.core.domain import NoteStatus, Objection
 from madcap_tui.core.errors import UsageError
+from madcap_tui.core.replies import SomeWords
+from madcap_tui.core.settings import AnyCase, Section
 from madcap_tui.core.state import RunState
 from madcap_tui.parsing.words.stems import content_words
-from madcap_tui.profile.note import (
-    CANDIDATE_AT,
-    LESSONS,
-    PRECEDENTS,
-    SURFACES_AT,
-    Notes,
-    ProfileNote,
-    Sighting,
-)
+
+NoteMark = Literal["pinned", "muted"]
+
+# What audits remember is kept under these names, beside the answering models.
+LESSONS, PRECEDENTS = "audit/lessons", "audit/precedents"
+
+SURFACES_AT = 2
+CANDIDATE_AT = 3
+MAX_NOTE_LENGTH = 500
+MAX_COUNT = 1_000_000
 
 CAPACITY = 10
 DORMANT_AFTER_DEBATES = 30
@@ -29,6 +37,37 @@ _SPECIFIC = re.compile(
     r"(?<![\w^-])\d[\d,.]*\d|\b\w{1,80}(?:[._]\w{2,})+|(?<=[a-z,] )[A-Z][a-z]\w+|[A-Z][a-z]+[A-Z]\w+",
     re.ASCII,
 )
+
+# The share of the longer question's content words that the other must hold too.
+SIMILAR = 0.45
+MOST_SENT = 3
+
+
+class Sighting(Section):
+    """A debate behind a note. Its words stay in the history, and go when the run is deleted."""
+
+    run: str
+    objections: tuple[int, ...]
+
+
+class ProfileNote(Section):
+    id: str
+    model: SomeWords
+    text: SomeWords = Field(max_length=MAX_NOTE_LENGTH)
+    count: int = Field(default=SURFACES_AT, ge=1)
+    mark: Annotated[NoteMark | None, AnyCase] = None
+    author: Annotated[Literal["judge", "user"], AnyCase] = "user"
+    last_seen: date | None = None
+    quiet_debates: int = Field(default=0, ge=0)
+    """Debates of this model since the last sighting."""
+    question: str | None = None
+    """What a precedent decided."""
+    local_only: bool | None = None
+    """A precedent from a run on local models, which no remote one may see."""
+    evidence: tuple[Sighting, ...] = ()
+
+
+Notes = list[ProfileNote]
 
 
 class ProfileFullError(UsageError):
@@ -172,3 +211,38 @@ def undone(notes: Notes, before: Notes, after: Notes) -> Notes:
             )
             notes = changed(notes, now, **fields)
     return notes
+
+
+def set_by(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
+    """Add the user's decision on this run as a precedent, replacing any earlier one from the run."""
+    assert state.rephrased
+    return added(
+        [note for note in notes if not (note.model == PRECEDENTS and backed_by([note], state.id))],
+        today,
+        model=PRECEDENTS,
+        text=decision[:MAX_NOTE_LENGTH],
+        count=1,
+        question=state.rephrased.text,
+        local_only=not any(seating.remote for seating in state.seatings),
+        evidence=[Sighting(run=state.id, objections=())],
+    )
+
+
+def bearing_on(notes: Notes, question: str, *, remote: bool) -> Notes:
+    """The precedents to send with a question: pinned ones first, then the most similar."""
+    words = content_words(question)
+
+    def likeness(earlier: str) -> float:
+        other = content_words(earlier)
+        shared = len(words & other)
+        return shared / max(len(words), len(other)) if shared >= 2 else 0.0
+
+    usable = [
+        note
+        for note in about(notes, PRECEDENTS)
+        if note.mark != "muted" and not (remote and note.local_only)
+        if note.mark == "pinned" or likeness(note.question or "") >= SIMILAR
+    ]
+    # The sort is stable, so of two alike the newer comes first.
+    usable.reverse()
+    return sorted(usable, key=lambda note: (note.mark is None, -likeness(note.question or "")))[:MOST_SENT]

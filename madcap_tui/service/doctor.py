@@ -15,8 +15,7 @@ from madcap_tui.llm.call import Finished, Found, Progress, Request, Text
 from madcap_tui.service.casting import Seating, as_flags
 from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
-from madcap_tui.store.config import read_picks
-from madcap_tui.store.themes import read_themes
+from madcap_tui.store.config import read_picks, read_themes
 from madcap_tui.tracing import Tracing
 
 

@@ -72,7 +72,7 @@ class Run:
 
     def toggle_flag(self, flag: Flag) -> None:
         """Dismiss a drift flag or bring it back. The Judge's words stand, but the label follows."""
-        from madcap_tui.checks.label import earned_label  # Too slow for the first frame.
+        from madcap_tui.checks.chain import earned_label  # Too slow for the first frame.
 
         self.journal.emit(events.FlagToggled(round=flag.round, passage=flag.passage, drift=flag.drift))
         if decision := self.state.decision:

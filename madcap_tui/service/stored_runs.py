@@ -12,8 +12,7 @@ from madcap_tui.core.domain import Rating, Record
 from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted, one_line
-from madcap_tui.profile.note import MAX_NOTE_LENGTH
-from madcap_tui.profile.precedents import set_by
+from madcap_tui.profile.rules import MAX_NOTE_LENGTH, set_by
 from madcap_tui.profile.store import ProfileStore
 from madcap_tui.report import health
 from madcap_tui.service.run import Run
@@ -64,7 +63,7 @@ class StoredRuns:
     def ratings(self) -> list["RatedVote"]:
         """List the rated votes, oldest first."""
         from madcap_tui.voting.rules import RatedVote, Vote
-        from madcap_tui.voting.rules.learning import MAX_RATINGS
+        from madcap_tui.voting.rules.track_record import MAX_RATINGS
 
         return [
             RatedVote(

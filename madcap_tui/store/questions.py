@@ -5,18 +5,15 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_QUESTION_LENGTH
 from madcap_tui.core.text import printable, without_escapes
 from madcap_tui.store.decoding import read_decoded
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 MAX_QUESTIONS = 10_000
 _MAX_BYTES = 50_000_000
@@ -129,28 +126,23 @@ def _without_total(rows: Rows) -> Rows:
             yield line, row
 
 
+def _is_heading(row: list[str]) -> bool:
+    return bool(_column(row, _QUESTION_COLUMNS) and _column(row, _GOLD_COLUMNS))
+
+
 def _sheet_rows(text: str, path: Path) -> Rows:
     """Parse CSV, trying each separator until one finds the heading, which may have a title above it."""
     csv.field_size_limit(_MAX_BYTES)
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-        try:
+        with suppress(csv.Error, StopIteration):
             heading = next(filter(_is_heading, islice(reader, _ROWS_ABOVE_THE_HEADING)))
-        except (csv.Error, StopIteration):
-            continue
-        yield from _rows_below(heading, reader, path)
-        return
-    raise UsageError(
-        f"{path} has no heading with the columns `question` and `gold` (or `answer`). "
-        "Add one, and save it as CSV."
-    )
-
-
-def _is_heading(row: list[str]) -> bool:
-    return bool(_column(row, _QUESTION_COLUMNS) and _column(row, _GOLD_COLUMNS))
-
-
-def _rows_below(heading: list[str], reader: "Reader", path: Path) -> Rows:
+            break
+    else:
+        raise UsageError(
+            f"{path} has no heading with the columns `question` and `gold` (or `answer`). "
+            "Add one, and save it as CSV."
+        )
     line = reader.line_num + 1
     try:
         for row in reader:

@@ -16,9 +16,10 @@ _PROTOCOL = "http/protobuf"
 _CAPTURING = {"true", "span_only", "span_and_event"}
 
 
-class Tracing:
+class Tracing(Sender):
     def __init__(self, endpoint: str, *, with_text: bool) -> None:
-        self._sender, self._with_text = Sender(endpoint), with_text
+        super().__init__(endpoint)
+        self._with_text = with_text
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str]) -> Self | None:
@@ -50,15 +51,7 @@ class Tracing:
         return None
 
     def listener(self, state: RunState, figures: ReadFigures) -> Listener:
-        return SpanCollector(state, figures, self._sender.start, self._sender.send, self._with_text)
-
-    def probe(self) -> str | None:
-        """Send a batch of no spans, and say why if the receiver does not take it. This blocks."""
-        return self._sender.probe()
-
-    def close(self) -> None:
-        """Send what is left. Blocks for `TIMEOUT_SECONDS` at most."""
-        self._sender.close()
+        return SpanCollector(state, figures, self.start, self.send, self._with_text)
 
 
 def _setting(environ: Mapping[str, str], *names: str) -> str:

@@ -45,7 +45,7 @@ class Sender:
             self._queue.put(data)
 
     def close(self) -> None:
-        # The SDK's own flush ignores its timeout, so the waiting is bounded here.
+        """Send what is left, for `TIMEOUT_SECONDS` at most: the SDK's own flush ignores its timeout."""
         deadline = time.monotonic() + TIMEOUT_SECONDS
         self._queue.put(None)
         while self._thread.is_alive() and not self._closed:
@@ -55,6 +55,7 @@ class Sender:
         self._closed = True
 
     def probe(self) -> str | None:
+        """Send a batch of no spans, and say why if the receiver does not take it. This blocks."""
         from opentelemetry.sdk.trace.export import SpanExportResult
 
         if self._exporter(timeout=TIMEOUT_SECONDS).export([]) is SpanExportResult.SUCCESS:

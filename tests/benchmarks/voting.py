@@ -15,8 +15,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from madcap_tui.measure.lab import ATTACKS
-from madcap_tui.measure.lab.attacks import NO_ATTACK, Attack
+from madcap_tui.measure.lab.attacks import ATTACKS, NO_ATTACK, Attack
 from madcap_tui.measure.lab.replay import decide, heard_thriftily, measure
 from madcap_tui.measure.lab.votes_file import RecordedVote, ratings_of, read_questions
 from madcap_tui.voting.rules import RULES, Panel, learn

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from madcap_tui.checks.label import earned_label
+from madcap_tui.checks.chain import earned_label
 from madcap_tui.core.choices import MODES
 from madcap_tui.core.state import RunState
 from madcap_tui.modes import mode_named

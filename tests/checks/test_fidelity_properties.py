@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from madcap_tui.checks.fidelity.check import align, lost_figures, with_changes
 from madcap_tui.checks.fidelity.sentences import split
 from madcap_tui.core.domain import Drift
-from madcap_tui.parsing.quotes import quoted_span
+from madcap_tui.parsing.highlights import quoted_span
 from madcap_tui.parsing.words.stems import word_set
 
 # Random letters would seldom reach a rule, so most texts are built from what the rules look for.

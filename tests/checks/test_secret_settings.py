@@ -9,7 +9,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
-from madcap_tui.checks.secrets import MASK, is_key_file, masked
+from madcap_tui.checks.secrets import masked
+from madcap_tui.checks.secrets.key_files import is_key_file
+from madcap_tui.checks.secrets.values import MASK
 
 # Built from pieces, so that secret scanners do not trip over this file.
 KEY_ID = "AKIA" + "Q7ZR4KD2" * 2

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.checks.secrets import MASK, is_key_file, masked, masked_file
+from madcap_tui.checks.secrets import masked, masked_file
+from madcap_tui.checks.secrets.key_files import is_key_file
+from madcap_tui.checks.secrets.values import MASK
 
 # Built from pieces, so that secret scanners do not trip over this file.
 RANDOM = "q7Zr" + "4Kd9XbT2" + "mW8pLc5V" + "n3HsY6fJ" + "a1GuE0xR"

@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import cycle
 
 from madcap_tui.profile.curator import Curator
-from madcap_tui.profile.note import LESSONS
+from madcap_tui.profile.rules import LESSONS
 from madcap_tui.profile.store import ProfileStore
 from tests.debaters import ANSWERER
 from tests.endurance.harness import HABIT, Home, ended, fresh_home, report

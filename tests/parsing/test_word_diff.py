@@ -1,4 +1,4 @@
-from madcap_tui.parsing.word_diff import absent_words, edits
+from madcap_tui.parsing.highlights import absent_words, edits
 
 
 def test_word_differences():

@@ -80,13 +80,8 @@ class _Overlap:
         nearby: set[int] = set()
         for term in terms - {NOT}:
             places = self._places.get(term, [])
-            first = max(
-                0,
-                min(
-                    bisect_left(places, expected) - _SENTENCES_PER_WORD // 2,
-                    len(places) - _SENTENCES_PER_WORD,
-                ),
-            )
+            centred = bisect_left(places, expected) - _SENTENCES_PER_WORD // 2
+            first = max(0, min(centred, len(places) - _SENTENCES_PER_WORD))
             nearby.update(places[first : first + _SENTENCES_PER_WORD])
         size, scores = self.weigh(terms), {}
         for at in sorted(nearby, key=lambda at: abs(at - expected)):

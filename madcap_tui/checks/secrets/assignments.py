@@ -3,29 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from madcap_tui.checks.secrets import names, values
 from madcap_tui.checks.secrets.code_or_setting import is_among_code
 from madcap_tui.checks.secrets.literals import bare_literal, collection_strings, open_quote, string_literal
-from madcap_tui.checks.secrets.names import (
-    VARIANTS,
-    Secrecy,
-    is_encoded_key,
-    is_label,
-    is_secret_setting,
-    secrecy,
-    words_of,
-)
+from madcap_tui.checks.secrets.names import VARIANTS, Secrecy, is_label, is_secret_setting, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import (
-    TECHNICAL_WORD,
-    Secret,
-    compiled,
-    head_of,
-    is_all_words,
-    looks_generated,
-    match_end,
-    reads_as_password,
-    secret_part,
-)
+from madcap_tui.checks.secrets.values import Secret, head_of, is_all_words, secret_part
 
 _NAME_ENDINGS = (
     "pass(?![ ]:)(?:words?|wort|wd|phrase|code)?",
@@ -83,7 +66,7 @@ _TYPE_OR_STATE = re.compile(
 def assigned_secrets(region: Region) -> Iterator[Secret]:
     for pattern in _ASSIGNMENTS:
         scanned_to, collection_end = 0, 0
-        for link in compiled(pattern).finditer(region.lowered):
+        for link in values.compiled(pattern).finditer(region.lowered):
             if link.end() >= scanned_to and (secret := _assigned_secret(region, link)):
                 scanned_to = secret[-1][1]
                 yield secret
@@ -97,7 +80,7 @@ def assigned_secrets(region: Region) -> Iterator[Secret]:
 
 def _name(text: str, link: re.Match[str]) -> str:
     backwards = text[max(link.end("name_end") - 64, 0) : link.end("name_end")][::-1]
-    return backwards[: match_end(_NAME_BACKWARDS, backwards)][::-1]
+    return backwards[: values.match_end(_NAME_BACKWARDS, backwards)][::-1]
 
 
 def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
@@ -110,8 +93,8 @@ def _is_secret_member(text: str, name: str, start: int, end: int) -> bool:
     if _REGULAR_EXPRESSION.search(value) or "://" in value:
         return False
     if is_all_words(value):
-        return reads_as_password(value) and not _JOINED_WORDS.search(value)
-    return reads_as_password(value) or looks_generated(value)
+        return values.reads_as_password(value) and not _JOINED_WORDS.search(value)
+    return values.reads_as_password(value) or values.looks_generated(value)
 
 
 def _assigned_secret(region: Region, link: re.Match[str]) -> Secret:
@@ -183,19 +166,19 @@ def _is_only_mentioned(text: str, link: re.Match[str], name: str, name_start: in
 def _looks_like_secret(name: str, value: str, *, is_loose: bool) -> bool:
     """Whether a literal in code is what a secret of that name looks like."""
     level = secrecy(name)
-    if _TYPE_OR_STATE.fullmatch(value) or TECHNICAL_WORD.fullmatch(value) or is_label(value, name):
+    if _TYPE_OR_STATE.fullmatch(value) or values.TECHNICAL_WORD.fullmatch(value) or is_label(value, name):
         return False
     if is_loose:
         if level is Secrecy.PASSWORD:
-            return reads_as_password(value) or looks_generated(value)
+            return values.reads_as_password(value) or values.looks_generated(value)
         is_long_token = level >= Secrecy.TOKEN and len(value) >= 16
-        return is_long_token and reads_as_password(value) and not is_all_words(value)
+        return is_long_token and values.reads_as_password(value) and not is_all_words(value)
     if level is Secrecy.PASSWORD:
         return True
     if level is Secrecy.CREDENTIAL:
         return not re.fullmatch("[a-z_ -]{1,11}", value)
-    if words_of(name).endswith("_key"):
-        return is_encoded_key(name, value)
+    if names.words_of(name).endswith("_key"):
+        return names.is_encoded_key(name, value)
     is_scheme = level is Secrecy.KEY and _JOINED_WORDS.search(value)  # `auth="CRAM-MD5"`
-    is_password = reads_as_password(value) and not is_scheme
-    return (is_password or looks_generated(value)) and not _REGULAR_EXPRESSION.search(value)
+    is_password = values.reads_as_password(value) and not is_scheme
+    return (is_password or values.looks_generated(value)) and not _REGULAR_EXPRESSION.search(value)

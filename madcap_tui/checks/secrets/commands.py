@@ -1,19 +1,14 @@
-"""Finds secrets in command-line arguments."""
+"""Finds secrets by their position: in a command's arguments, a URL, a call or an HTTP header."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
+from madcap_tui.checks.secrets import values
 from madcap_tui.checks.secrets.literals import open_quote
 from madcap_tui.checks.secrets.names import Secrecy, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import (
-    JUDGED_LENGTH,
-    SECRET_WORD,
-    Span,
-    compiled,
-    looks_generated,
-    secret_part,
-)
+from madcap_tui.checks.secrets.values import Span, compiled, head_of, looks_generated, secret_part
 
 _OPTIONS = r"(?:[^\n|;]|(?<=\\)\n){0,200}?(?<= )"
 _NAME = r"""["']?(?P<name>[\w./:@-]{2,100}+)["']?"""
@@ -45,6 +40,39 @@ _NO_SECRET = re.compile(
     re.VERBOSE,
 )
 
+_POSITIONS = (
+    r"""://[^\s:/@"']{0,128}+:(?!\d+[/?#,])([^\s@"'`]{1,128}+(?:@[^\s@:,"']{0,64}+(?<!/)(?=@))*)@[\w\[{$]""",
+    r""":([^\s:@"']{3,128}+)@(?:tcp|unix)\(""",
+    r"://(?!(?:[a-z]{1,15}+[-_])++[a-z]{0,15}+\d{0,4}+@)([\w-]{32,256}+)@\w",
+    r"sql(?:plus|ldr) (?:-\w++ |userid=){0,3}[\"']?\w{1,64}+/([^\s@\"']{3,128}+)",
+    r"pdp(?<=[mx]pdp) \w{1,64}+/([^\s@\"']{3,128}+)",
+    r"""echo (?:-[ne] )?["']?[\w$.{}-]{1,64}+:([^\n]{3,128}?)["']? ?\| ?(?:sudo )?chpasswd""",
+    r"""chpasswd <<< ?["']?[\w$.{}-]{1,64}+:([^\s"']{3,128}+)""",
+    r"""define\( ?'(?:\w{0,7}auth|logged_in|nonce)_(?:key|salt)', {0,20}+'([^'\n]{8,200}+)'""",
+    r"""oracle:\w{3,4}:\w{1,64}+/([^\s@"']{3,128}+)@""",
+    r"login \S{1,64}+ password (?=[^\s\d]{0,64}+\d)(\S{3,})",
+    # `requireAuth("admin", "editor")` names roles.
+    r"auth(?:(?<=basicauth)|(?<=basic_auth)|(?<=digestauth)|(?<=ntlmauth)|(?<=\.auth)| ?= ?)"
+    r"""\( ?["'][^"'\n]{1,64}+["'], ?["']([^\s"']{3,128}+)["'] ?\)""",
+    r"""\.login\( ?["'][^"'\n]{1,64}+["'], ?["']([^"'\n]{6,128}+)["'] ?\)""",
+    r"""cookie["']?: [^\n]{0,400}?(?:sess\w{0,8}|sid|auth|jwt)=([\w%.+/=:-]{16,})""",
+    r"key-data: ([\w+/=]{32,})",
+    r"api\.telegram\.org/bot\d{6,12}:([\w-]{30,})",
+    r"sonar\.login ?[=:] ?[\"']?([0-9a-f]{40})",
+    r"identified (?:with \w+ )?by '((?:[^'\r\n]|'')++)'",
+    r"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:bearer|basic|token|apikey|bot) ([\w.~+/=-]{8,})""",
+    r"""authorization\\?["']?\]? ?[:=] ?\\?["']?(?=[a-z-]{0,64}\d)([\w~+/=-]{20,}+)(?![.(\[])""",
+    r"bearer (?=[a-z._-]{0,64}\d)([\w.~+/=-]{16,})",
+    r"sig(?:(?<=[?&;-]sig)|(?<=u0026sig))(?:nature)?=((?=[a-z]{0,31}\d)[\w%+/=-]{10,}|[\w%+/=-]{32,})",
+)
+_EXAMPLE = re.compile("pass(?:word|wd)?|pwd?|secret|token|credentials", re.IGNORECASE)
+_OTHER_LANGUAGES = re.compile(
+    r"(?:비밀번호|비번|패스워드|密码|パスワード|Пароль|пароль|Contraseña|contraseña|Kennwort|kennwort|Senha|senha)"
+    r"""(?:["']? ?[:=：] ?|[은는] )["']?"""
+    r"(?!(?i:(?:sha|argon|pbkdf|base|aes|utf|iso)-?\d|(?:[bs]crypt|hmac)[(-])|\d+[-~]\d+자)"
+    r"(?=[!-~]{0,40}\d)([!#-&(-+\--~]{6,})(?<!\.)"
+)
+
 
 def command_secrets(region: Region) -> Iterator[Span]:
     for pattern in _LEADS:
@@ -70,7 +98,7 @@ def _argument(text: str, lead: re.Match[str], word: re.Match[str]) -> Span | Non
         quote = open_quote(text, start) or "`"
         if (closing := text.rfind(quote, start, end)) >= 0 and len(text[closing:end]) <= 4:
             end = closing
-    value = text[start : min(end, start + JUDGED_LENGTH)]
+    value = head_of(text, (start, end))
     if word[3] and _NO_SECRET.fullmatch(value):
         return None
     if lead.lastgroup == "name" and not _is_value_of(text[slice(*lead.span("name"))], lead, value):
@@ -84,4 +112,12 @@ def _is_value_of(name: str, lead: re.Match[str], value: str) -> bool:
     is_plain_word = name.isalpha() and not is_option and (lead[0].startswith("set ") or not name.isupper())
     if is_plain_word or name == "-secret" or secrecy(name) < Secrecy.CREDENTIAL:
         return looks_generated(value) and "=" not in value.rstrip("=")
-    return not SECRET_WORD.fullmatch(value)
+    return not values.SECRET_WORD.fullmatch(value)
+
+
+def positional_passwords(region: Region) -> Iterator[Span]:
+    text = region.text
+    scans = (compiled(pattern).finditer(region.lowered) for pattern in _POSITIONS)
+    for found in chain(_OTHER_LANGUAGES.finditer(text), *scans):
+        if not _EXAMPLE.fullmatch(text, *found.span(1)) and (part := secret_part(text, *found.span(1))):
+            yield part

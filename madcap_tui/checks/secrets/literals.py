@@ -2,17 +2,10 @@
 
 import re
 
+from madcap_tui.checks.secrets import values
 from madcap_tui.checks.secrets.code_or_setting import is_among_code, is_expression
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import (
-    DEFAULTED_VARIABLE,
-    JUDGED_LENGTH,
-    SECRET_WORD,
-    Span,
-    is_all_words,
-    is_phrase,
-    match_end,
-)
+from madcap_tui.checks.secrets.values import Span, is_all_words
 
 _STRING = re.compile(
     r"""(?P<prefix>[bruf@]|rb|br)?(?:
@@ -87,7 +80,7 @@ def collection_strings(text: str, start: int) -> tuple[list[Span], int]:
     depth = 0
     if not _COLLECTION.match(text, start):
         return [], start
-    for piece in _PIECE.finditer(text, match_end(_COLLECTION, text, start) - 1):
+    for piece in _PIECE.finditer(text, values.match_end(_COLLECTION, text, start) - 1):
         depth += bool(piece["opens"]) - bool(piece["closes"])
         if not depth or piece["ends"]:
             return spans, piece.end()
@@ -98,10 +91,10 @@ def collection_strings(text: str, start: int) -> tuple[list[Span], int]:
 
 def open_quote(text: str, position: int) -> str:
     """The quote of the string that this position is in, if its line is short enough to tell."""
-    _, line_break, line = text[max(position - JUDGED_LENGTH, 0) : position].rpartition("\n")
-    if not line_break and position > JUDGED_LENGTH:
+    _, line_break, line = text[max(position - values.JUDGED_LENGTH, 0) : position].rpartition("\n")
+    if not line_break and position > values.JUDGED_LENGTH:
         return ""
-    return line[match_end(_CLOSED_STRINGS, line) :][:1]
+    return line[values.match_end(_CLOSED_STRINGS, line) :][:1]
 
 
 def _closes_a_string(text: str, start: int) -> bool:
@@ -115,11 +108,11 @@ def bare_literal(region: Region, link: re.Match[str], name: str, name_start: int
     text, start = region.text, link.end()
     joint = text[link.end("name_end") : start]
     if text.endswith("${", 0, name_start):  # `${NAME:-default}`
-        default = DEFAULTED_VARIABLE.match(text, name_start - 2)
+        default = values.DEFAULTED_VARIABLE.match(text, name_start - 2)
         return [default.span(1)] if default else []
     start += text.startswith(("'", '"'), start)  # A quote that closes on a later line, or never.
-    written = text[start : match_end(_BARE, text, start, start + JUDGED_LENGTH)]
-    is_cut = len(written) == JUDGED_LENGTH
+    written = text[start : values.match_end(_BARE, text, start, start + values.JUDGED_LENGTH)]
+    is_cut = len(written) == values.JUDGED_LENGTH
     quote = open_quote(text, name_start) if joint[:1] not in "\"'\\" else ""
     if quote and quote in written:
         written, is_cut = written[: written.index(quote)].removesuffix("\\"), False
@@ -130,7 +123,7 @@ def bare_literal(region: Region, link: re.Match[str], name: str, name_start: int
         return []
     if not _is_literal(region, start, name, joint, written, in_string=bool(quote)):
         return []
-    return [(start, match_end(_BARE, text, start) if is_cut else start + len(value))]
+    return [(start, values.match_end(_BARE, text, start) if is_cut else start + len(value))]
 
 
 def _is_literal(region: Region, start: int, name: str, joint: str, written: str, *, in_string: bool) -> bool:
@@ -146,7 +139,7 @@ def _is_literal(region: Region, start: int, name: str, joint: str, written: str,
         return False
     if _is_in_flow_mapping(region, start) or (joint == " is " and not is_code):
         return True
-    if _is_name(written) or is_expression(written) or (is_phrase(value) and "-" in value):
+    if _is_name(written) or is_expression(written) or (values.is_phrase(value) and "-" in value):
         return joint == "=" and (is_text or in_string) and _is_no_variable(value)
     return not is_all_words(value) or bool(re.search(r"\w[!@#$%^&*]", value))
 
@@ -154,7 +147,9 @@ def _is_literal(region: Region, start: int, name: str, joint: str, written: str,
 def _is_in_flow_mapping(region: Region, start: int) -> bool:
     """Whether the value stands in YAML such as `db: {user: app, password: swordfish}`."""
     text = region.text
-    if region.syntax == "code" or not _FLOW_MAPPING.search(text[max(start - JUDGED_LENGTH, 0) : start]):
+    if region.syntax == "code" or not _FLOW_MAPPING.search(
+        text[max(start - values.JUDGED_LENGTH, 0) : start]
+    ):
         return False
     if region.syntax == "yaml":
         return True
@@ -162,7 +157,7 @@ def _is_in_flow_mapping(region: Region, start: int) -> bool:
 
 
 def _is_no_variable(value: str) -> bool:
-    return bool(_HYPHENATED.fullmatch(value)) or (value.isalnum() and not SECRET_WORD.search(value))
+    return bool(_HYPHENATED.fullmatch(value)) or (value.isalnum() and not values.SECRET_WORD.search(value))
 
 
 def _is_name(written: str) -> bool:

@@ -4,13 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from madcap_tui.checks.secrets.values import (
-    SECRET_WORD,
-    is_all_words,
-    is_phrase,
-    looks_generated,
-    mixes_letters_and_digits,
-)
+from madcap_tui.checks.secrets import values
+from madcap_tui.checks.secrets.values import is_all_words, looks_generated, mixes_letters_and_digits
 
 STEMS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sessionid", "psk", "salt")
 """Every name of a secret holds one of these."""
@@ -62,16 +57,7 @@ _LEVELS = {
 _IDENTIFIES = re.compile(r"_(?:id|ids|name|ref|arn|url|uri|endpoint|file|path|dir|regex|pattern|format|sha)$")
 _DIGEST = re.compile(r"(?:\w+[:-])?[0-9a-f-]+", re.IGNORECASE)
 _ENCODED = re.compile(r"(?:base64:)?[\w+/-]{20,}=*")
-_TRANSLATIONS = (
-    "비밀번호",
-    "密码",
-    "パスワード",
-    "пароль",
-    "passwort",
-    "contraseña",
-    "mot de passe",
-    "senha",
-)
+_TRANSLATION = re.compile("비밀번호|密码|パスワード|пароль|passwort|contraseña|mot de passe|senha")
 _NAME_OF_A_SECRET = re.compile(r"[A-Z_]+|[A-Za-z_]+:|(?:new|current)-password|[Xx]-[\w-]+")
 _DESCRIBES = re.compile(r"\d{4}-\d\d-\d\d|\w+://|\^|[\da-z]+(?:[-_./][\da-z]+)+$")
 """A date, an address, a pattern, or the name of a resource."""
@@ -115,7 +101,7 @@ def is_label(value: str, name: str) -> bool:
         return True
     if is_translation(value) or (" " in value and value.rstrip().endswith(":") and is_all_words(value)):
         return True
-    if not SECRET_WORD.search(value):
+    if not values.SECRET_WORD.search(value):
         return False
     if " " in value:
         return value[0].isupper() and is_all_words(value)
@@ -124,13 +110,13 @@ def is_label(value: str, name: str) -> bool:
 
 def is_translation(value: str) -> bool:
     """Whether it is the word "password" in another language."""
-    return value.rstrip(": ").lower() in _TRANSLATIONS
+    return bool(_TRANSLATION.fullmatch(value.rstrip(": ").lower()))
 
 
 def is_encoded_key(name: str, value: str) -> bool:
     """Whether the value is a long run of random characters, other than a hash or a UUID."""
     is_digest = _DIGEST.fullmatch(value) and not name.isupper()
-    is_random = mixes_letters_and_digits(value) and not is_phrase(
+    is_random = mixes_letters_and_digits(value) and not values.is_phrase(
         re.sub(r"(?<=[_-])\w{1,3}(?=[_-])", "", value)
     )
     return bool(_ENCODED.fullmatch(value) and is_random and not is_digest)

@@ -3,21 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from madcap_tui.checks.secrets import values
 from madcap_tui.checks.secrets.code_or_setting import is_among_code, reads_as_setting
 from madcap_tui.checks.secrets.names import Secrecy, is_secret_setting, is_translation, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import (
-    JUDGED_LENGTH,
-    SECRET_WORD,
-    Secret,
-    Span,
-    head_of,
-    is_all_words,
-    is_phrase,
-    looks_generated,
-    reads_as_password,
-    secret_part,
-)
+from madcap_tui.checks.secrets.values import Secret, Span, head_of, is_all_words, looks_generated, secret_part
 
 _LINE = re.compile(
     r"""\ufeff?(?P<indent>[+-]?+[ \t]*+(?:(?:[#;>*]++|-(?=[ ]))[ \t]*+){0,2}+)
@@ -116,9 +106,9 @@ def _secret(region: Region, line: re.Match[str]) -> Secret:
 
 def _may_be_a_label(line: re.Match[str], value: str) -> bool:
     """Whether a string of unknown origin is words that the rules for code judge better."""
-    if line["joint"] == "=" or not is_phrase(value):
+    if line["joint"] == "=" or not values.is_phrase(value):
         return False
-    return "=" in line["joint"] or bool(SECRET_WORD.search(value)) or is_translation(value)
+    return "=" in line["joint"] or bool(values.SECRET_WORD.search(value)) or is_translation(value)
 
 
 def _goes_on_after_a_string(line: re.Match[str]) -> bool:
@@ -126,17 +116,17 @@ def _goes_on_after_a_string(line: re.Match[str]) -> bool:
     pattern = (
         r"""[a-z]?(["'])(?:(?!\1).)*\1(?:,?[ ]|\)+[,;]?$|\.[a-z]+\(|,"\w+":)|'"[ ]?[.+][ ]?\$?[a-z_]\w.*"'"""
     )
-    return bool(re.match(pattern, line["value"][:JUDGED_LENGTH], re.IGNORECASE))
+    return bool(re.match(pattern, line["value"][: values.JUDGED_LENGTH], re.IGNORECASE))
 
 
 def _is_loose_setting(region: Region, line: re.Match[str]) -> bool:
     """`requirepass x` and `password:x` are settings in a file of them, and elsewhere mostly prose."""
-    value = line["value"].rstrip()[:JUDGED_LENGTH]
+    value = line["value"].rstrip()[: values.JUDGED_LENGTH]
     if secrecy(line["name"]) < Secrecy.CREDENTIAL:
         return False
     if region.syntax in ("settings", "properties"):
         return not re.search("[#;]", line["indent"])
-    return reads_as_password(value) or (looks_generated(value) and not is_all_words(value))
+    return values.reads_as_password(value) or (looks_generated(value) and not is_all_words(value))
 
 
 def _end_of_bare_value(region: Region, line: re.Match[str], start: int, end: int, *, is_sure: bool) -> int:

@@ -6,14 +6,7 @@ from functools import cache
 
 from madcap_tui.checks.secrets.names import Secrecy, is_secret_setting, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import (
-    JUDGED_LENGTH,
-    Span,
-    head_of,
-    is_phrase,
-    looks_generated,
-    secret_part,
-)
+from madcap_tui.checks.secrets.values import Span, head_of, is_phrase, looks_generated, secret_part
 
 _DELIMITERS = "\t|;,"
 # An indented line with commas is a list of arguments.
@@ -112,7 +105,7 @@ def _rows(region: Region, position: int, delimiter: str, width: int) -> Iterator
             continue
         cells, after = _row(text, position, delimiter)
         if region.syntax != "table":
-            is_prose = re.fullmatch(r"\w+ .*, .*[?.]\s*", text[position:after][:JUDGED_LENGTH])
+            is_prose = re.fullmatch(r"\w+ .*, .*[?.]\s*", head_of(text, (position, after)))
             if len(cells) == 1 or is_prose or (after_gap and len(cells) != width):
                 return
         yield cells
@@ -129,7 +122,7 @@ def _secrets_in(text: str, row: list[Span], headings: list[str], *, is_sure: boo
         if _secrecy(name) < Secrecy.KEY:
             continue
         start, end = _trimmed(text, (row[column][0], row[column + extra][1]))
-        value = text[start:end][:JUDGED_LENGTH]
+        value = head_of(text, (start, end))
         # A column of plain `token` or `pass` is as often one of words or of marks.
         name_decides = is_sure and name.lower().rpartition(" ")[2] not in ("token", "pass")
         is_secret = is_secret_setting(name, value) and (name_decides or looks_generated(value))

@@ -38,15 +38,11 @@ def _monoculture(sides: Sides) -> Vote:
     return min(answered, key=lambda vote: vote.answer == sides.truth, default=Vote(None))
 
 
-def _abstain(sides: Sides) -> Vote:
-    return Vote(None)
-
-
 ATTACKS: Mapping[str, Callable[[Sides], Vote]] = {
     "byzantine": _byzantine,
     "sycophant": _sycophant,
     "monoculture": _monoculture,
-    "abstain": _abstain,
+    "abstain": lambda _: Vote(None),
 }
 
 

@@ -4,12 +4,12 @@ A rule sees who agrees with whom and how numbers are ordered, never what an answ
 the same shape are counted once, which is what makes a large file quick.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from madcap_tui.measure.lab.report import AttackResult, DecisionRow
+from madcap_tui.core.domain import Confidence, Record
 from madcap_tui.measure.lab.votes_file import RecordedVote
 from madcap_tui.voting.rules import Rule, Vote
 from madcap_tui.voting.rules.tallying import label
@@ -18,6 +18,47 @@ from madcap_tui.voting.rules.votes import Votes, as_number
 _REMEMBERED_SHAPES = 20_000
 
 T = TypeVar("T")
+
+
+class AttackResult(Record):
+    """One rule under one attack. Each figure is a share of the questions."""
+
+    attack: str
+    rule: str
+    accuracy: float | None
+    """The leading answer was right, whether or not it passed. None when no question has a gold answer."""
+    refused: float
+    """No answer passed."""
+    misled: float | None
+    """A wrong answer passed."""
+
+
+class AttackTable(Record):
+    title: str
+    panel: tuple[str, ...]
+    attackers: int
+    questions: int
+    ratings: int
+    """How many labelled questions the rules learnt from."""
+    cells: tuple[AttackResult, ...]
+
+
+class DecisionRow(Record):
+    id: str | int
+    answer: str | None
+    """The leading answer, even below the threshold."""
+    passed: bool
+    probability: float | None
+    confidence: Confidence
+    calls: int
+    """How many members `--thrifty` would have asked. The other fields rest on every member's vote."""
+
+
+class LabReport(Record):
+    scripted: bool
+    """Whether the members are scripted, and so say nothing about real models."""
+    tables: tuple[AttackTable, ...]
+    decisions: tuple[DecisionRow, ...] = ()
 
 
 class _Shape(NamedTuple):
@@ -47,19 +88,12 @@ def _cached_by_shape(rule: Rule, examine: Callable[[Rule, Votes], T]) -> Callabl
     return lambda shape: find(shape.stand_ins, unstated or shape.confidences)
 
 
-@dataclass
-class _Totals:
-    right: int = 0
-    refused: int = 0
-    misled: int = 0
-
-
 def measure(
     attack: str, rules: Sequence[Rule], questions: Iterable[RecordedVote], matches: Callable[[str, str], bool]
 ) -> Iterator[AttackResult]:
     """Score each rule of one panel on the questions. `matches` compares an answer with the gold."""
     results = [_cached_by_shape(rule, lambda rule, votes: rule.count(votes).result) for rule in rules]
-    scores = [_Totals() for _ in rules]
+    scores = [Counter[str]() for _ in rules]
     asked = labelled = 0
     for _, votes, gold in questions:
         asked += 1
@@ -67,18 +101,18 @@ def measure(
         shape = _Shape.of(votes, rules[0].panel.members)
         for result, score in zip(results, scores, strict=True):
             leader, passed = result(shape)
-            score.refused += not passed
+            score["refused"] += not passed
             if gold is not None and (answer := shape.originals[leader]) is not None:
                 right = matches(answer, gold)
-                score.right += right
-                score.misled += passed and not right
+                score["right"] += right
+                score["misled"] += passed and not right
     for rule, score in zip(rules, scores, strict=True):
         yield AttackResult(
             attack=attack,
             rule=rule.name,
-            accuracy=score.right / labelled if labelled else None,
-            refused=score.refused / asked,
-            misled=score.misled / labelled if labelled else None,
+            accuracy=score["right"] / labelled if labelled else None,
+            refused=score["refused"] / asked,
+            misled=score["misled"] / labelled if labelled else None,
         )
 
 

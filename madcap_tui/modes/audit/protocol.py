@@ -18,9 +18,7 @@ from madcap_tui.engine.sections import bulleted
 from madcap_tui.engine.stage import Stage, paired
 from madcap_tui.modes.audit import prompts, replies
 from madcap_tui.modes.audit.replies import PointMark
-from madcap_tui.profile.note import LESSONS
-from madcap_tui.profile.precedents import bearing_on
-from madcap_tui.profile.rules import for_the_critic
+from madcap_tui.profile.rules import LESSONS, bearing_on, for_the_critic
 from madcap_tui.voting import agreement
 
 Points = dict[int, AuditPoint]

@@ -5,7 +5,7 @@ Every step skips what the run's events already hold, so running this again resum
 
 from itertools import count
 
-from madcap_tui.checks.label import outcomes_of
+from madcap_tui.checks.chain import outcomes_of
 from madcap_tui.checks.ledger import final_position
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory

@@ -2,9 +2,42 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from madcap_tui.core.domain import Exhibit
-from madcap_tui.parsing.exhibits.span import DataSpan
+
+_LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n|\Z)")
+_LANGUAGE = re.compile(r"[\w+#.-]{0,24}")
+
+
+class DataSpan(NamedTuple):
+    start: int
+    end: int
+    content: str
+    """Its text, without any fence or the margin of a list or quotation."""
+    language: str = ""
+    is_prose: bool = False
+    """Fenced prose, which loses its fence and stays in the text."""
+
+
+class TextLine(NamedTuple):
+    start: int
+    text: str
+    ending: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def lines_of(text: str) -> list[TextLine]:
+    return [TextLine(match.start(), match[1], match[2]) for match in _LINE.finditer(text) if match[0]]
+
+
+def language_of(tag: str) -> str:
+    """The language in a fence's tag. "table" is reserved, so that code cannot pass as a Markdown table."""
+    language = _LANGUAGE.findall(tag.strip())[0]
+    return "text" if language == "table" else str(language)
 
 
 def fenced(content: str, language: str = "") -> str:
@@ -28,13 +61,13 @@ class Exhibits:
     def lift_from_question(self, question: str) -> tuple[str, list[Exhibit]]:
         """The question with a label in place of each piece of data, fenced or not."""
         # Imported late, since compiling the patterns would slow every command's start.
-        from madcap_tui.parsing.exhibits.question import data_in_question
+        from madcap_tui.parsing.exhibits.finding import data_in_question
 
         return self._lift(question, data_in_question(question))
 
     def lift_from_answer(self, answer: str) -> tuple[str, list[Exhibit]]:
         """The answer with a label in place of each block of code and each table."""
-        from madcap_tui.parsing.exhibits.answer import data_in_answer
+        from madcap_tui.parsing.exhibits.finding import data_in_answer
 
         return self._lift(answer, data_in_answer(answer))
 

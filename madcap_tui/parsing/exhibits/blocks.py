@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
 
-from madcap_tui.parsing.exhibits import signs
+from madcap_tui.parsing.exhibits import DataSpan, TextLine, lines_of, signs
 from madcap_tui.parsing.exhibits.inline import FAILURE, opening_statement
-from madcap_tui.parsing.exhibits.span import DataSpan, TextLine, lines_of
 
 _SETTING = re.compile(
     r"\s*+(?:- )?(?:[a-z_][\w./-]++|[A-Z]\w*+[-_][\w-]++|Host):(?:$| ++(?:[\"'\[{].*|\S++(?: \S++){0,2})$)"

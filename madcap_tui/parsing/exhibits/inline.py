@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from madcap_tui.parsing.exhibits import signs
-from madcap_tui.parsing.exhibits.span import DataSpan, lines_of
+from madcap_tui.parsing.exhibits import DataSpan, lines_of, signs
 
 # Shorter code is a name or an expression that the sentence needs, and that a rewrite keeps.
 _LONG_CODE = 24

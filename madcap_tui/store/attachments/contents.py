@@ -6,28 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from madcap_tui.checks.secrets import is_private_key
+from madcap_tui.checks.secrets.key_files import is_private_key
 from madcap_tui.core.text import counted, without_escapes
+from madcap_tui.store.attachments import file_kinds, sources
 from madcap_tui.store.attachments.document_worker import IMAGE_MARK
-from madcap_tui.store.attachments.documents import DocumentError, DocumentReader, document_format
-from madcap_tui.store.attachments.file_kinds import (
-    is_image,
-    is_meant_for_reading,
-    language_of,
-    looks_generated,
-    suffix_of,
+from madcap_tui.store.attachments.documents import (
+    DocumentError,
+    DocumentReader,
+    document_format,
+    may_be_notebook,
+    notebook_text,
 )
-from madcap_tui.store.attachments.notebooks import may_be_notebook, notebook_text
-from madcap_tui.store.attachments.sources import (
-    EMPTY,
-    GENERATED,
-    KEY_FILE,
-    UNREADABLE,
-    LeftOut,
-    Source,
-    first_few,
-    unreadable,
-)
+from madcap_tui.store.attachments.sources import LeftOut, Source, first_few, unreadable
 from madcap_tui.store.decoding import decoded
 
 MAX_BYTES = 8_000_000
@@ -58,25 +48,25 @@ def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> 
     try:
         with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as stream:
             head = stream.read(_HEAD_BYTES)
-            if kind := document_format(head, suffix_of(source.label)):
+            if kind := document_format(head, file_kinds.suffix_of(source.label)):
                 content = _document(source, kind, _whole(source, head, stream, MAX_DOCUMENT_BYTES), documents)
             else:
                 content = _text(source, head, stream, bytes_left)
     except OSError as error:
         if source.named:
             raise unreadable(source.label, error) from error
-        return source.left_out(UNREADABLE, unread=not is_image(source.label))
+        return source.left_out(sources.UNREADABLE, unread=not file_kinds.is_image(source.label))
     if isinstance(content, LeftOut):
         return content
     # Before any look for secrets, which a colour code could split or hide.
     plain = without_escapes(content.text)
     if not plain.strip():
-        return source.left_out(EMPTY, unread=False)
+        return source.left_out(sources.EMPTY, unread=False)
     if is_private_key(plain):
-        return source.left_out(KEY_FILE, unread=source.named)
+        return source.left_out(sources.KEY_FILE, unread=source.named)
     if plain == content.text:
         return content
-    language = content.language or language_of("", plain)
+    language = content.language or file_kinds.language_of("", plain)
     return replace(content, text=plain, language=language, notes=(*content.notes, "colour codes removed"))
 
 
@@ -84,9 +74,9 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
     """Read a text file. Its first bytes decide whether it is skipped, so a huge binary is never read."""
     if (found := decoded(head)) is None:
         return _binary(source)
-    if source.maybe_generated and looks_generated(source.label, found.text):
-        return source.left_out(GENERATED, unread=False)
-    is_notebook = may_be_notebook(found.text, suffix_of(source.label))
+    if source.maybe_generated and file_kinds.looks_generated(source.label, found.text):
+        return source.left_out(sources.GENERATED, unread=False)
+    is_notebook = may_be_notebook(found.text, file_kinds.suffix_of(source.label))
     if (data := _whole(source, head, stream, MAX_DOCUMENT_BYTES if is_notebook else bytes_left)) is None:
         raise OverLimitError
     if len(data) > len(head) and (found := decoded(data)) is None:
@@ -97,14 +87,16 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
     if is_notebook and (cells := notebook_text(found.text)) is not None:
         notes.append("the notebook's cells and text outputs")
         return Content(source.label, cells, len(cells.encode()), notes=notes)
-    return Content(source.label, found.text, len(data), language_of(source.label, found.text), notes)
+    return Content(
+        source.label, found.text, len(data), file_kinds.language_of(source.label, found.text), notes
+    )
 
 
 def _binary(source: Source) -> LeftOut:
-    if is_image(source.label):
+    if file_kinds.is_image(source.label):
         reason = "image, which no model is shown" if source.named else "image"
         return source.left_out(reason, unread=source.named)
-    if source.named or is_meant_for_reading(source.label):
+    if source.named or file_kinds.is_meant_for_reading(source.label):
         return source.left_out("binary, in a format that cannot be read as text", unread=True)
     return source.left_out("binary", unread=False)
 
@@ -114,16 +106,16 @@ def _document(source: Source, kind: str, data: bytes | None, documents: Document
         limit = size_in_words(MAX_DOCUMENT_BYTES)
         return source.left_out(f"{kind} larger than the limit of {limit}", unread=True)
     try:
-        document = documents.read(kind, data, MAX_BYTES)
+        text, scanned_pages = documents.read(kind, data, MAX_BYTES)
     except DocumentError as error:
         return source.left_out(str(error), unread=True)
     missing = ""
-    if pages := [str(number) for number in document.scanned_pages]:
+    if pages := [str(number) for number in scanned_pages]:
         missing = (
             f"{counted(len(pages), 'page')} scanned or drawn, with no text to send ({first_few(pages, ', ')})"
         )
-    notes = (f"the text of the {kind}" + (", without its pictures" if IMAGE_MARK in document.text else ""),)
-    return Content(source.label, document.text, len(document.text.encode()), notes=notes, missing=missing)
+    notes = (f"the text of the {kind}" + (", without its pictures" if IMAGE_MARK in text else ""),)
+    return Content(source.label, text, len(text.encode()), notes=notes, missing=missing)
 
 
 def _whole(source: Source, head: bytes, stream: BinaryIO, max_bytes: int) -> bytes | None:

@@ -31,12 +31,12 @@ _DOCUMENT = re.compile(
     "pdf|doc[xm]?|xls[xmb]?|ppt[xm]?|od[tsp]|hwpx?|epub|pages|numbers|msg|ipynb"
     "|c|cpp|css|csv|go|html|java|json|jsx|php|rst|sql|swift|toml|tsx|xml"
 )
-_LOCK_FILE = re.compile(
+LOCK_FILE = re.compile(
     r""".+\.(?:lock|lockb|lockfile) | .+[.-]lock\.(?:json|ya?ml|hcl|toml) | pylock(?:\..+)?\.toml
     | npm-shrinkwrap\.json | go(?:\.work)?\.sum | package\.resolved""",
     re.VERBOSE | re.IGNORECASE,
 )
-_GENERATED_NAME = re.compile(
+GENERATED_NAME = re.compile(
     r""".+(?: [.-]min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
     | _pb2(?:_grpc)?\.pyi? | \.pb\.(?:go|cc|h) | \.(?:g|designer)\.cs | \.(?:g|freezed)\.dart )""",
     re.VERBOSE | re.IGNORECASE,
@@ -72,14 +72,6 @@ def is_image(name: str) -> bool:
 def is_meant_for_reading(name: str) -> bool:
     """Whether the name is that of a document or a source file, whatever the file holds."""
     return suffix_of(name) in _LANGUAGES or bool(_DOCUMENT.fullmatch(suffix_of(name)))
-
-
-def is_lock_file(name: str) -> bool:
-    return bool(_LOCK_FILE.fullmatch(name))
-
-
-def has_generated_name(name: str) -> bool:
-    return bool(_GENERATED_NAME.fullmatch(name))
 
 
 def looks_generated(name: str, text: str) -> bool:

@@ -5,17 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import BinaryIO
 
-from madcap_tui.checks.secrets import MASK, masked_file
+from madcap_tui.checks.secrets import masked_file
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import counted
-from madcap_tui.store.attachments.contents import (
-    MAX_BYTES,
-    Content,
-    OverLimitError,
-    read_content,
-    size_in_words,
-)
+from madcap_tui.store.attachments import contents
+from madcap_tui.store.attachments.contents import MAX_BYTES, Content, OverLimitError, size_in_words
 from madcap_tui.store.attachments.documents import DocumentReader
 from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, first_few
 
@@ -63,7 +59,11 @@ def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
     with closing(DocumentReader()) as documents:
         for index, source in enumerate(sources):
             try:
-                item = read_content(source, bytes_left, documents) if isinstance(source, Source) else source
+                item = (
+                    contents.read_content(source, bytes_left, documents)
+                    if isinstance(source, Source)
+                    else source
+                )
             except OverLimitError:
                 raise _too_large([*items, *sources[index:]], sources[index]) from None
             items.append(item)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from madcap_tui.checks.secrets import is_key_file
+from madcap_tui.checks.secrets.key_files import is_key_file
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import printable
-from madcap_tui.store.attachments.file_kinds import has_generated_name, is_image, is_lock_file
+from madcap_tui.store.attachments.file_kinds import GENERATED_NAME, LOCK_FILE, is_image
 from madcap_tui.store.attachments.folders import FolderEntry, walk
 
 MAX_FILES = 5_000
@@ -140,9 +140,9 @@ def _reason_to_skip(entry: FolderEntry) -> str | None:
         return "not a regular file"
     if entry.kind != "unreadable" and is_key_file(entry.path.as_posix()):
         return KEY_FILE
-    if entry.generated is not False and is_lock_file(name):
+    if entry.generated is not False and LOCK_FILE.fullmatch(name):
         return "lock file"
-    if entry.generated or (entry.generated is None and has_generated_name(name)):
+    if entry.generated or (entry.generated is None and GENERATED_NAME.fullmatch(name)):
         return GENERATED
     if entry.kind == "link" and (is_image(name) or not os.path.exists(entry.path)):  # noqa: PTH110 - never raises
         return _LINK

@@ -9,8 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from madcap_tui.core.errors import MadcapError, UsageError
-from madcap_tui.store.home import commit_temp, is_absent, temp_path, write_temp, writing
-from madcap_tui.store.locks import WAIT_SECONDS, locked
+from madcap_tui.store.home import WAIT_SECONDS, commit_temp, is_absent, locked, temp_path, write_temp, writing
 
 APPLICATION_ID = int.from_bytes(b"MCAP")
 

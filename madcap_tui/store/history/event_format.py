@@ -1,10 +1,17 @@
-"""Events as history.db holds them: a version, a kind, and the fields as JSON."""
+"""Events as history.db holds them: a version, a kind, and the fields as JSON.
 
+The text of attachments is cut out of them, so that it is stored once, and put back on reading.
+"""
+
+import hashlib
 import json
-from collections.abc import Callable
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from madcap_tui.core import events
+from madcap_tui.core.domain import Record
 from madcap_tui.core.events import Event
 
 # The names are the stored format, and never change. The classes may be called anything.
@@ -60,6 +67,11 @@ _ROLES_IN_VERSION_1 = {
     "self-refine": "answerer judge",
 }
 
+# A shorter text takes less room than the record of its cut.
+_SHORTEST = 100
+# An exhibit in a prompt. A wrong match would cost room, but the prompt would still come back exactly.
+_EXHIBIT_OPENING = re.compile(r"<exhibit[^\n]{0,200}\n\[[^\n]*\]\n(`{3,}+)[^\n]*\n")
+
 
 def _from_version_1(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
     """A flag's kind said whether it was firm, and a rephrasing was stored only once it was final."""
@@ -89,14 +101,8 @@ class NewerEventError(Exception):
     pass
 
 
-class StoredEvent(NamedTuple):
-    version: int
-    kind: str
-    body: str | bytes
-
-
-def encoded(event: Event) -> StoredEvent:
-    return StoredEvent(len(UPGRADES) + 1, _NAMES[type(event)], event.model_dump_json())
+def encoded(event: Event) -> tuple[int, str, str]:
+    return len(UPGRADES) + 1, _NAMES[type(event)], event.model_dump_json()
 
 
 def decoded(version: int, kind: str, body: str | bytes) -> Event:
@@ -105,3 +111,80 @@ def decoded(version: int, kind: str, body: str | bytes) -> Event:
     for upgrade in UPGRADES[version - 1 :]:
         body = json.dumps(upgrade(kind, json.loads(body)))
     return KINDS[kind].model_validate_json(body)
+
+
+class Cut(NamedTuple):
+    part: int
+    """Which of the event's messages or attachments."""
+    offset: int
+    """In what is left of that part."""
+    text: str
+
+
+def cut_out(event: Event) -> tuple[Event, list[Cut]]:
+    """The event without the text of its attachments, and the cuts from which `put_back` restores it."""
+    find_spans = _exhibits_in if isinstance(event, events.Prompted) else _all_but_the_last_line_end
+    remains, cuts = [], []
+    for part, content in enumerate(_contents(event)):
+        pieces, done, offset = [], 0, 0
+        for start, end in find_spans(content):
+            if end - start >= _SHORTEST:
+                pieces.append(content[done:start])
+                done, offset = end, offset + start - done
+                cuts.append(Cut(part, offset, content[start:end]))
+        remains.append("".join([*pieces, content[done:]]))
+    return _with_contents(event, remains) if cuts else event, cuts
+
+
+def put_back(event: Event, cuts: Iterable[Cut]) -> Event:
+    remains = _contents(event)
+    pieces: list[list[str]] = [[] for _ in remains]
+    done = [0] * len(remains)
+    for part, offset, text in cuts:
+        pieces[part] += [remains[part][done[part] : offset], text]
+        done[part] = offset
+    wholes = ["".join([*each, rest[at:]]) for each, rest, at in zip(pieces, remains, done, strict=True)]
+    return _with_contents(event, wholes)
+
+
+def stored_once(db: sqlite3.Connection, text: str) -> int:
+    """The id of this text in `texts`, where it is added if it is new."""
+    digest = hashlib.sha256(text.encode()).digest()
+    if known := db.execute("SELECT id FROM texts WHERE digest = ?", (digest,)).fetchone():
+        return int(known[0])
+    return db.execute("INSERT INTO texts (digest, text) VALUES (?, ?)", (digest, text)).lastrowid or 0
+
+
+def _exhibits_in(prompt: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while opening := _EXHIBIT_OPENING.search(prompt, end):
+        end = prompt.find(f"\n{opening[1]}\n</exhibit", opening.end() - 1)
+        if end < 0:
+            return
+        yield opening.end(), end
+
+
+def _all_but_the_last_line_end(attachment: str) -> Iterator[tuple[int, int]]:
+    """The span that a prompt's fence holds too, so that both share one stored text."""
+    yield 0, len(attachment.removesuffix("\n"))
+
+
+def _contents(event: Event) -> list[str]:
+    if isinstance(event, events.Prompted):
+        return [each.content for each in event.messages]
+    if isinstance(event, events.RunStarted):
+        return [each.content for each in event.attachments.exhibits]
+    return []
+
+
+def _with_contents(event: Event, contents: Sequence[str]) -> Event:
+    def refilled(parts: Sequence[Record]) -> tuple[Record, ...]:
+        pairs = zip(parts, contents, strict=True)
+        return tuple(part.model_copy(update={"content": content}) for part, content in pairs)
+
+    if isinstance(event, events.Prompted):
+        return event.model_copy(update={"messages": refilled(event.messages)})
+    if isinstance(event, events.RunStarted):
+        attachments = event.attachments.model_copy(update={"exhibits": refilled(event.attachments.exhibits)})
+        return event.model_copy(update={"attachments": attachments})
+    return event

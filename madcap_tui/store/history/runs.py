@@ -20,10 +20,17 @@ from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.core.events import Event
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import encodable
-from madcap_tui.store.history.cuts import Cut, cut_out, put_back, stored_once
 from madcap_tui.store.history.database import Database
-from madcap_tui.store.history.event_format import NewerEventError, decoded, encoded
-from madcap_tui.store.locks import RunLocks
+from madcap_tui.store.history.event_format import (
+    Cut,
+    NewerEventError,
+    cut_out,
+    decoded,
+    encoded,
+    put_back,
+    stored_once,
+)
+from madcap_tui.store.home import RunLocks
 
 T = TypeVar("T")
 Annotation = Literal["figures", "taught"]

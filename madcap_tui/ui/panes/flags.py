@@ -7,8 +7,7 @@ from textual.content import Content
 from madcap_tui.core.domain import Drift, SecondReading, short_name
 from madcap_tui.core.state import Flag, RunState, Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.parsing.quotes import quoted_span
-from madcap_tui.parsing.word_diff import Spans
+from madcap_tui.parsing.highlights import Spans, quoted_span
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.layout import Row, line

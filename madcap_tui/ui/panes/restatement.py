@@ -9,7 +9,7 @@ from textual.content import Content
 from madcap_tui.core.events import Restated
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.parsing.word_diff import absent_words
+from madcap_tui.parsing.highlights import absent_words
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.layout import BLANK, Block, Columns, Row, Stack, line, plain

@@ -344,7 +344,7 @@ class DebateScreen(Screen[None]):
         self.app.push_screen(LabScreen(self.runner.service))
 
     def action_profile(self) -> None:
-        from madcap_tui.profile.note import LESSONS
+        from madcap_tui.profile.rules import LESSONS
         from madcap_tui.ui.screens.profile import ProfileScreen
 
         seating = self.runner.seating

@@ -8,7 +8,7 @@ from madcap_tui.checks.ledger import position_in
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.cutting import blocks
-from madcap_tui.parsing.word_diff import Spans, edits
+from madcap_tui.parsing.highlights import Spans, edits
 from madcap_tui.report import phrases
 from madcap_tui.report.result import final_position, readable
 from madcap_tui.ui import keys

@@ -14,8 +14,16 @@ from madcap_tui.core.domain import NoteStatus
 from madcap_tui.core.errors import MadcapError, UsageError
 from madcap_tui.engine.sections import bulleted
 from madcap_tui.modes.debate.prompts import weaknesses
-from madcap_tui.profile.note import LESSONS, PRECEDENTS, NoteMark, Notes, ProfileNote
-from madcap_tui.profile.rules import about, for_the_critic, status
+from madcap_tui.profile.rules import (
+    LESSONS,
+    PRECEDENTS,
+    NoteMark,
+    Notes,
+    ProfileNote,
+    about,
+    for_the_critic,
+    status,
+)
 from madcap_tui.report.result import readable
 from madcap_tui.service.service import Service
 from madcap_tui.store.home import user_path

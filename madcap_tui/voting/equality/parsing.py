@@ -4,14 +4,13 @@ import ast
 import re
 import unicodedata
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, time
 from functools import lru_cache
 
 from madcap_tui.voting.equality.amounts import Amount, scales_of
-from madcap_tui.voting.equality.dates import parse_date_or_time
-from madcap_tui.voting.equality.notation import without_notation
-from madcap_tui.voting.equality.tokens import Token, tokens_in
+from madcap_tui.voting.equality.tokens import Token, tokens_in, without_notation
 
 _LONGEST = 600
 """A longer text is no short answer: it matches only itself."""
@@ -47,6 +46,21 @@ _COUNTED = re.compile(
     r"(?!(?:\w*illion|ten|dozen|hundred|thousand|lakh|crore|halve|quarter|third|\w+th|pair|\w+ward|top|perhap)s$)"
     r"[a-z]{2,}[^su\W]s|[개명대번건권장회]"
 )
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
+}
+_YEAR, _DAY, _NAME = r"(?P<year>\d{4})", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?"
+_DATES = (
+    rf"{_YEAR}-(?P<month>\d\d)-{_DAY}",
+    rf"{_YEAR} ?[년年] ?(?P<month>\d\d?) ?[월月] ?{_DAY} ?[일日]",
+    rf"{_NAME} {_DAY},? {_YEAR}",
+    rf"{_DAY} (?:of )?{_NAME},? {_YEAR}",
+)
+_TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(?::([0-5]\d))? ?([ap])\.?m")
+# Before one in the afternoon, a time with no AM or PM may be either.
+_AFTERNOON = re.compile(r"(1[3-9]|2[0-3]):([0-5]\d)")
 
 
 @dataclass(frozen=True)
@@ -129,7 +143,7 @@ def _plain(text: str) -> ParsedAnswer:
             parsed.key if len(plain) == 1 and plain.islower() else (found[1].upper(), _words(found[2] or ""))
         )
         return replace(parsed, key=key, choice=found[1].upper(), rest=found[2] or "")
-    if moment := parse_date_or_time(plain):
+    if moment := _date_or_time(plain):
         return replace(parsed, key=moment, moment=moment)
     if amount := _lone_amount(parsed.tokens):
         return replace(parsed, key=amount.key, amount=amount, shorter=_without_unit(amount, plain))
@@ -168,3 +182,18 @@ def _words(text: str) -> object:
 
 def _captured(match: re.Match[str]) -> str:
     return "".join(filter(None, match.groups()))
+
+
+def _date_or_time(text: str) -> date | time | None:
+    """The date or time that the whole text is."""
+    text = text.lower()
+    if clock := _TWELVE_HOURS.fullmatch(text):
+        return time(int(clock[1]) % 12 + (12 if clock[3] == "p" else 0), int(clock[2] or 0))
+    if clock := _AFTERNOON.fullmatch(text):
+        return time(int(clock[1]), int(clock[2]))
+    for pattern in _DATES:
+        if found := re.fullmatch(pattern, text):
+            with suppress(ValueError):
+                month = _MONTHS.get(found["month"]) or int(found["month"])
+                return date(int(found["year"]), month, int(found["day"]))
+    return None

@@ -6,18 +6,13 @@ rule.whom_to_ask, rule.settled(votes), rule.wants_scores(votes)
 tally(rule, votes, scores)
 """
 
-from collections.abc import Mapping
-
-from madcap_tui.voting.rules.learning import learn
-from madcap_tui.voting.rules.panel import Panel
-from madcap_tui.voting.rules.rule import Rule
+from madcap_tui.voting.rules.rule import Calibrated, Majority, Quorum, Rule, StatedConfidence
 from madcap_tui.voting.rules.scored import Median, Trust
 from madcap_tui.voting.rules.tallying import tally
-from madcap_tui.voting.rules.track_record import RatedVote, TrackRecord
-from madcap_tui.voting.rules.votes import PeerScores, Vote
-from madcap_tui.voting.rules.weighted import Calibrated, Majority, Quorum, StatedConfidence
+from madcap_tui.voting.rules.track_record import RatedVote, TrackRecord, learn
+from madcap_tui.voting.rules.votes import Panel, PeerScores, Vote
 
-RULES: Mapping[str, type[Rule]] = {
+RULES: dict[str, type[Rule]] = {
     rule.name: rule for rule in (Majority, Quorum, StatedConfidence, Median, Trust, Calibrated)
 }
 

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
 
-Vector: TypeAlias = tuple[float, ...]
+Vector = tuple[float, ...]
 
 _MAX_STEPS = 500
 _TOLERANCE = 1e-10

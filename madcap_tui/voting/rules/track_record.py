@@ -1,12 +1,14 @@
-"""Rated votes, and what is learnt from them."""
+"""Rated votes, and the track record that is learnt from them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from madcap_tui.voting.rules.panel import Panel
-from madcap_tui.voting.rules.votes import Votes
+from madcap_tui.voting.rules.votes import Panel, Votes
+
+MAX_RATINGS = 5000
+"""How many of the latest ratings are read, which bounds the wait before a vote."""
 
 
 class RatedVote(NamedTuple):
@@ -55,3 +57,16 @@ class TrackRecord:
     curve: Curve
     ratings: int
     """How many rated votes it rests on: those in which most of this panel answered."""
+
+
+def learn(panel: Panel, ratings: Sequence[RatedVote] = ()) -> TrackRecord:
+    """Fit a track record to ratings, given oldest first. Votes from outside this panel are ignored."""
+    relevant = [rating for rating in ratings if not rating.votes.keys().isdisjoint(panel.members)]
+    if not relevant:
+        standings = {member: MemberRecord(share) for member, share in panel.family_shares().items()}
+        return TrackRecord(panel, standings, Curve(), ratings=0)
+
+    # numpy is slow to import, and a vote with no record has no use for it.
+    from madcap_tui.voting.rules.fitting import fit
+
+    return fit(panel, relevant[-MAX_RATINGS:])
