@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from madcap_tui.cli import doctor, history, measuring, profile, runs
+from madcap_tui.cli import history, measuring, profile, runs
 from madcap_tui.cli.terminal import INTERRUPTED, OutputError, err_failure, out_json
 from madcap_tui.core.errors import MadcapError, UsageError
 
@@ -46,8 +46,8 @@ def completion(shell: str) -> None:
 
 
 _RUNNING = (runs.ask, runs.resume, runs.decide, runs.demo)
-_MEASURING = (measuring.health, measuring.evaluate, measuring.lab)
-for command in (*_RUNNING, *_MEASURING, doctor.doctor, history.history, profile.profile):
+_MEASURING = (measuring.health, measuring.evaluate, measuring.lab, measuring.doctor)
+for command in (*_RUNNING, *_MEASURING, history.history, profile.profile):
     madcap.add_command(command)
 
 

@@ -1,29 +1,22 @@
-"""The commands that measure: `lab`, `eval` and `health`."""
+"""The commands that measure and check: `lab`, `eval`, `health` and `doctor`."""
 
+import os
 import sys
 from contextlib import aclosing
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from madcap_tui.cli import options
-from madcap_tui.cli.terminal import (
-    INTERRUPTED,
-    NEEDS_A_PERSON,
-    can_ask,
-    err_failure,
-    err_warning,
-    is_dumb,
-    json_option,
-    open_service,
-    out_json,
-    out_tables,
-)
+from madcap_tui.cli import options, terminal
+from madcap_tui.cli.terminal import err_failure, err_warning, json_option, open_service, out_json, out_tables
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError, UsageError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+_MARKS = {"ok": ("✓", "green"), "off": ("·", None), "broken": ("✗", "red")}
 
 
 @click.command()
@@ -92,8 +85,7 @@ def evaluate(
     QUESTIONS is CSV, JSON or JSON lines, with `question` and `gold` (or `answer`).
     The same command goes on after an interruption.
     """
-    from madcap_tui.cli.plain_run import ask_to_accept
-    from madcap_tui.cli.stopping import run_until_stopped
+    from madcap_tui.cli.plain_run import ask_to_accept, run_until_stopped
     from madcap_tui.measure.evaluation import Evaluation
     from madcap_tui.measure.trials import summary_tables
     from madcap_tui.service.options import run_options
@@ -103,24 +95,23 @@ def evaluate(
     seatings: dict[Any, Any] = {}
     evaluation, status = Evaluation(service, read_labelled(questions), seatings, chosen), 0
 
-    accept = ask_to_accept if can_ask() else None
+    accept = ask_to_accept if terminal.can_ask() else None
 
     async def run() -> None:
         async with aclosing(service):
             for mode in modes:
                 seatings[mode] = await service.casts.settle(chosen.cast, None, mode, accept)
             runs = len(evaluation.questions) * len(modes)
-            bar = click.progressbar(
-                length=runs, label="Runs", show_pos=True, file=sys.stderr, hidden=is_dumb()
-            )
-            with bar:
+            with click.progressbar(
+                length=runs, label="Runs", show_pos=True, file=sys.stderr, hidden=terminal.is_dumb()
+            ) as bar:
                 await evaluation.run(jobs, lambda: bar.update(1), fresh=fresh)
 
     try:
         run_until_stopped(run())
     except KeyboardInterrupt:
         err_warning("Stopped. The same command goes on from here.")
-        status = INTERRUPTED
+        status = terminal.INTERRUPTED
     except MadcapError as error:
         err_failure(str(error))
         status = error.exit_status
@@ -157,4 +148,32 @@ def health(check: bool, as_json: bool) -> int:
         out_json(figures)
     else:
         out_tables(health_tables(by_cast))
-    return NEEDS_A_PERSON if check and any(each["alert"] for each in figures) else 0
+    return terminal.NEEDS_A_PERSON if check and any(each["alert"] for each in figures) else 0
+
+
+@click.command(cls=options.Command)
+@options.cast_options
+@json_option
+def doctor(as_json: bool, **given: Any) -> int:
+    """Say what works, and how to mend the rest. Makes one small call to each seat."""
+    import asyncio
+
+    from madcap_tui.service.doctor import run_checks
+    from madcap_tui.service.options import cast_flags
+    from madcap_tui.ui.keys import keymap
+
+    service = open_service()
+    keymap(service.config.keys)
+
+    async def examine() -> int:
+        checks, progress = [], partial(terminal.err, dim=True)
+        async for check in run_checks(service, os.environ, cast_flags(given), progress):
+            checks.append(check)
+            if not as_json:
+                mark, colour = _MARKS[check.status]
+                terminal.out(f"{mark} {check.subject}: {check.detail}", fg=colour)
+        if as_json:
+            out_json([asdict(check) for check in checks])
+        return int(any(check.status == "broken" for check in checks))
+
+    return asyncio.run(examine())

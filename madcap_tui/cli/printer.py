@@ -15,8 +15,7 @@ from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.citations import cited
 from madcap_tui.report import phrases
-from madcap_tui.report.result import readable
-from madcap_tui.report.superseded import with_superseded_marked
+from madcap_tui.report.result import readable, with_superseded_marked
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
 
@@ -34,9 +33,8 @@ def print_run(state: RunState, stored: list[Event], record: str | None) -> None:
     if state.decision:
         print_verdict(state, record)
     else:
-        out_wrapped(
-            f"No verdict: the run is unfinished ({state.status}). {state.error or ''}".strip(), fg="red"
-        )
+        why = f"No verdict: the run is unfinished ({state.status}). {state.error or ''}"
+        out_wrapped(why.strip(), fg="red")
 
 
 class Printer:
@@ -83,9 +81,8 @@ class Printer:
         steps = 100 if sys.stderr.isatty() else 10
         progress = event.doing, (event.done_bytes or 0) * steps // (event.total_bytes or 1)
         if progress != self._last_progress:
-            self._writer.status(
-                phrases.preparation(event), replaces_last=event.doing == self._last_progress[0]
-            )
+            same_step = event.doing == self._last_progress[0]
+            self._writer.status(phrases.preparation(event), replaces_last=same_step)
             self._last_progress = progress
 
     def _turn(self, turn: Turn, event: Event) -> None:

@@ -91,7 +91,7 @@ def _label(result: ResultParts, state: RunState, record: str | None) -> None:
     out_wrapped(f"\nConfidence: {phrases.badge(confidence)}", fg=_COLOURS[confidence], bold=True)
     out_wrapped(phrases.label_summary(result.label))
     for holds, line in phrases.chain(state):
-        out_wrapped(f"  {line}" if result.chain else f"  - {line}", dim=holds)
+        out_wrapped(f"  {line}" if result.label.chain else f"  - {line}", dim=holds)
     if record:
         out_wrapped(f"By your ratings, {record}.")
     for caveat in phrases.caveats(state):

@@ -75,10 +75,8 @@ def table_lines(rows: Sequence[Sequence[str]], width: int | None) -> list[str]:
         return _GAP.join(padded).rstrip()
 
     def folded(row: Sequence[str]) -> str:
-        cells = (
-            Wrapper(size, keeps_code=False).feed(cell).split("\n")
-            for cell, size in zip(row, widths, strict=True)
-        )
+        wrappers = (Wrapper(size, keeps_code=False) for size in widths)
+        cells = (wrapper.feed(cell).split("\n") for wrapper, cell in zip(wrappers, row, strict=True))
         return "\n".join(map(aligned, zip_longest(*cells, fillvalue="")))
 
     return list(map(folded if width else aligned, rows))

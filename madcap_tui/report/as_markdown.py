@@ -1,18 +1,18 @@
 """Exports a run as Markdown: a short note for a pull request or, in full, with the debate folded below."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from madcap_tui.checks.ledger import LedgerEntry, ledger
-from madcap_tui.core.domain import Exhibit
-from madcap_tui.core.state import RunState
+from madcap_tui.core import events
+from madcap_tui.core.domain import Exhibit, Objection, short_name
+from madcap_tui.core.state import Flag, Round, RunState, Turn
+from madcap_tui.core.steps import Step
 from madcap_tui.report import phrases
-from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, quoted
+from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, prose, quoted
 from madcap_tui.report.panel_tables import all_tables, result_tables
-from madcap_tui.report.prose import prose
-from madcap_tui.report.result import ResultParts, readable, result_parts
+from madcap_tui.report.result import ResultParts, readable, result_parts, with_superseded_marked
 from madcap_tui.report.tables import Table
-from madcap_tui.report.transcript import caption, transcript
 
 # Matched by its words, since a verdict of 1.0.0 has reasons and no named links.
 _DRIFT_DETAILS = re.compile("(?<=The rephrased question drifted):.*", re.DOTALL)
@@ -34,16 +34,14 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
     if (result := result_parts(state)) is None:
         return _unfinished(state, full=full)
     notices = [phrases.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
+    accepted = "\n".join(item("-", plain(each)) for each in result.accepted)
     return joined(
         _question(result.question, state, full=full),
         f"## Verdict: {result.label.confidence} confidence",
         *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.result_notices(state))),
         plain(result.answer) if state.is_vote else prose(result.answer),
         prose(result.explanation),
-        _section(
-            "Objections that the Judge accepted",
-            "\n".join(item("-", plain(each)) for each in result.accepted),
-        ),
+        _section("Objections that the Judge accepted", accepted),
         _section(result.position_title, prose(result.position)),
         *map(_table, all_tables(state) if full else result_tables(state)),
         _section("Still uncertain", prose(result.uncertainty)),
@@ -95,19 +93,16 @@ def _entry(entry: LedgerEntry, state: RunState, *, full: bool) -> str:
     objection, outcome = entry.objection, entry.outcome
     lead = f"**O{objection.number}, {objection.severity}, {outcome.status if outcome else 'not ruled on'}.**"
     if not full:
-        return item(
-            "-", after(lead, readable(objection.text, state) if objection.critics else "Raised by the user.")
-        )
+        text = readable(objection.text, state) if objection.critics else "Raised by the user."
+        return item("-", after(lead, text))
     details = {"Against": entry.claim or objection.exhibit, "Ruling": outcome.reason if outcome else None}
     bullets = _bullets(f"{name}: {readable(text, state)}" for name, text in details.items() if text)
     return item("-", joined(after(lead, readable(objection.text, state)), bullets))
 
 
 def _exhibit(exhibit: Exhibit) -> str:
-    content = exhibit.content
-    return _section(
-        exhibit.label, prose(content) if exhibit.is_table else code_block(content, exhibit.language)
-    )
+    body = prose(exhibit.content) if exhibit.is_table else code_block(exhibit.content, exhibit.language)
+    return _section(exhibit.label, body)
 
 
 def _section(title: str, body: str) -> str:
@@ -119,13 +114,111 @@ def _bullets(lines: Iterable[str]) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = [list(map(inline, row)) for row in table.rows]
-    return _section(
-        table.title, joined(grid(list(map(inline, table.head)), rows) if rows else "", _bullets(table.notes))
-    )
+    head, *rows = (list(map(inline, row)) for row in (table.head, *table.rows))
+    return _section(table.title, joined(grid(head, rows) if rows else "", _bullets(table.notes)))
 
 
 def _footer(state: RunState) -> str:
     cast = [phrases.cast_summary(state.cast.roles)] if state.seatings else []
     run = [f"MADCAP {state.started.mode} {state.id}", f"{state.started.at:%Y-%m-%d}"]
     return inline(" · ".join([*run, *cast, phrases.spending(state.usage)]))
+
+
+def caption(state: RunState) -> str:
+    return "The debate" if state.is_debate else "What each model wrote"
+
+
+def transcript(state: RunState) -> str:
+    done = [turn for turn in state.turns.values() if turn.status == "done"]
+    return joined(
+        "### As it was asked",
+        quoted(plain(state.started.question)),
+        *(after(f"**{inline(each.question)}**", each.reply or "(skipped)") for each in state.clarifications),
+        _flags(state, 0),
+        *(_round(state, each) for each in state.answered_rounds),
+        *(block for poll in state.all(events.Tallied) for block in _ballots(poll, state)),
+        *(block for scored in state.all(events.Scored) for block in _candidates(scored, state)),
+        *(_turn(turn, done, state) for turn in done),
+    )
+
+
+def _round(state: RunState, each: Round) -> str:
+    return joined(
+        f"### {phrases.round_title(each.number, state)}",
+        _quoted_prose(with_superseded_marked(each, state), state),
+        *(_claims(each.restated, state) if each.restated else ()),
+        _flags(state, each.number),
+        *(_objection(objection, state) for objection in each.objections),
+        *_own_faults(state, each.number),
+        "No objections." if each.critiqued and not each.objections else "",
+        "No Critic read this." if each.critiqued is None and state.is_debate else "",
+    )
+
+
+def _objection(objection: Objection, state: RunState) -> str:
+    aim, who = inline(phrases.aim(objection, state)), inline(phrases.raised_by(objection, state))
+    return after(f"**O{objection.number}** ({aim}; raised by {who})", readable(objection.text, state))
+
+
+def _quoted_prose(text: str, state: RunState) -> str:
+    return quoted(prose(readable(text, state)))
+
+
+def _claims(restated: events.Restated, state: RunState) -> Iterator[str]:
+    yield "Restated for the Critic as:"
+    claims = (inline(readable(claim, state)) for claim in restated.claims)
+    yield "\n".join(f"{number}. {claim}" for number, claim in enumerate(claims, 1))
+
+
+def _flags(state: RunState, number: int) -> str:
+    def line(flag: Flag) -> str:
+        lead = "Drift (dismissed)" if flag in state.dismissed else "Drift"
+        return f"- {lead}: {inline(readable(phrases.flag(flag.drift) + _where(state, flag), state))}"
+
+    return "\n".join(line(flag) for flag in state.flags if flag.round == number)
+
+
+def _where(state: RunState, flag: Flag) -> str:
+    if not (restated := flag.round and state.rounds[flag.round - 1].restated):
+        return ""
+    passage = restated.passages[flag.passage]
+    if claims := ", ".join(map(str, passage.claims)):
+        return f" (claim {claims})"
+    return "" if flag.drift.quote else f": “{passage.source}”"
+
+
+def _own_faults(state: RunState, number: int) -> Iterator[str]:
+    for turn in state.turns.values():
+        if (turn.step, turn.round, turn.status) == (Step.FEEDBACK, number, "done"):
+            for fault in phrases.partial_list(turn, "objections"):
+                yield after(f"**It found a {fault['severity']} fault:**", readable(fault["text"], state))
+
+
+def _ballots(poll: events.Tallied, state: RunState) -> Iterator[str]:
+    yield f"### Ballots, round {poll.round}" + (f": {inline(poll.question)}" if poll.question else "")
+    for each in poll.positions:
+        stated = f" (it says {each.confidence:.0%} sure)" if each.answer and each.confidence else ""
+        yield after(f"**{inline(short_name(each.member))}**{stated}:", each.answer or each.status)
+        yield _quoted_prose(each.reasoning, state)
+
+
+def _candidates(scored: events.Scored, state: RunState) -> Iterator[str]:
+    for number, each in enumerate(scored.candidates, 1):
+        yield f"### Round {scored.round}, candidate {number}"
+        yield _quoted_prose(each.text, state)
+
+
+def _turn(turn: Turn, done: list[Turn], state: RunState) -> str:
+    doing, text, answer = phrases.activity(turn), turn.text, ""
+    if turn.step == Step.VERIFY:
+        answer = quoted(plain(phrases.partial_text(turn, "answer")))
+        text = phrases.partial_text(turn, "explanation") or phrases.partial_text(turn, "reasoning")
+    elif turn.step == Step.CROSS:
+        # A critique's key ends with the number of the draft's author.
+        drafts = (each for each in done if each.step == Step.DRAFT)
+        draft = next(each for each in drafts if turn.key.endswith(f"cross{each.member}"))
+        doing = f"on the draft of {inline(draft.title)}"
+    elif turn.step == Step.ANSWER or not turn.step.is_prose:
+        return ""
+    heading = inline(turn.title) if turn.step == Step.WORK else f"{inline(turn.title)} {doing}"
+    return joined(f"### {heading} ({inline(short_name(turn.seat))})", answer, _quoted_prose(text, state))

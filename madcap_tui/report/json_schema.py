@@ -7,18 +7,9 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
+from madcap_tui.core import domain
 from madcap_tui.core.choices import ModeName
-from madcap_tui.core.domain import (
-    Confidence,
-    Exhibit,
-    Rating,
-    Record,
-    RulingStatus,
-    RunStatus,
-    SecondReading,
-    Severity,
-    Stance,
-)
+from madcap_tui.core.domain import Confidence, Exhibit, Record, SecondReading
 from madcap_tui.core.panels import CheckedFinding, Cluster, Mark
 
 _MODE_KEYS = {"polls", "audit", "reviews", "steps", "findings"}
@@ -98,7 +89,7 @@ class VerdictOutput(Output):
     explanation: str
     uncertainty: str
     opinion: bool
-    stance: Stance | None
+    stance: domain.Stance | None
     unchecked: tuple[str, ...]
     position: str
     confidence: Confidence
@@ -116,11 +107,11 @@ class ObjectionOutput(Output):
     claim: int | None
     exhibit: str | None
     text: str
-    severity: Severity
+    severity: domain.Severity
     critics: tuple[int, ...]
     other_wordings: tuple[str, ...]
     reply: str | None
-    ruling: RulingStatus | None
+    ruling: domain.RulingStatus | None
     reason: str | None
 
 
@@ -219,7 +210,7 @@ class RunReport(Output):
 
     id: str | None = None
     mode: ModeName | None = None
-    status: RunStatus = "failed"
+    status: domain.RunStatus = "failed"
     error: str | None = None
     question: str | None = None
     rephrased: str | None = None
@@ -235,7 +226,7 @@ class RunReport(Output):
     clarifications: tuple[ClarificationOutput, ...] = ()
     rephrased_drift: tuple[FlagOutput, ...] = ()
     rephrased_reading: SecondReading | None = None
-    rating: Rating | None = None
+    rating: domain.Rating | None = None
     note: NoteOutput | None = None
     polls: tuple[PollOutput, ...] = ()
     audit: AuditOutput | None = None

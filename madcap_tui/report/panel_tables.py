@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from madcap_tui.core import events, pipelines
 from madcap_tui.core.domain import short_name
-from madcap_tui.core.panels import AuditPoint
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.cutting import blocks, leads_on
@@ -40,10 +39,10 @@ def _readable(tables: list[Table], state: RunState) -> list[Table]:
 
 def _votes(state: RunState) -> Iterator[Table]:
     for poll in state.final_polls:
-        checks = [each for each in state.all(events.Verified) if each.part == poll.part]
         verified = [
             "✓ The verifier agrees." if each.agrees else f"✗ The verifier says: {each.answer}"
-            for each in checks
+            for each in state.all(events.Verified)
+            if each.part == poll.part
         ]
         if state.is_vote:
             yield _clusters(poll, poll.question or "Votes", [*_outcome(poll), *verified])
@@ -64,32 +63,22 @@ def _other_rules(state: RunState) -> Iterator[Table]:
 
 def _moves(state: RunState) -> Iterator[Table]:
     polls = state.all(events.Tallied) if state.started.mode == "roundtable" else []
-    moves = [
-        (
-            str(after.round),
-            short_name(new.member),
-            f"{old.answer} → {new.answer}",
-            new.new_reason or "⚠ no new reason",
-        )
-        for before, after in pairwise(polls)
-        for old, new in agreement.changes(before.positions, after.positions)
-    ]
+    moves = []
+    for before, after in pairwise(polls):
+        for old, new in agreement.changes(before.positions, after.positions):
+            why = new.new_reason or "⚠ no new reason"
+            moves.append((str(after.round), short_name(new.member), f"{old.answer} → {new.answer}", why))
     if len(polls) > 1:
         head = ("Round", "Member", "Change", "Why")
         yield Table("Who changed position", head, moves, [] if moves else ["Nobody."])
 
 
 def _clusters(poll: events.Tallied, title: str, notes: list[str]) -> Table:
-    tally = poll.tally
-    rows = [
-        (
-            cluster.answer,
-            f"{bar(cluster.share)} {cluster.share:.0%}"
-            + ("" if cluster.score is None else f", scored {cluster.score:.2f}"),
-            ", ".join(f"{short_name(member)} {tally.weights[member]:.2f}" for member in cluster.members),
-        )
-        for cluster in tally.clusters
-    ]
+    rows, weights = [], poll.tally.weights
+    for cluster in poll.tally.clusters:
+        score = "" if cluster.score is None else f", scored {cluster.score:.2f}"
+        members = ", ".join(f"{short_name(member)} {weights[member]:.2f}" for member in cluster.members)
+        rows.append((cluster.answer, f"{bar(cluster.share)} {cluster.share:.0%}{score}", members))
     silent = [
         f"{short_name(each.member)}: {each.status}" for each in poll.positions if each.status != "voted"
     ]
@@ -107,21 +96,13 @@ def _outcome(poll: events.Tallied) -> Iterator[str]:
 
 def _audit(state: RunState) -> Iterator[Table]:
     if audited := state.last(events.Audited):
-        points = audited.points
-        rows = [
-            (
-                f"{number}. {point.text}",
-                _standing(number, point),
-                *("✓" if mark.agrees else "✗" for mark in point.marks),
-            )
-            for number, point in enumerate(points, 1)
-        ]
-        dissent = [
-            f"✗ {mark.member}, on {number}: {mark.reason or 'no reason given'}"
-            for number, point in enumerate(points, 1)
-            for mark in point.marks
-            if not mark.agrees
-        ]
+        points, rows, dissent = audited.points, [], list[str]()
+        for number, point in enumerate(points, 1):
+            standing = "conclusion" if number == 1 else _STANDINGS[point.standing]
+            marks = ("✓" if mark.agrees else "✗" for mark in point.marks)
+            rows.append((f"{number}. {point.text}", standing, *marks))
+            against = ((mark.member, mark.reason) for mark in point.marks if not mark.agrees)
+            dissent += [f"✗ {member}, on {number}: {why or 'no reason given'}" for member, why in against]
         reached = f"Agreement {agreement.of_points(points):.0%} after {counted(audited.round, 'round')}"
         head = ("Point", "In the drafts", *(mark.member for mark in points[0].marks))
         yield Table(f"{reached}; {agreement.ENOUGH:.0%} is needed", head, rows, dissent)
@@ -134,26 +115,15 @@ def _memory(state: RunState) -> Iterator[Table]:
         yield Table("The auditors were told", notes=told)
 
 
-def _standing(number: int, point: AuditPoint) -> str:
-    return "conclusion" if number == 1 else _STANDINGS[point.standing]
-
-
 def _reviews(state: RunState) -> Iterator[Table]:
     for scored in reversed(state.all(events.Scored)):
-        chosen = chosen_in(scored, state)
-        rows = [
-            (
-                f"{number}. {'✓ ' if each == chosen else ''}{_opening(each.text)}",
-                *(f"{score:.1f}" for score in each.combined),
-            )
-            for number, each in enumerate(scored.candidates, 1)
-        ]
-        advice = [
-            f"{marks.critic}, on {number} ({'/'.join(f'{score:g}' for score in marks.scores)}): "
-            f"{marks.suggestion}"
-            for number, each in enumerate(scored.candidates, 1)
-            for marks in each.marks
-        ]
+        chosen, rows, advice = chosen_in(scored, state), [], []
+        for number, each in enumerate(scored.candidates, 1):
+            name = f"{number}. {'✓ ' if each == chosen else ''}{_opening(each.text)}"
+            rows.append((name, *(f"{score:.1f}" for score in each.combined)))
+            for marks in each.marks:
+                scores = "/".join(f"{score:g}" for score in marks.scores)
+                advice.append(f"{marks.critic}, on {number} ({scores}): {marks.suggestion}")
         title = f"Round {scored.round}" + ("; ✓ marks the Arbiter's choice" if chosen else "")
         yield Table(title, ("Candidate", "Accurate", "Complete", "Safe"), rows, advice)
 
@@ -178,13 +148,8 @@ def _steps(state: RunState) -> Iterator[Table]:
     if not ((pipeline := state.started.pipeline) and state.seatings):
         return
     states = {"live": "● running", "done": "✓ done", "failed": "✗ failed", "stopped": "■ stopped"}
-    rows = [
-        (
-            step.name,
-            states[turn.status] if turn else "waiting",
-            short_name(turn.seat if turn else pipelines.seat_of(step, state.cast)),
-            ", ".join(step.inputs),
-        )
-        for step, turn in step_turns(state)
-    ]
+    rows = []
+    for step, turn in step_turns(state):
+        model = short_name(turn.seat if turn else pipelines.seat_of(step, state.cast))
+        rows.append((step.name, states[turn.status] if turn else "waiting", model, ", ".join(step.inputs)))
     yield Table(pipeline.name, ("Step", "State", "Model", "Takes"), rows)

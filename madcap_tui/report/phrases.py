@@ -3,17 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from madcap_tui.core.domain import (
-    Cast,
-    Confidence,
-    Drift,
-    Label,
-    Link,
-    Objection,
-    ReceiptLine,
-    Usage,
-    short_name,
-)
+from madcap_tui.core import domain
+from madcap_tui.core.domain import Confidence, Objection, ReceiptLine, Usage, short_name
 from madcap_tui.core.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
 from madcap_tui.core.panels import Candidate, PipelineStep
 from madcap_tui.core.state import RunState, Turn
@@ -31,7 +22,7 @@ def badge(confidence: Confidence) -> str:
     return f"{_DOTS[confidence]} {confidence.upper()}"
 
 
-def label_summary(label: Label) -> str:
+def label_summary(label: domain.Label) -> str:
     """Write the sentence that leads into the `chain`."""
     if label.judged is None:
         return f"{label.confidence.title()}, on these grounds:"
@@ -52,11 +43,11 @@ def chain(state: RunState) -> list[tuple[bool, str]]:
     return [(link.holds, f"{_mark(link)} {readable(link.text, state)}") for link in links]
 
 
-def _mark(link: Link) -> str:
+def _mark(link: domain.Link) -> str:
     return "✓" if link.holds else "✗" if link.lowers else "–"
 
 
-def flag(drift: Drift) -> str:
+def flag(drift: domain.Drift) -> str:
     """Say what drifted, and in which words."""
     quote = one_line(drift.quote)
     return f"{drift.text} (“{quote}”)" if quote and quote not in drift.text else drift.text
@@ -107,7 +98,7 @@ def partial_list(turn: Turn, field: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def describe_cast(cast: Cast, remote: Collection[str]) -> list[str]:
+def describe_cast(cast: domain.Cast, remote: Collection[str]) -> list[str]:
     return [f"{role.title():<9}{seat}{' (remote)' if seat in remote else ''}" for role, seat in cast.roles]
 
 

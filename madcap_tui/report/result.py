@@ -1,12 +1,16 @@
 """Splits a run's result into the same parts for the screen, the terminal, a copy and every export."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from madcap_tui.checks import ledger
-from madcap_tui.core.domain import Decision, Exhibit, Label, Link
-from madcap_tui.core.state import RunState
+from madcap_tui.core.domain import Decision, Exhibit, Label
+from madcap_tui.core.state import Round, RunState
 from madcap_tui.parsing.citations import cited, without_labels
+from madcap_tui.parsing.markdown.parser import markdown
+
+_MARK = "**Superseded: this code is not in the final answer.**"
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,6 @@ class ResultParts:
     """The Answerer's final answer, whole, in Markdown. Empty where the ruling is all that there is."""
     uncertainty: str
     label: Label
-    chain: list[Link]
-    """What was checked and what was not. A verdict of 1.0.0 has only `label.reasons`."""
     exhibits: list[Exhibit]
     """The user's pasted blocks that the parts above cite by label. Each is to be shown under its label."""
 
@@ -36,11 +38,8 @@ def result_parts(state: RunState) -> ResultParts | None:
     if not (decision := state.decision):
         return None
     question = state.rephrased.text if state.rephrased else ""
-    accepted = [
-        readable(each.text, state)
-        for each in state.objections
-        if decision.outcomes[each.number].status == "accepted"
-    ]
+    folded_in = (each for each in state.objections if decision.outcomes[each.number].status == "accepted")
+    accepted = [readable(each.text, state) for each in folded_in]
     # Where no Judge ruled, the ruling is the answer itself.
     position = final_position(state, decision) if decision.label.judged else ""
     parts = [question, decision.answer, decision.explanation, *accepted, position, decision.uncertainty]
@@ -53,7 +52,6 @@ def result_parts(state: RunState) -> ResultParts | None:
         position=position,
         uncertainty=decision.uncertainty,
         label=decision.label,
-        chain=list(decision.label.chain),
         exhibits=cited("\n".join([*parts, *(link.text for link in decision.label.chain)]), _pasted(state)),
     )
 
@@ -85,3 +83,19 @@ def _position_title(state: RunState, decision: Decision) -> str:
         case "upholds":
             return f"{title}, upheld"
     return title
+
+
+def with_superseded_marked(earlier: Round, state: RunState) -> str:
+    """Give the round's answer with a line above each such block."""
+    answer, last = earlier.answer or "", next(reversed(state.answered_rounds), earlier)
+    if answer == last.answer:
+        return answer
+    final = final_position(state, state.decision) if state.decision else last.answer or ""
+    kept = {token.content.strip() for token in markdown().parse(final) if token.type == "fence"}
+    lines = re.split(r"\r\n?|\n", answer)
+    for token in markdown().parse(answer):
+        if token.type == "fence" and token.map and token.content.strip() not in kept:
+            margin, fence, rest = lines[token.map[0]].partition(token.markup)
+            next_margin = re.sub(r"[^>\s]", " ", margin)
+            lines[token.map[0]] = f"{margin}{_MARK}\n{next_margin}{fence}{rest}"
+    return "\n".join(lines)

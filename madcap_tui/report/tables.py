@@ -22,11 +22,8 @@ def bar(share: float, cells: int = 10) -> str:
 def plot(values: Sequence[float], top: float, cells: int = 20) -> str:
     """Draw a sparkline, oldest on the left. With more values than cells, neighbours are averaged."""
     size = -(-len(values) // cells) or 1
-    means = (
-        sum(part) / len(part)
-        for start in range(0, len(values), size)
-        if (part := values[start : start + size])
-    )
+    parts = (values[start : start + size] for start in range(0, len(values), size))
+    means = (sum(part) / len(part) for part in parts)
     return "".join(_LEVELS[round(min(1, mean / top) * (len(_LEVELS) - 1))] for mean in means)
 
 

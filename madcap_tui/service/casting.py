@@ -34,10 +34,8 @@ class Seating:
     allow_echo: bool = False
 
     def for_mode(self, mode: ModeName, pipeline: Pipeline | None = None) -> "Seating":
-        steps = (
-            dict.fromkeys(pipelines.seat_of(step, self.cast) for step in pipeline.steps) if pipeline else ()
-        )
-        fields = {"mode": mode, "in_use": mode_named(mode).roles, "step_seats": tuple(steps)}
+        seats = [pipelines.seat_of(step, self.cast) for step in pipeline.steps] if pipeline else []
+        fields = {"mode": mode, "in_use": mode_named(mode).roles, "step_seats": tuple(dict.fromkeys(seats))}
         return Seating(self.cast.model_copy(update=fields), self.allow_echo)
 
 
@@ -86,9 +84,8 @@ class Casts:
         if not (answerer and critics and judge):
             return None
         optional = seats.model_dump(exclude={"answerer", "critic", "judge"})
-        return Seating(
-            Cast(answerer=answerer, critics=critics, judge=judge, **optional), allow_echo
-        ).for_mode(mode)
+        cast = Cast(answerer=answerer, critics=critics, judge=judge, **optional)
+        return Seating(cast, allow_echo).for_mode(mode)
 
     async def settle(
         self, flags: CastFlags, base: Seating | None, mode: ModeName, accept: Callable[[str], bool] | None

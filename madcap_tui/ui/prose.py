@@ -10,8 +10,7 @@ from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.text import printable
 from madcap_tui.parsing.cutting import blocks
 from madcap_tui.parsing.markdown.parser import markdown
-from madcap_tui.ui.grid import Grid
-from madcap_tui.ui.layout import BLANK, Block, Indented, Row, Stack, TitledRule, line, plain, spaced
+from madcap_tui.ui.layout import BLANK, Block, Grid, Indented, Row, Stack, TitledRule, line, plain, spaced
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -30,10 +29,8 @@ def prose(text: str, superseded: frozenset[str] = frozenset()) -> list[Block]:
 
 def exhibit_rows(exhibit: Exhibit, remark: str = "") -> list[Block]:
     body = prose(exhibit.content) if exhibit.is_table else [_code(exhibit.content, exhibit.language)]
-    return [
-        TitledRule(plain(exhibit.label, "bold $muted") + plain(remark and f" · {remark}", "$muted")),
-        *body,
-    ]
+    title = plain(exhibit.label, "bold $muted") + plain(remark and f" · {remark}", "$muted")
+    return [TitledRule(title), *body]
 
 
 def inline(text: str) -> Content:
@@ -88,29 +85,21 @@ def _rows(node: "Node", superseded: frozenset[str]) -> list[Block]:
             return [_code(node.content, node.info)]
         case "bullet_list" | "ordered_list":
             first = int(node.attrs.get("start", 1))
-            marks = (
-                f"{number}. " if node.type == "ordered_list" else "• "
-                for number in range(first, first + len(node.children))
-            )
+            mark = "{}. " if node.type == "ordered_list" else "• "
             return [
-                Indented(Stack([*chain(*within(item))] or [BLANK]), plain(mark, "$muted"))
-                for item, mark in zip(node.children, marks, strict=True)
+                Indented(Stack([*chain(*within(item))] or [BLANK]), plain(mark.format(number), "$muted"))
+                for number, item in enumerate(node.children, first)
             ]
         case "blockquote":
             return [Indented(Stack(spaced(within(node))), _BAR, repeats=True)]
         case "table":
-            return _table(node)
+            rows = (row for part in node.children for row in part.children)
+            head, *body = (list(map(_inline, row.children)) for row in rows)
+            return [Grid([[cell.stylize("bold") for cell in head], *body])]
         case "hr":
             return [line("───", "$line")]
         case _:
             return [Row(_inline(node))]
-
-
-def _table(node: "Node") -> list[Block]:
-    head, *body = [
-        [_inline(cell) for cell in row.children] for part in node.children for row in part.children
-    ]
-    return [Grid([[cell.stylize("bold") for cell in head], *body])]
 
 
 def _code(code: str, info: str) -> Block:

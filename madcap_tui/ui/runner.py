@@ -19,6 +19,7 @@ def _steerable(state: RunState) -> bool:
     return state.is_debate and bool(state.answered_rounds)
 
 
+_ON_A_VERDICT = "view", "leave_result", "rate_right", "rate_wrong", "copy_verdict"
 _NEEDS: dict[str, Callable[[RunState], object]] = {
     "resume": lambda state: state.decision is None,
     "correct": lambda state: state.rephrased,
@@ -29,19 +30,13 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "prompt": lambda state: state.turns,
     "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
     "changes": lambda state: state.answered_rounds,
-    "view": lambda state: state.decision,
-    "leave_result": lambda state: state.decision,
-    "rate_right": lambda state: state.decision,
-    "rate_wrong": lambda state: state.decision,
-    "copy_verdict": lambda state: state.decision,
+    **dict.fromkeys(_ON_A_VERDICT, lambda state: state.decision),
     "copy_code": lambda state: state.turns,
     "to_roundtable": lambda state: state.decision and state.is_vote,
     "to_debate": lambda state: state.decision and state.started.mode in ("vote", "roundtable"),
     "decide": lambda state: state.decision and state.started.mode == "audit",
     "export": lambda state: state.seatings,
-    "details": lambda state: True,
-    "jump": lambda state: True,
-    "zoom": lambda state: True,
+    **dict.fromkeys(("details", "jump", "zoom"), lambda state: True),
 }
 
 
@@ -106,11 +101,8 @@ class Runner:
 
     def set_mode(self, mode: ModeName, pipeline: str | None = None) -> None:
         self.options = replace(self.options, mode=mode, pipeline=pipeline or self.options.pipeline)
-        self.seating = (
-            self.seating.for_mode(mode)
-            if self.seating
-            else self.service.casts.chosen(self.options.cast, mode=mode)
-        )
+        kept = self.seating and self.seating.for_mode(mode)
+        self.seating = kept or self.service.casts.chosen(self.options.cast, mode=mode)
         self.on_change()
 
     def current(self) -> Run:

@@ -7,8 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from madcap_tui.parsing.markdown.parser import markdown
-from madcap_tui.report.escape import plain
-from madcap_tui.report.prose import prose
+from madcap_tui.report.escape import plain, prose
 from tests.report.pages import Page
 
 # As GitHub has it: raw HTML counts, and one tilde strikes.

@@ -33,10 +33,8 @@ def scripted_service(seconds_a_word: float = 0.035) -> Iterator[Service]:
 
 
 def _reply(schema: str, messages: list[dict[str, str]]) -> str:
-    asked, rounds_so_far = (
-        messages[-1]["content"],
-        sum(message["role"] == "assistant" for message in messages),
-    )
+    asked = messages[-1]["content"]
+    rounds_so_far = sum(message["role"] == "assistant" for message in messages)
     if not schema:
         return str(_SCRIPT["answers"][rounds_so_far])
     drift = _SCRIPT["drift"]

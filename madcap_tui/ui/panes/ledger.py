@@ -21,16 +21,14 @@ from madcap_tui.ui.prose import prose
 JumpTarget = Literal["claim", "objection", "reply"]
 _REPLY_LINES = 8
 _LABEL_CELLS = 8
+_NOT_RULED = "not ruled on", "$muted"
 _OWN_NUMBER = re.compile(r"\A(\*\*|)O\d+[.:]?\1[.:]? *")
 
 
 class LedgerPane(OptionList, Pane):
     TITLE = "Objections"
     HINTS = (("←", "claim"), ("enter", "objection"), ("→", "reply"), "object", "zoom")
-    BINDINGS = [
-        Binding("left", "jump('claim')", show=False),
-        Binding("right", "jump('reply')", show=False),
-    ]
+    BINDINGS = [Binding("left", "jump('claim')", show=False), Binding("right", "jump('reply')", show=False)]
 
     def __init__(self, jump: Callable[[Objection, JumpTarget], None]) -> None:
         super().__init__()
@@ -42,9 +40,8 @@ class LedgerPane(OptionList, Pane):
             return
         self._entries, highlighted = entries, self.highlighted or 0
         options = [part for entry in entries for part in (None, Option(Stack(_rows(entry, state))))][1:]
-        self.set_options([]).add_options(
-            options or [Option(line("No objection was raised.", "$muted"), disabled=True)]
-        )
+        none = Option(line("No objection was raised.", "$muted"), disabled=True)
+        self.set_options([]).add_options(options or [none])
         self.highlighted = highlighted if entries else None
 
     def action_jump(self, part: JumpTarget) -> None:
@@ -57,17 +54,10 @@ class LedgerPane(OptionList, Pane):
 
 def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Block]:
     objection, outcome = entry.objection, entry.outcome
-    ruled = (
-        plain(outcome.status, f"bold {RULING_STYLES[outcome.status]}")
-        if outcome
-        else plain("not ruled on", "$muted")
-    )
-    about = plain(
-        f" · {objection.severity} · round {objection.round} · {phrases.raised_by(objection, state)}", "$muted"
-    )
-    yield Row(
-        Content.assemble(ruled, about), plain(f"O{objection.number}".ljust(_LABEL_CELLS), "bold $critic")
-    )
+    status, style = (outcome.status, f"bold {RULING_STYLES[outcome.status]}") if outcome else _NOT_RULED
+    about = f" · {objection.severity} · round {objection.round} · {phrases.raised_by(objection, state)}"
+    number = plain(f"O{objection.number}".ljust(_LABEL_CELLS), "bold $critic")
+    yield Row(Content.assemble(plain(status, style), plain(about, "$muted")), number)
 
     def field(name: str, text: str | None, style: str = "") -> list[Block]:
         return [labelled(name, readable(text, state), style, _LABEL_CELLS)] if text else []

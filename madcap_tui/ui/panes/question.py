@@ -12,7 +12,7 @@ from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.layout import Block, Clipped, Indented, Row, Stack, labelled, line, plain
 from madcap_tui.ui.panes.base import TextPane
-from madcap_tui.ui.panes.flags import flag_row, live_reading, mended_row, reading_rows, with_quotes
+from madcap_tui.ui.panes.restatement import flag_row, live_reading, mended_row, reading_rows, with_quotes
 
 _LABEL_CELLS = 12
 _LONGEST_PREVIEW = 2000
@@ -25,11 +25,9 @@ class QuestionPane(TextPane):
 
     def show(self, state: RunState, *, brief: bool) -> None:
         turn = next((turn for turn in reversed(state.turns.values()) if turn.step == Step.REPHRASE), None)
-        arriving = (
-            phrases.partial_text(turn, "text")
-            if turn and not state.rephrased and phrases.partial_text(turn, "action") == "rephrase"
-            else ""
-        )
+        arriving = ""
+        if turn and not state.rephrased and phrases.partial_text(turn, "action") == "rephrase":
+            arriving = phrases.partial_text(turn, "text")
         source = (
             state.id,
             state.rephrased,
@@ -47,9 +45,8 @@ class QuestionPane(TextPane):
         flags = [flag for flag in state.flags if flag.round == 0]
 
         def question_row(label: str, text: str, style: str) -> Row:
-            return Row(
-                with_quotes(plain(text, style), flags, state), plain(label.ljust(_LABEL_CELLS), "$muted")
-            )
+            lead = plain(label.ljust(_LABEL_CELLS), "$muted")
+            return Row(with_quotes(plain(text, style), flags, state), lead)
 
         if self.is_maximized:
             yield question_row("You asked", state.started.question, "$muted")
@@ -65,9 +62,8 @@ class QuestionPane(TextPane):
         for number, text in enumerate(phrases.receipt(state.started.attachments.receipt)):
             style = "" if text.startswith("sent") else "$warning"
             # A run that was refused has sent nothing.
-            yield labelled(
-                "" if number else "Attached", text if state.turns else text.removeprefix("sent "), style
-            )
+            shown = text if state.turns else text.removeprefix("sent ")
+            yield labelled("" if number else "Attached", shown, style)
         if notice := phrases.memory_notice(state.recalled):
             yield labelled("Memory", notice, "$warning")
 

@@ -7,8 +7,7 @@ from madcap_tui.core.text import one_line
 from madcap_tui.modes import mode_named
 from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.tables import Table
-from madcap_tui.ui.grid import Grid
-from madcap_tui.ui.layout import Block, line, plain, spaced
+from madcap_tui.ui.layout import Block, Grid, line, plain, spaced
 from madcap_tui.ui.panes.base import TextPane
 
 _MARKS = {"✓": "$success", "✗": "$error", "░": "$muted", **dict.fromkeys("●▁▂▃▄▅▆▇█", "$accent")}

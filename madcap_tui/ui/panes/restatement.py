@@ -1,28 +1,20 @@
-"""What the Answerer wrote beside what the Critic saw, word by word."""
+"""What the Answerer wrote beside what the Critic saw, and how a change of meaning is shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import starmap
 
 from textual.content import Content
 
+from madcap_tui.core.domain import Drift, SecondReading, short_name
 from madcap_tui.core.events import Restated
-from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.state import Flag, RunState, Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.parsing.highlights import absent_words
+from madcap_tui.parsing.highlights import Spans, absent_words, quoted_span
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
 from madcap_tui.ui.layout import BLANK, Block, Columns, Row, Stack, line, plain
 from madcap_tui.ui.panes.base import TextPane
-from madcap_tui.ui.panes.flags import (
-    QUOTED,
-    flag_row,
-    live_reading,
-    marked,
-    mended_row,
-    quoted_spans,
-    reading_rows,
-)
 from madcap_tui.ui.prose import exhibit_rows, plain_words, prose
 
 # Struck and underlined, so that the difference does not rest on colour.
@@ -31,6 +23,8 @@ _BEFORE_THE_FIRST = (
     "The Judge restates each answer as neutral claims, and the Critic sees only those. "
     "They appear here, beside the Answerer's words."
 )
+# Reversed, so that it does not rest on colour.
+QUOTED = "not strike reverse $warning"
 
 
 class RestatementPane(TextPane):
@@ -39,9 +33,8 @@ class RestatementPane(TextPane):
 
     def show(self, state: RunState, number: int | None) -> None:
         """Show round `number`, else the latest; after the verdict, the latest whose drift caps it."""
-        restating = [
-            turn for turn in state.turns.values() if turn.step == Step.RESTATE and turn.status != "stopped"
-        ]
+        going_on = (turn for turn in state.turns.values() if turn.status != "stopped")
+        restating = [turn for turn in going_on if turn.step == Step.RESTATE]
         capping = [flag.round for flag in state.firm_flags] if state.decision else []
         number = number or max(capping, default=0) or max((turn.round for turn in restating), default=0)
         shown = state.rounds[number - 1] if number else None
@@ -51,18 +44,13 @@ class RestatementPane(TextPane):
         if shown and shown.restated:
             self.set_heading(title, f" · {phrases.restatement_summary(shown.restated, state)}")
             restated, reader = shown.restated, live_reading(state, number)
-            self.draw(
-                (state.id, restated, reader is None, set(state.dismissed)),
-                lambda: _diff(restated, reader, state),
-            )
+            source = state.id, restated, reader is None, set(state.dismissed)
+            self.draw(source, lambda: _diff(restated, reader, state))
             return
         self.set_heading(title)
         if parts:
-            claims = [
-                readable(str(claim), state)
-                for turn in parts
-                for claim in phrases.partial_list(turn, "claims")
-            ]
+            written = (claim for turn in parts for claim in phrases.partial_list(turn, "claims"))
+            claims = [readable(str(claim), state) for claim in written]
             answer = state.turns[f"round{number}/answer"].text
             self.draw((answer, claims), lambda: _in_progress(readable(answer, state), claims))
         else:
@@ -149,3 +137,61 @@ def _mark_quote(quote: str, *sides: tuple[list[Content], Sequence[int]]) -> None
                 texts[places[at]], found = marked(texts[places[at]], [span], QUOTED), True
         if found:
             return
+
+
+def marked(content: Content, spans: Spans, style: str) -> Content:
+    for start, end in spans:
+        content = content.stylize(style, start, end)
+    return content
+
+
+def quoted_spans(quote: str, texts: Sequence[str]) -> Iterator[tuple[int, tuple[int, int]]]:
+    """The place of each text that holds a part of the quote, with that part. A quote may run over several."""
+    start, end = quoted_span(quote, "\n".join(texts)) or (0, 0)
+    for place, text in enumerate(texts):
+        if start < len(text) and end > 0:
+            yield place, (max(0, start), min(len(text), end))
+        start, end = start - len(text) - 1, end - len(text) - 1
+
+
+def with_quotes(content: Content, flags: Iterable[Flag], state: RunState) -> Content:
+    quotes = (flag.drift.quote for flag in flags if flag not in state.dismissed)
+    return marked(content, [span for quote in quotes if (span := quoted_span(quote, content.plain))], QUOTED)
+
+
+def flag_row(flag: Flag, state: RunState) -> Row:
+    text = readable(phrases.flag(flag.drift), state)
+    if flag in state.dismissed:
+        return line(f"dismissed: {text}", "$muted", "✓ ")
+    return line(text, "bold $warning", "⚠ ") if flag.drift.firm else line(text, "italic $muted", "~ ")
+
+
+def mended_row(drift: Drift, state: RunState) -> Row:
+    return line(f"Mended: {readable(phrases.flag(drift), state)}", "$muted", "✓ ", "$success")
+
+
+def live_reading(state: RunState, number: int) -> Turn | None:
+    """The second reader's turn on that round, while it runs. Round 0 is the rephrased question."""
+    if number == 0 and (state.rephrased is None or state.rephrased.checked):
+        return None
+    turns = (turn for turn in state.turns.values() if turn.step == Step.READ and turn.round == number)
+    return next((turn for turn in turns if turn.status == "live"), None)
+
+
+def reading_rows(reading: SecondReading | None, live: Turn | None, flags: Sequence[Flag]) -> list[Row]:
+    """Who compared a rewrite with its original, or why nobody did."""
+    if live:
+        return [line(f"{short_name(live.seat)} is comparing the meaning…", "italic $muted", "● ", "$reader")]
+    if reading is None:
+        return []
+    reader = short_name(reading.reader or "The reader")
+    if reading.outcome != "read":
+        why = {
+            "failed": f"{reader} failed to compare the meaning.",
+            "no reader": "No second model could compare the meaning.",
+            "same model": "Only the model that wrote it compared the meaning.",
+        }
+        return [line(f"Not checked. {why[reading.outcome]}", "$warning", "✗ ")]
+    if any(flag.drift.firm for flag in flags):
+        return [line(f"Read by {reader}.", "$muted", "• ")]
+    return [line(f"Read by {reader}: the same meaning.", "$muted", "✓ ", "$success")]

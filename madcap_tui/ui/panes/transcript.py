@@ -108,9 +108,8 @@ class TranscriptPane(TextPane):
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             clicked = self.scroll_offset.y + offset.y
-            self._pick(
-                next((key for key in self._turns if clicked in range(*self._line_range(key))), self.picked)
-            )
+            hits = (key for key in self._turns if clicked in range(*self._line_range(key)))
+            self._pick(next(hits, self.picked))
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -129,9 +128,8 @@ class TranscriptPane(TextPane):
         if self._cache.get(entry.key, (None,))[0] != source:
             part: Block = Stack(entry.rows())
             if entry.colour:
-                part = Indented(
-                    part, plain("█ " if entry.key == self.picked else "▎ ", entry.colour), repeats=True
-                )
+                bar = plain("█ " if entry.key == self.picked else "▎ ", entry.colour)
+                part = Indented(part, bar, repeats=True)
             self._cache[entry.key] = source, part if entry.brief else Stack([part, BLANK])
         return self._cache[entry.key][1]
 
@@ -197,9 +195,8 @@ def _earlier(states: Sequence[RunState]) -> Iterator[_Entry]:
         for state in states:
             if state.rephrased and (decision := state.decision):
                 yield line(readable(state.rephrased.text, state), "$muted", "Earlier: ")
-                yield line(
-                    f"{readable(decision.answer, state)} ({decision.label.confidence})", "$muted", "Verdict: "
-                )
+                verdict = f"{readable(decision.answer, state)} ({decision.label.confidence})"
+                yield line(verdict, "$muted", "Verdict: ")
                 yield BLANK
 
     yield _Entry("earlier", len(states), rows, brief=True)

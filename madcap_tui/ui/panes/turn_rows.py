@@ -17,7 +17,7 @@ from madcap_tui.report.result import readable
 from madcap_tui.ui.code_blocks import superseded_code
 from madcap_tui.ui.layout import BLANK, Block, Row, line, plain
 from madcap_tui.ui.panes.base import RULING_STYLES
-from madcap_tui.ui.panes.result_page import ruling_text
+from madcap_tui.ui.panes.result import ruling_text
 from madcap_tui.ui.prose import has_table, prose
 
 

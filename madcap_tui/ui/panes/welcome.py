@@ -19,6 +19,7 @@ _STEPS = (
 
 def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated: bool) -> list[Block]:
     steps = [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS]
+    attached = (text.removeprefix("sent ") for text in receipt(attachments.receipt))
     unseated = [
         line("No model is set up yet. MADCAP will offer those that it finds,", "$muted"),
         line("or its built-in engine, which needs no key.", "$muted"),
@@ -28,10 +29,7 @@ def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated:
         [
             [line("Ask something that you are about to act on.", "bold")],
             steps if mode == "debate" else [line(mode_named(mode).summary, "", f"{mode}  ", "bold $accent")],
-            [
-                line(text.removeprefix("sent "), "$accent", "Attached: ")
-                for text in receipt(attachments.receipt)
-            ],
+            [line(text, "$accent", "Attached: ") for text in attached],
             [line("Type a question below, and press Enter.")],
             [] if seated else unseated,
             [Row(keys.hints(screen, ("^p", "commands"), ("^q", "quit")))],

@@ -41,15 +41,8 @@ LONG_RUN_SECONDS = 15
 PRICING_DELAY_SECONDS = 0.2
 _FIRST_WORDS = 20
 """How many characters a reply must have before the redraws slow down."""
-_DISABLED_IN_DEMO = {
-    "correct",
-    "object",
-    "another_round",
-    "verdict_now",
-    "models",
-    "mode",
-    "new_conversation",
-}
+_STEERING = {"correct", "object", "another_round", "verdict_now"}
+_DISABLED_IN_DEMO = {*_STEERING, "models", "mode", "new_conversation"}
 
 
 class DebateScreen(Screen[None]):

@@ -30,9 +30,8 @@ P = ParamSpec("P")
 def notify(node: DOMNode, text: str, severity: SeverityLevel = "information") -> None:
     """Show a notice in place of any other, since a stack of them would cover a small screen."""
     node.app.clear_notifications()
-    node.app.notify(
-        printable(text), severity=severity, markup=False, timeout=4 if severity == "information" else 12
-    )
+    seconds = 4 if severity == "information" else 12
+    node.app.notify(printable(text), severity=severity, markup=False, timeout=seconds)
 
 
 def in_worker(steps: Callable[Concatenate[N, P], Awaitable[None]]) -> Callable[Concatenate[N, P], None]:

@@ -65,12 +65,8 @@ class HistoryScreen(Screen[str | None]):
         except MadcapError as error:
             runs, empty = [], plain(str(error), "$error")
         self._listed = {run.id: run for run in runs}
-        shown = (
-            f"the newest {MOST_SHOWN}; search for older ones"
-            if len(runs) == MOST_SHOWN
-            else counted(len(runs), "run")
-        )
-        self._runs.border_title = f"History · {shown}"
+        newest = f"the newest {MOST_SHOWN}; search for older ones" if len(runs) == MOST_SHOWN else ""
+        self._runs.border_title = f"History · {newest or counted(len(runs), 'run')}"
         self._runs.fill({run.id: _cells(run) for run in runs}, empty)
         self._moved()
         if could_delete != bool(runs):
@@ -83,9 +79,8 @@ class HistoryScreen(Screen[str | None]):
 
     def _show_selected(self) -> None:
         run = self._selected
-        self._preview.border_title = plain(
-            f"{run.id} · {run.started.astimezone():%Y-%m-%d %H:%M}" if run else ""
-        )
+        title = f"{run.id} · {run.started.astimezone():%Y-%m-%d %H:%M}" if run else ""
+        self._preview.border_title = plain(title)
         self._preview.draw([run], lambda: self._outcome(run) if run else [])
 
     def _outcome(self, run: Listing) -> Iterator[Block]:

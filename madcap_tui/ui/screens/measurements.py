@@ -1,6 +1,7 @@
 """The lab and the health figures, as screens."""
 
 import asyncio
+from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -20,13 +21,15 @@ from madcap_tui.ui.screens.dialogs import TextDialog, in_worker
 
 
 class _TablesScreen(Screen[None]):
-    def __init__(self, service: Service, heading: str) -> None:
+    HEADING: str
+
+    def __init__(self, service: Service) -> None:
         super().__init__()
-        self._service, self._heading, self._text = service, heading, StaticText()
+        self._service, self._text = service, StaticText()
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="pane") as pane:
-            pane.border_title = self._heading
+            pane.border_title = self.HEADING
             yield self._text
         yield Footer(compact=True)
 
@@ -36,9 +39,7 @@ class _TablesScreen(Screen[None]):
 
 class HealthScreen(_TablesScreen):
     BINDINGS = [*keys.BACK]
-
-    def __init__(self, service: Service) -> None:
-        super().__init__(service, "Health: do your models still challenge one another?")
+    HEADING = "Health: do your models still challenge one another?"
 
     def on_mount(self) -> None:
         try:
@@ -49,40 +50,35 @@ class HealthScreen(_TablesScreen):
 
 class LabScreen(_TablesScreen):
     BINDINGS = [*keys.LAB, *keys.BACK]
+    HEADING = "Lab: the voting rules under attack"
 
-    def __init__(self, service: Service) -> None:
-        super().__init__(service, "Lab: the voting rules under attack")
-        self._attackers: int | None = None
-        self._recorded: tuple[str, tuple[str, ...]] | None = None
+    _options = Options()
 
     def on_mount(self) -> None:
         self._run()
 
     def action_attackers(self) -> None:
-        self._attackers = {None: 1, 1: 2, 2: 3}.get(self._attackers)
+        attackers = {None: 1, 1: 2, 2: 3}.get(self._options.attackers)
+        self._options = replace(self._options, attackers=attackers)
         self._run()
 
     @in_worker
     async def action_replay(self) -> None:
         path = await TextDialog("Recorded answers", note="The path of a file of JSON lines.").ask()
         if path and (panel := await TextDialog("Panel", note="The members, with commas between.").ask()):
-            self._recorded = path, tuple(name.strip() for name in panel.split(","))
+            members = tuple(name.strip() for name in panel.split(","))
+            self._options = Options(user_path(path), members, attackers=self._options.attackers)
             self._run()
 
     @in_worker
     async def _run(self) -> None:
-        wanted = votes, attackers = self._recorded, self._attackers
-        options = (
-            Options(user_path(votes[0]), votes[1], attackers=attackers)
-            if votes
-            else Options(attackers=attackers)
-        )
+        options = self._options
         self._show([Table("", notes=["Counting the votes…"])])
         try:
             tables = list(lab_tables(await asyncio.to_thread(run_lab, options, self._service.casts.families)))
         except MadcapError as error:
             tables = _failure(error)
-        if wanted == (self._recorded, self._attackers):
+        if options == self._options:
             self._show(tables)
 
 

@@ -13,8 +13,7 @@ from madcap_tui.report import phrases
 from madcap_tui.report.result import final_position, readable
 from madcap_tui.ui import keys
 from madcap_tui.ui.layout import BLANK, Block, Columns, Row, Stack, labelled, line, plain, spaced
-from madcap_tui.ui.panes.flags import marked
-from madcap_tui.ui.panes.restatement import ADDED, REMOVED
+from madcap_tui.ui.panes.restatement import ADDED, REMOVED, marked
 from madcap_tui.ui.prose import has_table, plain_words, prose
 
 _EVERYWHERE = {
@@ -31,19 +30,13 @@ def help_page(screen: Widget) -> list[Block]:
     """List every key, those of the current screen first."""
     own = {getattr(binding, "id", None) for node in (screen, *screen.children) for binding in node.BINDINGS}
     groups = sorted(keys.GROUPS.items(), key=lambda group: group[1][0].id not in own)
-    sections = [
-        (
-            title,
-            {keys.label(screen, each.action): each.tooltip for each in group} | _FIXED_KEYS.get(group[0], {}),
-        )
-        for title, group in groups
-    ]
+    sections = {"Everywhere": _EVERYWHERE}
+    for title, group in groups:
+        bound = {keys.label(screen, each.action): each.tooltip for each in group}
+        sections[title] = bound | _FIXED_KEYS.get(group[0], {})
     return spaced(
-        [
-            line(title, "bold"),
-            *(line(does, "", f"  {key:<11}", "bold $accent") for key, does in section.items()),
-        ]
-        for title, section in (("Everywhere", _EVERYWHERE), *sections)
+        [line(title, "bold"), *(line(does, "", f"  {key:<11}", "bold $accent") for key, does in rows.items())]
+        for title, rows in sections.items()
     )
 
 
@@ -61,11 +54,9 @@ def changes_page(state: RunState) -> list[Block]:
     position = final_position(state, state.decision) if state.decision else position_in(last.answer or "")
     old, new = (list(blocks(readable(text, state))) for text in (first.answer or "", position))
     removed, added = edits(*("\n".join(map(plain_words, side)) for side in (old, new)))
+    titles = "First answer", f"Position after round {last.number}"
     return [
-        Columns(
-            line("First answer", "bold $answerer"),
-            line(f"Position after round {last.number}", "bold $answerer"),
-        ),
+        Columns(*(line(title, "bold $answerer") for title in titles)),
         Columns(BLANK, BLANK),
         Columns(Stack(spaced(_edited(old, removed, REMOVED))), Stack(spaced(_edited(new, added, ADDED)))),
     ]
@@ -98,10 +89,8 @@ def _seat(seat: str, state: RunState) -> Iterator[Block]:
     usage = state.usage_by_seat[seat]
     remote = any(seat in seating.remote for seating in state.seatings)
     yield line(f"{seat} ({'remote' if remote else 'on this machine'})", "bold")
-    yield labelled(
-        "Used",
-        f"{counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out",
-    )
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    yield labelled("Used", f"{counted(usage.calls, 'call')}, {tokens}")
     yield labelled("Cost", "unknown" if usage.cost is None else phrases.money(usage.cost))
     if reported := state.reported_models(seat):
         yield labelled("Served as", ", ".join(reported))

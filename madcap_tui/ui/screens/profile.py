@@ -31,14 +31,8 @@ from madcap_tui.ui import keys
 from madcap_tui.ui.layout import Block, line, plain, spaced
 from madcap_tui.ui.panes.base import StaticText
 from madcap_tui.ui.panes.turn_rows import objection_rows
-from madcap_tui.ui.screens.dialogs import (
-    ChoiceDialog,
-    ModelDialog,
-    TextDialog,
-    ask_for_new_file,
-    in_worker,
-    notify,
-)
+from madcap_tui.ui.screens import dialogs
+from madcap_tui.ui.screens.dialogs import ModelDialog, TextDialog, in_worker, notify
 from madcap_tui.ui.screens.searchable_table import Cell, SearchableTable
 
 _STATUSES: dict[NoteStatus, tuple[str, str]] = {
@@ -129,9 +123,8 @@ class ProfileScreen(Screen[None]):
         )
         title = f"Profile of {self._model} · by {self._order}" if self._model else "Profile"
         self._notes.border_title = plain(title)
-        self._notes.fill(
-            rows, plain(self._problem, "$error") or plain("Nothing matches." if wanted else empty), select
-        )
+        when_empty = plain(self._problem, "$error") or plain("Nothing matches." if wanted else empty)
+        self._notes.fill(rows, when_empty, select)
         self._show_preview()
         self._show_evidence()
 
@@ -139,12 +132,10 @@ class ProfileScreen(Screen[None]):
         sent = for_the_critic(self._all, self._model or "", date.today())
         for_audits = {LESSONS: bulleted(sent), PRECEDENTS: "Those that bear on the question being audited."}
         preview = for_audits.get(self._model or "", weaknesses(sent))
-        self._preview_pane.border_title = (
-            f"The {'auditors' if self._model in for_audits else 'Critic'} will be told"
-        )
-        self._preview.draw(
-            preview, lambda: [line(preview) if preview else line("Nothing: no note has surfaced.", "$muted")]
-        )
+        told = "auditors" if self._model in for_audits else "Critic"
+        self._preview_pane.border_title = f"The {told} will be told"
+        row = line(preview) if preview else line("Nothing: no note has surfaced.", "$muted")
+        self._preview.draw(preview, lambda: [row])
 
     @on(OptionList.OptionHighlighted)
     def _show_evidence(self) -> None:
@@ -218,12 +209,10 @@ class ProfileScreen(Screen[None]):
     @in_worker
     async def action_merge_note(self) -> None:
         if note := self._selected:
-            others = {
-                other.id: plain(other.text) for other in about(self._all, note.model) if other is not note
-            }
+            others = {each.id: plain(each.text) for each in about(self._all, note.model) if each is not note}
             if not others:
                 raise UsageError("There is no other note to merge it into.")
-            if into := await ChoiceDialog("Merge it into", others).ask():
+            if into := await dialogs.ChoiceDialog("Merge it into", others).ask():
                 self._curator.merge(note.id, into)
                 self._reload(into)
 
@@ -255,7 +244,7 @@ class ProfileScreen(Screen[None]):
 
     @in_worker
     async def action_export_notes(self) -> None:
-        if path := await ask_for_new_file("Export these notes to", "madcap-notes.toml"):
+        if path := await dialogs.ask_for_new_file("Export these notes to", "madcap-notes.toml"):
             self._curator.export_to(path, self._model)
             notify(self, f"Wrote {path}.")
 

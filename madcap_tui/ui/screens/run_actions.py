@@ -40,12 +40,11 @@ class RunActions:
     async def resume(self) -> None:
         state, budget = self._run.state, None
         if state.ended and state.ended.over_budget:
-            enough = f"{state.next_budget:g}"
-            if (
-                typed := await TextDialog("New budget, in US dollars", enough, state.error or "").ask()
-            ) is None:
+            dialog = TextDialog("New budget, in US dollars", f"{state.next_budget:g}", state.error or "")
+            if (typed := await dialog.ask()) is None:
                 return
-            budget = _dollars(typed)
+            if not (budget := as_budget(typed)):
+                raise UsageError("Give a sum above 0, such as 2.50.")
         if await ready_to_play(self.runner):
             self.runner.play(budget)
 
@@ -169,9 +168,3 @@ def _described(flag: Flag, state: RunState) -> str:
     where = f"round {flag.round}" if flag.round else "the question"
     choice = "Bring back" if flag in state.dismissed else "Dismiss"
     return f"{choice} · {where} · {readable(flag.drift.text, state)}"
-
-
-def _dollars(typed: str) -> float:
-    if dollars := as_budget(typed):
-        return dollars
-    raise UsageError("Give a sum above 0, such as 2.50.")

@@ -24,8 +24,7 @@ from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
 from madcap_tui.ui.panes.report import ReportPane
 from madcap_tui.ui.panes.restatement import RestatementPane
-from madcap_tui.ui.panes.result import ResultPane
-from madcap_tui.ui.panes.result_page import PastRuns
+from madcap_tui.ui.panes.result import PastRuns, ResultPane
 from madcap_tui.ui.panes.transcript import TranscriptPane, own_objection_key
 from madcap_tui.ui.runner import Runner
 from madcap_tui.ui.screens.dialogs import TextDialog
@@ -141,13 +140,10 @@ class RunView(Vertical):
             self.show()
 
     def jump(self, objection: Objection, part: JumpTarget) -> None:
-        place = f"round{objection.round}"
-        raised = (
-            f"{place}/critic{objection.critics[0]}" if objection.critics else own_objection_key(objection)
-        )
+        place, critics = f"round{objection.round}", objection.critics
         turns = {
             "claim": f"{place}/answer",
-            "objection": raised,
+            "objection": f"{place}/critic{critics[0]}" if critics else own_objection_key(objection),
             "reply": f"round{objection.round + 1}/answer",
         }
         self.screen.minimize()
@@ -180,10 +176,8 @@ class RunView(Vertical):
 
     @property
     def _user_is_busy(self) -> bool:
-        typing = self.screen.query_one("QuestionBox", TextArea).text or isinstance(
-            self.app.screen, TextDialog
-        )
-        return bool(typing or self.screen.maximized)
+        draft = self.screen.query_one("QuestionBox", TextArea).text
+        return bool(draft or isinstance(self.app.screen, TextDialog) or self.screen.maximized)
 
     def _bring_forward(self, pane: Pane) -> None:
         self._front = pane
@@ -198,9 +192,8 @@ class RunView(Vertical):
         same_run = state.id == self._followed[0]
         self._phase, self._followed = phase, followed
         if phase == "live" or not same_run:
-            self._bring_forward(
-                self.members if mode_named(state.started.mode).report_title else self.transcript
-            )
+            has_members = mode_named(state.started.mode).report_title
+            self._bring_forward(self.members if has_members else self.transcript)
         if phase == "live" or (phase == "concluding" and not self.tabbed):
             return
         if phase == "unfinished" or not (same_run and self._user_is_busy):
@@ -240,18 +233,14 @@ class RunView(Vertical):
         name = names.get(pane, pane.heading)
         if in_front:
             return name.stylize_before("underline $foreground")
-        return name.stylize_before("not bold $muted").stylize(
-            Style.from_meta({"tab": self._tabs.index(pane)})
-        )
+        clickable = Style.from_meta({"tab": self._tabs.index(pane)})
+        return name.stylize_before("not bold $muted").stylize(clickable)
 
     def _past_runs(self, state: RunState) -> PastRuns:
         """The label's record and the cast's health alerts, read again only when they may be new."""
         if self._past[0] != (source := (state.id, state.decision, state.rating, state.status)):
-            records = self._runner.service.runs
-            self._past = (
-                source,
-                PastRuns(records.track_record(state), records.alerts(state) if state.ended else []),
-            )
+            runs = self._runner.service.runs
+            self._past = source, PastRuns(runs.track_record(state), runs.alerts(state) if state.ended else [])
         return self._past[1]
 
     def _show_clarification(self, state: RunState) -> None:
