@@ -37,7 +37,7 @@ _DISTINCTIVE_LENGTH = 40
 TEXT_OR_NULL = {"type": ["string", "null"]}
 NUMBER = {"type": "number"}
 STANCE = {"type": "string", "enum": list(get_args(Stance))}
-UNCHECKED = {"maxItems": 5}
+UNCHECKED = {"type": "array", "items": {"type": "string"}, "maxItems": 5}
 
 
 def rephrasing(subject: str, *, may_clarify: bool, for_a_vote: bool) -> ReplySchema[Rephrasing]:

@@ -23,6 +23,7 @@ from madcap_tui.store.decoding import decoded
 MAX_BYTES = 8_000_000
 MAX_DOCUMENT_BYTES = 100_000_000
 
+_MERE_GUESS, _FEW_CHARACTERS = 0.05, 20
 _HEAD_BYTES, _PIECE_BYTES = 8_192, 65_536
 _UNREMARKABLE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig")
 
@@ -87,9 +88,11 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
     if is_notebook and (cells := notebook_text(found.text)) is not None:
         notes.append("the notebook's cells and text outputs")
         return Content(source.label, cells, len(cells.encode()), notes=notes)
-    return Content(
-        source.label, found.text, len(data), file_kinds.language_of(source.label, found.text), notes
-    )
+    foreign = len(found.text) - len(found.text.encode("ascii", "ignore"))
+    is_garbled = found.confidence < _MERE_GUESS and foreign > _FEW_CHARACTERS
+    missing = f"{foreign:,} characters in no clear encoding (save it as UTF-8)" if is_garbled else ""
+    language = file_kinds.language_of(source.label, found.text)
+    return Content(source.label, found.text, len(data), language, notes, missing)
 
 
 def _binary(source: Source) -> LeftOut:
