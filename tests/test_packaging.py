@@ -43,7 +43,7 @@ def test_every_import_is_a_declared_dependency():
     assert {
         name
         for name in outside
-        if not declared & {each.lower().replace("_", "-") for each in providers[name]}
+        if not declared & {each.lower().replace("_", "-") for each in (name, *providers[name])}
     } == set()
 
 

@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    field_validator,
+)
 
 from madcap_tui.core.domain import Record
 from madcap_tui.core.limits import MAX_CRITICS, MAX_PERSONA_LENGTH, MAX_ROUNDS
@@ -16,11 +24,19 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _words(value: Any) -> Any:
+    if not (isinstance(value, list | tuple) and value and all(isinstance(word, str) for word in value)):
+        raise ValueError('write the command as a list of words, such as ["pytest", "-q"]')
+    return value
+
+
 AnyCase = BeforeValidator(_folded)
 OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 WireName = Literal["openai", "anthropic", "ollama"]
 """The wire formats. Each is the name of a module in `llm/wire`."""
 Api = Annotated[WireName, AnyCase]
+_Word = Annotated[str, StringConstraints(strip_whitespace=False)]
+_Command = Annotated[tuple[_Word, ...], BeforeValidator(_words)]
 _Focus = Annotated[str, Field(min_length=1, max_length=MAX_PERSONA_LENGTH)]
 
 
@@ -80,6 +96,8 @@ class Config(Section):
     limits: Limits = Field(default_factory=Limits)
     perspectives: dict[str, _Focus] = Field(default_factory=dict, max_length=MAX_CRITICS)
     """An audit's perspectives, by name, in place of the usual three."""
+    checks: dict[str, _Command] = Field(default_factory=dict)
+    """Commands that a seat may ask for by name."""
     keys: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("cast")

@@ -79,9 +79,9 @@ class FolderEntry:
     """What the repository says of it, if anything."""
 
 
-def walk(folder: Path, exclude: Sequence[str] = ()) -> Iterator[FolderEntry]:
+def walk(folder: Path, exclude: Sequence[str] = (), rules: GitRules | None = None) -> Iterator[FolderEntry]:
     """Everything but `.git`, in sorted order. An ignored or excluded folder is one entry, and not entered."""
-    pending = _children(folder, GitRules.at(folder))
+    pending = _children(folder, rules or GitRules.at(folder))
     exclusions, depth = _exclusions(folder, exclude), len(folder.parts)
     while pending:
         child, rules = pending.pop()

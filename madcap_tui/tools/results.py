@@ -1,0 +1,37 @@
+"""Keeps what a look gives back masked, printable and within its limit."""
+
+from collections.abc import Sequence
+
+from madcap_tui.checks.secrets import masked
+from madcap_tui.core.evidence import ToolResult
+from madcap_tui.core.text import counted, printable, without_escapes
+
+MAX_CHARACTERS = 12_000
+MAX_CONTENT = MAX_CHARACTERS - 1_000
+"""The rest is for notes."""
+MAX_OUTPUT_BYTES = 4_000_000
+"""A program that prints more is stopped."""
+
+
+class LookError(Exception):
+    """A look that cannot be done as asked. The message tells the seat what would work."""
+
+
+class CannotRunError(Exception):
+    """The tool cannot do this here, which says nothing about the code in question."""
+
+
+def cleaned(text: str, known_secrets: Sequence[str], name: str = "") -> str:
+    """Masked last, since a control character could split a secret."""
+    return masked(printable(without_escapes(text)), known_secrets, name)[0]
+
+
+def finished(result: ToolResult, known_secrets: Sequence[str]) -> ToolResult:
+    """Mask the text, then cut its middle if it is too long: a program's conclusion comes last."""
+    text = cleaned(result.text, known_secrets).rstrip()
+    room = MAX_CHARACTERS - sum(len(excerpt.path) + len(excerpt.text) for excerpt in result.excerpts)
+    if len(text) <= room:
+        return result.model_copy(update={"text": text})
+    kept = room // 2 - 50
+    mark = f"\n[cut here: {counted(len(text) - 2 * kept, 'character')} left out]\n"
+    return result.model_copy(update={"text": text[:kept] + mark + text[-kept:], "cut": True})

@@ -1,0 +1,112 @@
+"""Builds the command that runs a check in bubblewrap or sandbox-exec."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from madcap_tui.checks.secrets import is_key_file, is_private_key
+from madcap_tui.tools.tree import DEPENDENCY_FOLDERS
+
+_MAX_MEMORY = 4_000_000_000
+_MAX_SCRATCH = 1_000_000_000
+_MAX_PROCESSES = 4_096
+_LARGEST_KEY = 20_000
+
+_LINUX_SYSTEM = [
+    *["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"],
+    *(f"/etc/{name}" for name in ("alternatives", "ld.so.cache", "ssl/certs", "localtime")),
+    *(f"/etc/{name}" for name in ("passwd", "group", "hosts", "nsswitch.conf")),
+]
+_MACOS_SYSTEM = [
+    *["/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot"],
+    *["/Library/Developer", "/Library/Frameworks", "/Applications/Xcode.app", "/nix/store"],
+    *["/opt/homebrew/Cellar", "/opt/homebrew/opt", "/opt/homebrew/lib", "/private/var/select"],
+    *["/private/var/db/timezone", "/private/var/db/dyld", "/private/etc/ssl", "/private/etc/localtime"],
+    *["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom", "/dev/fd"],
+]
+
+
+@dataclass(frozen=True)
+class Visible:
+    """What a check may read. It starts in the first root."""
+
+    roots: Sequence[Path]
+    installation: Sequence[Path]
+    hidden: Sequence[Path]
+
+
+def hidden_paths(root: Path) -> Iterator[Path]:
+    """Key files, `.git`, and sockets, which can be used on a read-only mount. Git's rules play no part."""
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            children = list(folder.iterdir())
+        except OSError:
+            yield folder
+            continue
+        for path in children:
+            try:
+                status = path.lstat()
+                if stat.S_ISLNK(status.st_mode):
+                    if (
+                        path.is_file()
+                        and is_key_file(path.as_posix())
+                        and path.resolve().is_relative_to(root)
+                    ):
+                        yield path.resolve()
+                elif path.name == ".git" or not (stat.S_ISDIR(status.st_mode) or _is_harmless(path, status)):
+                    yield path
+                # A dependency's own certificates are no secret, and it fails without them.
+                elif stat.S_ISDIR(status.st_mode) and path.name not in DEPENDENCY_FOLDERS:
+                    pending.append(path)
+            except OSError:
+                continue
+
+
+def _is_harmless(file: Path, status: os.stat_result) -> bool:
+    if not stat.S_ISREG(status.st_mode) or is_key_file(file.as_posix()):
+        return False
+    return status.st_size > _LARGEST_KEY or not is_private_key(file.read_bytes()[:200].decode("latin-1"))
+
+
+def in_bubblewrap(visible: Visible) -> list[str]:
+    """The arguments that come before the command."""
+    words = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+    words += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
+    for scratch in ("/tmp", "/dev/shm"):
+        words += ["--size", str(_MAX_SCRATCH), "--tmpfs", scratch]
+    mounted: list[Path] = []
+    for path in sorted({*map(Path, _LINUX_SYSTEM), *visible.installation, *visible.roots}):
+        if not any(map(path.is_relative_to, mounted)):
+            mounted.append(path)
+            words += ["--ro-bind-try", str(path), str(path)]
+    for path in visible.hidden:
+        empty_folder = ["--tmpfs", str(path), "--remount-ro"]
+        words += [*(empty_folder if path.is_dir() else ["--dev-bind", os.devnull]), str(path)]
+    words += ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", str(visible.roots[0])]
+    return [*words, "prlimit", f"--data={_MAX_MEMORY}", f"--nproc={_MAX_PROCESSES}", "--core=0", "--"]
+
+
+def in_sandbox_exec(visible: Visible, scratch: Path) -> list[str]:
+    """The arguments that come before the command. In a profile, the last rule that matches decides."""
+
+    def below(paths: Sequence[Path]) -> str:
+        return " ".join(
+            f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})" for path in paths
+        )
+
+    rules = [
+        "(version 1) (deny default)",
+        "(allow process-exec process-fork sysctl-read file-read-metadata)",
+        "(allow signal (target same-sandbox))",
+        f"(allow file-read* {below([*map(Path, _MACOS_SYSTEM), *visible.installation, *visible.roots])})",
+        '(allow file-read* (literal "/"))',
+        f'(allow file-read* file-write* {below([scratch])} (literal "/dev/null"))',
+    ]
+    if visible.hidden:
+        rules.append(f"(deny file-read* {below(visible.hidden)})")
+    return ["-p", "\n".join(rules)]

@@ -1,0 +1,123 @@
+"""The `python` tool: a script run by pydantic-monty, in a process that has no files and no network."""
+
+import os
+import re
+import signal
+import textwrap
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pydantic_monty as monty
+
+from madcap_tui.core.evidence import ToolResult
+from madcap_tui.tools.monty_gaps import CAUGHT, PRELUDE, Script
+from madcap_tui.tools.results import MAX_OUTPUT_BYTES, CannotRunError, LookError
+
+MAX_SECONDS = 5.0
+MAX_MEMORY = 256_000_000
+
+_MAX_SOURCE = 50_000
+_FENCED = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(.*?)\s*(?:\1\s*)?|\s*(`+)([^`]+)\3\s*", re.DOTALL)
+_OVER_LIMIT = re.compile(r"(?:Timeout|Memory)Error: .*limit exceeded|RuntimeError: .*suspension")
+_WHAT_WORKS = (
+    "This says nothing about the code. Plain functions and built-in types work, with math, re, json, "
+    "datetime, decimal, itertools, functools and collections; there are no files, packages or network."
+)
+
+
+def run_script(argument: str, cancelled: threading.Event) -> ToolResult:
+    if not 0 < len(argument.strip()) <= _MAX_SOURCE:
+        raise LookError(f"Give Python source of up to {_MAX_SOURCE:,} characters, such as `print(2 ** 10)`.")
+    fenced = _FENCED.fullmatch(argument.strip())
+    source = textwrap.dedent((fenced[2] or fenced[4] or "") if fenced else argument).strip("\n")
+    script = _parsed(source)
+    for gap in script.silent_gaps():
+        raise CannotRunError(f"In this sandbox {gap}. {_WHAT_WORKS}")
+
+    printed = monty.CollectString(MAX_OUTPUT_BYTES)
+    with _session(cancelled) as session:
+        session.feed_run(PRELUDE)
+        try:
+            ending = session.feed_run(script.code, print_callback=printed) or ""
+        except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
+            ending = _own_exception(error, script, source)
+        for caught in sorted(session.feed_run(CAUGHT)):
+            if _OVER_LIMIT.match(caught):
+                raise _over_limit()
+            if script.is_gap(caught):
+                raise _unsupported(caught)
+    text = "\n".join(filter(None, (printed.output.removesuffix("\n"), ending)))
+    return ToolResult(outcome="ok", text=text or "The script ended and printed nothing.")
+
+
+def _parsed(source: str) -> Script:
+    try:
+        return Script(source)
+    except SyntaxError as error:
+        raise LookError(
+            f"The script did not run: {error.msg} at line {error.lineno or 1}. Send Python source alone, "
+            "with real line breaks."
+        ) from None
+    except (ValueError, RecursionError, MemoryError):
+        raise LookError("The script is too deeply nested, or too odd, to run. Send a simpler one.") from None
+
+
+@contextmanager
+def _session(cancelled: threading.Event) -> Iterator[monty.MontySession]:
+    """The blocking interface, since the asynchronous one can abort the interpreter as it exits."""
+    limits = monty.ResourceLimits(
+        max_feed_duration_secs=MAX_SECONDS, max_total_sleep_secs=MAX_SECONDS, max_memory=MAX_MEMORY
+    )
+    ended = threading.Event()
+
+    def kill_if_cancelled(worker: int | None) -> None:
+        while worker and not ended.wait(0.02):
+            if cancelled.is_set():
+                with suppress(OSError):
+                    os.kill(worker, signal.SIGTERM)
+                return
+
+    try:
+        with (
+            monty.Monty(max_processes=1, request_timeout=2 * MAX_SECONDS) as pool,
+            pool.checkout(limits=limits) as session,
+        ):
+            threading.Thread(target=kill_if_cancelled, args=[session.worker_pid], daemon=True).start()
+            try:
+                yield session
+            finally:
+                ended.set()
+    except monty.MontyCrashedError as error:
+        raise _over_limit() from error
+    except (monty.MontyError, OSError, RuntimeError) as error:
+        raise CannotRunError(f"The sandbox for scripts failed ({error}).") from error
+
+
+def _own_exception(
+    error: monty.MontyRuntimeError | monty.MontySyntaxError, script: Script, source: str
+) -> str:
+    """The traceback, if Python would have raised this too."""
+    message, frames = error.display("type-msg"), error.traceback()
+    if _OVER_LIMIT.match(message):
+        raise _over_limit()
+    if isinstance(error, monty.MontySyntaxError) or script.is_gap(message):
+        raise _unsupported(message)
+    frames = [frame for frame in frames if frames[0].filename == frame.filename]
+    if any(script.may_stop_early(frame.line) for frame in frames):
+        raise _unsupported(f"{message}, in a generator expression that Python might have left unfinished")
+    lines = source.split("\n")
+    numbers = dict.fromkeys(script.line_of(frame.line) for frame in frames)
+    places = [f"  line {number}: {''.join(lines[number - 1 : number]).strip()}" for number in numbers]
+    return "\n".join(["Traceback (most recent call last):", *places, message])
+
+
+def _unsupported(message: str) -> CannotRunError:
+    return CannotRunError(f"The sandbox runs only a part of Python ({message[:300]}). {_WHAT_WORKS}")
+
+
+def _over_limit() -> LookError:
+    return LookError(
+        f"The script was stopped: it may take {MAX_SECONDS:g} seconds and {MAX_MEMORY // 10**6} MB, and "
+        f"print {MAX_OUTPUT_BYTES // 10**6} MB. Try a smaller case."
+    )

@@ -1,0 +1,183 @@
+"""Runs a seat's looks. Each tool is imported on first use, so a run with no look pays nothing."""
+
+import asyncio
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from madcap_tui.core.errors import UsageError
+from madcap_tui.core.evidence import ToolResult
+from madcap_tui.core.text import encodable, one_line, printable
+
+if TYPE_CHECKING:
+    from madcap_tui.tools.repository import Repository
+
+_PYTHON = "Python source; gives what it prints and the value of its last expression. No files or packages."
+_REPOSITORY_TOOLS = {
+    "list": "a folder, a glob such as src/**/*.py, or . for the root; gives the files there.",
+    "search": "a regular expression, then optionally path:FOLDER, FILE or GLOB, as in `def parse path:src`; "
+    "gives the matching lines.",
+    "read": "a file's path from the root, or path:10-80 for those lines; gives its text.",
+}
+_SANDBOXES = {"linux": "bwrap", "darwin": "sandbox-exec"}
+_SCRIPTS_AT_ONCE = 4
+
+
+def checked_roots(paths: Sequence[str]) -> list[Path]:
+    """The folders that `--repo` names, each once."""
+    return list(dict.fromkeys(map(_checked_root, paths)))
+
+
+def _checked_root(typed: str) -> Path:
+    option, remedy = f"`--repo {printable(typed)}`", "Name the folder of one project."
+    if not typed:
+        raise UsageError(f"`--repo` is empty. {remedy}")
+    try:
+        root = Path(typed).expanduser().resolve(strict=True)
+        os.scandir(root).close()
+    except NotADirectoryError:
+        raise UsageError(f"{option} is a file. Name its folder, or attach it with -f.") from None
+    except PermissionError:
+        raise UsageError(f"{option} cannot be read. Check its permissions.") from None
+    except (OSError, RuntimeError, ValueError):
+        raise UsageError(f"{option} does not exist. Check the path and its spelling.") from None
+    if root == root.parent or Path.home().resolve().is_relative_to(root):
+        what = "the whole disk" if root == root.parent else "your whole home folder"
+        raise UsageError(f"{option} would open {what} to the models. {remedy}")
+    if ".git" in root.parts:
+        raise UsageError(f"{option} is git's own data, which is never read. {remedy}")
+    return root
+
+
+class Toolbox:
+    def __init__(
+        self,
+        roots: Sequence[Path],
+        checks: Mapping[str, Sequence[str]],
+        environ: Mapping[str, str],
+        known_secrets: Sequence[str],
+    ) -> None:
+        self._roots, self._checks, self._known_secrets = roots, checks, known_secrets
+        # A relative entry would find programs in the repository.
+        self._path = [each for each in environ.get("PATH", "").split(os.pathsep) if Path(each).is_absolute()]
+        # One thread, so that looks share what was read and do not fight for the interpreter.
+        self._reader = ThreadPoolExecutor(1, "repository")
+        self._scripts = ThreadPoolExecutor(_SCRIPTS_AT_ONCE, "script")
+        self._repository: Repository | None = None
+        self._reading = 0
+        self._looks: set[asyncio.Task[ToolResult]] = set()
+
+    @cached_property
+    def descriptions(self) -> dict[str, str]:
+        """For each tool that is available, a line for a prompt: its argument, and what it gives."""
+        tools = {"python": _PYTHON}
+        if self._roots:
+            tools |= _REPOSITORY_TOOLS
+        if self._roots and self._checks and self._sandbox:
+            tools["check"] = f"one of {', '.join(self._checks)}; runs that check, and gives its output."
+        return tools
+
+    async def run(self, tool: str, argument: str) -> ToolResult:
+        """Do one look. Bad input gives an error for the seat, and never raises."""
+        look = asyncio.create_task(self._look(tool.strip().lower(), encodable(argument)))
+        self._looks.add(look)
+        look.add_done_callback(self._looks.discard)
+        return await look
+
+    async def aclose(self) -> None:
+        """Cancel the looks under way, and end their processes."""
+        for look in self._looks:
+            look.cancel()
+        await asyncio.gather(*self._looks, return_exceptions=True)
+        for threads in (self._reader, self._scripts):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _look(self, tool: str, argument: str) -> ToolResult:
+        await asyncio.to_thread(import_module, "madcap_tui.tools.results")
+        from madcap_tui.tools.results import CannotRunError, LookError, finished
+
+        try:
+            if tool == "python":
+                result = await _in_thread(self._scripts, partial(_run_script, argument))
+            elif tool in _REPOSITORY_TOOLS and self._roots:
+                result = await self._look_at_repository(tool, argument)
+            elif tool == "check" and self._roots and self._checks:
+                result = await self._check(argument.strip().strip("`'\""))
+            else:
+                raise LookError(
+                    f"There is no tool `{one_line(tool)[:60]}`. Use {', '.join(self.descriptions)}."
+                )
+        except LookError as error:
+            result = ToolResult(outcome="error", text=str(error))
+        except CannotRunError as error:
+            result = ToolResult(outcome="cannot run here", text=str(error))
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            result = ToolResult(outcome="error", text=f"That cannot be read ({cause}). Try another path.")
+        return await asyncio.to_thread(finished, result, self._known_secrets)
+
+    async def _look_at_repository(self, tool: str, argument: str) -> ToolResult:
+        """Looks that overlap share one reading of the files. The next round reads them afresh."""
+        self._reading += 1
+        try:
+            return await _in_thread(self._reader, partial(self._read, tool, argument))
+        finally:
+            self._reading -= 1
+            if not self._reading:
+                self._repository = None
+
+    def _read(self, tool: str, argument: str, cancelled: threading.Event) -> ToolResult:
+        from madcap_tui.tools.listing import list_files
+        from madcap_tui.tools.reading import read_file
+        from madcap_tui.tools.repository import Deadline, Repository
+        from madcap_tui.tools.searching import search
+
+        repository = self._repository = self._repository or Repository(self._roots, self._known_secrets)
+        look = {"list": list_files, "search": search, "read": read_file}[tool]
+        return look(repository, argument, Deadline(cancelled))
+
+    async def _check(self, name: str) -> ToolResult:
+        await asyncio.to_thread(import_module, "madcap_tui.tools.commands")
+        from madcap_tui.tools.commands import run_check
+        from madcap_tui.tools.results import CannotRunError, LookError
+
+        if name not in self._checks:
+            raise LookError(
+                f"There is no such check. Give just one of these names: {', '.join(self._checks)}."
+            )
+        if not self._sandbox:
+            raise CannotRunError("A check runs only in bubblewrap (Linux) or sandbox-exec (macOS).")
+        return await run_check(self._checks[name], self._roots, self._sandbox, os.pathsep.join(self._path))
+
+    @cached_property
+    def _sandbox(self) -> str | None:
+        """Never one from the repository, whose `.venv/bin` may be on the PATH."""
+        outside = [
+            each for each in self._path if not any(map(Path(each).resolve().is_relative_to, self._roots))
+        ]
+        name = _SANDBOXES.get(sys.platform)
+        return shutil.which(name, path=os.pathsep.join(outside)) if name else None
+
+
+def _run_script(source: str, cancelled: threading.Event) -> ToolResult:
+    from madcap_tui.tools.scripts import run_script
+
+    return run_script(source, cancelled)
+
+
+async def _in_thread(
+    threads: ThreadPoolExecutor, work: Callable[[threading.Event], ToolResult]
+) -> ToolResult:
+    """The work is told when nobody waits for it any more."""
+    cancelled = threading.Event()
+    try:
+        return await asyncio.get_running_loop().run_in_executor(threads, work, cancelled)
+    finally:
+        cancelled.set()

@@ -1,0 +1,150 @@
+"""The `python` tool."""
+
+import asyncio
+import socket
+
+import pytest
+
+from madcap_tui.tools import scripts
+from madcap_tui.tools.results import MAX_CHARACTERS
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("print(1)\nprint(2)\n'a' * 2", "1\n2\n'aa'"),
+        ("```python\nprint('`')\n```", "`"),
+        ("```\n1 + 1```", "2"),
+        ("`1 + 1`", "2"),
+        ("    x = 2\n    x ** 10", "1024"),
+        ("{1: 2}.keys()", "dict_keys([1])"),
+        ("x = 1", "The script ended and printed nothing."),
+        ("# nothing", "The script ended and printed nothing."),
+        ("class A:\n    def __repr__(self):\n        return 'an A'\nA()", "an A"),
+        ("pairs = zip('a', 'b')\nlist(pairs), list(pairs)", "([('a', 'b')], [])"),
+        ("next(n for n in range(9) if n > 2), ''.join(c for c in 'ab')", "(3, 'ab')"),
+        ("a, d = [1, 2], {1: 2}\ndel a[0]\ndel d[1]\na, d", "([2], {})"),
+        ("def filter(x):\n    return x\nfilter(1)", "1"),
+        ("a = []\na is a, a is not [], a is None", "(True, True, False)"),
+        ("try:\n    int('x')\nexcept:\n    print('bad')", "bad"),
+        ("import re\nre.findall('\\d', 'a1')", "['1']"),
+        ("print('\\x1b[31mred\\x07')", "red"),
+        ("print('password = \"' + 'Xk7mQ2' + 'vLp9zR\"')", 'password = "[masked]"'),
+    ],
+)
+async def test_a_script_gives_what_it_prints_and_its_last_value(look, source, output):
+    result = await look("python", source)
+    assert (result.outcome, result.text) == ("ok", output)
+
+
+async def test_its_own_exception_is_a_result_with_its_lines(look):
+    result = await look("python", "# a comment\n\ndef f(x):\n\n    return 1 / x\nprint('before')\nf(0)")
+    assert result.outcome == "ok"
+    assert result.text.split("\n") == [
+        "before",
+        "Traceback (most recent call last):",
+        "  line 7: f(0)",
+        "  line 5: return 1 / x",
+        "ZeroDivisionError: division by zero",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ("'a'.push('b')", "AttributeError"),
+        ("None.strip()", "AttributeError"),
+        ("class A:\n    pass\nA().x", "AttributeError"),
+        ("nope", "NameError"),
+        ("raise NotImplementedError('mine')", "NotImplementedError"),
+        ("raise TimeoutError('mine')", "TimeoutError"),
+        ("def f():\n    f()\nf()", "RecursionError"),
+        ("sum(1 / x for x in [0])", "ZeroDivisionError"),
+    ],
+)
+async def test_what_python_raises_too_is_the_scripts_own(look, source, error):
+    result = await look("python", source)
+    assert (result.outcome, result.text.split("\n")[-1].partition(":")[0]) == ("ok", error)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import numpy",
+        "from collections import ChainMap",
+        "def f():\n    yield 1",
+        "class Mine(Exception):\n    pass",
+        "'a'.translate({})",
+        "sorted(['a'], key=str.lower)",
+        "bytearray(3)",
+        "a = (1, 2)\ndel a[0]",
+        "import re\nre.sub('a', r'\\n', 'a')",
+        "import re\nre.match(b'a', b'a')",
+        "import sys\nsys.getsizeof(1)",
+        "import os\nos.environ",
+        "try:\n    'a'.translate({})\nexcept Exception:\n    print('it fails')",
+        "try:\n    import numpy\nexcept ImportError:\n    print('not installed')",
+        "hasattr('a', 'translate')",
+        "class A:\n    def __bool__(self):\n        return False\nbool(A())",
+        "any(1 / x for x in [1, 0])",
+        "a = [1]\ng = (x for x in a)\na.append(2)\nlist(g)",
+        "a = 1000\na is int('1000')",
+        "import re\nre.match('a$', 'a\\n')",
+    ],
+)
+async def test_what_monty_lacks_is_no_fault_of_the_code(look, source):
+    result = await look("python", source)
+    assert result.outcome == "cannot run here"
+    assert "says nothing about the code" in result.text
+
+
+async def test_a_script_has_no_files_and_no_network(look, repo, write):
+    write({"a.txt": "inside"})
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        for source in (
+            f"open({str(repo / 'a.txt')!r}).read()",
+            f"open({str(repo / 'b.txt')!r}, 'w').write('x')",
+            f"import socket\nsocket.create_connection({server.getsockname()})",
+        ):
+            assert (await look("python", source)).outcome == "cannot run here"
+    assert not (repo / "b.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "while True:\n    pass",
+        "while True:\n    try:\n        while True:\n            pass\n    except:\n        pass",
+        "import time\ntime.sleep(60)",
+        "'a' * 10**10",
+        "while True:\n    print('x' * 100_000)",
+    ],
+)
+async def test_a_runaway_script_is_stopped(look, monkeypatch, source):
+    monkeypatch.setattr(scripts, "MAX_SECONDS", 0.3)
+    result = await look("python", source)
+    assert (result.outcome, result.text[:22]) == ("error", "The script was stopped")
+
+
+@pytest.mark.parametrize("source", ["", "def f(:", "What is 2 + 2?", "(" * 900, "1" + "+1" * 9_000, "a\0"])
+async def test_what_is_no_script_is_an_error(look, source):
+    assert (await look("python", source)).outcome == "error"
+
+
+async def test_long_output_keeps_its_start_and_its_end(look):
+    result = await look("python", "for n in range(9_000):\n    print(n)")
+    assert result.cut
+    assert len(result.text) <= MAX_CHARACTERS
+    assert (result.text[:4], result.text[-5:]) == ("0\n1\n", "\n8999")
+    assert "[cut here: " in result.text
+
+
+async def test_cancelled_scripts_free_their_places(look, monkeypatch):
+    monkeypatch.setattr(scripts, "MAX_SECONDS", 3_600)
+    endless = [asyncio.create_task(look("python", "while True:\n    pass")) for _ in range(3)]
+    await look("python", "1")
+    for task in endless:
+        task.cancel()
+    await asyncio.wait(endless)
+    results = await asyncio.gather(*(look("python", f"{n} * 2") for n in range(12)))
+    assert [each.text for each in results] == [str(n * 2) for n in range(12)]
