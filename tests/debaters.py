@@ -42,6 +42,11 @@ def verdict(*statuses, answer="Use the database.", confidence="high", explanatio
     }
 
 
+def looks(*wanted):
+    """A request for looks, each a tool and its argument."""
+    return {"looks": [{"tool": tool, "argument": argument} for tool, argument in wanted]}
+
+
 def changes(*quotes, kind="reversed", problem="It says the opposite."):
     """What a second reader replies."""
     return {"changes": [{"quote": quote, "kind": kind, "problem": problem} for quote in quotes]}
@@ -130,6 +135,7 @@ DEFAULTS = {
     "Answer": ANSWER,
     "Restatement": claims(CLAIM),
     "Fidelity": changes(),
+    "Looks": looks(),
     "Critique": critique(),
     "Duplicates": {"repeats": []},
     "Verdict": verdict(),

@@ -59,7 +59,7 @@ def chain(state: RunState, outcomes: dict[int, Outcome], caps: Caps) -> list[Lin
         "evidence": _evidence,
     }
     sources = [*(source for name, source in shared.items() if name not in caps.waived), _dropouts, *caps.own]
-    found = [*_open_objections(state, outcomes), *(link for source in sources for link in source(state))]
+    found = [*_rulings(state, outcomes), *(link for source in sources for link in source(state))]
     found += map(no_record, set(_LINKS) - caps.waived - {link.name for link in found})
     broken = {link.name for link in found if link.lowers} - {"panel"}
     kept = dict.fromkeys(link for link in found if link.lowers or link.name not in broken)
@@ -145,12 +145,15 @@ def reading_link(name: LinkName, subject: str, readings: Sequence[SecondReading]
     return held(name, f"{readers} found the same meaning in {subject}{but}.")
 
 
-def _open_objections(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Link]:
+def _rulings(state: RunState, outcomes: dict[int, Outcome]) -> Iterator[Link]:
     for each in state.objections:
         if each.severity == "major" and outcomes[each.number].status == "open":
             yield Link(
                 name="objections", ceiling="low", text=f"Major objection O{each.number} is still open."
             )
+        prevails = outcomes[each.number].status in ("conceded", "accepted")
+        if prevails and not all(quote.verified for quote in each.quotes):
+            yield cap("evidence", f"O{each.number} prevailed on a quote that is in no source.")
 
 
 def _dropouts(state: RunState) -> Iterator[Link]:
@@ -207,7 +210,15 @@ def _verdict(state: RunState) -> Iterator[Link]:
 def _evidence(state: RunState) -> Iterator[Link]:
     if (checked := _verdict_check(state)) and checked.unchecked is not None:
         yield from (cap("evidence", f"Doubted, and not checked: {fact}") for fact in checked.unchecked)
-        yield held("evidence", "No deciding fact was left in doubt. Facts are as the models recall them.")
+        for each in checked.facts:
+            if not each.quote.verified:
+                yield cap("evidence", f"The Judge's evidence is in no source, for: {each.fact}")
+        facts = f"The Judge quotes evidence for {counted(len(checked.facts), 'fact')}; the rest are"
+        recalled = f"{facts if checked.facts else 'Facts are'} as the models recall them."
+        yield held("evidence", f"No deciding fact was left in doubt. {recalled}")
+    for turn in state.turns.values():
+        if turn.step == Step.LOOK and turn.status == "failed":
+            yield cap("evidence", f"{turn.title} could not look at the repository.")
 
 
 def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:

@@ -115,6 +115,7 @@ def merged(objections: list[Objection], pairs: Iterable[tuple[int, int]], first:
         kept[homes[0]] = original.model_copy(
             update={
                 "severity": "major" if "major" in (original.severity, repeat.severity) else "minor",
+                "quotes": tuple(dict.fromkeys(original.quotes + repeat.quotes)),
                 "critics": tuple(sorted({*original.critics, *repeat.critics})),
                 "other_wordings": original.other_wordings + reworded + repeat.other_wordings,
             }

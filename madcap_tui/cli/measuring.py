@@ -66,6 +66,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
 @options.cast_options
 @options.mode_options
 @options.budget_option
+@options.no_tools_option
 @click.option(
     "-j",
     "--jobs",

@@ -98,6 +98,10 @@ cast_options = _together(
 budget_option = click.option(
     "--budget", callback=dollars, metavar="USD", help="Spend no more than this. [default: 3]"
 )
+repo_option = click.option(
+    "--repo", "repos", metavar="PATH", multiple=True, help="Let seats list, search and read it. Repeatable."
+)
+no_tools_option = click.option("--no-tools", is_flag=True, help="Let no seat run or read anything.")
 min_confidence_option = click.option(
     "--min-confidence",
     type=click.Choice(["medium", "high"], case_sensitive=False),
@@ -145,6 +149,8 @@ run_options = _together(
         help="Attach a file or folder; - is stdin. Repeatable.",
     ),
     click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these out of folders. Repeatable."),
+    repo_option,
+    no_tools_option,
     cast_options,
     _mode("--mode", type=MODE, metavar="MODE", help=f"{', '.join(MODES)}. [default: debate]"),
     mode_options,

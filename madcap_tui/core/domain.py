@@ -211,6 +211,36 @@ class Passage(Record):
     drift: tuple[Drift, ...] = ()
 
 
+class Quote(Record):
+    """Words that a seat quoted, and where the program found them."""
+
+    text: str
+    source: str = ""
+    """A file, an exhibit's label, a claim or a tool. Empty when the words were not found."""
+    line: int | None = None
+    evidence: int | None = None
+    """The id of the look whose result holds them."""
+    computed: bool = False
+    """A seat's own script printed them, so they are only as good as that script."""
+
+    @property
+    def verified(self) -> bool:
+        return bool(self.source)
+
+    @property
+    def place(self) -> str:
+        if self.computed or not self.source:
+            return "computed" if self.computed else "not found"
+        return f"{self.source}:{self.line}" if self.line else self.source
+
+
+class CheckedFact(Record):
+    """A fact that the Judge says a look settled."""
+
+    fact: str
+    quote: Quote
+
+
 class Objection(Record):
     number: int
     """From 1, across the whole debate."""
@@ -225,6 +255,7 @@ class Objection(Record):
     """The Critics who raised it, from 1; none when the user did."""
     other_wordings: tuple[str, ...] = ()
     """How the other Critics put it, so that merging loses nothing."""
+    quotes: tuple[Quote, ...] = ()
 
 
 class Outcome(Record):

@@ -7,6 +7,7 @@ from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import (
     Attachments,
     Cast,
+    CheckedFact,
     Decision,
     Drift,
     Exhibit,
@@ -23,6 +24,7 @@ from madcap_tui.core.domain import (
     Stance,
     Usage,
 )
+from madcap_tui.core.evidence import Look, ToolResult
 from madcap_tui.core.panels import AuditPoint, Candidate, CheckedFinding, Pipeline, Position, Tally, Voting
 from madcap_tui.core.steps import Step
 
@@ -85,6 +87,9 @@ class RunStarted(Event):
     personas: tuple[Persona, ...] = ()
     """Of the Critics, or an audit's perspectives."""
     use_profile: bool = True
+    use_tools: bool = False
+    repos: tuple[str, ...] = ()
+    """The absolute paths of the repositories that seats may read."""
     voting: Voting = Voting.model_construct()
     pipeline: Pipeline | None = None
     trial: str | None = None
@@ -152,9 +157,9 @@ class TryFailed(Event):
 class TurnFinished(Event):
     key: str
     text: str
-    thinking: str
+    thinking: str = ""
     usage: Usage
-    reported_model: str | None
+    reported_model: str | None = None
 
 
 class TurnFailed(Event):
@@ -166,7 +171,26 @@ class TurnFailed(Event):
     usage: Usage
 
 
-TurnUpdate = Prompted | Waiting | Streamed | TryFailed | TurnFinished | TurnFailed
+class LooksRequested(Event):
+    """A reply asked for looks. The turn goes on once they are done."""
+
+    key: str
+    looks: tuple[Look, ...]
+    usage: Usage
+
+
+class Looked(Event):
+    """The result of a look. A resume reads it back, whatever has become of the files."""
+
+    id: int
+    key: str
+    """Of the turn that asked."""
+    seat: str
+    look: Look
+    result: ToolResult
+
+
+TurnUpdate = Prompted | Waiting | Streamed | TryFailed | LooksRequested | TurnFinished | TurnFailed
 
 
 class ClarificationAsked(Event):
@@ -342,6 +366,7 @@ class VerdictChecked(Result):
     wants_stance: bool
     unchecked: tuple[str, ...] | None
     """None when the Judge left the list out."""
+    facts: tuple[CheckedFact, ...] = ()
     novelties: tuple[str, ...]
     """Code and figures that are nowhere in the record, in plain words."""
     reading: SecondReading | None = None

@@ -23,3 +23,21 @@ class ToolResult(Record):
     """Output, a listing, a note on what was left out, or an error that says what would work."""
     excerpts: tuple[Excerpt, ...] = ()
     cut: bool = False
+
+    @property
+    def shown(self) -> str:
+        """As seats and exports get it: each file's lines with their numbers, then the text."""
+        lines, path = [] if self.outcome == "ok" else [f"{self.outcome.capitalize()}:"], None
+        for excerpt in self.excerpts:
+            if path != (path := excerpt.path):
+                lines.append(path)
+            rows = excerpt.text.removesuffix("\n").split("\n")
+            lines += (f"{number}| {row}" for number, row in enumerate(rows, excerpt.line))
+        return "\n".join([*lines, self.text]).strip("\n") or "(nothing)"
+
+
+class Look(Record):
+    """A seat's request to a tool."""
+
+    tool: str
+    argument: str

@@ -30,6 +30,10 @@ def _joined(value: Any) -> Any:
     return " ".join(map(str, value)) if isinstance(value, list) else value
 
 
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def _not_blank(text: str) -> str:
     if not text:
         raise ValueError("it is blank")
@@ -93,10 +97,20 @@ class Fidelity(Reply):
     """Of the figures that a rephrased question lacks, those that do not matter."""
 
 
+class RequestedLook(Reply):
+    tool: Annotated[SomeWords, AnyCase]
+    argument: Annotated[str, BeforeValidator(_as_text), AfterValidator(printable)] = ""
+
+
+class Looks(Reply):
+    looks: list[RequestedLook]
+
+
 class RaisedObjection(Reply):
     claim: Pointer = 0
     exhibit: Words = ""
     text: SomeWords
+    quotes: Annotated[OneOrMany, AfterValidator(lambda texts: tuple(map(printable, texts)))] = ()
     severity: Annotated[Severity, AnyCase] = "major"
 
 
@@ -110,12 +124,18 @@ class Ruling(Reply):
     status: Annotated[RulingStatus, AnyCase]
 
 
+class Fact(Reply):
+    fact: SomeWords
+    quote: Words = ""
+
+
 class Verdict(Reply):
     rulings: list[Ruling] = Field(default_factory=list)
     stance: Annotated[Stance | None, AnyCase] = None
     answer: SomeWords
     explanation: Prose = ""
     uncertainty: Prose = ""
+    checked: list[Fact] = Field(default_factory=list)
     unchecked: Facts | None = None
     confidence: Annotated[Confidence, AnyCase] = "low"
     departs: bool = False
@@ -147,7 +167,7 @@ def _share(value: Any) -> Any:
 
 
 def _short_answer(value: Any) -> Any:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = _as_text(value)
     return printable(text).strip() if text.strip() not in ("", "null") else None
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self, TypeVar
 from madcap_tui.core import events
 from madcap_tui.core.domain import Cast, Decision, Drift, Message, Objection, Rating, Role, RunStatus, Usage
 from madcap_tui.core.events import Event
+from madcap_tui.core.evidence import Look
 from madcap_tui.core.steps import Step
 
 R = TypeVar("R", bound=events.Result)
@@ -33,6 +34,8 @@ class Turn:
     """Why the last try failed."""
     reported_model: str | None = None
     usage: Usage = field(default_factory=Usage)
+    requests: list[tuple[Look, ...]] = field(default_factory=list)
+    """The looks that it asked for, reply by reply. They outlast a stop."""
 
 
 @dataclass
@@ -87,6 +90,7 @@ class RunState:
     superseded: Decision | None = None
     """The last verdict before the user sent the debate on."""
     noted: events.Noted | None = None
+    evidence: list[events.Looked] = field(default_factory=list)
     results: list[events.Result] = field(default_factory=list)
     seconds: float = 0.0
 
@@ -210,6 +214,11 @@ class RunState:
         """The turn with this key, if it has finished."""
         return turn if (turn := self.turns.get(key)) and turn.status == "done" else None
 
+    def looks_of(self, turn: Turn) -> dict[Look, events.Looked | None]:
+        """Each look that a turn asked for, with its result once that is in."""
+        done = {each.look: each for each in self.evidence if each.key == turn.key}
+        return {look: done.get(look) for request in turn.requests for look in request}
+
     def rewriting_turns(self, number: int) -> list[Turn]:
         """The turns that restated the answer of a round, or for round 0 rephrased the question."""
         steps = (Step.REPHRASE, Step.RESTATE, Step.MEND)
@@ -222,6 +231,7 @@ class RunState:
     def _discard(self, is_stale: Callable[[Turn], bool]) -> None:
         """Forget turns that worked on a text since mended, so that they are taken again. Their cost stays."""
         self.turns = {key: turn for key, turn in self.turns.items() if not is_stale(turn)}
+        self.evidence = [each for each in self.evidence if each.key in self.turns]
 
     def _reopen(self) -> None:
         self.verdict_called = False
@@ -237,10 +247,12 @@ class RunState:
                 self._apply_to_turn(self.turns[event.key], event)
             case events.TurnStarted():
                 self.preparing = None
-                self.turns.pop(event.key, None)
-                self.turns[event.key] = Turn(**dict(event))
+                earlier = self.turns.pop(event.key, None)
+                self.turns[event.key] = Turn(**dict(event), requests=earlier.requests if earlier else [])
                 if event.step == Step.ANSWER and event.round > len(self.rounds):
                     self.rounds.append(Round(event.round))
+            case events.Looked():
+                self.evidence.append(event)
             case events.Result():
                 self.results.append(event)
                 if isinstance(event, events.UserDecided) and self.status == "needs_human":
@@ -307,6 +319,10 @@ class RunState:
                 turn.waiting = event
             case events.TryFailed():
                 turn.text, turn.thinking, turn.trouble = "", "", event.reason
+                self._spend(turn, event.usage)
+            case events.LooksRequested():
+                turn.text, turn.trouble = "", None
+                turn.requests.append(event.looks)
                 self._spend(turn, event.usage)
             case events.TurnFinished():
                 turn.status, turn.waiting, turn.trouble = "done", None, None

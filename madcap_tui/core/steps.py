@@ -30,6 +30,7 @@ class Step(StrEnum):
     NOTE = "note", "looks for a habit", "clerical", 60
     MATCH = "match", "compares notes", "clerical", 10
     GRADE = "grade", "reads off the answer", "clerical", 100
+    LOOK = "look", "looks", "argues", 100
     ANSWER = "answer", "answers", "argues", 600, True
     CRITIQUE = "critique", "attacks", "argues", 250
     BALLOT = "ballot", "votes", "argues", 500

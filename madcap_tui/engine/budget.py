@@ -1,8 +1,10 @@
 """A run's budget: a ceiling on what its calls cost together, with the verdict's cost kept in reserve."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from madcap_tui.core import events
+from madcap_tui.core.domain import Message
 from madcap_tui.core.state import Journal, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
@@ -15,6 +17,8 @@ MOST_INSTRUCTION_TOKENS = 2500
 """With the reply's schema, and counted as `most_tokens` counts."""
 VERDICT_SHARE = 0.1
 """Of the budget: what the reserve holds for the verdict's own words, if its cap can use that much."""
+_RESULT_TOKENS = 6000
+_CALLS_AFTER_A_LOOK = 3
 
 
 class Budget:
@@ -35,6 +39,14 @@ class Budget:
                 meter.surcharge = gateway.quote(self._verdict.seat, tokens).prompt / tokens
         return meter
 
+    def can_afford_looks(self, gateway: Gateway, seat: str, prompt: Sequence[Message]) -> bool:
+        """Whether a few more calls of this size would still leave the verdict its reserve."""
+        tokens = MOST_INSTRUCTION_TOKENS + sum(most_tokens(message.content) for message in prompt)
+        reserve = self._reserve(gateway, self._verdict.seat) if self._verdict else 0
+        cost = _CALLS_AFTER_A_LOOK * gateway.quote(seat, tokens + _RESULT_TOKENS).cost(USEFUL_CAP)
+        left = self._state.seatings[-1].budget - self._state.usage.against_budget
+        return not cost or cost + reserve <= left
+
     def _comes_before_the_verdict(self, turn: Turn, last_step: Step) -> bool:
         state = self._state
         if state.decision or turn.step == last_step:
@@ -46,10 +58,11 @@ class Budget:
 
     def _reserve(self, gateway: Gateway, judge: str) -> float:
         turns = [turn for turn in self._state.turns.values() if turn.step.duty == "argues"]
+        looked = sum(most_tokens(each.result.shown) for each in self._state.evidence)
         # The first prompt also holds the question, and the files of a conversation's earlier questions.
         opening = sum(most_tokens(message.content) for turn in turns[:1] for message in turn.prompt)
         said = sum(most_tokens(turn.text) for turn in turns if turn.status in ("live", "done"))
-        quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + max(self._attached, opening) + said)
+        quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + max(self._attached, opening) + said + looked)
         return verdict_reserve(quote, self._state.seatings[-1].budget)
 
 

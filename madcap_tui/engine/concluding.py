@@ -6,8 +6,9 @@ from dataclasses import replace
 from madcap_tui.checks.chain import earned_label, outcomes_of
 from madcap_tui.checks.independence import lineages, related_models_served
 from madcap_tui.checks.novelties import new_code, new_figures
+from madcap_tui.checks.quotes import located
 from madcap_tui.core import events
-from madcap_tui.core.domain import Decision, Exhibit, Outcome, SecondReading
+from madcap_tui.core.domain import CheckedFact, Decision, Exhibit, Outcome, SecondReading
 from madcap_tui.core.errors import OverBudgetError
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
@@ -97,6 +98,10 @@ async def _checked(
         stance=verdict.stance if position else None,
         wants_stance=bool(position),
         unchecked=verdict.unchecked,
+        facts=tuple(
+            CheckedFact(fact=each.fact, quote=located(each.quote, state.evidence, stage.question.exhibits))
+            for each in verdict.checked
+        ),
         novelties=_novelties(stage, verdict, [standing, *accepted]) if standing else (),
     )
     # The user may yet dismiss every flag, so the reading is made whenever nothing else stands in the way.
@@ -128,6 +133,7 @@ def _novelties(stage: Stage, verdict: Verdict, standing: Sequence[str]) -> tuple
     said += [text for each in questions for text in (each.text, *each.notices)]
     said += [f"line {each.line}" for found in state.all(events.FindingsChecked) for each in found.findings]
     given = [exhibit.content for each in questions for exhibit in each.exhibits]
+    given += [text for each in state.evidence for text in (each.look.argument, each.result.shown)]
     ruling = "\n\n".join([verdict.answer, verdict.explanation, verdict.uncertainty])
     labels = {exhibit.label for each in questions for exhibit in each.exhibits}
     return (

@@ -11,7 +11,7 @@ from madcap_tui.core.domain import Cast, Role
 from madcap_tui.core.panels import Pipeline
 from madcap_tui.engine.plan import Plan, PlannedCall
 
-ModeOption = Literal["rounds", "personas", "rule", "threshold", "thrifty", "pipeline"]
+ModeOption = Literal["rounds", "personas", "rule", "threshold", "thrifty", "pipeline", "repos"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import Template
 
-from madcap_tui.core.domain import Drift, Exhibit, Message, Objection
+from madcap_tui.core.domain import Drift, Exhibit, Message, Objection, Quote
 from madcap_tui.core.panels import Candidate
 from madcap_tui.core.replies import VOTE_FIELDS, Rephrasing
 from madcap_tui.core.state import Clarification
@@ -217,6 +217,10 @@ def _target(objection: Objection, claim: str | None) -> str:
     return f', against "{claim}"' if claim else ""
 
 
+def _standing(quote: Quote) -> str:
+    return f"verified, {quote.place}" if quote.verified else "NOT FOUND in any exhibit or result"
+
+
 def objections_section(exchange: Exchange) -> str:
     """The objections, with no word of who raised them: a model gives way too easily to the user."""
     return section(
@@ -227,6 +231,7 @@ def objections_section(exchange: Exchange) -> str:
                 f"O{objection.number} ({objection.severity}){_target(objection, claim)}",
                 objection.text,
                 *(f"Put another way: {wording}" for wording in objection.other_wordings),
+                *(f"Quote ({_standing(quote)}): {quote.text}" for quote in objection.quotes),
             )
             for objection, claim in exchange.objections
         ),

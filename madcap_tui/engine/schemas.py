@@ -1,16 +1,20 @@
 """Each reply's schema, narrowed to what is valid in the call. Bounds and enums keep weak models on track."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar, get_args
 
 from madcap_tui.core.domain import Stance
+from madcap_tui.core.limits import MAX_LOOKS
 from madcap_tui.core.panels import CRITERIA
 from madcap_tui.core.replies import (
     VOTE_FIELDS,
     Ballot,
+    Fact,
     Fidelity,
     Grouping,
+    Looks,
     Note,
     NoteMatch,
     Rephrasing,
@@ -74,6 +78,24 @@ def fidelity(texts: Sequence[str], lost_figures: Sequence[str] = ()) -> ReplySch
     )
 
 
+def with_looks(schema: ReplySchema[R], tools: Sequence[str]) -> ReplySchema[R]:
+    """Let a reply ask for looks. They come first, so that a model decides on them before it argues."""
+    looks = narrowed(Looks, looks={"maxItems": MAX_LOOKS}, tool={"enum": list(tools)}).schema["properties"]
+    return _with_fields(
+        schema, looks | {k: v for k, v in schema.schema["properties"].items() if k != "looks"}
+    )
+
+
+def with_checked_facts(schema: ReplySchema[R]) -> ReplySchema[R]:
+    """Have a verdict list the facts that looks settled."""
+    facts = {"type": "array", "items": narrowed(Fact).schema, "maxItems": MAX_LOOKS}
+    return _with_fields(schema, schema.schema["properties"] | {"checked": facts})
+
+
+def _with_fields(schema: ReplySchema[R], fields: Schema) -> ReplySchema[R]:
+    return replace(schema, schema=schema.schema | {"properties": fields, "required": list(fields)})
+
+
 def conclusion(*, of_a_panel: bool = False) -> ReplySchema[Verdict]:
     """The schema of a verdict with no objections to rule on."""
     return verdict_schema(Verdict, departs={} if of_a_panel else None)
@@ -134,7 +156,7 @@ def _check_answered(reply: Verdict) -> None:
 
 
 def verdict_schema(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
-    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None}
+    left_out: dict[str, Schema | None] = {"rulings": None, "departs": None, "stance": None, "checked": None}
     return narrowed(shape, _check_answered, unchecked=UNCHECKED, **(left_out | limits))
 
 

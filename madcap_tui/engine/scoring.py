@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.engine import prompts, schemas
+from madcap_tui.engine.looking import ask_with_looks
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.stage import Stage
 
@@ -20,7 +21,7 @@ async def score(
 ) -> list[Assessment]:
     """Have `seat` score the proposals, and return its assessments in their order."""
     prompt = prompts.for_scorer(stage.setting, part, proposals, earlier, focus)
-    reply = await seat.ask(place, prompt, schemas.scores(len(proposals)))
+    reply = await ask_with_looks(stage, seat, place, prompt, schemas.scores(len(proposals)))
     return [
         Assessment(
             critic=seat.title,

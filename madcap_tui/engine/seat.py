@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
@@ -14,6 +15,9 @@ from typing import Any, Generic
 from madcap_tui.core import events
 from madcap_tui.core.domain import Message, Role
 from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.evidence import Look
+from madcap_tui.core.limits import MAX_LOOKS
+from madcap_tui.core.replies import Looks
 from madcap_tui.core.state import Journal
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import printable
@@ -25,6 +29,7 @@ from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.json_replies import MalformedError, R, read_reply
 
 SIMILARITY_THRESHOLD = 0.92
+_ASKS_FOR_LOOKS = re.compile(r"""(?:[{,]\s*"|\A\W*)looks["']?\s*:(?!\s*(?:\[\s*\]|null))""", re.IGNORECASE)
 RETRY_DELAYS = (1.0, 3.0, 8.0)
 
 
@@ -52,6 +57,9 @@ class ReplySchema(Generic[R]):
     """Raises MalformedError for a reply that fits the type and still cannot be used."""
 
 
+NextCall = Callable[[], Awaitable[tuple[Sequence[Message], ReplySchema[Any]] | None]]
+
+
 @dataclass(frozen=True)
 class Seat:
     """A model in a role. A call whose place has finished returns the stored reply."""
@@ -70,41 +78,47 @@ class Seat:
     async def ask(self, place: Place, messages: Sequence[Message], schema: ReplySchema[R]) -> R:
         """Ask for JSON, and validate it against `schema`."""
 
-        def validate(text: str) -> str:
-            reply = read_reply(text, schema.shape)
-            if schema.check:
-                schema.check(reply)
-            return reply.model_dump_json()
+        async def the_call() -> tuple[Sequence[Message], ReplySchema[R]]:
+            return messages, schema
 
-        work = partial(self._until_usable, place.key, Request(messages, schema.schema), validate)
-        return schema.shape.model_validate_json(await self._turn(place, work))
+        return schema.shape.model_validate_json(await self.ask_in_rounds(place, the_call))
+
+    async def ask_in_rounds(self, place: Place, next_call: NextCall) -> str:
+        """Make each call that `next_call` gives, until a reply asks for no looks. Return that reply."""
+
+        async def work(meter: Meter) -> events.TurnFinished:
+            while wanted := await next_call():
+                request, validate = Request(wanted[0], wanted[1].schema), partial(_validated, wanted[1])
+                end = await self._until_usable(place.key, request, validate, meter)
+                if not (looks := _looks_in(end.text)):
+                    return end
+                self.journal.emit(events.LooksRequested(key=place.key, looks=looks, usage=end.usage))
+            return events.TurnFinished(key=place.key, text="", usage=meter.take_usage())
+
+        return await self._turn(place, work)
 
     async def similar_pairs(self, place: Place, texts: Sequence[str]) -> list[tuple[str, str]]:
         """The pairs of texts that this embedding model finds nearly the same."""
 
-        async def compare(meter: Meter) -> str:
+        async def compare(meter: Meter) -> events.TurnFinished:
             vectors = dict(zip(texts, await self.gateway.embed(self.name, texts, meter), strict=True))
             pairs = [
                 pair
                 for pair in combinations(texts, 2)
                 if _cosine(*map(vectors.__getitem__, pair)) >= SIMILARITY_THRESHOLD
             ]
-            usage, text = meter.take_usage(), json.dumps(pairs)
-            self.journal.emit(
-                events.TurnFinished(key=place.key, text=text, thinking="", usage=usage, reported_model=None)
-            )
-            return text
+            return events.TurnFinished(key=place.key, text=json.dumps(pairs), usage=meter.take_usage())
 
         return [(one, other) for one, other in json.loads(await self._turn(place, compare))]
 
-    async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[str]]) -> str:
+    async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[events.TurnFinished]]) -> str:
         state, emit = self.journal.state, self.journal.emit
         if earlier := state.finished(place.key):
             return earlier.text
         emit(events.TurnStarted(seat=self.name, role=self.role, title=self.title, **vars(place)))
         meter = self.budget.meter(state.turns[place.key], self.gateway)
         try:
-            return await work(meter)
+            end = await work(meter)
         except (MadcapError, asyncio.CancelledError) as error:
             failed = isinstance(error, ModelError | SeatError)
             text, usage = state.turns[place.key].text, meter.take_usage()
@@ -114,10 +128,12 @@ class Seat:
             if failed:
                 raise SeatError(f"The {self.role.title()} ({self.name}) failed. {error}") from None
             raise
+        emit(end)
+        return end.text
 
     async def _until_usable(
         self, key: str, request: Request, validate: Callable[[str], str], meter: Meter
-    ) -> str:
+    ) -> events.TurnFinished:
         """Ask once more after a cut-off, empty or malformed reply. A cut by the budget does not count."""
         turn, emit = self.journal.state.turns[key], self.journal.emit
         faults: list[str] = []
@@ -140,12 +156,9 @@ class Seat:
                     request = _with_correction(request, error)
                 else:
                     thinking, model = turn.thinking, end.reported_model
-                    emit(
-                        events.TurnFinished(
-                            key=key, text=text, thinking=thinking, usage=usage, reported_model=model
-                        )
+                    return events.TurnFinished(
+                        key=key, text=text, thinking=thinking, usage=usage, reported_model=model
                     )
-                    return text
             emit(events.TryFailed(key=key, reason=f"The reply {faults[-1]}.", usage=usage))
         remedy = "raise its provider's max_tokens in config.toml" if end.cut_off else "try again"
         raise SeatError(
@@ -183,6 +196,23 @@ class Seat:
                     case call.Finished():
                         end = piece
         return end
+
+
+def _validated(schema: ReplySchema[Any], text: str) -> str:
+    """The reply as canonical JSON. One that asks for looks is only a request, whatever else it says."""
+    if _ASKS_FOR_LOOKS.search(text):
+        if "looks" not in schema.schema["properties"]:
+            raise MalformedError("no look can be made now, so answer with what you have")
+        return read_reply(text, Looks).model_dump_json()
+    reply = read_reply(text, schema.shape)
+    if schema.check:
+        schema.check(reply)
+    return str(reply.model_dump_json())
+
+
+def _looks_in(text: str) -> tuple[Look, ...]:
+    wanted = Looks.model_validate_json(text).looks if _ASKS_FOR_LOOKS.search(text) else ()
+    return tuple(dict.fromkeys(Look(**dict(each)) for each in wanted[:MAX_LOOKS]))
 
 
 def _with_correction(request: Request, error: MalformedError) -> Request:

@@ -26,6 +26,7 @@ from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.exhibits import Exhibits
 from madcap_tui.profile.rules import Notes
 from madcap_tui.profile.store import ProfileStore
+from madcap_tui.tools.toolbox import Toolbox
 from madcap_tui.voting.rules import Panel, RatedVote, TrackRecord, learn
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class Stage:
     learns: bool
     """Whether the run may add to the profile."""
     without_secrets: Callable[[str], str]
+    tools: Toolbox | None
     ratings: Callable[[], Sequence[RatedVote]]
 
     def __post_init__(self) -> None:

@@ -41,6 +41,8 @@ class AskOptions(TypedDict, total=False):
     mode: ModeName
     files: Annotated[Sequence[str | os.PathLike[str]], _ONE_OR_MANY]
     exclude: _Names
+    repos: Annotated[Sequence[str | os.PathLike[str]], _ONE_OR_MANY]
+    no_tools: bool
     answerer: str
     critics: _Names
     judge: str

@@ -50,7 +50,10 @@ class RunBuilder:
             detail += f", on {counted(changed, 'line')} that its diff changes" if changed else ""
             line = ReceiptLine(name="the question", outcome="masked", detail=detail, tell_seats=changed > 0)
             attachments += Attachments(receipt=(line,))
+        use_tools = options.use_tools and "repos" in mode_named(options.mode).options
         return events.RunStarted(
+            use_tools=use_tools,
+            repos=_roots(options.repos) if use_tools else (),
             **marks,
             **_new_identity(),
             mode=options.mode,
@@ -103,6 +106,14 @@ class RunBuilder:
             step.model_copy(update={"focus": self.without_secrets(step.focus)}) for step in pipeline.steps
         )
         return pipeline.model_copy(update={"steps": tuple(steps)})
+
+
+def _roots(repos: Sequence[str]) -> tuple[str, ...]:
+    if not repos:
+        return ()
+    from madcap_tui.tools.toolbox import checked_roots
+
+    return tuple(map(str, checked_roots(list(map(str, repos)))))
 
 
 def _new_identity() -> dict[str, Any]:

@@ -14,9 +14,9 @@ Given = Mapping[str, Any]
 Warn = Callable[[str], None]
 
 _IMPLY_A_MODE = ("panel", "verifier", "rule", "threshold", "thrifty", "personas", "pipeline")
-_MODE_OPTIONS = (*_IMPLY_A_MODE, "critics", "restater", "embedder", "rounds")
+_MODE_OPTIONS = (*_IMPLY_A_MODE, "critics", "restater", "embedder", "rounds", "repos")
 # To go on without one of these would let the user believe in a check that never ran.
-_CHECKS = ("verifier", "rule", "threshold", "personas")
+_CHECKS = ("verifier", "rule", "threshold", "personas", "repos")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class RunOptions:
     voting: Voting = field(default_factory=Voting)
     pipeline: str | None = None
     exclude: tuple[str, ...] = ()
+    repos: tuple[str, ...] = ()
+    use_tools: bool = True
 
 
 def cast_flags(given: Given) -> CastFlags:
@@ -63,13 +65,16 @@ def run_options(
                 users = " or ".join(mode for mode in MODES if _uses(mode, name))
                 raise UsageError(f"{fact} Leave it out, or use --mode {users}.")
             warn(fact)
+    if given.get("repos") and given.get("no_tools"):
+        raise UsageError("Seats read a --repo with tools, which --no-tools turns off. Leave one out.")
     return RunOptions(
+        use_tools=not given.get("no_tools"),
         mode=modes[0],
         cast=cast_flags(given),
         use_profile=not given.get("no_profile"),
         keep_history=not given.get("no_history"),
         voting=Voting(**_picked(given, *Voting.model_fields)),
-        **_picked(given, "personas", "rounds", "budget", "pipeline", "exclude"),
+        **_picked(given, "personas", "rounds", "budget", "pipeline", "exclude", "repos"),
     )
 
 
@@ -87,7 +92,7 @@ def _implied_mode(given: Given, usual: ModeName) -> ModeName:
 
 
 def _flag(name: str) -> str:
-    return {"personas": "--persona", "critics": "--critic"}.get(name, f"--{name}")
+    return {"personas": "--persona", "critics": "--critic", "repos": "--repo"}.get(name, f"--{name}")
 
 
 def _uses(name: ModeName, option: str) -> bool:

@@ -5,7 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from madcap_tui.core import events
@@ -133,6 +135,8 @@ class Service:
         **marks: str,
     ) -> Run:
         ids = tuple(state.id for state in earlier)
+        # A conversation keeps its repositories open.
+        options = replace(options, repos=options.repos or (earlier[-1].started.repos if earlier else ()))
         started = self._builder.started(question, options, attachments, earlier=ids, **marks)
         return self._run(RunState(started), earlier, kept=options.keep_history)
 
@@ -270,6 +274,7 @@ class Service:
     async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
         from madcap_tui.engine.run import run_mode
         from madcap_tui.engine.stage import Stage
+        from madcap_tui.tools.toolbox import Toolbox
 
         async def ask_safely(clarification: Clarification) -> str | None:
             reply = await ask_user(clarification) if ask_user else None
@@ -279,7 +284,11 @@ class Service:
         offers = await self.gateway.prepare(
             seats, lambda progress: run.journal.emit(events.Preparing(**vars(progress)))
         )
+        tools = Toolbox(
+            list(map(Path, started.repos)), self.config.checks, self._environ, self.gateway.secrets()
+        )
         stage = Stage(
+            tools=tools if started.use_tools else None,
             journal=run.journal,
             mode=mode_named(started.mode),
             gateway=self.gateway,
@@ -300,6 +309,8 @@ class Service:
             await run_mode(stage)
         except OverBudgetError:
             raise self._estimate_of(run).stop() from None
+        finally:
+            await tools.aclose()
 
     def _estimate_of(self, run: Run) -> "Estimate":
         from madcap_tui.engine.estimate import estimate

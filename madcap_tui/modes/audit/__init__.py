@@ -58,7 +58,7 @@ MODE = Mode(
     gate=panel_gate,
     caps=Caps(own=[_marks], waived={"claims", "objections", "verdict"}),
     plan=_plan,
-    options={"rounds", "personas"},
+    options={"rounds", "personas", "repos"},
     report_title="Report",
     classifies_question=True,
     uses_profile=True,

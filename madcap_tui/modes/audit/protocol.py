@@ -12,6 +12,7 @@ from madcap_tui.core.state import Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import gather_all
+from madcap_tui.engine.looking import ask_with_looks, say_with_looks
 from madcap_tui.engine.noting import update_profile, write_note
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import bulleted
@@ -38,10 +39,15 @@ class _Auditor:
 
 async def play(stage: Stage) -> None:
     auditors = _auditors(stage)
-    critiques = await _draft_and_cross(auditors)
+    critiques = await _draft_and_cross(stage, auditors)
     drafts = stage.shuffled([(auditor.view, critiques[auditor.number]) for auditor in auditors])
-    report = await stage.judge.ask(
-        Place("report", Step.REPORT, 1), prompts.for_reporter(stage.setting, drafts), replies.report()
+    report = await ask_with_looks(
+        stage,
+        stage.judge,
+        Place("report", Step.REPORT, 1),
+        prompts.for_reporter(stage.setting, drafts),
+        replies.report(),
+        may_look=False,
     )
 
     proposed = [AuditPoint(text=report.conclusion, standing="shared", marks=())]
@@ -104,12 +110,14 @@ def _auditors(stage: Stage) -> list[_Auditor]:
     ]
 
 
-async def _draft_and_cross(auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
+async def _draft_and_cross(stage: Stage, auditors: Sequence[_Auditor]) -> dict[int, list[str]]:
     """Get each auditor's draft, and start the others' critiques of it as soon as it is done."""
     alone = len({auditor.seat.name for auditor in auditors}) == 1
 
     async def draft_and_cross(author: _Auditor) -> tuple[int, list[str]]:
-        author.view = await author.seat.say(author.place(Step.DRAFT, 1), prompts.to_draft(author.brief))
+        author.view = await say_with_looks(
+            stage, author.seat, author.place(Step.DRAFT, 1), prompts.to_draft(author.brief)
+        )
         return author.number, await gather_all(
             reader.seat.say(
                 reader.place(Step.CROSS, 1, str(author.number)),
@@ -130,7 +138,7 @@ async def _mark(
     async def marks_of(auditor: _Auditor) -> dict[int, Mark]:
         prompt = prompts.to_mark(auditor.brief, auditor.view, texts)
         place = auditor.place(Step.MARK, number)
-        given = (await auditor.seat.ask(place, prompt, replies.marking(list(texts)))).marks
+        given = (await ask_with_looks(stage, auditor.seat, place, prompt, replies.marking(list(texts)))).marks
         turn = stage.state.turns[place.key]
         return {at: _counted([mark for mark in given if mark.point == at], turn) for at in texts}
 

@@ -65,6 +65,6 @@ MODE = Mode(
     gate=debate_gate,
     caps=Caps(own=[_claims, _objections], waived={"panel"}),
     plan=_plan,
-    options={"rounds", "personas"},
+    options={"rounds", "personas", "repos"},
     uses_profile=True,
 )

@@ -4,10 +4,12 @@ from contextlib import suppress
 from itertools import chain, combinations
 
 from madcap_tui.checks.ledger import identical_pairs, merged, only_copies
+from madcap_tui.checks.quotes import located
 from madcap_tui.core import events
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.gather import gather_successes
+from madcap_tui.engine.looking import ask_with_looks
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
@@ -56,13 +58,16 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
         if each.restated
     ]
     claims = len(readings[-1].claims)
-    exhibits = [*stage.question.exhibits, *(each for reading in readings for each in reading.exhibits)]
+    exhibits = [each for question in (*stage.earlier_questions, stage.question) for each in question.exhibits]
+    exhibits += (each for reading in readings for each in reading.exhibits)
     labels = {each.label.casefold(): each.label for each in exhibits}
     prompt = prompts.for_critic(
         stage.question, stage.earlier_questions, readings, stage.state.notes_sent or (), persona
     )
     place = Place(_key(number, critic), Step.CRITIQUE, number, critic)
-    reply = await seat.ask(place, prompt, replies.critique(claims, has_exhibits=bool(labels)))
+    reply = await ask_with_looks(
+        stage, seat, place, prompt, replies.critique(claims, has_exhibits=bool(labels))
+    )
     return [
         Objection(
             number=0,
@@ -70,6 +75,11 @@ async def _attack(stage: Stage, number: int, critic: int) -> list[Objection]:
             claim=raised.claim if 1 <= raised.claim <= claims else None,
             exhibit=None if 1 <= raised.claim <= claims else _label(raised.exhibit, labels),
             text=raised.text,
+            quotes=tuple(
+                located(text, stage.state.evidence, exhibits, readings[-1].claims)
+                for text in raised.quotes
+                if text.strip()
+            ),
             severity=raised.severity,
             critics=(critic,),
         )

@@ -10,6 +10,7 @@ from madcap_tui.checks.ledger import final_position
 from madcap_tui.core.steps import Step
 from madcap_tui.engine import memory
 from madcap_tui.engine.concluding import conclude
+from madcap_tui.engine.looking import ask_with_looks, say_with_looks
 from madcap_tui.engine.prompts import for_answerer
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -39,11 +40,14 @@ async def play(stage: Stage) -> None:
 async def answer(stage: Stage, number: int) -> None:
     so_far = memory.exchanges(stage.state)[: number - 1]
     prompt = for_answerer(stage.question, so_far, stage.earlier)
-    await stage.answerer.say(Place(f"round{number}/answer", Step.ANSWER, number), prompt)
+    await say_with_looks(stage, stage.answerer, Place(f"round{number}/answer", Step.ANSWER, number), prompt)
 
 
 async def rule(stage: Stage) -> None:
     """Get the Judge's verdict, and end the run with it."""
     prompt = prompts.for_judge(stage.question, stage.earlier_questions, lifted_exchanges(stage))
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, replies.verdict(len(stage.state.objections)))
+    objections = len(stage.state.objections)
+    verdict = await ask_with_looks(
+        stage, stage.judge, stage.verdict_place, prompt, replies.verdict(objections), may_look=objections > 0
+    )
     await conclude(stage, verdict, position=final_position(stage.state, outcomes_of(verdict, stage.state)))

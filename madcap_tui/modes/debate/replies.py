@@ -40,6 +40,7 @@ def critique(claims: int, *, has_exhibits: bool) -> ReplySchema[Critique]:
         Critique,
         objections={"maxItems": MOST_OBJECTIONS},
         claim=one_of(range(0 if has_exhibits else 1, claims + 1)),
+        quotes={"maxItems": 3},
         exhibit={} if has_exhibits else None,
     )
 

@@ -64,6 +64,6 @@ MODE = Mode(
     gate=pipeline_gate,
     caps=Caps(own=[_steps], waived={"claims", "objections", "panel"}),
     plan=_plan,
-    options={"pipeline"},
+    options={"pipeline", "repos"},
     report_title="Steps",
 )

@@ -10,6 +10,7 @@ from madcap_tui.core.steps import Step
 from madcap_tui.engine import schemas
 from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import gather_all
+from madcap_tui.engine.looking import ask_with_looks, say_with_looks
 from madcap_tui.engine.seat import Place, Seat
 from madcap_tui.engine.sections import ExhibitsOnce
 from madcap_tui.engine.stage import Stage
@@ -26,8 +27,9 @@ async def play(stage: Stage) -> None:
     async def run(step: PipelineStep, number: int) -> str:
         inputs = {name: await work[name] for name in step.inputs}
         place = Place(f"step/{step.name}", Step.WORK, depths[step.name], number)
-        return await _seat_for(stage, step).say(
-            place, prompts.for_step(stage.setting, step, inputs, last=False)
+        prompt = prompts.for_step(stage.setting, step, inputs, last=False)
+        return await say_with_looks(
+            stage, _seat_for(stage, step), place, prompt, lambda turn: turn.title in inputs
         )
 
     # Inputs first: a task may start the moment that it is made, and looks theirs up.
@@ -46,10 +48,10 @@ async def play(stage: Stage) -> None:
     seat, prompt = _seat_for(stage, last), prompts.for_step(stage.setting, last, inputs, last=True)
     verdict: Verdict
     if last.findings:
-        verdict = found = await seat.ask(stage.verdict_place, prompt, replies.findings())
+        verdict = found = await ask_with_looks(stage, seat, stage.verdict_place, prompt, replies.findings())
         stage.emit_once(events.FindingsChecked(findings=tuple(checked(found.findings, exhibits))))
     else:
-        verdict = await seat.ask(stage.verdict_place, prompt, schemas.conclusion())
+        verdict = await ask_with_looks(stage, seat, stage.verdict_place, prompt, schemas.conclusion())
     await conclude(stage, verdict, basis="\n\n".join(work[name].result() for name in last.inputs))
 
 

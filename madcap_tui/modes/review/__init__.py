@@ -48,7 +48,7 @@ MODE = Mode(
     gate=debate_gate,
     caps=Caps(own=[_scores], waived={"claims", "objections"}),
     plan=_plan,
-    options={"rounds", "personas"},
+    options={"rounds", "personas", "repos"},
     titles={"answerer": "Actor", "judge": "Arbiter"},
     report_title="Scores",
     classifies_question=True,

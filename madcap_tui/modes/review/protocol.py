@@ -8,6 +8,7 @@ from madcap_tui.core.panels import Assessment, Candidate
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.concluding import conclude
 from madcap_tui.engine.gather import gather_successes
+from madcap_tui.engine.looking import ask_with_looks
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.stage import Stage
@@ -40,14 +41,18 @@ async def play(stage: Stage) -> None:
 async def _proposed(stage: Stage, number: int, earlier: Sequence[Candidate], wanted: str) -> list[str]:
     place = Place(f"round{number}/propose", Step.PROPOSE, number)
     prompt = prompts.for_actor(stage.setting, earlier, wanted)
-    reply = await stage.answerer.ask(place, prompt, replies.candidates())
+    reply = await ask_with_looks(
+        stage, stage.answerer, place, prompt, replies.candidates(), may_look=bool(stage.state.started.repos)
+    )
     return list(dict.fromkeys(reply.candidates))[: replies.CANDIDATES]
 
 
 async def _arbitrated(stage: Stage, number: int, shown: Sequence[Candidate]) -> Arbitration:
     place = Place(f"round{number}/arbitrate", Step.VERDICT, number)
     prompt = prompts.for_arbiter(stage.setting, shown)
-    return await stage.judge.ask(place, prompt, replies.arbitration(len(shown)))
+    return await ask_with_looks(
+        stage, stage.judge, place, prompt, replies.arbitration(len(shown)), may_look=False
+    )
 
 
 async def _scored(

@@ -33,7 +33,7 @@ MODE = Mode(
     gate=panel_gate,
     caps=Caps(own=[poll_links, _departure], waived={"claims", "objections"}),
     plan=_plan,
-    options={"rounds", "rule"},
+    options={"rounds", "rule", "repos"},
     report_title="Tally",
     classifies_question=True,
 )

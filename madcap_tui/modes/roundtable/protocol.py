@@ -7,6 +7,7 @@ from madcap_tui.core.panels import Position
 from madcap_tui.core.replies import Ballot
 from madcap_tui.engine import schemas
 from madcap_tui.engine.concluding import conclude
+from madcap_tui.engine.looking import ask_with_looks
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.roundtable import prompts
 from madcap_tui.modes.vote.polling import Poll
@@ -30,7 +31,9 @@ async def play(stage: Stage) -> None:
     if agreed:
         await verify(stage, final)
     prompt = prompts.for_synthesis(stage.setting, stage.shuffled(latest))
-    verdict = await stage.judge.ask(stage.verdict_place, prompt, schemas.conclusion(of_a_panel=True))
+    verdict = await ask_with_looks(
+        stage, stage.judge, stage.verdict_place, prompt, schemas.conclusion(of_a_panel=True), may_look=False
+    )
     if agreed and (verdict.departs or _contradicts(verdict.answer, final.tally.leader or "")):
         stage.emit_once(events.JudgeDeparted())
     basis = "\n\n".join(f"{each.answer}\n{each.reasoning}" for each in latest if each.answer)
@@ -64,7 +67,9 @@ async def _reconsider(poll: Poll, positions: Sequence[Position]) -> events.Talli
 
     async def ballot_of(member: str) -> Ballot:
         prompt = prompts.for_reconsiderer(stage.setting, own[member], others[member])
-        return await stage.members[member].ask(poll.place(member), prompt, ballot(reconsidered=True))
+        return await ask_with_looks(
+            stage, stage.members[member], poll.place(member), prompt, ballot(reconsidered=True)
+        )
 
     shown = {member: [each.member for each in read] for member, read in others.items()}
     return await poll.take(ballot_of, hear_all=True, shown=shown)

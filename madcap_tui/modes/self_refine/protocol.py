@@ -19,7 +19,9 @@ async def play(stage: Stage) -> None:
         if number > stage.state.round_limit:
             break
         place = Place(f"round{number}/feedback", Step.FEEDBACK, number)
-        schema = narrowed(Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None)
+        schema = narrowed(
+            Critique, objections={"maxItems": MOST_OBJECTIONS}, claim=None, exhibit=None, quotes=None
+        )
         faults = (await stage.answerer.ask(place, prompts.for_feedback(prompt, answer), schema)).objections
         if all(fault.severity == "minor" for fault in faults):
             break

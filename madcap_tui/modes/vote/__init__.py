@@ -75,7 +75,7 @@ MODE = Mode(
     gate=panel_gate,
     caps=Caps(own=[poll_links, _unverified], waived={"claims", "objections", "verdict", "evidence"}),
     plan=_plan,
-    options={"rule", "threshold", "thrifty"},
+    options={"rule", "threshold", "thrifty", "repos"},
     report_title="Tally",
     classifies_question=True,
 )

@@ -13,6 +13,7 @@ from madcap_tui.core.steps import Step
 from madcap_tui.core.text import digest
 from madcap_tui.engine.comparing import Pairs, clustered, equal_pairs, undecided_answers
 from madcap_tui.engine.gather import gather_successes, result_or_error
+from madcap_tui.engine.looking import ask_with_looks
 from madcap_tui.engine.scoring import score
 from madcap_tui.engine.seat import Place, SeatError
 from madcap_tui.engine.stage import Stage
@@ -44,7 +45,9 @@ class Poll:
 
     async def first_ballot(self, member: str) -> Ballot:
         prompt = prompts.for_voter(self.stage.setting, self.question)
-        return await self.stage.members[member].ask(self.place(member), prompt, replies.ballot())
+        return await ask_with_looks(
+            self.stage, self.stage.members[member], self.place(member), prompt, replies.ballot()
+        )
 
     async def take(
         self, ask: Ask, *, hear_all: bool = False, shown: Mapping[str, Sequence[str]] | None = None

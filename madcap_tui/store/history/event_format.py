@@ -21,6 +21,8 @@ KINDS: dict[str, type[Event]] = {
     "turn_started": events.TurnStarted,
     "prompted": events.Prompted,
     "try_failed": events.TryFailed,
+    "looks_requested": events.LooksRequested,
+    "looked": events.Looked,
     "turn_finished": events.TurnFinished,
     "turn_broke": events.TurnFailed,
     "clarification_asked": events.ClarificationAsked,

@@ -1,0 +1,182 @@
+"""The loop of looks: a seat asks for tools, the program runs them, and the seat is asked again."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from madcap_tui.core import events
+from madcap_tui.core.domain import Exhibit, Message
+from madcap_tui.core.evidence import Look
+from madcap_tui.core.replies import Looks, Verdict
+from madcap_tui.core.state import Turn
+from madcap_tui.core.steps import Step
+from madcap_tui.core.text import estimate_tokens, one_line
+from madcap_tui.engine import schemas
+from madcap_tui.engine.seat import Place, ReplySchema, Seat, SeatError
+from madcap_tui.engine.sections import ExhibitsOnce, bulleted, followed_by, instructions, section
+from madcap_tui.engine.stage import Stage
+from madcap_tui.parsing.json_replies import R
+from madcap_tui.parsing.scripts import without_comments
+
+MOST_ROUNDS = 4
+MOST_EVIDENCE_TOKENS = 40_000
+# Kept free in a context for the reply. With less than this again to spare, no look is offered.
+_REPLY_TOKENS = 1000
+
+Sees = Callable[[Turn], bool]
+
+
+async def ask_with_looks(
+    stage: Stage,
+    seat: Seat,
+    place: Place,
+    prompt: Sequence[Message],
+    schema: ReplySchema[R],
+    *,
+    may_look: bool = True,
+) -> R:
+    """Ask for JSON, with the evidence that the seat may see. One that needs no look costs no extra call."""
+    inquiry = _Inquiry(stage, seat, place, prompt, schema, may_look=may_look)
+    return schema.shape.model_validate_json(await seat.ask_in_rounds(place, inquiry.next_call))
+
+
+async def say_with_looks(
+    stage: Stage, seat: Seat, place: Place, prompt: Sequence[Message], sees: Sees | None = None
+) -> str:
+    """Ask for prose. Where there is a repository, the seat first gets a turn for its looks."""
+    before = replace(place, key=f"{place.key}/look", step=Step.LOOK)
+    looking = _Inquiry(stage, seat, before, prompt, schemas.narrowed(Looks), sees)
+    begun = place.key in stage.state.turns
+    if stage.state.started.repos and not begun and (before.key in stage.state.turns or looking.offers_looks):
+        # The seat can still answer without them, and the label says that it could not look.
+        with suppress(SeatError):
+            await seat.ask_in_rounds(before, looking.next_call)
+    return await seat.say(place, looking.with_evidence(prompt))
+
+
+@dataclass(frozen=True)
+class _Inquiry:
+    """The calls of one turn, built from the run's events alone, so that a resume goes on where it was."""
+
+    stage: Stage
+    seat: Seat
+    place: Place
+    prompt: Sequence[Message]
+    schema: ReplySchema[Any]
+    sees: Sees | None = None
+    may_look: bool = True
+
+    async def next_call(self) -> tuple[Sequence[Message], ReplySchema[Any]] | None:
+        """Do the looks that are waiting, and build the next call. None ends a turn that is only for looks."""
+        turn, tools = self.stage.state.turns[self.place.key], self.stage.tools
+        waiting = [look for look, done in self.stage.state.looks_of(turn).items() if not done]
+        await asyncio.gather(*map(self._look, waiting))
+        prompt, schema, only_looks = self.with_evidence(self.prompt), self.schema, turn.step == Step.LOOK
+        if issubclass(schema.shape, Verdict) and self._visible:
+            prompt = followed_by(prompt, instructions("checked_field"))
+            schema = schemas.with_checked_facts(schema)
+        if tools and self.offers_looks:
+            prompt = followed_by(
+                self._told_of_tools(prompt), instructions("look_first") if only_looks else ""
+            )
+            return prompt, schemas.with_looks(schema, list(tools.descriptions))
+        if only_looks:
+            return None
+        return followed_by(prompt, instructions("no_more_looks") if turn.requests else ""), schema
+
+    @property
+    def offers_looks(self) -> bool:
+        turn = self.stage.state.turns.get(self.place.key)
+        *earlier, last = turn.requests if turn and turn.requests else [()]
+        # A weak model asks for the same again and again.
+        repeats = bool(last) and set(last) <= {look for request in earlier for look in request}
+        if not self.may_look or repeats or len(earlier) + 1 >= MOST_ROUNDS:
+            return False
+        prompt = self.with_evidence(self.prompt)
+        affordable = self.seat.budget.can_afford_looks(self.stage.gateway, self.seat.name, prompt)
+        return affordable and self._room(prompt) >= _REPLY_TOKENS
+
+    def with_evidence(self, prompt: Sequence[Message]) -> list[Message]:
+        """The prompt with the results that this seat may see. The longest are cut if room is short."""
+        exhibits = [exhibit for each in self._visible for exhibit in self._exhibits(each)]
+        shown = ExhibitsOnce()(_fitted(exhibits, min(self._room(prompt), MOST_EVIDENCE_TOKENS)))
+        return followed_by(prompt, section("evidence", shown))
+
+    async def _look(self, look: Look) -> None:
+        stage = self.stage
+        assert stage.tools, "looks are offered only with tools"
+        result = await stage.tools.run(look.tool, look.argument)
+        number = max((each.id for each in stage.state.evidence), default=0) + 1
+        stage.emit(
+            events.Looked(id=number, key=self.place.key, seat=self.seat.name, look=look, result=result)
+        )
+
+    @property
+    def _visible(self) -> list[events.Looked]:
+        """The results of its own looks, after those of the turns that it follows."""
+        state, place = self.stage.state, self.place
+        turns = [
+            turn
+            for turn in state.turns.values()
+            if turn.key != place.key and (self.sees or self._follows)(turn)
+        ]
+        turns.sort(key=lambda turn: (turn.round or len(state.turns), turn.member, turn.key))
+        turns += filter(None, [state.turns.get(place.key)])
+        return [done for turn in turns for done in state.looks_of(turn).values() if done]
+
+    def _follows(self, turn: Turn) -> bool:
+        """Seats at work together do not share their looks, and a verifier works alone."""
+        place = self.place
+        if place.step == Step.VERIFY or (turn.step, turn.round) == (place.step, place.round):
+            return False
+        prepared = turn.step in (Step.LOOK, Step.PROPOSE) and turn.member in (0, place.member)
+        return (
+            place.step.duty == "weighs"
+            or turn.round < place.round
+            or (turn.round == place.round and prepared)
+        )
+
+    def _exhibits(self, looked: events.Looked) -> list[Exhibit]:
+        look, result = looked.look, looked.result.shown
+        if look.tool != "python":
+            return [Exhibit(label=one_line(f"{look.tool} {look.argument}")[:200], content=result)]
+        script = look.argument if looked.key == self.place.key else without_comments(look.argument)
+        content = f"{script.strip()}\n\n# It gave:\n{result}"
+        return [Exhibit(label="A script that was run", content=content, language="python")]
+
+    def _told_of_tools(self, prompt: Sequence[Message]) -> list[Message]:
+        assert self.stage.tools
+        tools = bulleted(f"`{name}`: {text}" for name, text in self.stage.tools.descriptions.items())
+        examples = (
+            ["look_by_running", "look_by_reading"] if self.stage.state.started.repos else ["look_by_running"]
+        )
+        told = f"\n\n{instructions('looks')}\n{tools}\n{instructions(*examples)}"
+        at = next(at for at, message in enumerate(prompt) if message.role == "system")
+        return [
+            *prompt[:at],
+            prompt[at].model_copy(update={"content": prompt[at].content + told}),
+            *prompt[at + 1 :],
+        ]
+
+    def _room(self, prompt: Sequence[Message]) -> int:
+        """The tokens that this seat's context can take beyond the prompt."""
+        context = self.stage.offers[self.seat.name].context_tokens or 10**9
+        return context - _REPLY_TOKENS - sum(estimate_tokens(message.content) for message in prompt)
+
+
+def _fitted(exhibits: Sequence[Exhibit], tokens: int) -> list[Exhibit]:
+    """Cut the longest to one length, so that together they take at most this many tokens."""
+    sizes = sorted(estimate_tokens(each.content) for each in exhibits)
+    while sizes and sizes[0] * len(sizes) <= tokens:
+        tokens -= sizes.pop(0)
+    if not sizes:
+        return list(exhibits)
+    share = max(0, tokens) // len(sizes)
+
+    def cut(exhibit: Exhibit) -> Exhibit:
+        kept = exhibit.content[: len(exhibit.content) * share // estimate_tokens(exhibit.content)]
+        return exhibit.model_copy(update={"content": f"{kept}\n[cut here, for lack of room]"})
+
+    return [cut(each) if estimate_tokens(each.content) > share else each for each in exhibits]
