@@ -6,6 +6,7 @@ from typing import Any
 from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core import events
 from madcap_tui.core.choices import ModeName
+from madcap_tui.core.domain import Quote
 from madcap_tui.core.panels import CRITERIA, Candidate
 from madcap_tui.core.state import Round, RunState
 from madcap_tui.core.steps import Step
@@ -34,6 +35,10 @@ def report_fields(state: RunState) -> Fields:
         "verdict": _verdict(state),
         "rounds": [_round(state, each, entries) for each in state.answered_rounds],
         "ballots": [ballot for poll in state.final_polls for ballot in _ballots(poll)],
+        "evidence": [
+            dict(each.look, id=each.id, seat=each.seat, outcome=each.result.outcome, text=each.result.shown)
+            for each in state.evidence
+        ],
         "usage": state.usage,
         "started": started.at.isoformat(timespec="seconds"),
         "seconds": round(state.seconds, 3),
@@ -73,6 +78,7 @@ def _verdict(state: RunState) -> Fields | None:
         "position": final_position(state, decision),
         "judge_confidence": decision.label.judged,
         "reading": checked and checked.reading,
+        "checked": [dict(each, quote=_quote(each.quote)) for each in (checked.facts if checked else ())],
         "drift": checked.changes if checked else [],
         "exhibits": parts.exhibits,
         "caveats": [*caveats(state), *filter(None, [memory_notice(state.recalled)])],
@@ -93,7 +99,12 @@ def _round(state: RunState, each: Round, entries: list[LedgerEntry]) -> Fields:
 
 def _objection(entry: LedgerEntry) -> Fields:
     ruling, reason = (entry.outcome.status, entry.outcome.reason) if entry.outcome else (None, None)
-    return dict(entry.objection, reply=entry.reply, ruling=ruling, reason=reason)
+    quotes = list(map(_quote, entry.objection.quotes))
+    return dict(entry.objection, quotes=quotes, reply=entry.reply, ruling=ruling, reason=reason)
+
+
+def _quote(quote: Quote) -> Fields:
+    return dict(quote, source=quote.place if quote.verified else None, verified=quote.verified)
 
 
 def _flags(state: RunState, number: int) -> list[Fields]:

@@ -84,12 +84,25 @@ class LinkOutput(Output):
     text: str
 
 
+class QuoteOutput(Output):
+    text: str
+    source: str | None
+    verified: bool
+    evidence: int | None
+
+
+class FactOutput(Output):
+    fact: str
+    quote: QuoteOutput
+
+
 class VerdictOutput(Output):
     answer: str
     explanation: str
     uncertainty: str
     opinion: bool
     stance: domain.Stance | None
+    checked: tuple[FactOutput, ...]
     unchecked: tuple[str, ...]
     position: str
     confidence: Confidence
@@ -102,6 +115,15 @@ class VerdictOutput(Output):
     caveats: tuple[str, ...]
 
 
+class EvidenceOutput(Output):
+    id: int
+    seat: str
+    tool: str
+    argument: str
+    outcome: Literal["ok", "error", "cannot run here"]
+    text: str
+
+
 class ObjectionOutput(Output):
     number: int
     claim: int | None
@@ -110,6 +132,7 @@ class ObjectionOutput(Output):
     severity: domain.Severity
     critics: tuple[int, ...]
     other_wordings: tuple[str, ...]
+    quotes: tuple[QuoteOutput, ...]
     reply: str | None
     ruling: domain.RulingStatus | None
     reason: str | None
@@ -217,6 +240,7 @@ class RunReport(Output):
     verdict: VerdictOutput | None = None
     rounds: tuple[RoundOutput, ...] = ()
     ballots: tuple[BallotOutput, ...] = ()
+    evidence: tuple[EvidenceOutput, ...] = ()
     usage: UsageOutput = UsageOutput.model_construct()
     started: str | None = None
     seconds: float = 0.0

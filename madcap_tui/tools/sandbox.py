@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from madcap_tui.checks.secrets import is_key_file, is_private_key
+from madcap_tui.checks.secrets.key_files import is_key_file, is_private_key
 from madcap_tui.tools.tree import DEPENDENCY_FOLDERS
 
 _MAX_MEMORY = 4_000_000_000

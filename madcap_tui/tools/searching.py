@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import re2
 
-from madcap_tui.checks.secrets import MASK
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.evidence import Excerpt, ToolResult
 from madcap_tui.core.text import counted, printable
 from madcap_tui.store.attachments.sources import first_few

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, Protocol
 
-from madcap_tui.checks.secrets import is_key_file
+from madcap_tui.checks.secrets.key_files import is_key_file
 from madcap_tui.store.attachments.folders import GitRules, walk
 from madcap_tui.tools.results import LookError
 
