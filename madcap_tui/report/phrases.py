@@ -5,7 +5,17 @@ from typing import Any
 
 from madcap_tui.core import domain
 from madcap_tui.core.domain import Confidence, Objection, ReceiptLine, Usage, short_name
-from madcap_tui.core.events import Arbitrated, Preparing, Recalled, Restated, Scored, UserDecided, Verified
+from madcap_tui.core.events import (
+    Arbitrated,
+    Looked,
+    Preparing,
+    Recalled,
+    Restated,
+    Scored,
+    UserDecided,
+    Verified,
+)
+from madcap_tui.core.evidence import Look, ToolResult
 from madcap_tui.core.panels import Candidate, PipelineStep
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
@@ -16,6 +26,7 @@ from madcap_tui.report.result import readable
 
 _DOTS: dict[Confidence, str] = {"low": "●○○", "medium": "●●○", "high": "●●●"}
 _RECEIPT_LINES = 12
+_BRIEF = 48
 
 
 def badge(confidence: Confidence) -> str:
@@ -85,6 +96,31 @@ def aim(objection: Objection, state: RunState | None = None) -> str:
     if objection.exhibit:
         return f"{objection.severity}, on {readable(objection.exhibit, state) if state else 'an exhibit'}"
     return objection.severity
+
+
+def look_line(look: Look, looked: Looked | None) -> str:
+    """Say in one line what a look asks for and, once it is done, what came of it."""
+    asked = f"{_brief(look.tool)} {_brief(look.argument)}".strip()
+    return f"{asked} → {_outcome(look.tool, looked.result) if looked else 'under way'}"
+
+
+def _outcome(tool: str, result: ToolResult) -> str:
+    if result.outcome != "ok":
+        return f"{result.outcome}: {_brief(result.text)}"
+    if result.excerpts:
+        lines = sum(each.text.removesuffix("\n").count("\n") + 1 for each in result.excerpts)
+        files = len({each.path for each in result.excerpts})
+        found = counted(lines, "line") + (f" in {counted(files, 'file')}" if tool == "search" else "")
+    elif tool == "list" and "\n" in result.text:
+        found = counted(len(result.text.splitlines()), "line")
+    else:
+        found = _brief(result.text) or "nothing"
+    return f"{found} (cut)" if result.cut else found
+
+
+def _brief(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= _BRIEF else f"{line[: _BRIEF - 1].rstrip()}…"
 
 
 def partial_text(turn: Turn, field: str) -> str:
