@@ -22,7 +22,7 @@ def home(tmp_path, monkeypatch):
     """No test sees the user's files or keys, or looks for a server that it did not start."""
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(
-            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR")
+            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR", "HF_TOKEN")
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MADCAP_HOME", str(tmp_path / "home"))

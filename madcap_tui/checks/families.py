@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from madcap_tui.core.domain import Cast, Role
+from madcap_tui.core.domain import Cast, Role, name_parts
 from madcap_tui.core.panels import Pipeline
 
 _OTHER_FAMILY = "A Critic must be of another family than the Answerer"
@@ -25,23 +25,20 @@ _MAKERS = {
 
 # What hosts add to a model's name, in the order in which it comes off.
 _PACKAGING = (
-    r"\.gguf$|[:-](?:latest|cloud)$|:(?:free|nitro|floor|online|exacto|thinking)$",
+    r"(?::[^:]+)?\.gguf$|[:-](?:latest|cloud)$|:(?:free|nitro|floor|online|exacto|thinking)$",
     r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|amazon|mistral|cohere|openai|google|qwen)\.|^meta-",
     r"(?:-v\d)?:0$|[-@]20\d\d-?\d\d-?\d\d",
-    r"[-_.:](?:i?q\d\w*|b?f16|fp\d+|int[48]|awq|gptq|gguf|mlx|qat|instruct|it|versatile|instant)(?=[-_.:]|$)",
+    r"[-_.:](?:(?:ud-)?i?q\d\w*|b?f16|(?:mx)?fp\d+|int[48]"
+    r"|awq|gptq|gguf|mlx|qat|instruct|it|versatile|instant)(?=[-_.:]|$)",
 )
 
 
 def model_identity(seat: str) -> str:
     """Normalise a seat to its model, whoever serves it and however it is spelled, dated or quantised."""
-    name = _segments(seat)[-1]
+    name = name_parts(seat.lower())[-1]
     for packaging in _PACKAGING:
         name = re.sub(packaging, "", name)
     return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[-_:. ]+", ".", name))
-
-
-def _segments(seat: str) -> list[str]:
-    return re.split(r"[/\\]", seat.lower())
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ class Families:
         """A seat's families: none when unknown, and two for a distilled model."""
         if seat in self.overrides:
             return frozenset(family.lower() for family in self.overrides[seat])
-        *_, maker, name = "", *_segments(seat)
+        *_, maker, name = "", *name_parts(seat.lower())
         named = frozenset(
             family
             for family, patterns in self.patterns.items()

@@ -19,4 +19,7 @@ def is_small(offer: Offer) -> bool:
     ]
     if sizes:
         return max(sizes) < FEWEST_BILLIONS
+    if offer.parameters:
+        # Models sold as 7B have from 6.7 billion.
+        return round(offer.parameters / 1e9) < FEWEST_BILLIONS
     return offer.size_bytes is not None and offer.size_bytes < _FEWEST_BYTES

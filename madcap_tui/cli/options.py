@@ -92,7 +92,11 @@ cast_options = _together(
     ),
     _seat("--verifier", metavar="SEAT", help="Checks a panel's answer, from another family."),
     _seat("--embedder", metavar="SEAT", help="An embedding model that compares ballots."),
-    _seat("--local", metavar="tiny|standard|FILE", help="Seat built-in models, or a GGUF file."),
+    _seat(
+        "--local",
+        metavar="tiny|standard|MODEL",
+        help="Seat built-in models, or one OWNER/REPO, folder or GGUF file.",
+    ),
     _seat("--allow-echo", is_flag=True, help="Let related models meet. Never labelled high."),
 )
 budget_option = click.option(

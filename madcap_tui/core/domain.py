@@ -1,5 +1,6 @@
 """The domain types: messages, usage, the cast, exhibits, drift, objections and the verdict."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -62,9 +63,15 @@ class Usage(Record):
         return type(self)(**{name: value + getattr(other, name) for name, value in self})
 
 
+def name_parts(seat: str) -> list[str]:
+    """The parts between its slashes. A folder in Hugging Face's cache ends with its owner and repository."""
+    path = seat.replace("\\", "/").rstrip("/")
+    return re.sub(r"/models--([^/]+?)--([^/]+)/snapshots/\w+(?=:|$)", r"/\1/\2", path).split("/")
+
+
 def short_name(seat: str) -> str:
     """A seat's model, without its provider, folder or file extension."""
-    return one_line(seat).replace("\\", "/").rpartition("/")[2].removesuffix(".gguf")
+    return name_parts(one_line(seat))[-1].removesuffix(".gguf")
 
 
 class Cast(Record):
@@ -130,6 +137,7 @@ class Offer(Record):
     context_tokens: int | None = None
     size_bytes: int | None = None
     """Of a local model's weights."""
+    parameters: int | None = None
     released: float | None = None
     """As a Unix time, where the provider says."""
     input_price: float | None = None

@@ -15,6 +15,7 @@ from madcap_tui.llm.backends.builtin import BuiltinBackend
 from madcap_tui.llm.backends.http import HttpBackend, Transport
 from madcap_tui.llm.backends.ollama import OllamaBackend
 from madcap_tui.llm.builtin.catalog import Tier
+from madcap_tui.llm.builtin.library import Library
 from madcap_tui.llm.call import Finished, Found, OnProgress, Piece, Queued, Request, Sent
 from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import DroppedError
@@ -31,6 +32,7 @@ class Gateway:
         self, config: Config, environ: Mapping[str, str], models_dir: Path, *, transport: Transport = None
     ) -> None:
         self._prices = config.prices
+        self._library = Library(models_dir)
         self._resolver = Resolver(config, environ)
         self._backends: dict[str, Backend] = {
             "http": HttpBackend(transport),
@@ -98,7 +100,7 @@ class Gateway:
     async def warm(self, seats: Sequence[str]) -> None:
         """Get the models on this machine ready. Nothing is downloaded, and no text is sent."""
         local = [each for each in map(self._endpoint, seats) if not each.hosting.remote]
-        ready = [each for each in local if not each.backend.bytes_to_download(each.model)]
+        ready = [each for each in local if not each.backend.needs_fetching(each.model)]
         await self.prepare([each.name for each in ready], lambda _: None)
         # Only the first is loaded, since its server might unload it to make room for the next.
         if ready and not ready[0].hosting.remote:
@@ -127,7 +129,7 @@ class Gateway:
         return await asyncio.gather(*map(self._discover, self._resolver.to_discover()))
 
     def bytes_to_download(self, tier: Tier) -> int:
-        return sum(map(self._backends["builtin"].bytes_to_download, tier.models))
+        return self._library.bytes_to_download(tier)
 
     def secrets(self) -> list[str]:
         return self._resolver.secrets()

@@ -34,6 +34,7 @@ def priced_offer(endpoint: Endpoint) -> Offer:
         remote=hosting.remote,
         context_tokens=hosting.context_tokens or (sample.model.context_window if sample else None),
         size_bytes=None if hosting.relayed_to else listed.size_bytes,
+        parameters=listed.parameters,
         # A server of the user's own gives the time at which it started.
         released=None if endpoint.provider.self_hosted else listed.released,
         input_price=price.input if price else None,

@@ -31,7 +31,7 @@ class Resolver:
             raise UsageError(f"{seat!r} is not a seat. Write provider/model, such as ollama/qwen3:8b.")
         # A server of the user's may be called `local` too. It gets the seats that the engine does not know.
         settings = self._settings(name)
-        if name == BUILTIN and (catalog.can_run(model) or not settings.base_url):
+        if name == BUILTIN and (catalog.is_reserved(model) or not settings.base_url):
             engine = catalog.provider_for(model)
             return (engine if settings.base_url else _with_limits(engine, settings)), model
         return self.provider(name), model
@@ -88,6 +88,7 @@ class Resolver:
     def secrets(self) -> list[str]:
         variables = [variable for row in WELL_KNOWN.values() for variable in row.key_envs]
         variables += [each.api_key_env for each in self.config.providers.values() if each.api_key_env]
+        variables.append("HF_TOKEN")
         return list(dict.fromkeys(self._values(variables).values()))
 
     def _settings(self, name: str) -> ProviderSettings:

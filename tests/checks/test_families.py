@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from madcap_tui.checks.families import debate_gate, model_identity
+from madcap_tui.checks.model_size import is_small
 from madcap_tui.checks.proposal import propose, ranked
 from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.settings import CastSettings, Config
@@ -32,6 +33,10 @@ NAMES = [
         ("ollama/mixtral:8x7b", "mistral"),
         ("llamacpp//home/llama/models/gemma-3.gguf", "google"),
         ("local/granite-4.0-micro", "ibm"),
+        ("local/allenai/OLMo-2-0425-1B-Instruct", "allenai"),
+        ("local/unsloth/Qwen3-8B-GGUF:UD-Q4_K_XL", "qwen"),
+        ("local//models/SmolLM2-1.7B/", "huggingface"),
+        ("local//cache/hub/models--ibm-granite--granite-3.3-2b/snapshots/707f574c", "ibm"),
         ("work/house-model", "unknown"),
         ("openai/some-new-name", "openai"),
         ("openrouter/mistralai/some-new-name", "mistral"),
@@ -51,11 +56,30 @@ def test_a_model_is_itself_on_every_host():
         ),
         ("ollama/llama3.3:70b", "groq/llama-3.3-70b-versatile", "x/Meta-Llama-3.3-70B-Instruct-AWQ"),
         ("ollama/gemma3:27b-it-q4_K_M", "x/google/gemma-3-27b-it:free", r"x/C:\m\gemma-3-27b-it.Q8_0.gguf"),
+        (
+            "local/maker/House-8B",
+            "local/other/House-8B-GGUF:UD-Q4_K_XL",
+            "local/other/House-8B-GGUF:house-8b-f16.gguf",
+            "local//models/house-8b/",
+        ),
         ("openai/gpt-4o", "openai/gpt-4o-2024-08-06"),
         *((f"x/{name}",) for name in ("gpt-4o-mini", "claude-sonnet-4", "qwen3:1.7b", "qwen3:17b")),
     ]
     identities = [set(map(model_identity, seats)) for seats in models]
     assert [len(each) for each in identities] == [1] * len(set().union(*identities))
+
+
+@pytest.mark.parametrize(
+    ("seat", "billions", "small"),
+    [
+        ("local/maker/house-mini", 3.8, True),
+        ("local/maker/house", 6.7, False),
+        ("local/maker/house-E4B-GGUF:Q8_0", 7.5, True),
+    ],
+)
+def test_a_size_that_the_name_does_not_give_is_counted_in_parameters(seat, billions, small):
+    offer = Offer(seat=seat, remote=False, parameters=round(billions * 1e9), size_bytes=4_000_000_000)
+    assert is_small(offer) == small
 
 
 def test_the_latest_of_a_line_ranks_above_a_dearer_old_one():

@@ -28,8 +28,8 @@ class Backend(ABC):
     async def look_up(self, endpoints: list[Endpoint]) -> None:
         """Check that these models of one provider exist, and fill in `listed`, before any text is sent."""
 
-    def bytes_to_download(self, model: str) -> int:
-        return 0
+    def needs_fetching(self, model: str) -> bool:
+        return False
 
     async def start(self, endpoint: Endpoint, report: OnProgress) -> None:
         """Download and start what the model needs. Called before every try, outside its deadlines."""

@@ -1,4 +1,4 @@
-"""The models that the built-in engine can fetch, and the casts made of them."""
+"""The models that the built-in engine knows by name, and the casts made of them."""
 
 import os
 from dataclasses import dataclass
@@ -7,14 +7,21 @@ from pathlib import Path
 
 from madcap_tui.core.domain import Cast
 from madcap_tui.core.errors import UsageError
+from madcap_tui.llm.builtin.names import path_named, repository_named
 from madcap_tui.llm.providers import BUILTIN, Provider
 
 
 @dataclass(frozen=True)
 class File:
-    name: str
+    path: str
     size_bytes: int
-    sha256: str
+    digest: str
+    """The SHA-256 of its content, or its id in git."""
+    in_git: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,7 @@ class Model:
     repository: str
     revision: str
     files: tuple[File, ...]
-    """One GGUF file, or safetensors to convert."""
+    """The parts of a GGUF file, or a checkpoint to convert."""
     weak: bool = False
     max_tokens: int = 2048
 
@@ -116,20 +123,33 @@ TIERS = {
 }
 
 
+ALTERNATIVES = (
+    "In place of `--local standard` you can use `--local tiny`, `--local` with a GGUF file or a model's "
+    "folder, or three smaller families: --answerer local/ibm-granite/granite-3.3-2b-instruct "
+    "--critic local/allenai/OLMo-2-0425-1B-Instruct --judge local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+)
+
+
 def local_cast(choice: str) -> Cast:
-    """The cast of a tier, or of one GGUF file in every seat."""
-    if tier := TIERS.get(choice):
-        models = [tier.answerer, tier.critic, tier.judge]
-    else:
-        # Path.expanduser raises for an unknown user, where this leaves the name to be reported as unreadable.
-        path = Path(os.path.expanduser(choice))  # noqa: PTH111
-        models = [str(checked_gguf(path.absolute()))] * 3
+    """The cast of a tier, or of one file, folder or repository in every seat."""
+    models = [tier.answerer, tier.critic, tier.judge] if (tier := TIERS.get(choice)) else [_model(choice)] * 3
     answerer, critic, judge = (f"{BUILTIN}/{model}" for model in models)
     return Cast(answerer=answerer, critics=(critic,), judge=judge)
 
 
+def _model(choice: str) -> str:
+    # Path.expanduser raises for an unknown user, where this leaves the name to be reported as unreadable.
+    path = Path(os.path.expanduser(choice)).absolute()  # noqa: PTH111
+    if choice and os.path.isdir(path_named(str(path))[0]):  # noqa: PTH112
+        return os.path.normpath(path)
+    repository = repository_named(choice)
+    if repository and not repository.name.endswith(".gguf") and not os.path.exists(path):  # noqa: PTH110
+        return choice
+    return str(checked_gguf(path))
+
+
 def checked_gguf(path: Path) -> Path:
-    remedy = f"The built-in engine runs {', '.join(TIERS)} or the path of a GGUF file."
+    remedy = f"The built-in engine runs {', '.join(TIERS)}, OWNER/REPO, a model's folder or a GGUF file."
     try:
         with path.open("rb") as file:
             magic = file.read(4)
@@ -140,12 +160,22 @@ def checked_gguf(path: Path) -> Path:
     return path
 
 
-def can_run(model: str) -> bool:
+def catalogued(model: str) -> str | None:
+    """The catalogue's name for a model that is given by that name, or by its repository."""
+    if model in MODELS:
+        return model
+    return next((name for name, each in MODELS.items() if each.repository.lower() == model.lower()), None)
+
+
+def is_reserved(model: str) -> bool:
+    """Whether the name is the engine's even where the user has a server called `local`."""
     return model in MODELS or Path(model).is_absolute()
 
 
 def is_weak(seat: str) -> bool:
-    return any(model.weak and seat == f"{BUILTIN}/{name}" for name, model in MODELS.items())
+    provider, _, model = seat.partition("/")
+    name = catalogued(model)
+    return provider == BUILTIN and name is not None and MODELS[name].weak
 
 
 def engine_installed() -> bool:
@@ -154,12 +184,13 @@ def engine_installed() -> bool:
 
 def provider_for(name: str) -> Provider:
     """The engine's row of the providers' table. Its address and key are known once it runs."""
-    if not can_run(name):
+    if not (is_reserved(name) or repository_named(name)):
         raise UsageError(
             f"The built-in engine has no model {name!r}. "
-            f"Choose from {', '.join(MODELS)}, or give the absolute path of a GGUF file."
+            f"Choose from {', '.join(MODELS)}, name a Hugging Face repository as local/OWNER/REPO, "
+            "or give the absolute path of a folder or a GGUF file, as in local//home/me/model."
         )
-    model = MODELS.get(name)
+    model = MODELS.get(catalogued(name) or "")
     return Provider(
         name=BUILTIN,
         backend="builtin",

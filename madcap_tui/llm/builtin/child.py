@@ -6,6 +6,7 @@ import sys
 import tempfile
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
+from typing import Any
 
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.call import ModelError
@@ -13,7 +14,7 @@ from madcap_tui.llm.call import ModelError
 _LONGEST_LOG = 300
 
 
-async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[Process, str]:
+async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[Process, Any]:
     """Start a worker on this job. Returns the process, still running, and the job's result."""
     with tempfile.TemporaryFile() as log:
         # -P keeps the working directory's files from being imported.
@@ -38,6 +39,14 @@ async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[P
         log.seek(0)
         reason = one_line(log.read().decode(errors="replace"))[-_LONGEST_LOG:] or f"exit status {status}"
     raise ModelError(f"{failure}: {reason.rstrip('.')}. {remedy}")
+
+
+async def run(job: dict[str, object], *, failure: str, remedy: str) -> Any:
+    """The result of a job that ends."""
+    process, result = await start(job, failure=failure, remedy=remedy)
+    # This closes its input and waits for its exit. On Windows, a kill would wait only for a venv's launcher.
+    await process.communicate(b"\n")
+    return result
 
 
 async def stop(process: Process) -> None:

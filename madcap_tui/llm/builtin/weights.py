@@ -1,58 +1,69 @@
-"""Download a model of the catalogue, and save it as one GGUF file."""
+"""Carry out a plan: download a model, convert it if need be, and put its GGUF files in place."""
 
 import asyncio
 import hashlib
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import filelock
 import httpx
 
-from madcap_tui.core.text import one_line
-from madcap_tui.llm.addresses import host_of
 from madcap_tui.llm.builtin import child
 from madcap_tui.llm.builtin.catalog import File, Model
+from madcap_tui.llm.builtin.hub import CARRY_ON, Hub
+from madcap_tui.llm.builtin.plans import Conversion, Plan
 from madcap_tui.llm.call import ModelError, OnProgress, Progress
 
-_TIMEOUT = httpx.Timeout(300, connect=15)
 _REPORT_EVERY = 2_000_000
-_CARRY_ON = "Run the same command again to carry on from there."
+_SHA1_DIGITS = 40
 
 
-async def fetch(model: Model, target: Path, client: httpx.AsyncClient, hub: str, report: OnProgress) -> None:
-    name, folder = target.stem, target.with_suffix(".download")
-    earlier_files = 0
-
-    def advance(done: int) -> None:
-        report(Progress(f"Downloading {name}", earlier_files + done, model.download_bytes))
-
+async def fetch(plan: Plan, hub: Callable[[], Hub], report: OnProgress, note: str = "") -> None:
+    """`note` follows the model's name in the progress of its download."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with await _lock(target.with_suffix(".lock"), report):
-            if target.exists():
-                return
-            folder.mkdir(exist_ok=True)
-            _check_space(model, name, folder)
-            for file in model.files:
-                url = f"{hub}/{model.repository}/resolve/{model.revision}/{file.name}"
-                await _download(client, url, file, folder, advance)
-                earlier_files += file.size_bytes
-            weights = await _convert(name, folder, report) if model.needs_conversion else folder / file.name
-            weights.replace(target)
-            shutil.rmtree(folder)
+        plan.target.parent.mkdir(parents=True, exist_ok=True)
+        with await _lock(plan, report):
+            if not plan.target.exists():
+                check_space([plan])
+                plan.workspace.mkdir(exist_ok=True)
+                if isinstance(plan.source, Model):
+                    await _download_all(hub(), plan.source, plan.workspace, f"{plan.name}{note}", report)
+                await _install(plan, report)
+                shutil.rmtree(plan.workspace)
+            if plan.pointer:
+                plan.pointer.write_text(plan.target.name, encoding="utf-8")
     except OSError as error:
         raise ModelError(
-            f"Cannot save {name} in {target.parent}: {error.strerror}. Check its space and permissions."
+            f"Cannot save {plan.name} in {plan.target.parent}: {error.strerror}. "
+            f"Check its space and permissions. {CARRY_ON}"
         ) from None
 
 
-async def _lock(path: Path, report: OnProgress) -> AbstractContextManager[object]:
+def check_space(plans: Sequence[Plan]) -> None:
+    """Refuse plans that would not fit, if carried out in this order."""
+    used = needed = 0
+    for plan in plans:
+        if not plan.target.exists():
+            used += plan.download_bytes - sum(_bytes_present(file, plan.workspace) for file in plan.files)
+            used += plan.conversion.size_bytes if plan.conversion else 0
+            needed = max(needed, used)
+            used -= plan.download_bytes if plan.conversion else 0
+    folder = next(each for each in plans[0].target.absolute().parents if each.exists())
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise ModelError(
+            f"There is no room for {', '.join(plan.name for plan in plans)}: it takes {needed / 1e9:.1f} GB "
+            f"in {folder}, which has {free / 1e9:.1f} GB free. "
+            "Free some space, or set MADCAP_MODELS to a folder on another disk."
+        )
+
+
+async def _lock(plan: Plan, report: OnProgress) -> AbstractContextManager[object]:
     while True:
         with suppress(filelock.Timeout):
-            return filelock.FileLock(path).acquire(blocking=False)
-        report(Progress(f"Waiting for another MADCAP to download {path.stem}"))
+            return filelock.FileLock(plan.target.with_suffix(".lock")).acquire(blocking=False)
+        report(Progress(f"Waiting for another MADCAP to download {plan.name}"))
         await asyncio.sleep(0.25)
 
 
@@ -61,75 +72,88 @@ def _bytes_present(file: File, folder: Path) -> int:
     return next((path.stat().st_size for path in paths if path.exists()), 0)
 
 
-def _check_space(model: Model, name: str, folder: Path) -> None:
-    needed = model.download_bytes - sum(_bytes_present(file, folder) for file in model.files)
-    if model.needs_conversion:
-        # Q8_0 takes 17 bytes for every 32 of the source.
-        needed += model.download_bytes * 17 // 32
-    if needed > (free := shutil.disk_usage(folder).free):
-        raise ModelError(
-            f"{name} needs {needed / 1e9:.1f} GB in {folder.parent}, which has {free / 1e9:.1f} GB free. "
-            "Free some space, or set MADCAP_HOME to a folder on another disk."
-        )
+async def _download_all(hub: Hub, model: Model, folder: Path, label: str, report: OnProgress) -> None:
+    earlier_files = 0
+
+    def advance(done: int) -> None:
+        report(Progress(f"Downloading {label}", earlier_files + done, model.download_bytes))
+
+    for file in model.files:
+        await _download(hub, model, file, folder, advance)
+        earlier_files += file.size_bytes
 
 
-async def _download(
-    client: httpx.AsyncClient, url: str, file: File, folder: Path, report: Callable[[int], None]
-) -> None:
+async def _download(hub: Hub, model: Model, file: File, folder: Path, report: Callable[[int], None]) -> None:
     """Download one file. It takes its own name only once it is whole and its hash is right."""
-    report(start := _bytes_present(file, folder))
-    if (folder / file.name).exists():
-        return
-    partial = folder / f"{file.name}.part"
-    if start < file.size_bytes:
-        try:
-            await _receive(client, url, partial, start, file.size_bytes, report)
-        except httpx.HTTPError as error:
-            raise ModelError(
-                f"The download of {file.name} from {host_of(url)} stopped: "
-                f"{one_line(str(error)) or type(error).__name__}. Check the network. {_CARRY_ON}"
-            ) from None
-    if _bytes_present(file, folder) < file.size_bytes:
-        raise ModelError(f"The download of {file.name} from {host_of(url)} ended early. {_CARRY_ON}")
-    if await asyncio.to_thread(_sha256, partial) != file.sha256:
+    whole, partial = folder / file.name, folder / f"{file.name}.part"
+    report(_bytes_present(file, folder))
+    if whole.exists():
+        # The repository may have changed since the download was stopped.
+        if await asyncio.to_thread(_is_intact, whole, file):
+            return
+        whole.unlink()
+    partial.touch()
+    if (start := partial.stat().st_size) < file.size_bytes:
+        async with hub.open(model.repository, model.revision, file, start) as reply:
+            await _receive(reply, partial, file.size_bytes, report)
+    if partial.stat().st_size < file.size_bytes:
+        raise ModelError(f"The download of {file.name} from {hub.host} ended early. {CARRY_ON}")
+    if not await asyncio.to_thread(_is_intact, partial, file):
         partial.unlink()
-        raise ModelError(f"{file.name} arrived damaged from {host_of(url)}, and was deleted. Try again.")
-    partial.replace(folder / file.name)
+        raise ModelError(f"{file.name} arrived damaged from {hub.host}, and was deleted. Try again.")
+    partial.replace(whole)
 
 
-async def _receive(
-    client: httpx.AsyncClient, url: str, partial: Path, done: int, size: int, report: Callable[[int], None]
-) -> None:
-    headers = {"accept-encoding": "identity"} | ({"range": f"bytes={done}-"} if done else {})
-    async with client.stream("GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT) as reply:
-        if not reply.is_success:
-            raise ModelError(
-                f"{host_of(url)} answered with error {reply.status_code} for {partial.stem}. "
-                "Try later, set HF_ENDPOINT to a mirror, or pass --local the path of a GGUF file."
-            )
-        if reply.status_code != httpx.codes.PARTIAL_CONTENT:
-            done = 0
-        with partial.open("ab" if done else "wb") as output:
-            async for chunk in reply.aiter_bytes():
-                done += output.write(chunk)
-                if done > size:
-                    return
-                if done == size or done % _REPORT_EVERY < len(chunk):
-                    report(done)
+async def _receive(reply: httpx.Response, partial: Path, size: int, report: Callable[[int], None]) -> None:
+    with partial.open("ab" if reply.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as output:
+        done = output.tell()
+        async for chunk in reply.aiter_bytes():
+            done += output.write(chunk)
+            if done > size:
+                return
+            if done == size or done % _REPORT_EVERY < len(chunk):
+                report(done)
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _is_intact(path: Path, file: File) -> bool:
+    algorithm = "sha1" if len(file.digest) == _SHA1_DIGITS else "sha256"
+    start = hashlib.new(algorithm, b"blob %d\0" % file.size_bytes if file.in_git else b"")
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, lambda: start).hexdigest() == file.digest
 
 
-async def _convert(name: str, folder: Path, report: OnProgress) -> Path:
-    report(Progress(f"Converting {name}"))
-    process, converted = await child.start(
-        {"work": "convert", "source": str(folder), "target": str(folder / "converted.gguf")},
-        failure=f"{name} could not be converted",
-        remedy="Check that the disk and the memory each have 1 GB free, and try again.",
-    )
-    # This closes its input and waits for its exit. On Windows, a kill would wait only for a venv's launcher.
-    await process.communicate(b"\n")
-    return Path(converted)
+async def _install(plan: Plan, report: OnProgress) -> None:
+    if not plan.conversion:
+        # The first part goes last, since it marks the model as whole.
+        for file in reversed(plan.files[1:]):
+            (plan.workspace / file.name).replace(plan.target.with_name(file.name))
+        (plan.workspace / plan.files[0].name).replace(plan.target)
+        return
+    report(Progress(f"Converting {plan.name}"))
+    converted = await _convert(plan, plan.conversion)
+    if isinstance(plan.source, Path):
+        for outdated in plan.target.parent.glob("*.gguf"):
+            outdated.unlink()
+    converted.replace(plan.target)
+
+
+async def _convert(plan: Plan, conversion: Conversion) -> Path:
+    converted = plan.workspace / "converted.gguf"
+    own_folder = isinstance(plan.source, Path)
+    job: dict[str, object] = {
+        "work": "convert",
+        "source": str(plan.source if own_folder else plan.workspace),
+        "target": str(converted),
+        "quantisation": conversion.quantisation,
+    }
+    remedy = "Check its files, and that the disk and the memory each have 2 GB free."
+    try:
+        await child.run(
+            job,
+            failure=f"{plan.name} could not be converted",
+            remedy=remedy if own_folder else f"{remedy} The download is kept in {plan.workspace}.",
+        )
+    except BaseException:
+        converted.unlink(missing_ok=True)
+        raise
+    return converted

@@ -6,22 +6,28 @@ a command line and the job holds a key.
 
 import json
 import os
+import secrets
 import signal
 import sys
+import tempfile
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 _running: list[object] = []
 
 
-def serve(weights: str, key: str, context_tokens: int) -> str:
+def serve(weights: str, name: str, key: str, context_tokens: int) -> dict[str, object]:
     # Threads that spin while they wait for each other crawl when other programs want the cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     params.model.path = weights
-    params.model_alias = {Path(weights).stem}
+    params.model_alias = {name}
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [key]
@@ -32,14 +38,37 @@ def serve(weights: str, key: str, context_tokens: int) -> str:
     params.verbosity = 1
     server = xllamacpp.Server(params)
     _running.append(server)
-    return str(server.listening_address)
+    address = str(server.listening_address)
+    connection = HTTPConnection(urlsplit(address).netloc)
+    connection.request("GET", "/v1/models", headers={"authorization": f"Bearer {key}"})
+    facts = json.load(connection.getresponse())["data"][0]["meta"]
+    connection.close()
+    return {"address": address, "parameters": facts["n_params"], "trained_context": facts["n_ctx_train"]}
 
 
-def convert(source: str, target: str) -> str:
+def knows(architecture: str) -> bool:
+    """Whether llama.cpp has this architecture. It lists none, so it is given a file that only names it."""
+    import gguf
+
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+        writer = gguf.GGUFWriter(weights := Path(folder, "empty.gguf"), architecture)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.close()
+        os.dup2(log.fileno(), sys.stderr.fileno())
+        with suppress(RuntimeError):
+            serve(str(weights), "empty", secrets.token_urlsafe(), 1)
+        log.seek(0)
+        return b"unknown model architecture" not in log.read()
+
+
+def convert(source: str, target: str, quantisation: str) -> None:
     from madcap_tui.llm.builtin.convert import write_gguf
 
-    write_gguf(Path(source), Path(target))
-    return target
+    write_gguf(Path(source), Path(target), quantisation)
+
+
+_WORK: dict[str, Callable[..., object]] = {"serve": serve, "knows": knows, "convert": convert}
 
 
 def _end_with_parent(pipe: int) -> None:
@@ -57,8 +86,12 @@ def main() -> None:
     # The parent reads one line. Whatever the libraries print goes to the log.
     with os.fdopen(os.dup(sys.stdout.fileno()), "w") as parent:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        work = serve if job.pop("work") == "serve" else convert
-        print(json.dumps(work(**job)), file=parent)
+        try:
+            result = _WORK[job.pop("work")](**job)
+        except Exception as error:
+            # The end of the log is shown to the user, so it gets the reason and no traceback.
+            sys.exit(str(error) or type(error).__name__)
+        print(json.dumps(result), file=parent)
     watcher.join()
 
 

@@ -79,6 +79,7 @@ class Listed:
     """Whether the server runs the model itself or passes calls on, where its listing tells."""
     context_tokens: int | None = None
     size_bytes: int | None = None
+    parameters: int | None = None
     released: float | None = None
     price: Price | None = None
 
