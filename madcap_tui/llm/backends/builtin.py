@@ -42,7 +42,8 @@ class BuiltinBackend(HttpBackend):
     def hosting(self, endpoint: Endpoint) -> Hosting:
         # It is self-hosted unless config.toml says otherwise.
         own = bool(endpoint.provider.self_hosted)
-        limits = (endpoint.provider.context_tokens, endpoint.listed and endpoint.listed.context_tokens)
+        trained = endpoint.listed.context_tokens if endpoint.listed else None
+        limits = (endpoint.provider.context_tokens, trained)
         return Hosting(remote=not own, free=own, context_tokens=min(filter(None, limits), default=None))
 
     def needs_fetching(self, model: str) -> bool:

@@ -125,7 +125,8 @@ TIERS = {
 
 ALTERNATIVES = (
     "In place of `--local standard` you can use `--local tiny`, `--local` with a GGUF file or a model's "
-    "folder, or three smaller families: --answerer local/ibm-granite/granite-3.3-2b-instruct "
+    "folder, or three other families (11.5 GB to download): "
+    "--answerer local/ibm-granite/granite-3.3-2b-instruct "
     "--critic local/allenai/OLMo-2-0425-1B-Instruct --judge local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 )
 

@@ -24,7 +24,7 @@ _TIMEOUT = httpx.Timeout(300, connect=15)
 _LONGEST_DOCUMENT = 100_000_000
 _MOST_PAGES = 20
 # A name that could lead out of the models folder, on any system, is passed over.
-_PLAIN_PATH = re.compile(r"(?:\w[\w.+ -]*/)*\w[\w.+ -]*")
+_PLAIN_PATH = re.compile(r"(?:\w[\w.+ -]*/)*\w[\w.+ -]{0,199}", re.ASCII)
 
 _Document = TypeVar("_Document", bound=BaseModel)
 

@@ -60,12 +60,10 @@ class Library:
         path, quantisation = path_named(model)
         if not os.path.isdir(path):  # noqa: PTH112
             return checked_gguf(path)
-        found = [each.relative_to(path).as_posix() for each in (*path.glob("*"), *path.glob("*/*.gguf"))]
-        # A folder's own safetensors come before a GGUF file that may have been made from older ones.
-        if not any(name.endswith(".safetensors") for name in found):
-            visible = (name for name in found if not Path(name).name.startswith("."))
-            if parts := gguf_files.choose(visible, quantisation, str(path)):
-                return checked_gguf(path / parts[0])
+        found = (*path.glob("[!.]*"), *path.glob("[!.]*/[!.]*.gguf"))
+        names = (each.relative_to(path).as_posix() for each in found)
+        if parts := gguf_files.choose(names, quantisation, str(path)):
+            return checked_gguf(path / parts[0])
         return self.of_checkpoint(path, quantisation)
 
 
