@@ -34,13 +34,13 @@ def toml_examples(page):
 
 
 def commands(page):
-    """`--local` needs a real model, so tests/real runs that. A sentence may name a command bare."""
+    """The built-in engine needs a real model, so tests/real runs that. A sentence may name a command bare."""
     for token in tokens(page):
         if token.type in ("fence", "code_block", "code_inline"):
             for rest in COMMAND.findall(token.content.replace("\\\n", " ")):
                 words = arguments(rest)
                 bare = token.type == "code_inline" and words in (["ask"], ["eval"], ["resume"], ["decide"])
-                if "--local" not in words and not bare:
+                if not any(word.startswith(("--local", "local/")) for word in words) and not bare:
                     yield words
 
 
