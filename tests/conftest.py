@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from madcap_tui.cli.main import main
-from madcap_tui.engine import seat
+from madcap_tui.engine import retries
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
 
 CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
@@ -27,7 +27,8 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MADCAP_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("MADCAP_DISCOVER", "")
-    monkeypatch.setattr(seat, "RETRY_DELAYS", (0, 0, 0))
+    monkeypatch.setattr(retries, "RETRY_DELAYS", (0, 0, 0))
+    monkeypatch.setattr(retries, "RATE_LIMIT_DELAYS", (0, 0, 0))
     return tmp_path / "home"
 
 

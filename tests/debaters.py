@@ -57,7 +57,7 @@ def note(text, kind="substance"):
 
 
 def ballot(answer, confidence=0.9, reasoning="It follows.", **more):
-    return {"reasoning": reasoning, "answer": answer, "confidence": confidence, **more}
+    return {"explanation": reasoning, "answer": answer, "confidence": confidence, **more}
 
 
 def voting_or_grading(call):
@@ -156,7 +156,7 @@ DEFAULTS = {
     "Marking": marking(),
     "Revision": {"points": []},
     "Candidates": {
-        "reasoning": "private-working",
+        "explanation": "private-working",
         "candidates": ["Use a table.", "Use a broker."],
         "confidence": 0.97,
     },

@@ -67,6 +67,7 @@ def lab(decisions_to: Path | None, as_json: bool, threshold: float | None, **giv
 @options.mode_options
 @options.budget_option
 @options.no_tools_option
+@options.effort_option
 @click.option(
     "-j",
     "--jobs",

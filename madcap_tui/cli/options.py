@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from madcap_tui.core.choices import MODES, RULE_NAMES, ModeName
+from madcap_tui.core.choices import EFFORTS, MODES, RULE_NAMES, ModeName
 from madcap_tui.core.limits import MAX_ROUNDS
 from madcap_tui.core.text import as_budget, as_share
 
@@ -106,6 +106,12 @@ repo_option = click.option(
     "--repo", "repos", metavar="PATH", multiple=True, help="Let seats list, search and read it. Repeatable."
 )
 no_tools_option = click.option("--no-tools", is_flag=True, help="Let no seat run or read anything.")
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(EFFORTS, case_sensitive=False),
+    metavar="LEVEL",
+    help=f"How hard the models think: {', '.join(EFFORTS)}.",
+)
 min_confidence_option = click.option(
     "--min-confidence",
     type=click.Choice(["medium", "high"], case_sensitive=False),
@@ -160,6 +166,7 @@ run_options = _together(
     mode_options,
     click.option("--continue", "follow_up", is_flag=True, help="Ask a follow-up to the last verdict."),
     budget_option,
+    effort_option,
     click.option("--no-profile", is_flag=True, help="Neither use nor add to the profile."),
     click.option("--no-history", is_flag=True, help="Store nothing of this run."),
     min_confidence_option,

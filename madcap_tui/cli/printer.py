@@ -18,6 +18,8 @@ from madcap_tui.report import phrases
 from madcap_tui.report.result import readable, with_superseded_marked
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
+# The characters of thinking between two updates of its count.
+_THINKING_STEP = 200
 
 
 def print_run(state: RunState, stored: list[Event], record: str | None) -> None:
@@ -46,6 +48,7 @@ class Printer:
         self._writer = ProgressWriter(to_stdout=whole is not None)
         self._streamed = False
         self._last_progress = ("", -1)
+        self._thinking_shown: dict[str, int] = {}
         self._rephrased = state.rephrased
         self._restated = {each.number: each.restated for each in state.rounds if each.restated}
         self._turns_begun = set(state.turns)
@@ -95,13 +98,10 @@ class Printer:
                 line(f"{turn.title} is queued.", dim=True)
             case events.Waiting(on="retry"):
                 line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)
-            case events.Streamed(restart=True) if is_answer:
-                line("(That was thinking, which no other seat sees. The answer follows.)", dim=True)
-                self._streamed = False
-            case events.Streamed(text=text) if is_answer and text:
-                self._writer.stream(text)
-                self._streamed = True
+            case events.Streamed():
+                self._arrived(turn, event)
             case events.TryFailed():
+                self._thinking_shown.pop(turn.key, None)
                 line(f"{turn.title}: {event.reason}", fg="yellow")
             case events.TurnFailed(error=str(error)):
                 line(f"{turn.title} failed: {error}", fg="red")
@@ -109,6 +109,26 @@ class Printer:
                 self._finished(turn)
         if is_answer and turn.status != "live":
             self._writer.end_reply()
+
+    def _arrived(self, turn: Turn, event: events.Streamed) -> None:
+        if turn.step == Step.ANSWER and event.restart:
+            self._writer.interject(
+                "(That was thinking, which no other seat sees. The answer follows.)", dim=True
+            )
+            self._streamed = False
+        elif turn.step == Step.ANSWER and event.text:
+            self._writer.stream(event.text)
+            self._streamed = True
+        elif phrases.is_thinking(turn) and turn.step != Step.READ:
+            self._thinking(turn)
+
+    def _thinking(self, turn: Turn) -> None:
+        """Say that a seat is thinking: once, or on a terminal as a count that grows."""
+        shown, on_terminal = self._thinking_shown.get(turn.key), sys.stderr.isatty()
+        if shown is None or (on_terminal and len(turn.thinking) - shown >= _THINKING_STEP):
+            self._thinking_shown[turn.key] = len(turn.thinking)
+            doing = phrases.thinking_so_far(turn) if on_terminal else "thinking."
+            self._writer.status(f"{turn.title} is {doing}", replaces_last=True)
 
     def _started(self, turn: Turn) -> None:
         self._turns_begun.add(turn.key)

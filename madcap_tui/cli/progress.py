@@ -14,6 +14,7 @@ class ProgressWriter:
         self._wrapper: Wrapper | None = None
         self._held: list[tuple[str, dict[str, Any]]] | None = None
         self._mid_line = self._after_heading = False
+        self._status_length = 0
 
     def line(self, text: str = "", **style: Any) -> None:
         """Write a line now, or hold it until the streaming reply has ended."""
@@ -38,7 +39,10 @@ class ProgressWriter:
         if self._wrapper:
             return
         if self._mid_line:
-            sys.stderr.write("\r" if replaces_last and sys.stderr.isatty() else "\n")
+            overwrites = replaces_last and sys.stderr.isatty()
+            sys.stderr.write("\r" if overwrites else "\n")
+            text = text.ljust(self._status_length if overwrites else 0)
+        self._status_length = len(text)
         err(text, end="", dim=True)
         self._mid_line = True
 

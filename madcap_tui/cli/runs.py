@@ -77,6 +77,7 @@ def ask(question: str | None, **given: Any) -> int:
 @click.argument("run_id", metavar="ID")
 @options.cast_options
 @options.budget_option
+@options.effort_option
 @options.min_confidence_option
 @json_option
 def resume(run_id: str, **given: Any) -> int:

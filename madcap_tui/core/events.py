@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from madcap_tui.core.choices import ModeName
+from madcap_tui.core.choices import Effort, ModeName
 from madcap_tui.core.domain import (
     Attachments,
     Cast,
@@ -106,6 +106,7 @@ class Seated(Event):
     gate_waived: bool
     """The cast fails the gate, and runs only because of `allow_echo`."""
     budget: float
+    effort: Effort | None = None
 
 
 class Preparing(Transient):

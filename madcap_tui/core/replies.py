@@ -6,7 +6,8 @@ a missing label is low, and a missing severity is major.
 
 import json
 import re
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -57,6 +58,8 @@ Pointer = Annotated[int, BeforeValidator(_first_number)]
 
 class Reply(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
+    synonyms: ClassVar[Mapping[str, str]] = {}
+    """Other names under which a field is understood."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +67,7 @@ class Reply(Record):
         if not isinstance(data, dict):
             return data
         fields = {str(name).lower(): value for name, value in data.items()}
+        fields = {name: fields[other] for other, name in cls.synonyms.items() if other in fields} | fields
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
         return {name: value for name, value in fields.items() if value is not None or name not in optional}
 
@@ -172,7 +176,10 @@ def _short_answer(value: Any) -> Any:
 
 
 class Ballot(Reply):
-    reasoning: Prose = ""
+    # Claude may refuse a schema that asks for its `reasoning`. Version 1.0.0 stored that name.
+    synonyms: ClassVar[Mapping[str, str]] = {"reasoning": "explanation"}
+
+    explanation: Prose = ""
     new_reason: Words = ""
     answer: Annotated[str | None, BeforeValidator(_short_answer)]
     """Must be there. Null is an abstention."""

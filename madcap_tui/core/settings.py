@@ -12,6 +12,7 @@ from pydantic import (
     field_validator,
 )
 
+from madcap_tui.core.choices import Effort
 from madcap_tui.core.domain import Record
 from madcap_tui.core.limits import MAX_CRITICS, MAX_PERSONA_LENGTH, MAX_ROUNDS
 
@@ -55,6 +56,8 @@ class ProviderSettings(Section):
     self_hosted: bool | None = None
     """True for a machine of the user's own, wherever it is. False for a gateway or tunnel on loopback."""
     concurrency: PositiveInt | None = None
+    effort: Annotated[Effort, AnyCase] | None = None
+    """For the steps that reason."""
     max_tokens: PositiveInt | None = None
     context_tokens: PositiveInt | None = None
     first_token_seconds: PositiveFloat | None = None

@@ -26,7 +26,10 @@ class Budget:
         self._state, self._emit = journal.state, journal.emit
         self._funds = Funds(self._state.seatings[-1].budget - self._state.usage.against_budget)
         self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
-        self._verdict = Plan.of(mode, journal.state, journal.state.cast).verdict
+        plan = Plan.of(mode, journal.state, journal.state.cast)
+        self._verdict = plan.verdict
+        self.recurring = plan.recurring
+        """The steps whose prompts are worth the price of writing them to a cache."""
 
     def meter(self, turn: Turn, gateway: Gateway) -> Meter:
         """The meter that pays for a turn. Before the verdict, it keeps the verdict's cost in reserve."""

@@ -39,7 +39,8 @@ async def ask_with_looks(
 ) -> R:
     """Ask for JSON, with the evidence that the seat may see. One that needs no look costs no extra call."""
     inquiry = _Inquiry(stage, seat, place, prompt, schema, may_look=may_look)
-    return schema.shape.model_validate_json(await seat.ask_in_rounds(place, inquiry.next_call))
+    reply = await seat.ask_in_rounds(place, inquiry.next_call, lasting=prompt[-1].content)
+    return schema.shape.model_validate_json(reply)
 
 
 async def say_with_looks(
@@ -52,8 +53,8 @@ async def say_with_looks(
     if stage.state.started.repos and not begun and (before.key in stage.state.turns or looking.offers_looks):
         # The seat can still answer without them, and the label says that it could not look.
         with suppress(SeatError):
-            await seat.ask_in_rounds(before, looking.next_call)
-    return await seat.say(place, looking.with_evidence(prompt))
+            await seat.ask_in_rounds(before, looking.next_call, lasting=prompt[-1].content)
+    return await seat.say(place, looking.with_evidence(prompt), lasting=prompt[-1].content)
 
 
 @dataclass(frozen=True)

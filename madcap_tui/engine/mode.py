@@ -9,6 +9,7 @@ from madcap_tui.checks.families import Breach, Families, model_identity
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Cast, Role
 from madcap_tui.core.panels import Pipeline
+from madcap_tui.core.steps import Step
 from madcap_tui.engine.plan import Plan, PlannedCall
 
 ModeOption = Literal["rounds", "personas", "rule", "threshold", "thrifty", "pipeline", "repos"]
@@ -37,6 +38,8 @@ class Mode:
     classifies_question: bool = False
     """The rephraser also says whether the question is opinion, open-ended or in several parts."""
     rephrased_in_eval: bool = True
+    growing_prompts: tuple[Step, ...] = ()
+    """The steps whose prompt in a later round is the last one with more messages, which a cache can use."""
     uses_profile: bool = False
 
     def breaches(self, cast: Cast, families: Families, pipeline: Pipeline | None = None) -> list[Breach]:

@@ -53,6 +53,12 @@ class Plan:
         """The call that writes the result. A vote and the baselines have none."""
         return next((call for call in self.calls(1) if call.step in (Step.VERDICT, Step.REPORT)), None)
 
+    @property
+    def recurring(self) -> set[Step]:
+        """The steps at which a seat may be asked again, with its first prompt and further messages."""
+        later = {call.step for call in self.calls(self.round_limit + 1) if call.round > 1}
+        return later.intersection(self.mode.growing_prompts)
+
     def calls(self, rounds: int) -> list[PlannedCall]:
         """The calls of a run that ends in this round, in order. One past the limit is the last rebuttal."""
         cast = self.cast

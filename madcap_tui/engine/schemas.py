@@ -102,7 +102,7 @@ def conclusion(*, of_a_panel: bool = False) -> ReplySchema[Verdict]:
 
 
 def bare_answer() -> ReplySchema[Ballot]:
-    return narrowed(Ballot, reasoning=None, new_reason=None, answer=TEXT_OR_NULL, confidence=None)
+    return narrowed(Ballot, explanation=None, new_reason=None, answer=TEXT_OR_NULL, confidence=None)
 
 
 def grouping(answers: int) -> ReplySchema[Grouping]:

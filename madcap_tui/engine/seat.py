@@ -22,6 +22,7 @@ from madcap_tui.core.state import Journal
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import printable
 from madcap_tui.engine.budget import Budget
+from madcap_tui.engine.retries import Retries
 from madcap_tui.llm import call
 from madcap_tui.llm.call import ModelError, Request
 from madcap_tui.llm.funds import Meter
@@ -30,7 +31,6 @@ from madcap_tui.parsing.json_replies import MalformedError, R, read_reply
 
 SIMILARITY_THRESHOLD = 0.92
 _ASKS_FOR_LOOKS = re.compile(r"""(?:[{,]\s*"|\A\W*)looks["']?\s*:(?!\s*(?:\[\s*\]|null))""", re.IGNORECASE)
-RETRY_DELAYS = (1.0, 3.0, 8.0)
 
 
 class SeatError(MadcapError):
@@ -71,9 +71,12 @@ class Seat:
     journal: Journal
     budget: Budget
 
-    async def say(self, place: Place, messages: Sequence[Message]) -> str:
+    async def say(self, place: Place, messages: Sequence[Message], lasting: str = "") -> str:
         """Ask for prose."""
-        return await self._turn(place, partial(self._until_usable, place.key, Request(messages), str.strip))
+        work = partial(
+            self._until_usable, place.key, self._request(place, messages, None, lasting), str.strip
+        )
+        return await self._turn(place, work)
 
     async def ask(self, place: Place, messages: Sequence[Message], schema: ReplySchema[R]) -> R:
         """Ask for JSON, and validate it against `schema`."""
@@ -83,12 +86,13 @@ class Seat:
 
         return schema.shape.model_validate_json(await self.ask_in_rounds(place, the_call))
 
-    async def ask_in_rounds(self, place: Place, next_call: NextCall) -> str:
+    async def ask_in_rounds(self, place: Place, next_call: NextCall, lasting: str = "") -> str:
         """Make each call that `next_call` gives, until a reply asks for no looks. Return that reply."""
 
         async def work(meter: Meter) -> events.TurnFinished:
             while wanted := await next_call():
-                request, validate = Request(wanted[0], wanted[1].schema), partial(_validated, wanted[1])
+                request = self._request(place, wanted[0], wanted[1].schema, lasting)
+                validate = partial(_validated, wanted[1])
                 end = await self._until_usable(place.key, request, validate, meter)
                 if not (looks := _looks_in(end.text)):
                     return end
@@ -110,6 +114,22 @@ class Seat:
             return events.TurnFinished(key=place.key, text=json.dumps(pairs), usage=meter.take_usage())
 
         return [(one, other) for one, other in json.loads(await self._turn(place, compare))]
+
+    def _request(
+        self, place: Place, messages: Sequence[Message], schema: dict[str, Any] | None, lasting: str
+    ) -> Request:
+        state = self.journal.state
+        will_look = bool(state.started.repos and schema and "looks" in schema["properties"])
+        return Request(
+            messages,
+            schema,
+            effort=state.seatings[-1].effort,
+            clerical=place.step.duty == "clerical",
+            # Most of an eval's votes are settled before their last ballot, and all share one budget.
+            often_stopped=place.step == Step.BALLOT and state.started.trial is not None,
+            recurs=will_look or place.step in self.budget.recurring,
+            lasting=lasting,
+        )
 
     async def _turn(self, place: Place, work: Callable[[Meter], Awaitable[events.TurnFinished]]) -> str:
         state, emit = self.journal.state, self.journal.emit
@@ -141,7 +161,7 @@ class Seat:
             emit(events.Prompted(key=key, messages=tuple(request.messages)))
             end = await self._until_finished(key, request, meter)
             usage, incomplete = meter.take_usage(), end.cut_off or not turn.text.strip()
-            if incomplete and meter.insist_on_more_room(end.cap):
+            if incomplete and meter.insist_on_more_room(end.cap, usage.output_tokens):
                 reason = "The reply needs more room than its share of the budget."
                 emit(events.TryFailed(key=key, reason=reason, usage=usage))
                 continue
@@ -166,17 +186,16 @@ class Seat:
         )
 
     async def _until_finished(self, key: str, request: Request, meter: Meter) -> call.Finished:
-        for delay in RETRY_DELAYS:
+        retries = Retries()
+        while True:
             try:
                 return await self._stream(key, request, meter)
             except ModelError as error:
-                wait = delay if error.retry_after is None else error.retry_after
-                if not error.retryable:
+                if (wait := retries.wait_after(error)) is None:
                     raise
                 self.journal.emit(events.TryFailed(key=key, reason=str(error), usage=meter.take_usage()))
                 self.journal.emit(events.Waiting(key=key, on="retry", until=time.time() + wait))
                 await asyncio.sleep(wait)
-        return await self._stream(key, request, meter)
 
     async def _stream(self, key: str, request: Request, meter: Meter) -> call.Finished:
         turn, emit = self.journal.state.turns[key], self.journal.emit

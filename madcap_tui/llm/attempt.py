@@ -9,7 +9,7 @@ from madcap_tui.core.domain import Usage
 from madcap_tui.core.text import estimate_tokens
 from madcap_tui.llm.call import Finished, ModelError, Piece, Request, Text, TextWasThinking, Thinking
 from madcap_tui.llm.endpoint import Endpoint
-from madcap_tui.llm.failures import RejectedError, UnreachableError, excerpt, explain
+from madcap_tui.llm.failures import RejectedError, ResendError, UnreachableError, excerpt, explain
 from madcap_tui.llm.funds import Meter
 from madcap_tui.llm.prices import most_cost, note_markup, priced_usage
 from madcap_tui.llm.splitter import Splitter
@@ -35,12 +35,14 @@ class Attempt:
         self.endpoint = endpoint
         self.request = request
         self.cap = self._billable_cap = min(meter.quote.cap, meter.tokens)
+        self.effort = endpoint.effort(request)
         self.stats = StreamStats()
         self._meter = meter
         self._sent = False
         self._written: list[str] = []
         self._characters = 0
         self._most_tokens_written = 0
+        self._answered = False
 
     def note_sent(self) -> None:
         """Record that the request has left, and so may be billed however the try ends."""
@@ -55,11 +57,15 @@ class Attempt:
             self._sent = False
             raise
         except RejectedError as rejected:
-            if rejected.status and not (self._written or self.stats.input_tokens):
+            workaround = rejected.workaround
+            began = self._written or self.stats.input_tokens or (workaround and workaround.billed)
+            if rejected.status and not began:
                 if rejected.status < 500:
                     self._sent = False
                 elif rejected.status in _OVERLOADED:
                     self._billable_cap = 0
+                if workaround and workaround.quiet:
+                    raise ResendError(workaround.description) from None
             raise explain(rejected, self.endpoint.provider, self.endpoint.name) from None
         finally:
             self._usage = self._price()
@@ -77,8 +83,7 @@ class Attempt:
                         self._characters += len(delta.text)
                         self._most_tokens_written += most_tokens(delta.text)
                         for piece in splitter.feed(delta):
-                            if isinstance(piece, TextWasThinking):
-                                self.endpoint.thought_unmarked = True
+                            self._observe(piece)
                             yield piece
                         deadline = now() + provider.stall_seconds
                     if deltas and self._is_too_long():
@@ -89,6 +94,12 @@ class Attempt:
         for piece in splitter.finish():
             yield piece
         yield self._finish()
+
+    def _observe(self, piece: Piece) -> None:
+        self._answered = isinstance(piece, Text)
+        self.endpoint.has_thought |= not self._answered
+        if isinstance(piece, TextWasThinking):
+            self.endpoint.thought_unmarked = True
 
     def _price(self) -> Usage:
         """Price the try. Tokens that the server did not count are estimated, and budgeted at their most."""
@@ -150,6 +161,11 @@ class Attempt:
             why = excerpt(reason, provider) or "the stream ended early"
             raise ModelError(f"{name} did not finish its reply: {why}. Try again.", retryable=True)
         cut_off = stats.outcome == "cut_off"
+        if not cut_off:
+            self.endpoint.note_need(self.effort, self._usage.output_tokens)
+        elif not self._answered or self.endpoint.has_thought:
+            # A model that does not think is more likely to be in a loop than to need the room.
+            self.endpoint.note_need(self.effort, self.cap + 1)
         # A schema may keep a model from thinking, so only prose shows whether it marks its thinking.
         if not (cut_off or self.request.schema) and self.endpoint.thought_unmarked is None:
             self.endpoint.thought_unmarked = False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from madcap_tui.core.choices import Effort
 from madcap_tui.core.domain import Message, Offer, Usage
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import estimate_tokens
@@ -22,6 +23,16 @@ class Request:
     """A strict JSON schema with no references. Its `title` is its name on the wire."""
     more_room: bool = False
     """Raise the output cap, because the last try was cut off or empty."""
+    effort: Effort | None = None
+    """The run's, which overrides the provider's."""
+    clerical: bool = False
+    """It needs no thought, and so gets the lowest effort."""
+    often_stopped: bool = False
+    """A stopped call counts for its whole cap, so this one has room to think only once that is needed."""
+    recurs: bool = False
+    """The seat may be asked again with these messages and more, so they are worth caching."""
+    lasting: str = ""
+    """The start of the last message, if the rest of it will not be sent again as it is."""
 
     @property
     def tokens(self) -> int:
@@ -77,6 +88,14 @@ class ModelError(MadcapError):
         super().__init__(message)
         self.retryable = retryable
         self.retry_after = retry_after
+
+
+class RateLimitError(ModelError):
+    """The provider has had too many calls or tokens, for now."""
+
+
+class MendedError(ModelError):
+    """The server refused something that the next try does without."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from madcap_tui.core.choices import EFFORTS, Effort
 from madcap_tui.core.settings import Price
 from madcap_tui.llm.call import Request
 from madcap_tui.llm.providers import Provider
@@ -14,10 +15,13 @@ if TYPE_CHECKING:
     from madcap_tui.llm.backends import Backend
 
 _SMALLEST_CAP = 512
+_LONG_THINKING_CAP = 65_536
+_CHAT_TEMPLATE_TOKENS = 300
 # Their chat templates open the thinking tag in the prompt, so the reply has only the closing one.
 _OPENS_NO_TAG = re.compile(
     r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
 )
+_THINKS_IN_TAGS = re.compile("(?i)qwen3|gpt-oss|gemma-?4|magistral|smollm3|seed-oss")
 # The rest of these lineages mark their thinking, or have none.
 _MARKS_THINKING = re.compile("(?i)gpt|claude|gem(ini|ma)|grok|llama|mistral|qwen|granite|smollm")
 # Models whose weights only their makers have, as a gateway names them: `us.anthropic.claude-…-v1:0`.
@@ -54,6 +58,9 @@ class Endpoint:
     quirks: Quirks = field(default_factory=Quirks)
     thought_unmarked: bool | None = None
     """Whether it has closed a thinking tag that it never opened. None until it has shown either way."""
+    has_thought: bool = False
+    needs: dict[Effort | None, int] = field(default_factory=dict)
+    """The most output that it has needed, at each effort."""
     markup: float = 1.0
     """The highest ratio so far of a call's real cost to its expected cost."""
 
@@ -68,14 +75,66 @@ class Endpoint:
         return self.backend.hosting(self)
 
     def output_cap(self, request: Request) -> int:
-        caps = [self.provider.max_tokens * (2 if request.more_room else 1), self.quirks.highest_cap]
+        """The cap to ask for, if the budget allows it."""
+        learnt, tokens = self.quirks.caps, request.tokens
+        caps = [max(self._wanted_cap(request), learnt.lowest), learnt.highest, self._listed.output_tokens]
         if context := self.hosting.context_tokens:
-            # Some servers refuse a cap that the context could not hold.
-            caps.append(max(context - request.tokens, _SMALLEST_CAP))
+            # Some servers refuse a cap that the context could not hold, and `tokens` is only an estimate.
+            surely_free = context - tokens * 5 // 4 - _CHAT_TEMPLATE_TOKENS
+            caps.append(max(surely_free, min(context - tokens, 2 * self.provider.max_tokens), _SMALLEST_CAP))
+        if learnt.context:
+            caps.append(max(learnt.context - tokens, _SMALLEST_CAP))
         return min(filter(None, caps))
+
+    def _wanted_cap(self, request: Request) -> int:
+        usual, to_think, effort = self.provider.max_tokens, self.provider.thinking_cap, self.effort(request)
+        needed = self.needs.get(effort, 0)
+        if to_think is None or not self._may_think(effort):
+            return usual * (2 if request.more_room or needed > usual else 1)
+        first = usual if request.often_stopped or (effort and request.clerical) else to_think
+        thinks_long = request.more_room or needed > first or effort in ("xhigh", "max")
+        return _LONG_THINKING_CAP if thinks_long else first
+
+    def _may_think(self, effort: Effort | None) -> bool:
+        if self.has_thought:
+            return True
+        if self._listed.thinks is not None:
+            return self._listed.thinks
+        # On the user's own machine, only the cap ends the loop of a small model.
+        named = _OPENS_NO_TAG.search(self.model) or _THINKS_IN_TAGS.search(self.model)
+        return bool(named) or effort not in (None, "none") or not self.hosting.free
+
+    def effort(self, request: Request) -> Effort | None:
+        """The effort to ask for: the lowest for a clerical step, and else the nearest to the one set."""
+        wanted, levels = request.effort or self.provider.effort, self._listed.efforts
+        if levels is None:
+            levels = self.provider.efforts or (EFFORTS if wanted else ())
+        taken = [level for level in levels if level not in self.quirks.refused_efforts]
+        if request.clerical:
+            return taken[0] if taken and _rank(taken[0]) <= _rank("low") else None
+        if wanted is None:
+            return None
+        # Thinking is never switched off unasked. Of two levels as near, the higher is taken.
+        allowed = (level for level in reversed(taken) if level != "none" or wanted == "none")
+        return min(allowed, key=lambda level: abs(_rank(level) - _rank(wanted)), default=None)
+
+    def note_need(self, effort: Effort | None, tokens: int) -> None:
+        self.needs[effort] = max(self.needs.get(effort, 0), tokens)
+
+    def tokens_needed(self, request: Request) -> int:
+        """The least cap with which this call is likely to finish."""
+        return max(self.needs.get(self.effort(request), 0) * 5 // 4, self.quirks.caps.lowest)
+
+    @property
+    def _listed(self) -> Listed:
+        return self.listed or Listed(self.model)
 
     @property
     def hosted_model(self) -> str | None:
         """The maker's name for the model, if only its maker can run it."""
         named = _HOSTED_ONLY.search(self.model.lower())
         return named[1] if named else None
+
+
+def _rank(effort: Effort) -> int:
+    return EFFORTS.index(effort)

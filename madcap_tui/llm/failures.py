@@ -5,10 +5,11 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from madcap_tui.core.text import one_line
-from madcap_tui.llm.call import ModelError
+from madcap_tui.llm.call import MendedError, ModelError, RateLimitError
 from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire.fields import Json, amount, count, pick
 from madcap_tui.llm.wire.frames import parse
@@ -25,6 +26,7 @@ _STATUS_OF_TYPE = {
     "billing_error": 402,
     "permission_error": 403,
     "not_found_error": 404,
+    "rate_limit_error": 429,
 }
 
 _ADD_CREDIT = "Add credit or raise the spending limit there, or choose another model."
@@ -39,6 +41,7 @@ _PERMANENT = {
     r"limit: 0\b|RequestsPerDay": "Your plan has no calls to it left. Pay for more, or choose another model.",
     "request too large": "One call exceeds your plan's limit. Attach less, or choose another model.",
     "context_length_exceeded|max(imum)? context length|reduce the length|prompt is too long"
+    "|input is too long|input length.{0,40}exceed|too many input tokens"
     "|maximum prompt length|input token count.{0,40}exceeds"
     "|exceed_context_size_error|exceeds the (available )?context": (
         "The text does not fit the model's context. Attach less, start a new conversation, "
@@ -60,8 +63,23 @@ class BadKeyError(ModelError):
     """The provider does not accept the key."""
 
 
-class DroppedError(ModelError):
-    """A kept connection proved closed, as llama.cpp's does after each stream. Sending again costs no try."""
+class ResendError(ModelError):
+    """The call can be sent again at once. That costs no try, and the user need not hear of it."""
+
+
+class DroppedError(ResendError):
+    """A kept connection proved closed, as llama.cpp's does after each stream."""
+
+
+@dataclass(frozen=True)
+class Workaround:
+    """How the next try gets past a rejection."""
+
+    description: str
+    quiet: bool = False
+    """What was refused is nothing that the user asked for, or will miss."""
+    billed: bool = False
+    """The model had written its reply before the server refused it."""
 
 
 class RejectedError(Exception):
@@ -70,7 +88,7 @@ class RejectedError(Exception):
     def __init__(self, status: int | None, body: bytes, headers: Mapping[str, str]) -> None:
         self.status = status
         self.headers = headers
-        self.workaround: str | None = None
+        self.workaround: Workaround | None = None
         self.body = body[:LONGEST_ERROR].decode(errors="replace")
         self.reason = (_reason(parse(body)) or self.body)[:LONGEST_ERROR]
 
@@ -116,8 +134,8 @@ def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelE
     """Turn a rejection into an error with a cause and a remedy. `subject` is a seat, or a provider."""
     reason = excerpt(rejected.reason, provider)
     if rejected.workaround:
-        message = f"{subject} refused the request: {reason}. {rejected.workaround}"
-        return ModelError(message, retryable=True, retry_after=0)
+        message = f"{subject} refused the request: {reason}. {rejected.workaround.description}"
+        return MendedError(message, retryable=True, retry_after=0)
     status = f" {rejected.status}" if rejected.status else ""
     cause = f"{subject} answered with error{status}: {reason or 'no reason given'}."
     # A key that lacks one scope is still good for the others.
@@ -130,7 +148,8 @@ def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelE
         return ModelError(f"{cause} It asks for a wait of {wait / 60:,.0f} minutes. {_TRY_LATER}")
     if "concurrent request" in rejected.body:
         remedy = f"Lower concurrency under [providers.{provider.name}] to what your plan allows."
-    return ModelError(f"{cause} {remedy or _TRY_LATER}", retryable=True, retry_after=wait)
+    kind = RateLimitError if rejected.status == 429 else ModelError
+    return kind(f"{cause} {remedy or _TRY_LATER}", retryable=True, retry_after=wait)
 
 
 def _permanent_remedy(rejected: RejectedError, provider: Provider) -> str | None:
@@ -154,6 +173,8 @@ def _remedy_by_status(rejected: RejectedError, provider: Provider) -> str:
             return f"Check that your account may use this model. {_key_advice(provider)}"
         case 402:
             return _ADD_CREDIT
+        case 413:
+            return "The request is too large for it, or for a proxy. Attach less, or raise the proxy's limit."
         case 404 | 410 if "model" in rejected.body.lower():
             return "The model is misspelt, retired or not installed. `madcap doctor` lists the others."
         case 301 | 302 | 303 | 307 | 308 | 404 | 405:

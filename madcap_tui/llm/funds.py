@@ -12,6 +12,7 @@ from madcap_tui.core.errors import OverBudgetError
 SMALLEST_CAP = 256
 USEFUL_CAP = 1024
 """A call would rather wait for those under way than start with less room."""
+_AMPLE_CAP = 8192
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Quote:
     per_token: float = 0.0
     cap: int = 0
     """The output cap that it would have with no budget."""
+    needed: int = 0
+    """The output that this model has been seen to need."""
 
     def cost(self, tokens: float) -> float:
         return self.prompt + self.per_token * tokens
@@ -53,7 +56,9 @@ class Meter:
     tokens: int = 0
     """How many the try may write."""
     _least: int = 0
+    _too_few: int = 0
     _ran_out: bool = False
+    _charged: bool = False
     _usage: Usage = field(default_factory=Usage)
 
     @asynccontextmanager
@@ -84,6 +89,7 @@ class Meter:
 
     def charge(self, usage: Usage) -> None:
         self._usage += usage
+        self._charged |= usage.presumed_cost > 0
         self.funds.left -= usage.against_budget
 
     def take_usage(self) -> Usage:
@@ -91,17 +97,22 @@ class Meter:
         usage, self._usage = self._usage, Usage()
         return usage
 
-    def insist_on_more_room(self, cap: int) -> bool:
+    def insist_on_more_room(self, cap: int, written: int) -> bool:
         """Raise the smallest cap to accept, after a cut-off at `cap`. False if funds did not cause it."""
+        self._too_few = cap
+        # With ample room, a reply that used little of it was ended by something else.
+        held_back = cap < self.quote.cap and (cap < _AMPLE_CAP or written > cap // 2)
         if self._ran_out:
             self._least = 2 * self.tokens
-        elif cap < self.quote.cap:
+        elif held_back:
             self._least = min(2 * cap, self.quote.cap)
-        return self._ran_out or cap < self.quote.cap
+        return self._ran_out or held_back
 
     @property
     def _useful(self) -> int:
-        return max(self._least, min(USEFUL_CAP, self.quote.cap))
+        return max(
+            self._least, min(max(USEFUL_CAP, self.quote.needed, self._too_few * 5 // 4), self.quote.cap)
+        )
 
     @property
     def _more_wanted(self) -> int:
@@ -127,7 +138,8 @@ class Meter:
 
     def _share(self) -> int | None:
         """This call's cap: a useful one, and as large a part of the rest as each queued call that fits."""
-        spare = self.funds.unheld - self.reserve() - self.quote.cost(self._useful)
+        reserve = self.reserve()
+        spare = self.funds.unheld - reserve - self.quote.cost(self._useful)
         if spare < 0:
             return None
         wanted = self.quote.per_token * self._more_wanted
@@ -135,7 +147,15 @@ class Meter:
             if other is not self and (cost := other.quote.cost(other._useful)) <= spare:
                 spare -= cost
                 wanted += other.quote.per_token * other._more_wanted
-        return self._useful + int(self._more_wanted * (1 if spare >= wanted else spare / wanted))
+
+        def cap_with(dollars: float) -> int:
+            return self._useful + int(self._more_wanted * (1 if dollars >= wanted else dollars / wanted))
+
+        # A try that fails or is stopped counts for its whole cap. So where another may follow it, or start
+        # beside it, the room to think comes out of half the funds.
+        if reserve or self._charged:
+            return min(cap_with(spare), max(_AMPLE_CAP, cap_with(spare / 2)))
+        return cap_with(spare)
 
     def _all_that_is_left(self) -> int:
         left = self.funds.left - self.reserve()

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from madcap_tui.core.domain import Message, Offer, Usage
@@ -18,7 +19,7 @@ from madcap_tui.llm.builtin.catalog import Tier
 from madcap_tui.llm.builtin.library import Library
 from madcap_tui.llm.call import Finished, Found, OnProgress, Piece, Queued, Request, Sent
 from madcap_tui.llm.endpoint import Endpoint
-from madcap_tui.llm.failures import DroppedError
+from madcap_tui.llm.failures import ResendError
 from madcap_tui.llm.funds import Funds, Meter, Quote
 from madcap_tui.llm.prices import price_quote, priced_offer, priced_usage
 from madcap_tui.llm.providers import Provider
@@ -76,7 +77,8 @@ class Gateway:
                 await granted.wait()
             while True:
                 quote = price_quote(endpoint, request.most_tokens, endpoint.output_cap(request))
-                with suppress(DroppedError):
+                quote = replace(quote, needed=endpoint.tokens_needed(request))
+                with suppress(ResendError):
                     async with meter.holding(quote):
                         yield Sent()
                         await endpoint.backend.start(endpoint, lambda _: None)
@@ -110,7 +112,7 @@ class Gateway:
         endpoint, meter = self._endpoint(seat), meter or Meter()
         request = Request([Message(role="user", content=text) for text in texts])
         while True:
-            with suppress(DroppedError):
+            with suppress(ResendError):
                 async with meter.holding(price_quote(endpoint, request.most_tokens, 0)):
                     attempt = Attempt(endpoint, request, meter)
                     with attempt.billing():

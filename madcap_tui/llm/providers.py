@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from madcap_tui.core.choices import EFFORTS, Effort
 from madcap_tui.core.settings import Api
 from madcap_tui.llm.addresses import azure_url, host_of, is_loopback, ollama_url
 from madcap_tui.llm.wire import FORMATS
@@ -28,9 +29,18 @@ class Provider:
 
     concurrency: int = 8
     max_tokens: int = 4096
+    thinking_cap: int | None = 32_768
+    """The output cap of a model that may think. With None, `max_tokens` is that too."""
     context_tokens: int | None = None
     first_token_seconds: float = 600
     stall_seconds: float = 120
+
+    effort: Effort | None = None
+    """The user's, for the steps that reason."""
+    efforts: tuple[Effort, ...] = ()
+    """The levels that its models may take, lowest first. With none known, no effort is sent unasked."""
+    effort_field: Literal["reasoning_effort", "reasoning", "thinking"] = "reasoning_effort"
+    """`thinking` only switches it off, and the other levels go in `reasoning_effort`."""
 
     cap_field: str = "max_tokens"
     takes_schema: bool = True
@@ -69,6 +79,9 @@ class Provider:
         hosted = self.name == OLLAMA_CLOUD or host_of(self.base_url) == "ollama.com"
         return hosted or model.lower().endswith((":cloud", "-cloud"))
 
+    def needs_cache_marks(self, model: str) -> bool:
+        return self.cache_marked_prefix is not None and model.startswith(self.cache_marked_prefix)
+
     @property
     def wire(self) -> WireFormat:
         return FORMATS[self.api]
@@ -84,23 +97,28 @@ PLAIN = {api: Provider(api=api, **wire.provider_defaults) for api, wire in FORMA
 
 
 def _hosted(base_url: str, *key_envs: str, api: Api = "openai", **differences: Any) -> Provider:
-    # Most hosted models think, and thinking spends the output cap.
     usual = replace(PLAIN[api], max_tokens=8192, listing="partial", refused_bounds=ALL_BOUNDS, price_id="")
     return replace(usual, base_url=base_url, key_envs=key_envs, self_hosted=False, **differences)
 
+
+_TO_HIGH: tuple[Effort, ...] = ("none", "low", "medium", "high")
+_SWITCHED: dict[str, Any] = {"efforts": ("none", "low", "high", "max"), "effort_field": "thinking"}
 
 WELL_KNOWN: dict[str, Provider] = {
     "ollama": replace(
         PLAIN["ollama"], base_url="http://127.0.0.1:11434", address_env=("OLLAMA_HOST", ollama_url)
     ),
-    "llamacpp": Provider(base_url="http://127.0.0.1:9931/v1", concurrency=4, self_hosted=True),
-    "vllm": Provider(base_url="http://127.0.0.1:8000/v1", self_hosted=True),
+    "llamacpp": Provider(
+        base_url="http://127.0.0.1:9931/v1", concurrency=4, self_hosted=True, efforts=_TO_HIGH
+    ),
+    "vllm": Provider(base_url="http://127.0.0.1:8000/v1", self_hosted=True, efforts=_TO_HIGH),
     "lmstudio": Provider(base_url="http://127.0.0.1:1234/v1", concurrency=2, self_hosted=True),
     "openai": _hosted(
         "https://api.openai.com/v1",
         "OPENAI_API_KEY",
         address_env=("OPENAI_BASE_URL", str),
         cap_field="max_completion_tokens",
+        efforts=EFFORTS,
         refused_bounds=frozenset({"minLength"}),
         extra_body={"store": False},
         listing="complete",
@@ -111,6 +129,7 @@ WELL_KNOWN: dict[str, Provider] = {
         address_env=("AZURE_OPENAI_ENDPOINT", azure_url),
         key_header="api-key",
         cap_field="max_completion_tokens",
+        efforts=EFFORTS,
         listing="none",
     ),
     "anthropic": _hosted(
@@ -119,11 +138,13 @@ WELL_KNOWN: dict[str, Provider] = {
         api="anthropic",
         address_env=("ANTHROPIC_BASE_URL", str),
         key_header="authorization",
+        efforts=("low", "medium", "high", "xhigh", "max"),
     ),
     "gemini": _hosted(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "GEMINI_API_KEY",
         plain_types=True,
+        efforts=("minimal", "low", "medium", "high"),
         listed_prefix="models/",
         price_id="google",
     ),
@@ -131,6 +152,8 @@ WELL_KNOWN: dict[str, Provider] = {
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         plain_types=True,
+        efforts=EFFORTS,
+        effort_field="reasoning",
         cache_marked_prefix="anthropic/",
     ),
     # Groq counts the output cap against its allowance of tokens a minute.
@@ -138,19 +161,24 @@ WELL_KNOWN: dict[str, Provider] = {
         "https://api.groq.com/openai/v1",
         "GROQ_API_KEY",
         max_tokens=4096,
+        thinking_cap=4096,
+        efforts=_TO_HIGH,
         asks_for_usage=False,
         listing="complete",
     ),
-    "deepseek": _hosted("https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False),
-    "mistral": _hosted("https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False),
-    "xai": _hosted("https://api.x.ai/v1", "XAI_API_KEY", price_id="x-ai"),
-    "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False),
+    "deepseek": _hosted("https://api.deepseek.com", "DEEPSEEK_API_KEY", takes_schema=False, **_SWITCHED),
+    "mistral": _hosted(
+        "https://api.mistral.ai/v1", "MISTRAL_API_KEY", asks_for_usage=False, efforts=("none", "high")
+    ),
+    "xai": _hosted("https://api.x.ai/v1", "XAI_API_KEY", price_id="x-ai", efforts=_TO_HIGH),
+    "zai": _hosted("https://api.z.ai/api/paas/v4", "ZAI_API_KEY", takes_schema=False, **_SWITCHED),
     "moonshot": _hosted(
         "https://api.moonshot.ai/v1",
         "MOONSHOTAI_API_KEY",
         "MOONSHOT_API_KEY",
         takes_schema=False,
         price_id="moonshotai",
+        **_SWITCHED,
     ),
     OLLAMA_CLOUD: _hosted("https://ollama.com", "OLLAMA_API_KEY", api="ollama", concurrency=3, price_id=None),
 }

@@ -143,4 +143,6 @@ class Resolver:
 
 def _with_limits(row: Provider, settings: ProviderSettings) -> Provider:
     limits = settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True)
+    if settings.max_tokens:
+        limits["thinking_cap"] = None
     return replace(row, **limits, declared_self_hosted=bool(settings.self_hosted))

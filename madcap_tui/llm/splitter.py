@@ -2,14 +2,36 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from madcap_tui.core.text import encodable
 from madcap_tui.llm.call import Text, TextWasThinking, Thinking
 
 Prose = Text | Thinking | TextWasThinking
 
-_TAGS = ("<think>", "<thinking>", "</think>", "</thinking>")
-_TAG = re.compile(f"({'|'.join(_TAGS)})")
+# Each tag that opens a model's thinking, with those that close it.
+_CLOSED_BY = {
+    "<think>": ("</think>", "</thinking>"),
+    "<thinking>": ("</think>", "</thinking>"),
+    "<thought>": ("</thought>",),  # Gemma 4 at Google, EXAONE
+    "<|channel>thought": ("<channel|>",),  # Gemma 4
+    "<|channel|>analysis<|message|>": ("<|channel|>final<|message|>",),  # gpt-oss
+    "<reasoning>": ("</reasoning>",),  # gpt-oss at Bedrock
+    "[THINK]": ("[/THINK]",),  # Mistral
+    "◁think▷": ("◁/think▷",),  # Kimi
+    "<mm:think>": ("</mm:think>",),  # MiniMax
+    "<seed:think>": ("</seed:think>",),
+    "<|START_THINKING|>": ("<|END_THINKING|>",),  # Cohere
+    "<|begin_of_thought|>": ("<|end_of_thought|>",),  # OpenThinker
+}
+# Answers about prompts use this tag too, so it is thinking only when a reply starts with it.
+_ALSO_PROSE = ("<reasoning>", "</reasoning>")
+# Some of those models then wrap the answer.
+_WRAPPERS = ("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|begin_of_solution|>", "<|end_of_solution|>")
+_TAGS = {*_CLOSED_BY, *chain(*_CLOSED_BY.values()), *_WRAPPERS}
+_TAG = re.compile(f"({'|'.join(map(re.escape, sorted(_TAGS)))})")
+_TAG_STARTS = {tag[:length] for tag in _TAGS for length in range(1, len(tag))}
+_LONGEST_TAG = max(map(len, _TAGS))
 _FENCE = re.compile(r"^[ \t>]*(`{3,}+(?!.*`)|~{3,})", re.MULTILINE)
 _CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:\\.|[^"\\])*+"')
 # Classifying a tag reads all the text before it. A reply with more is stuck in a loop.
@@ -23,6 +45,7 @@ class Splitter:
         self._held_thinking = ""
         self._thought: str | None = None
         """What stands between the tags, while they are open."""
+        self._closers: tuple[str, ...] = ()
         self._lone_tag_closes = True
         self._tags = 0
 
@@ -48,22 +71,24 @@ class Splitter:
                 yield from self._plain(part)
 
     def _tag(self, tag: str) -> Iterator[Prose]:
-        closing = tag.startswith("</")
+        closing = tag not in _CLOSED_BY
         self._tags += 1
         looping = self._tags > _MOST_TAGS
         if self._thought is not None:
-            if closing and (looping or "`" not in _unclosed(_last_line(self._thought))):
+            if tag in self._closers and (looping or "`" not in _unclosed(_last_line(self._thought))):
                 self._thought = None
             else:
                 yield from self._plain(tag)
-        elif looping or _ends_in_quotation(self._answer):
+        elif looping or _ends_in_quotation(self._answer) or (tag in _ALSO_PROSE and self._answer):
             yield from self._plain(tag)
-        elif closing and self._lone_tag_closes:
+        elif tag in _WRAPPERS:
+            return
+        elif closing and (self._lone_tag_closes or not self._answer):
             if self._answer:
                 yield TextWasThinking()
             self._answer = ""
         elif not closing and not _last_line(self._answer).strip():
-            self._thought = ""
+            self._thought, self._closers = "", _CLOSED_BY[tag]
         else:
             # The answer speaks of these tags, so a closing one is its subject too.
             self._lone_tag_closes = False
@@ -84,10 +109,9 @@ def _hold_back_surrogate(text: str) -> tuple[str, str]:
 
 
 def _hold_back_tag(text: str) -> tuple[str, str]:
-    before, bracket, after = text.rpartition("<")
-    ending = bracket + after
-    if bracket and any(tag.startswith(ending) and tag != ending for tag in _TAGS):
-        return before, ending
+    for start in range(max(0, len(text) - _LONGEST_TAG), len(text)):
+        if text[start:] in _TAG_STARTS:
+            return text[:start], text[start:]
     return _hold_back_surrogate(text)
 
 

@@ -89,7 +89,7 @@ class Evaluation:
             return run
         # The shared funds pay. The run's own budget only decides whether it is worth starting.
         budget = run.state.usage.against_budget + max(self._funds.left, _NEXT_TO_NOTHING)
-        await self.service.play(run, self.seatings[mode], budget, None)
+        await self.service.play(run, self.seatings[mode], budget, None, effort=self.options.effort)
         if isinstance(run.failure, OverBudgetError):
             raise run.failure
         return run
@@ -127,6 +127,7 @@ class Evaluation:
             [each.focus for each in started.personas] if "personas" in uses else None,
             [voting.rule, voting.threshold, voting.thrifty] if "rule" in uses else None,
             pipeline and pipeline.model_dump(exclude_defaults=True),
+            *filter(None, [self.options.effort]),
         ]
 
 

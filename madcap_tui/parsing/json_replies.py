@@ -31,7 +31,7 @@ class MalformedError(ValueError):
 
 def read_reply(text: str, shape: type[R]) -> R:
     """Find the one reply in `text`, whatever prose, fences and slips of syntax surround it."""
-    fields = set(shape.model_fields)
+    fields = {*shape.model_fields, *shape.synonyms}
     required = {name for name, field in shape.model_fields.items() if field.is_required()}
     replies, problem, last_is_valid = [], "it holds no JSON object", False
     for candidate in _objects(text, fields):

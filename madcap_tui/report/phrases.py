@@ -84,6 +84,14 @@ def activity(turn: Turn) -> str:
     return "replies" if turn.step == Step.ANSWER and turn.round != 1 else turn.step.verb
 
 
+def is_thinking(turn: Turn) -> bool:
+    return turn.status == "live" and bool(turn.thinking) and not turn.text
+
+
+def thinking_so_far(turn: Turn) -> str:
+    return f"thinking, {counted(len(turn.thinking.split()), 'word')}"
+
+
 def raised_by(objection: Objection, state: RunState) -> str:
     titles = {turn.member: turn.title for turn in state.turns.values() if turn.step == Step.CRITIQUE}
     return ", ".join(titles[critic] for critic in objection.critics) or "you"

@@ -20,7 +20,7 @@ from pydantic import (
 from typing_extensions import TypedDict
 
 from madcap_tui.core import events
-from madcap_tui.core.choices import ModeName, RuleName
+from madcap_tui.core.choices import Effort, ModeName, RuleName
 from madcap_tui.core.errors import NotSavedError, UsageError
 from madcap_tui.core.limits import MAX_ROUNDS
 from madcap_tui.core.state import RunState
@@ -61,6 +61,7 @@ class AskOptions(TypedDict, total=False):
     pipeline: str
     follow_up: str | bool
     budget: Annotated[float, Field(gt=0)]
+    effort: Effort
     no_profile: bool
     no_history: bool
 
@@ -131,5 +132,7 @@ def _queue_update(event: events.Event, state: RunState, updates: asyncio.Queue[U
         updates.put_nowait(Update(phrases.preparation(event)))
     elif isinstance(event, events.TurnStarted | events.Streamed | events.TurnFinished):
         turn = state.turns[event.key]
-        if turn.step.is_prose or isinstance(event, events.TurnStarted):
+        if phrases.is_thinking(turn):
+            updates.put_nowait(Update(f"{turn.title} is thinking", turn.seat))
+        elif turn.step.is_prose or isinstance(event, events.TurnStarted):
             updates.put_nowait(Update(f"{turn.title} {phrases.activity(turn)}", turn.seat, turn.text))

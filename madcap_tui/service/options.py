@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from madcap_tui.core.choices import MODES, ModeName
+from madcap_tui.core.choices import MODES, Effort, ModeName
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.panels import Voting
 from madcap_tui.modes import mode_named
@@ -40,6 +40,7 @@ class RunOptions:
     personas: tuple[str, ...] = ()
     rounds: int | None = None
     budget: float | None = None
+    effort: Effort | None = None
     use_profile: bool = True
     keep_history: bool = True
     voting: Voting = field(default_factory=Voting)
@@ -74,7 +75,7 @@ def run_options(
         use_profile=not given.get("no_profile"),
         keep_history=not given.get("no_history"),
         voting=Voting(**_picked(given, *Voting.model_fields)),
-        **_picked(given, "personas", "rounds", "budget", "pipeline", "exclude", "repos"),
+        **_picked(given, "personas", "rounds", "budget", "effort", "pipeline", "exclude", "repos"),
     )
 
 

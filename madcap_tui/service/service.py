@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from madcap_tui.core import events
-from madcap_tui.core.choices import ModeName
+from madcap_tui.core.choices import Effort, ModeName
 from madcap_tui.core.domain import Attachments, Cast
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.core.state import Clarification, RunState
@@ -99,7 +99,7 @@ class Service:
         """Settle the cast of an unfinished run and play it. With no `accept`, nothing gets consent."""
         if run.state.status not in ("done", "needs_human"):
             seating = await self.casts.settle(cast_flags(given), run.seating, run.state.started.mode, accept)
-            await self.play(run, seating, given.get("budget"), ask_user)
+            await self.play(run, seating, given.get("budget"), ask_user, effort=given.get("effort"))
 
     def attach_given(self, given: Given, piped: BinaryIO | None) -> Attachments:
         paths = list(map(os.fspath, given.get("files", ())))
@@ -197,7 +197,13 @@ class Service:
         return self.latest().state.cast.answerer if self.history.last_decided() else None
 
     async def play(
-        self, run: Run, seating: Seating, budget: float | None, ask_user: "AskUser | None"
+        self,
+        run: Run,
+        seating: Seating,
+        budget: float | None,
+        ask_user: "AskUser | None",
+        *,
+        effort: Effort | None = None,
     ) -> None:
         """Take a run to its verdict. A failure after the first event ends up in the run, not raised,
         bar the `NotSavedError` of one that has ended and could not all be stored."""
@@ -211,6 +217,7 @@ class Service:
             allow_echo=seating.allow_echo,
             gate_waived=waived,
             budget=budget or (state.seatings[-1].budget if state.seatings else self.config.limits.budget),
+            effort=effort or (state.seatings[-1].effort if state.seatings else None),
         )
         if state.started.use_profile and mode_named(state.started.mode).uses_profile:
             with _suggesting(run, "--no-profile"):

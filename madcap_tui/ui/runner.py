@@ -176,7 +176,7 @@ class Runner:
 
     async def _play(self, run: Run, seating: Seating, budget: float | None) -> None:
         try:
-            await self.service.play(run, seating, budget, self._ask_user)
+            await self.service.play(run, seating, budget, self._ask_user, effort=self.options.effort)
         except MadcapError as error:
             self.problem = str(error)
 

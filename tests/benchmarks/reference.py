@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.debaters import marking
-from tests.loopback import Loopback, Response, openai_end, openai_text
+from tests.loopback import Loopback, Response, openai_end, openai_text, sse
 
 FIRST_TOKEN, RATE = 0.4, 60
 FAMILIES = ["qwen", "gemma", "llama", "mistral", "granite"]
@@ -66,6 +66,7 @@ class Timed:
     model: str
     messages: list
     output_tokens: float
+    thinking_tokens: int = 0
     began: float = field(default_factory=time.monotonic)
     first_token: float = 0.0
     ended: float = 0.0
@@ -77,7 +78,7 @@ class Timed:
     @property
     def cost(self):
         """An output token is priced as five input tokens."""
-        return len(self.prompt) / 4 + 5 * self.output_tokens
+        return len(self.prompt) / 4 + 5 * (self.output_tokens + self.thinking_tokens)
 
 
 class Reference(Loopback):
@@ -85,10 +86,13 @@ class Reference(Loopback):
 
     request_queue_size = 256
 
-    def __init__(self, rate=RATE, first_token=FIRST_TOKEN, slower=None, answer=None, ballot_tokens=250):
+    def __init__(
+        self, rate=RATE, first_token=FIRST_TOKEN, slower=None, answer=None, ballot_tokens=250, thinking=0
+    ):
+        """A call first thinks for `thinking` tokens, unless it asks for low effort or less."""
         super().__init__(self._respond)
         self.rate, self.first_token, self.slower = rate, first_token, slower or {}
-        self.answer, self.ballot_tokens = answer, ballot_tokens
+        self.answer, self.ballot_tokens, self.thinking = answer, ballot_tokens, thinking
         self.calls, self.most_at_once = [], 0
         self._at_once, self._lock = 0, threading.Lock()
 
@@ -124,7 +128,7 @@ class Reference(Loopback):
                 }, 200
             case "Ballot":
                 return {
-                    "reasoning": prose(self.ballot_tokens, self.ballot_tokens // 80 or 1),
+                    "explanation": prose(self.ballot_tokens, self.ballot_tokens // 80 or 1),
                     "answer": "42",
                 }, self.ballot_tokens
             case "Report":
@@ -142,7 +146,8 @@ class Reference(Loopback):
         body = received.body
         kind = body.get("response_format", {}).get("json_schema", {}).get("name", "Answer")
         reply, tokens = self._reply(kind, body)
-        self.calls.append(call := Timed(kind, body["model"], body["messages"], tokens))
+        thinking = 0 if body.get("reasoning_effort") in ("none", "minimal", "low") else self.thinking
+        self.calls.append(call := Timed(kind, body["model"], body["messages"], tokens, thinking))
         return Response(self._stream(call, reply if isinstance(reply, str) else json.dumps(reply)))
 
     def _stream(self, call, text):
@@ -152,10 +157,13 @@ class Reference(Loopback):
         try:
             call.first_token = call.began + self.first_token + self.slower.get(call.model, 0)
             steps = max(1, round(call.output_tokens))
-            for step in range(steps + 1):
-                if self.closing.wait(max(0, call.first_token + step / self.rate - time.monotonic())):
+            for step in range(-call.thinking_tokens, steps + 1):
+                due = call.first_token + (call.thinking_tokens + step) / self.rate
+                if self.closing.wait(max(0, due - time.monotonic())):
                     return
-                if step < steps:
+                if step < 0:
+                    yield sse({"choices": [{"delta": {"reasoning_content": "hmm "}}]})
+                elif step < steps:
                     yield openai_text(text[len(text) * step // steps : len(text) * (step + 1) // steps])
             call.ended = time.monotonic()
         finally:
@@ -170,12 +178,12 @@ class _Schema:
 
 
 @contextmanager
-def home_for(server, concurrency=64):
+def home_for(server, concurrency=64, provider=""):
     """The environment of a fresh home whose cast sits on `server`."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.toml").write_text(
             f'discover = []\n[providers.ref]\nbase_url = "{server.url}/v1"\nconcurrency = {concurrency}\n'
-            "self_hosted = true\n"
+            f"self_hosted = true\n{provider}\n"
             '[cast]\nanswerer = "ref/qwen"\ncritic = "ref/gemma"\njudge = "ref/llama"\n'
         )
         yield os.environ | {"MADCAP_HOME": folder}

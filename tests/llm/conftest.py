@@ -1,9 +1,12 @@
 from contextlib import AsyncExitStack, ExitStack
 
+import httpx
 import pytest
 
 from madcap_tui.core.settings import Config
 from madcap_tui.llm.gateway import Gateway
+from madcap_tui.llm.providers import WELL_KNOWN
+from tests.llm.calls import HELLO, REPLY_IN, ask
 from tests.loopback import Loopback
 
 
@@ -36,3 +39,21 @@ def connect(serve, open_gateway):
         return open_gateway(environ, providers={name: {"base_url": server.url, **settings}}), server
 
     return make
+
+
+@pytest.fixture
+def sent(open_gateway):
+    """The request that a call to a seat would put on the network."""
+
+    async def send(seat, environ, request=HELLO, **config):
+        requests = []
+
+        def answer(request):
+            requests.append(request)
+            reply = REPLY_IN[WELL_KNOWN[seat.partition("/")[0]].api]("Hi.")
+            return httpx.Response(200, content=reply.body)
+
+        assert (await ask(open_gateway(environ, httpx.MockTransport(answer), **config), seat, request)).text
+        return requests[0]
+
+    return send

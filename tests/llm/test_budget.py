@@ -90,9 +90,9 @@ async def charged(gateway, meter=None):
     ("response", "calls", "tokens"),
     [
         (refusing(sse({"usage": {"prompt_tokens": 10, "completion_tokens": 700}})), 1, 700),
-        (refusing(), 1, 4096),
-        (Response(openai_text("Par")), 1, 4096),
-        (refusal(504), 1, 4096),
+        (refusing(), 1, 32_768),
+        (Response(openai_text("Par")), 1, 32_768),
+        (refusal(504), 1, 32_768),
         (refusal(529), 1, 0),
         (refusal(429), 0, 0),
         (refusal(400), 0, 0),
@@ -108,7 +108,7 @@ async def test_a_time_out_in_hidden_thinking_counts_its_whole_cap(connect):
     gateway, _ = connect(Response((held := Held()).chunks()), first_token_seconds=0.1)
     usage = await charged(gateway)
     held.release.set()
-    assert (usage.calls, usage.against_budget > 4096 * 25e-6) == (1, True)
+    assert (usage.calls, usage.against_budget > 32_768 * 25e-6) == (1, True)
 
 
 async def test_a_connection_that_never_opened_counts_for_nothing(connect):

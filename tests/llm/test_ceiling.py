@@ -1,6 +1,6 @@
 """The budget, judged by what the provider bills.
 
-The long run is `FUZZ_SEEDS=200 pytest tests/models/test_ceiling.py`.
+The long run is `FUZZ_SEEDS=200 pytest tests/llm/test_ceiling.py`.
 """
 
 import asyncio
@@ -60,7 +60,7 @@ def begin(service, mode="debate", attachments=None, members=3):
 @pytest.mark.parametrize("mode", MODES)
 async def test_no_run_is_billed_above_its_budget(provider, record_property, mode, seed):
     dice = random.Random(f"{mode} {seed}")
-    limits = f"concurrency = {dice.choice([1, 8])}\nmax_tokens = 2048"
+    limits = f"concurrency = {dice.choice([1, 8])}\n{dice.choice(['max_tokens = 2048', ''])}"
     price, trouble = dice.choice(PRICES), dice.choice([0, 0.2, 0.6])
     server = provider(
         price, limits, replies=contested, trouble=trouble, seed=seed, thinking=dice.choice([0, 900])
@@ -108,15 +108,16 @@ async def test_the_budget_that_a_refusal_names_sees_the_run_through(provider, mo
         assert run.state.decision, run.state.error
 
 
+@pytest.mark.parametrize(("settings", "room"), [("max_tokens = 8192", 8192), ("", 4096)])
 @pytest.mark.parametrize("mode", MODES)
-async def test_the_default_budget_costs_dear_models_no_time_and_no_room(provider, mode):
-    server = provider((5, 25), "max_tokens = 8192", replies=contested, seed=1, thinking=500)
+async def test_the_default_budget_costs_dear_models_no_time_and_no_room(provider, mode, settings, room):
+    server = provider((5, 25), settings, replies=contested, seed=1, thinking=500)
     async with server.service() as service:
         run, seating = begin(service, mode, attached(20_000))
         run.listeners.append((heard := []).append)
         await service.play(run, seating, None, None)
     assert run.state.decision
-    assert {call.body["max_tokens"] for call in server.calls} == {8192}
+    assert min(call.body["max_tokens"] for call in server.calls) >= room
     assert not [each for each in heard if isinstance(each, events.Waiting) and each.on == "queued"]
 
 
@@ -124,7 +125,7 @@ async def test_the_default_budget_costs_dear_models_no_time_and_no_room(provider
 @pytest.mark.parametrize("characters", [0, 50_000])
 @pytest.mark.parametrize("mode", MODES)
 async def test_the_default_budget_pays_for_every_round_on_code(provider, mode, characters, price, thinking):
-    server = provider(price, "max_tokens = 8192", replies=contested, seed=1, thinking=thinking)
+    server = provider(price, replies=contested, seed=1, thinking=thinking)
     async with server.service() as service:
         run, seating = begin(service, mode, attached(characters, CODE))
         run.listeners.append((heard := []).append)
@@ -214,3 +215,28 @@ async def test_the_runs_of_an_eval_share_one_ceiling_and_go_on_from_there(provid
     assert 0 < server.billed <= 0.2
     server.trouble = 0
     assert [row["right"] for row in await evaluate(9)] == [8, 8]
+
+
+@pytest.mark.parametrize("mode", ["debate", "vote"])
+async def test_the_default_budget_leaves_room_for_long_thinking(provider, mode):
+    server = provider((1, 5), seed=1, thinking=20_000)
+    async with server.service() as service:
+        run, seating = begin(service, mode)
+        run.listeners.append((heard := []).append)
+        await service.play(run, seating, None, None)
+    assert run.state.decision, run.state.error
+    assert not [each for each in heard if isinstance(each, events.TryFailed)]
+
+
+@pytest.mark.parametrize("kind", ["Answer", "Verdict"])
+async def test_tries_that_fail_at_their_whole_cap_leave_enough_for_the_verdict(provider, kind):
+    def failing_thrice(call):
+        if call.kind == kind and len(server.caps(kind)) <= 3:
+            raise TimeoutError
+        return DEFAULTS[call.kind]
+
+    server = provider((5, 25), replies=failing_thrice)
+    async with server.service() as service:
+        run, seating = begin(service)
+        await service.play(run, seating, None, None)
+    assert (len(server.caps(kind)), run.state.status) == (4, "done")

@@ -2,35 +2,16 @@ import json
 import subprocess
 import sys
 
-import httpx
 import pytest
 
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm.call import Request
-from madcap_tui.llm.providers import WELL_KNOWN, Provider
+from madcap_tui.llm.providers import Provider
 from tests.llm.calls import HELLO, REPLY_IN, SCHEMA, anthropic_reply, ask, openai_reply
 
 KEY = "sk-test-0123456789"
 BEARER = ("authorization", f"Bearer {KEY}")
-
-
-@pytest.fixture
-def sent(open_gateway):
-    """The request that a call to a seat would put on the network."""
-
-    async def send(seat, environ, request=HELLO, **config):
-        requests = []
-
-        def answer(request):
-            requests.append(request)
-            reply = REPLY_IN[WELL_KNOWN[seat.partition("/")[0]].api]("Hi.")
-            return httpx.Response(200, content=reply.body)
-
-        assert (await ask(open_gateway(environ, httpx.MockTransport(answer), **config), seat, request)).text
-        return requests[0]
-
-    return send
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,22 @@ def cut(whole, places):
         (['Use `x`, say "y".\n```\nz\n```\n</think>\nAnswer'], 'Use `x`, say "y".\n```\nz\n```\n', "Answer"),
         (["<think>What is `</think>` for?</think>A tag."], "What is `</think>` for?", "A tag."),
         (["1 <"], "", "1 <"),
+        (["<thought>x</thou", "ght>y"], "x", "y"),
+        (["<|channel>thought\nx<chan", "nel|>y"], "\nx", "y"),
+        (["x<channel|>y"], "x", "y"),
+        (["[", "THINK]x[/THINK]y [1]"], "x", "y [1]"),
+        (["◁think▷x◁/think▷y"], "x", "y"),
+        (["<seed:think>x</seed:think>y"], "x", "y"),
+        (["<mm:think>x</mm:think>y"], "x", "y"),
+        (["<reasoning>x</reasoning>y"], "x", "y"),
+        (["<|START_THINKING|>x<|END_THINKING|><|START_RESPONSE|>y<|END_RESPONSE|>"], "x", "y"),
+        (["<|channel|>analysis<|message|>x", "<|channel|>final<|message|>y"], "x", "y"),
+        (["<think>x</thought>x</think>y"], "x</thought>x", "y"),
+        ([[{"type": "thinking", "thinking": [{"text": "x"}]}, {"type": "text", "text": "y"}]], "x", "y"),
+        ([[{"type": "thinking", "thinking": "x"}], "y"], "x", "y"),
+        ([[{"type": "reasoning", "text": "x"}], "y"], "x", "y"),
+        ([[{"type": "reasoning", "summary": [{"type": "summary_text", "text": "x"}]}], "y"], "x", "y"),
+        ([[{"text": "x", "thought": True}], "</thought>y"], "x", "y"),
     ],
 )
 async def test_thinking_is_kept_out_of_the_answer(connect, deltas, thinking, text):
@@ -48,6 +64,7 @@ async def test_thinking_is_kept_out_of_the_answer(connect, deltas, thinking, tex
         "Like so:\n```xml\n<think>\nplan\n</think>\n```\nDone.",
         "Like so:\n````\n```\n</think>\n````",
         "Like so:\n\n    <think>\n    </think>",
+        "Ask for this:\n<reasoning>\nSteps\n</reasoning>\nThen parse it.",
         "Models write <think> and then </think> around their plans.",
         '{"claims": ["The \\"closing\\" tag is </think> here."]}',
     ],
@@ -93,7 +110,14 @@ cuts = st.lists(st.integers(0, 500))
 
 
 @seeded
-@given(st.lists(st.sampled_from([*FRAGMENTS, "\ud83c", "\udf0d"])).map("".join), cuts)
+@given(
+    st.lists(
+        st.sampled_from(
+            [*FRAGMENTS, "[THINK]", "[/THINK]", "[", "<|channel>thought", "<channel|>", "\ud83c", "\udf0d"]
+        )
+    ).map("".join),
+    cuts,
+)
 def test_where_the_text_is_cut_changes_nothing(whole, places):
     assert split(map(Text, cut(whole, places))) == split([Text(whole)])
 

@@ -51,7 +51,7 @@ async def test_a_reply_of_thinking_alone_has_no_text_and_can_be_given_more_room(
     reply = await ask(gateway)
     await ask(gateway, request=Request(HELLO.messages, more_room=True))
     assert (reply.text, reply.thinking) == ("", "Hmm.")
-    assert [request.body["max_tokens"] for request in server.received] == [4096, 8192]
+    assert [request.body["max_tokens"] for request in server.received] == [32_768, 65_536]
 
 
 @pytest.mark.parametrize(

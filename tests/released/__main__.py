@@ -54,7 +54,7 @@ def debates(models):
     models.will(Answer=[cut_off("Use"), "Use a table.\n\n```sql\nSELECT 1\n```"])
     run = ask("데이터베이스를 큐로 써도 될까요?", "-f", "change.diff", "--persona", "cost")
     command("history", "rate", run, "right")
-    ask("And at ten times the load?", "--continue", "--restater", "work/phi-4")
+    ask("And at ten times the load?", "--continue", "--effort", "high", "--restater", "work/phi-4")
 
 
 def panels(models):

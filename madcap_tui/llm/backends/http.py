@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import aclosing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from madcap_tui.core.errors import UsageError
@@ -82,9 +82,20 @@ class HttpBackend(Backend):
     async def send(self, attempt: Attempt) -> Deltas:
         endpoint, request = attempt.endpoint, attempt.request
         provider, wire, stats = endpoint.provider, endpoint.provider.wire, attempt.stats
-        schema = request.schema and _fit_schema(request.schema, provider)
-        call = Call(provider, endpoint.model, request.messages, schema, attempt.cap)
-        body = endpoint.quirks.applied({**self._body(call), **provider.extra_body})
+        # A hosted cache is lost when the schema changes, as the numbers of claims do in each round.
+        cached = request.recurs and (provider.remote or provider.needs_cache_marks(endpoint.model))
+        call = Call(
+            provider,
+            endpoint.model,
+            endpoint.quirks.fitted(request.messages),
+            request.schema and _fit_schema(request.schema, provider, plain=provider.plain_types or cached),
+            attempt.cap,
+            effort=attempt.effort,
+            recurs=request.recurs,
+            lasting=request.lasting,
+            listed=endpoint.listed,
+        )
+        body = endpoint.quirks.applied({**self._body(call), **provider.extra_body}, call)
         try:
             async with aclosing(self._connections.frames(provider, body, attempt.note_sent)) as frames:
                 async for frame in frames:
@@ -93,7 +104,7 @@ class HttpBackend(Backend):
                     stats.outcome = wire.outcome((stats.finish_reason or "").lower())
                     yield deltas
         except failures.RejectedError as rejected:
-            rejected.workaround = endpoint.quirks.learn(rejected, body, attempt.cap)
+            rejected.workaround = endpoint.quirks.learn(rejected, body, call, clerical=request.clerical)
             raise
 
     def _body(self, call: Call) -> Json:
@@ -179,14 +190,18 @@ class HttpBackend(Backend):
             raise failures.explain(rejected, provider, provider.name) from None
 
 
-def _fit_schema(schema: Json, provider: Provider) -> Json:
-    """Drop or rewrite the keywords of a JSON schema that the provider refuses."""
+def _fit_schema(schema: Json, provider: Provider, *, plain: bool) -> Json:
+    """Drop or rewrite the keywords of a JSON schema that the provider refuses.
+
+    A `plain` schema has no enum of numbers, and no list of types.
+    """
+    fit = partial(_fit_schema, provider=provider, plain=plain)
     kept = {keyword: value for keyword, value in schema.items() if keyword not in provider.refused_bounds}
     if "properties" in kept:
-        kept["properties"] = {name: _fit_schema(each, provider) for name, each in kept["properties"].items()}
+        kept["properties"] = {name: fit(each) for name, each in kept["properties"].items()}
     if "items" in kept:
-        kept["items"] = _fit_schema(kept["items"], provider)
-    if provider.plain_types and kept.get("type") != "string":
+        kept["items"] = fit(kept["items"])
+    if plain and kept.get("type") != "string":
         kept.pop("enum", None)
         if isinstance(kept.get("type"), list):
             kept["anyOf"] = [{"type": each} for each in kept.pop("type")]

@@ -199,6 +199,7 @@ def provider_for(name: str) -> Provider:
         listing="none",
         concurrency=1,
         context_tokens=8192,
+        thinking_cap=None,
         network_fault="The built-in engine stopped: {detail}. It may be short of memory.",
         max_tokens=model.max_tokens if model else Model.max_tokens,
         # On a processor, thinking takes minutes and most of the output cap.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from madcap_tui.core.choices import EFFORTS, Effort
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire import openai
 from madcap_tui.llm.wire.fields import Json, count, pick, timestamp
@@ -21,8 +22,16 @@ def body(call: Call) -> Json:
     }
     if system := [block for turn in turns if turn["role"] == "system" for block in _blocks(turn["content"])]:
         request["system"] = system
-    if call.schema:
-        request["output_config"] = {"format": {"type": "json_schema", "schema": call.schema}}
+    output: Json = {"format": {"type": "json_schema", "schema": call.schema}} if call.schema else {}
+    if call.effort:
+        output["effort"] = "low" if call.effort in ("none", "minimal") else call.effort
+    if output:
+        request["output_config"] = output
+    if call.effort == "none":
+        request["thinking"] = {"type": "disabled"}
+    elif call.listed is None or call.listed.summarises_thinking is not False:
+        # Hidden thinking sends only pings, and cannot be told from a call that hangs.
+        request["thinking"] = {"type": "adaptive", "display": "summarized"}
     return request
 
 
@@ -59,8 +68,23 @@ def listed(entry: Any) -> Listed:
         # A deprecated model is closed to accounts that have not used it before.
         chats=pick(str, entry, "lifecycle") not in ("deprecated", "retired"),
         context_tokens=count(entry, "max_input_tokens") or None,
+        output_tokens=count(entry, "max_tokens") or None,
+        thinks=_supports(entry, "thinking"),
+        efforts=_efforts(entry),
+        summarises_thinking=_supports(entry, "thinking", "types", "adaptive"),
         released=timestamp(entry, "created_at"),
     )
+
+
+def _efforts(entry: Any) -> tuple[Effort, ...] | None:
+    if _supports(entry, "effort") is None:
+        return None
+    levels = tuple(level for level in EFFORTS if _supports(entry, "effort", level))
+    return ("none", *levels) if levels and _supports(entry, "thinking", "types", "disabled") else levels
+
+
+def _supports(entry: Any, *capability: str) -> bool | None:
+    return pick(bool, entry, "capabilities", *capability, "supported")
 
 
 FORMAT = WireFormat(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from madcap_tui.core.choices import Effort
 from madcap_tui.core.domain import Message
 from madcap_tui.core.settings import Price
 from madcap_tui.core.text import encodable
@@ -24,24 +25,32 @@ class Call:
     messages: Sequence[Message]
     schema: Json | None
     max_tokens: int
+    effort: Effort | None = None
+    recurs: bool = False
+    lasting: str = ""
+    listed: "Listed | None" = None
 
     def turns(self) -> list[Json]:
         """The messages, marked for the cache if the model needs that."""
         turns: list[Json] = [
             {"role": each.role, "content": encodable(each.content)} for each in self.messages
         ]
-        prefix = self.provider.cache_marked_prefix
-        if prefix is not None and self.model.startswith(prefix):
+        if self.provider.needs_cache_marks(self.model):
             # Writing to the cache costs extra, so mark only what will be sent again:
-            # the instructions, and a conversation that is growing.
+            # the instructions, and a conversation that is growing or may grow.
             marked = [turn for turn in turns if turn["role"] == "system"][-1:]
-            if any(turn["role"] == "assistant" for turn in turns):
+            if self.recurs or any(turn["role"] == "assistant" for turn in turns):
                 marked.append(turns[-1])
             for turn in marked:
-                turn["content"] = [
-                    {"type": "text", "text": turn["content"], "cache_control": {"type": "ephemeral"}}
-                ]
+                turn["content"] = _marked(turn["content"], self.lasting if turn is turns[-1] else "")
         return turns
+
+
+def _marked(text: str, lasting: str) -> list[Json]:
+    """Blocks of text, marked for the cache where `lasting` ends, or else at the end."""
+    before, found, rest = text.partition(encodable(lasting)) if lasting else (text, "", "")
+    cached = {"type": "text", "text": before + found, "cache_control": {"type": "ephemeral"}}
+    return [cached, {"type": "text", "text": rest}] if rest.strip() else [cached]
 
 
 @dataclass
@@ -78,6 +87,12 @@ class Listed:
     own_weights: bool | None = None
     """Whether the server runs the model itself or passes calls on, where its listing tells."""
     context_tokens: int | None = None
+    output_tokens: int | None = None
+    """The highest cap that it takes."""
+    thinks: bool | None = None
+    efforts: tuple[Effort, ...] | None = None
+    """Lowest first, and empty if it takes none. None if the listing does not tell."""
+    summarises_thinking: bool | None = None
     size_bytes: int | None = None
     parameters: int | None = None
     released: float | None = None

@@ -20,6 +20,8 @@ def body(call: Call) -> Json:
     }
     if call.schema:
         request["format"] = call.schema
+    if call.effort:
+        request["think"] = call.effort != "none" and call.effort
     return request
 
 
@@ -35,10 +37,14 @@ def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
 
 def listed(entry: Any) -> Listed:
     remote = bool(pick(str, entry, "remote_host"))
-    capabilities = pick(list, entry, "capabilities") or ["completion"]
+    capabilities, family = pick(list, entry, "capabilities"), pick(str, entry, "details", "family") or ""
+    thinks = "thinking" in capabilities if capabilities else None
     return Listed(
         model=pick(str, entry, "name") or "",
-        chats="completion" in capabilities and "bert" not in (pick(str, entry, "details", "family") or ""),
+        chats="completion" in (capabilities or ["completion"]) and "bert" not in family,
+        thinks=thinks,
+        # gpt-oss ignores `think: false`.
+        efforts=() if thinks is False else ("low", "medium", "high") if family == "gptoss" else None,
         remote=remote,
         size_bytes=None if remote else count(entry, "size") or None,
     )
@@ -58,6 +64,7 @@ FORMAT = WireFormat(
         # Ollama answers one call to a model at a time, and the deadline runs while a call waits there.
         "concurrency": 2,
         "self_hosted": True,
+        "efforts": ("none", "low", "medium", "high", "max"),
         "sign_in_advice": "For a cloud model, run `ollama signin`.",
     },
 )

@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions format, which most servers imitate."""
 
 import math
+import re
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +24,8 @@ _CONTEXT_FIELDS = (
     ("max_model_len",),
     ("meta", "n_ctx"),
 )
+_THINKING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_details", "summary")
+_THINKING_TYPE = re.compile("think|thought|reason")
 _LONGEST_REFUSAL = 2000
 # By whom a listing names as a model's owner. The fourth is LM Studio's; LiteLLM names OpenAI for every model.
 _OWN_WEIGHTS = {"llamacpp": True, "vllm": True, "sglang": True, "organization_owner": True, "openai": False}
@@ -42,7 +45,19 @@ def body(call: Call) -> Json:
         request["response_format"] = {"type": "json_schema", "json_schema": named}
     elif call.schema:
         request["response_format"] = {"type": "json_object"}
-    return request
+    return request | _effort(call)
+
+
+def _effort(call: Call) -> Json:
+    match call.provider.effort_field, call.effort:
+        case _, None:
+            return {}
+        case "reasoning", effort:
+            return {"reasoning": {"effort": effort}}
+        case "thinking", "none":
+            return {"thinking": {"type": "disabled"}}
+        case _:
+            return {"reasoning_effort": call.effort}
 
 
 def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
@@ -59,12 +74,26 @@ def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
         or pick(dict, choice, "usage")
     ):
         _count(usage, stats)
-    thinking = pick(str, delta, "reasoning_content") or pick(str, delta, "reasoning")
-    yield from deltas(thinking, pick(str, delta, "content"))
-    # Mistral's thinking models send a list of parts.
+    yield from deltas(_thinking(delta), pick(str, delta, "content"))
+    # Mistral and some gateways send a list of typed parts.
     for part in pick(list, delta, "content") or ():
-        thoughts = (pick(str, each, "text") or "" for each in pick(list, part, "thinking") or ())
-        yield from deltas("".join(thoughts), pick(str, part, "text"))
+        text = pick(str, part, "text")
+        if _THINKING_TYPE.search(pick(str, part, "type") or "") or pick(bool, part, "thought"):
+            yield from deltas(_thinking(part) or text, None)
+        else:
+            yield from deltas(_thinking(part), text)
+
+
+def _thinking(holder: Any) -> str:
+    """The thinking in a delta or a part. A server that fills several of the fields repeats itself."""
+    for name in _THINKING_FIELDS:
+        parts = (
+            pick(str, each, "text") or pick(str, each, "summary") or ""
+            for each in pick(list, holder, name) or ()
+        )
+        if thinking := pick(str, holder, name) or "".join(parts):
+            return thinking
+    return ""
 
 
 def outcome(reason: str) -> Outcome | None:
@@ -95,11 +124,17 @@ def listed(entry: Any) -> Listed:
     retired = (timestamp(entry, "shutdown_date") or math.inf) < time.time()
     closed = False in (pick(bool, entry, "active"), pick(bool, entry, "capabilities", "completion_chat"))
     outputs = pick(list, entry, "architecture", "output_modalities") or ["text"]
+    parameters = pick(list, entry, "supported_parameters")
+    thinks = any(name in parameters for name in ("reasoning", "reasoning_effort")) if parameters else None
+    limits = (count(entry, *path, "max_completion_tokens") for path in ((), ("top_provider",)))
     return Listed(
         model=pick(str, entry, "id") or "",
         chats=outputs == ["text"] and not retired and not closed,
         own_weights=_OWN_WEIGHTS.get(pick(str, entry, "owned_by") or ""),
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
+        output_tokens=next(filter(None, limits), None),
+        thinks=thinks,
+        efforts=() if thinks is False else None,
         size_bytes=count(entry, "meta", "size") or None,
         released=timestamp(entry, "released_at") or timestamp(entry, "created"),
         price=_price(amount(entry, "pricing", "prompt"), amount(entry, "pricing", "completion")),

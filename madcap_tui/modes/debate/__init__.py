@@ -65,6 +65,7 @@ MODE = Mode(
     gate=debate_gate,
     caps=Caps(own=[_claims, _objections], waived={"panel"}),
     plan=_plan,
+    growing_prompts=(Step.ANSWER, Step.CRITIQUE),
     options={"rounds", "personas", "repos"},
     uses_profile=True,
 )

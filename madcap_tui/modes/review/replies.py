@@ -10,7 +10,7 @@ CANDIDATES = 3
 
 
 class Candidates(Reply):
-    reasoning: Prose = ""
+    explanation: Prose = ""
     """No other seat sees it."""
     candidates: list[SomeWords] = Field(min_length=1)
 

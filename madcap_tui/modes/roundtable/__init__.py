@@ -33,6 +33,7 @@ MODE = Mode(
     gate=panel_gate,
     caps=Caps(own=[poll_links, _departure], waived={"claims", "objections"}),
     plan=_plan,
+    growing_prompts=(Step.BALLOT,),
     options={"rounds", "rule", "repos"},
     report_title="Tally",
     classifies_question=True,

@@ -13,7 +13,7 @@ instructions = instructions_of(__package__)
 
 
 def for_reconsiderer(setting: str, own: Position, others: Sequence[Position]) -> list[Message]:
-    said = Ballot(reasoning=own.reasoning, answer=own.answer, confidence=own.confidence)
+    said = Ballot(explanation=own.reasoning, answer=own.answer, confidence=own.confidence)
     reply = Message(role="assistant", content=said.model_dump_json(exclude={"new_reason"}))
     start = [*for_voter(setting, None), reply]
     return followed_by(start, _positions(others), instructions("reconsider_position"))

@@ -25,5 +25,6 @@ MODE = Mode(
     gate=no_gate,
     caps=single.MODE.caps,
     plan=_plan,
+    growing_prompts=(Step.ANSWER,),
     options={"rounds"},
 )

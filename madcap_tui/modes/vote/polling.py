@@ -98,12 +98,13 @@ class Poll:
         if not isinstance(ballot := heard.get(member), Ballot):
             return Position(**who, status="failed" if ballot else "not waited for")
         status = "voted" if ballot.answer else "abstained"
-        return Position(**who, **dict(ballot), status=status, cluster=votes[member].answer)
+        said = ballot.model_dump(exclude={"explanation"}) | {"reasoning": ballot.explanation}
+        return Position(**who, **said, status=status, cluster=votes[member].answer)
 
     async def _scores(self, heard: Heard) -> PeerScores:
         stage = self.stage
         proposals = {
-            member: f"{reply.answer}\n\n{reply.reasoning}"
+            member: f"{reply.answer}\n\n{reply.explanation}"
             for member in stage.members
             if isinstance(reply := heard.get(member), Ballot) and reply.answer
         }

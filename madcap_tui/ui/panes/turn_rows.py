@@ -20,16 +20,20 @@ from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.panes.result import ruling_text
 from madcap_tui.ui.prose import has_table, prose
 
+# In characters. It fits on one line of a narrow pane, which so keeps its height.
+_THINKING_GLIMPSE = 32
+
 
 def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Block]:
     yield heading(turn, state)
     if turn.thinking:
-        words = counted(len(turn.thinking.split()), "word")
-        yield line(f"{'▾' if thinking else '▸'} thinking, {words}", "italic $muted")
+        yield line(f"{'▾' if thinking else '▸'} {phrases.thinking_so_far(turn)}", "italic $muted")
         if thinking:
             yield from (
                 line(paragraph, "italic $muted", "  ") for paragraph in turn.thinking.strip().split("\n")
             )
+        elif phrases.is_thinking(turn):
+            yield line(_latest_words(turn.thinking), "italic $muted", "  ")
     if turn.step.is_prose:
         yield from prose(
             readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
@@ -38,6 +42,11 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Block]
         yield from body(turn, state)
     if turn.trouble:
         yield line(turn.trouble, "$error" if turn.status == "failed" else "$warning")
+
+
+def _latest_words(thinking: str) -> str:
+    latest = " ".join(thinking[-_THINKING_GLIMPSE:].split())
+    return latest if len(thinking) <= _THINKING_GLIMPSE else f"…{latest}"
 
 
 def heading(turn: Turn, state: RunState) -> Row:
