@@ -9,6 +9,7 @@ import pytest
 
 from madcap_tui.cli.main import main
 from madcap_tui.engine import retries
+from tests.agents.hiding import without_agents
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
 
 CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
@@ -17,12 +18,22 @@ CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def path_without_agents(tmp_path_factory):
+    """Set for the session, since a fixture that outlives one test may start MADCAP too."""
+    path = without_agents(os.environ.get("PATH", os.defpath), tmp_path_factory.mktemp("path"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", path)
+        yield path
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test sees the user's files or keys, or looks for a server that it did not start."""
+def home(tmp_path, monkeypatch, path_without_agents):
+    """No test sees the user's files, keys or coding agents, or looks for a server that it did not start."""
+    monkeypatch.setenv("PATH", path_without_agents)
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(
-            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR", "HF_TOKEN")
+            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR", "HF_TOKEN", "CLAUDE_", "CODEX_")
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MADCAP_HOME", str(tmp_path / "home"))

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import tomlkit
 
+from madcap_tui.llm.agents import AGENTS
 from madcap_tui.llm.providers import WELL_KNOWN
 from madcap_tui.store.config import read_config, read_themes
 from madcap_tui.store.home import Home
@@ -60,7 +61,7 @@ def rehome(models, configure, monkeypatch, tmp_path):
     def write(text=""):
         config = tomllib.loads(CAST) | tomllib.loads(text)
         providers = config.setdefault("providers", {})
-        for name in {*WELL_KNOWN, *providers, "work"}:
+        for name in {*WELL_KNOWN, *AGENTS, *providers, "work"}:
             here = {"api": "openai", "base_url": f"{models.url}/v1", "api_key_env": "MANUAL_KEY"}
             providers[name] = providers.get(name, {}) | here
         configure(tomlkit.dumps(config))

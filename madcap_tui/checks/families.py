@@ -11,8 +11,8 @@ _OTHER_FAMILY = "A Critic must be of another family than the Answerer"
 
 # A name that no pattern knows is of its maker's family, where the seat says who that is.
 _MAKERS = {
-    "openai": "openai",
-    "anthropic": "anthropic",
+    "openai": "openai codex",
+    "anthropic": "anthropic claude-code",
     "google": "google gemini",
     "deepseek": "deepseek deepseek-ai",
     "mistral": "mistral mistralai",

@@ -103,6 +103,8 @@ def evaluate(
         async with aclosing(service):
             for mode in modes:
                 seatings[mode] = await service.casts.settle(chosen.cast, None, mode, accept)
+            for notice in service.gateway.notices([s for each in seatings.values() for s in each.cast.seats]):
+                terminal.err(notice, dim=True)
             runs = len(evaluation.questions) * len(modes)
             with click.progressbar(
                 length=runs, label="Runs", show_pos=True, file=sys.stderr, hidden=terminal.is_dumb()

@@ -61,6 +61,8 @@ class Printer:
                 self._seated(event)
             case events.Preparing():
                 self._preparing(event)
+            case events.Notice():
+                self._writer.line(event.text, dim=True)
             case events.TurnStarted() | events.Waiting() | events.Streamed():
                 self._turn(self._state.turns[event.key], event)
             case events.TryFailed() | events.TurnFinished() | events.TurnFailed():

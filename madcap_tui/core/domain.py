@@ -48,6 +48,8 @@ class Usage(Record):
     known_cost: float = 0.0
     """In US dollars, over the calls that have a price."""
     unpriced_calls: int = 0
+    plan_calls: int = 0
+    """Those that a subscription paid for."""
     presumed_cost: float = 0.0
     """What the unpriced calls of remote models count for in the budget. It is never shown as a cost."""
 

@@ -17,6 +17,11 @@ class NotSavedError(MadcapError):
     """A run went on to its end, but the history could not take all of it."""
 
 
+class PlanUsedUpError(MadcapError):
+    """A subscription has no calls left for now. The run stops, since going on without the seat would
+    weaken it for a reason that will pass."""
+
+
 class OverBudgetError(MadcapError):
     """What is left of the budget cannot pay for the next call."""
 

@@ -115,6 +115,12 @@ class Preparing(Transient):
     total_bytes: int | None = None
 
 
+class Notice(Transient):
+    """What the user must know of a seat's provider."""
+
+    text: str
+
+
 class TurnStarted(Event):
     key: str
     """The call's place in the run, such as `round2/critic1`."""

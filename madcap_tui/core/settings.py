@@ -52,6 +52,7 @@ class ProviderSettings(Section):
 
     api: Api | None = None
     base_url: str | None = None
+    gateway_url: str | None = None
     api_key_env: str | None = None
     self_hosted: bool | None = None
     """True for a machine of the user's own, wherever it is. False for a gateway or tunnel on loopback."""

@@ -260,6 +260,8 @@ class RunState:
             case events.Seated():
                 self.seatings.append(event)
                 self.status, self.ended = "running", None
+            case events.Notice():
+                pass
             case events.Preparing():
                 self.preparing = event
             case events.RunEnded():

@@ -120,3 +120,5 @@ class Found:
     offers: tuple[Offer, ...] = ()
     problem: str | None = None
     """Why it offers nothing, with the remedy."""
+    notice: str | None = None
+    """The terms of a provider that is seated only when the user names it."""

@@ -43,6 +43,10 @@ class Hosting:
     """The provider that really runs it, and whose limit on concurrent calls applies."""
     swapped_weights: str | None = None
     """Its name at a server that unloads one model to make room for another."""
+    on_plan: bool = False
+    """It is free because a subscription has paid for it."""
+    added_tokens: int = 0
+    """The most that the backend adds to a prompt."""
 
 
 @dataclass

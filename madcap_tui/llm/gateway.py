@@ -10,8 +10,10 @@ from pathlib import Path
 from madcap_tui.core.domain import Message, Offer, Usage
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.settings import Config
+from madcap_tui.llm.agents import AGENTS
 from madcap_tui.llm.attempt import Attempt
 from madcap_tui.llm.backends import Backend
+from madcap_tui.llm.backends.agent import AgentBackend
 from madcap_tui.llm.backends.builtin import BuiltinBackend
 from madcap_tui.llm.backends.http import HttpBackend, Transport
 from madcap_tui.llm.backends.ollama import OllamaBackend
@@ -39,6 +41,7 @@ class Gateway:
             "http": HttpBackend(transport),
             "ollama": OllamaBackend(transport),
             "builtin": BuiltinBackend(transport, models_dir, environ),
+            "agent": AgentBackend(environ),
         }
         self._endpoints: dict[str, Endpoint] = {}
         self._slots: dict[tuple[str, str], Slots] = {}
@@ -127,8 +130,17 @@ class Gateway:
         endpoint = self._endpoint(seat)
         return price_quote(endpoint, most_input_tokens, endpoint.output_cap(Request(())))
 
-    async def discover(self) -> list[Found]:
-        return await asyncio.gather(*map(self._discover, self._resolver.to_discover()))
+    def notices(self, seats: Sequence[str]) -> list[str]:
+        """What the user must be told of the coding agents among these seats."""
+        agents = (self._endpoint(seat) for seat in seats if self._resolver.is_agent(seat.partition("/")[0]))
+        said = (each.backend.notice(each.provider) for each in agents)
+        return list(dict.fromkeys(filter(None, said)))
+
+    async def discover(self, *, agents: bool = True) -> list[Found]:
+        resolver, program_of = self._resolver, self._backends["agent"].address
+        installed = (name for name in AGENTS if resolver.is_agent(name) and program_of(resolver.row(name)))
+        names = [name for name in resolver.to_discover(installed) if agents or not resolver.is_agent(name)]
+        return await asyncio.gather(*map(self._discover, names))
 
     def bytes_to_download(self, tier: Tier) -> int:
         return self._library.bytes_to_download(tier)
@@ -156,15 +168,17 @@ class Gateway:
 
     async def _discover(self, name: str) -> Found:
         provider = self._resolver.row(name)
+        backend = self._backends[provider.backend]
         try:
             provider = self._resolver.provider(name)
-            entries = await self._backends[provider.backend].list_models(provider)
+            entries = await backend.list_models(provider)
         except MadcapError as error:
             remote = provider.remote and name in self._resolver.names
-            return Found(name, provider.address, remote, problem=str(error))
+            return Found(name, backend.address(provider), remote, (), str(error), backend.notice(provider))
         offers = await _offers([self._new_endpoint(provider, e.model, e) for e in entries if e.chats])
         problem = None if offers else f"{name} has no model that can chat. Install or load one there."
-        return Found(name, provider.address, provider.remote, tuple(offers), problem)
+        address, notice = backend.address(provider), backend.notice(provider)
+        return Found(name, address, provider.remote, tuple(offers), problem, notice)
 
 
 async def _offers(endpoints: list[Endpoint]) -> list[Offer]:

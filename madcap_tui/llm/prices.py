@@ -50,12 +50,14 @@ def priced_usage(endpoint: Endpoint, stats: StreamStats) -> Usage:
         output_tokens=stats.output_tokens,
         known_cost=cost or 0,
         unpriced_calls=int(cost is None),
+        plan_calls=int(endpoint.hosting.on_plan),
         presumed_cost=_presumed_cost(endpoint, stats) if cost is None else 0,
     )
 
 
 def most_cost(endpoint: Endpoint, input_tokens: int, output_tokens: int) -> float:
     """The most that a call of this size can cost, if all its input is written to a cache."""
+    input_tokens += endpoint.hosting.added_tokens
     stats = StreamStats(
         input_tokens=input_tokens, cache_write_tokens=input_tokens, output_tokens=output_tokens
     )
@@ -117,7 +119,8 @@ def _table_cost(endpoint: Endpoint, stats: StreamStats) -> "PriceCalculation | N
     if provider.price_id is None or endpoint.hosting.free:
         return None
     # An alias or an Azure deployment is known only by the name that the reply gives.
-    return _calculate([stats.model, endpoint.model], provider.price_id or provider.name, stats)
+    names = [stats.model, endpoint.listed.alias_of if endpoint.listed else None, endpoint.model]
+    return _calculate(names, provider.price_id or provider.name, stats)
 
 
 def _calculate(

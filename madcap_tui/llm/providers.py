@@ -26,6 +26,8 @@ class Provider:
     key_envs: tuple[str, ...] = ()
     key: str = field(default="", repr=False)
     key_header: str = "authorization"
+    gateway_url: str = ""
+    """Where a coding agent's program sends its requests, if not to its maker."""
 
     concurrency: int = 8
     max_tokens: int = 4096

@@ -8,6 +8,7 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.settings import Config, ProviderSettings
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.addresses import checked_url, host_of
+from madcap_tui.llm.agents import AGENTS
 from madcap_tui.llm.builtin import catalog
 from madcap_tui.llm.providers import BUILTIN, PLAIN, WELL_KNOWN, Provider
 
@@ -38,7 +39,7 @@ class Resolver:
 
     @property
     def names(self) -> list[str]:
-        return [*WELL_KNOWN, *self.config.providers]
+        return [*WELL_KNOWN, *AGENTS, *self.config.providers]
 
     def provider(self, name: str) -> Provider:
         if name not in self.names:
@@ -48,7 +49,9 @@ class Resolver:
                 "To add your own, give it a [providers.NAME] table with a base_url in config.toml."
             )
         row, settings = self.row(name), self._settings(name)
-        base_url = self._base_url(row)
+        base_url = "" if self.is_agent(name) else self._base_url(row)
+        if settings.gateway_url:
+            row = replace(row, gateway_url=self._gateway_url(name, settings.gateway_url))
         if settings.api_key_env:
             if not settings.api_key_env.isidentifier():
                 # It may be the key itself, so it is not quoted.
@@ -66,13 +69,19 @@ class Resolver:
     def row(self, name: str) -> Provider:
         """The provider's defaults under the user's limits, before any address or key is looked up."""
         settings = self._settings(name)
+        if self.is_agent(name):
+            return _with_limits(replace(AGENTS[name], name=name), settings)
         row = WELL_KNOWN.get(name, PLAIN["openai"])
         if settings.api and settings.api != row.api:
             kept = {column: getattr(row, column) for column in _IDENTITY if name in WELL_KNOWN}
             row = replace(PLAIN[settings.api], **kept)
         return _with_limits(replace(row, name=name), settings)
 
-    def to_discover(self) -> list[str]:
+    def is_agent(self, name: str) -> bool:
+        """A server of the user's may have an agent's name."""
+        return name in AGENTS and not self._settings(name).base_url
+
+    def to_discover(self, installed_agents: Iterable[str] = ()) -> list[str]:
         if (listed := self.environ.get("MADCAP_DISCOVER")) is not None:
             names = [name.strip() for name in listed.split(",")]
         elif self.config.discover is not None:
@@ -81,7 +90,7 @@ class Resolver:
             usable = (
                 name for name, row in WELL_KNOWN.items() if not row.key_envs or self._values(row.key_envs)
             )
-            names = [*self.config.providers, *usable]
+            names = [*self.config.providers, *usable, *installed_agents]
         engine = None if self._settings(BUILTIN).base_url else BUILTIN
         return [name for name in dict.fromkeys(names) if name and name != engine]
 
@@ -107,6 +116,12 @@ class Resolver:
         for ending in row.wire.redundant_endings:
             url = url.removesuffix(ending)
         return url
+
+    def _gateway_url(self, name: str, url: str) -> str:
+        source = f"gateway_url under [providers.{name}]"
+        if not self.is_agent(name):
+            raise UsageError(f"{source} is only for a coding agent. A server's address is its base_url.")
+        return checked_url(url, source)
 
     def _usual_url(self, row: Provider) -> str:
         """The provider's address without config.toml, which is where its usual key belongs."""

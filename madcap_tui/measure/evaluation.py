@@ -10,7 +10,13 @@ from functools import cached_property
 from madcap_tui.core import events
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments, Usage
-from madcap_tui.core.errors import BudgetTooSmallError, MadcapError, OverBudgetError, UsageError
+from madcap_tui.core.errors import (
+    BudgetTooSmallError,
+    MadcapError,
+    OverBudgetError,
+    PlanUsedUpError,
+    UsageError,
+)
 from madcap_tui.llm.funds import Funds
 from madcap_tui.measure.trials import ModeSummary, Trial, summarised
 from madcap_tui.modes import mode_named
@@ -90,7 +96,7 @@ class Evaluation:
         # The shared funds pay. The run's own budget only decides whether it is worth starting.
         budget = run.state.usage.against_budget + max(self._funds.left, _NEXT_TO_NOTHING)
         await self.service.play(run, self.seatings[mode], budget, None, effort=self.options.effort)
-        if isinstance(run.failure, OverBudgetError):
+        if isinstance(run.failure, OverBudgetError | PlanUsedUpError):
             raise run.failure
         return run
 

@@ -160,13 +160,19 @@ def money(dollars: float | None) -> str:
     return "free" if dollars == 0 else f"~${dollars:.2f}" if dollars >= 0.01 else "<$0.01"
 
 
+def cost_of(usage: Usage) -> str:
+    if usage.cost is None and usage.known_cost:
+        return f"{money(usage.known_cost)} + unknown"
+    if usage.plan_calls:
+        return "on your plan" if usage.cost == 0 else f"{money(usage.cost)} + your plan"
+    return money(usage.cost)
+
+
 def spending(usage: Usage) -> str:
     if not usage.calls:
         return "nothing used"
     tokens = usage.input_tokens + usage.output_tokens
-    cost = money(usage.cost)
-    if usage.cost is None and usage.known_cost:
-        cost = f"{money(usage.known_cost)} + unknown"
+    cost = cost_of(usage)
     return f"{tokens / 1000:.1f}k tokens · {cost}" if tokens >= 1000 else f"{tokens} tokens · {cost}"
 
 

@@ -130,6 +130,8 @@ async def ask_stream(question: str, **options: Unpack[AskOptions]) -> AsyncGener
 def _queue_update(event: events.Event, state: RunState, updates: asyncio.Queue[Update | None]) -> None:
     if isinstance(event, events.Preparing):
         updates.put_nowait(Update(phrases.preparation(event)))
+    elif isinstance(event, events.Notice):
+        updates.put_nowait(Update(event.text))
     elif isinstance(event, events.TurnStarted | events.Streamed | events.TurnFinished):
         turn = state.turns[event.key]
         if phrases.is_thinking(turn):

@@ -48,6 +48,7 @@ class CastReview:
     typical_cost: float | None
     objection: str | None
     """The rule of the family gate that it breaks."""
+    notices: list[str]
 
 
 class Casts:
@@ -94,12 +95,15 @@ class Casts:
         the gate, is used only if `accept` agrees to its description."""
         if seating := self.chosen(flags, base, mode):
             return seating
-        found = await self.discover()
+        # No agent is proposed, so none is waited for.
+        found = await self._gateway.discover(agents=False)
         if (cast := self.proposal(flags, found, mode)) is None:
             tiers = "\n".join(f"  --local {name:<9} {text}" for name, text in self.built_in_choices().items())
+            agents = agents_on_offer(await self.discover())
+            agents = agents and f"{agents} Name the seats with --answerer, --critic and --judge.\n"
             raise UsageError(
                 "No model is set up, and none was found. The built-in engine needs no key and no "
-                f"server:\n{tiers}\n`madcap doctor` shows where else it looked."
+                f"server:\n{tiers}\n{agents}`madcap doctor` shows where else it looked."
             )
         review, allow_echo = self.review(cast, found), self.named(flags)[1]
         objection = None if allow_echo else review.objection
@@ -127,7 +131,10 @@ class Casts:
         offers = offers_of(found)
         by_seat = {offer.seat: offer for offer in (*built_in_offers(), *offers)}
         cost = typical_cost(mode_named(cast.mode), cast, by_seat)
-        return CastReview(cast, self.remote_seats(cast.seats, found), cost, self._objection_to(cast, offers))
+        providers = {seat.partition("/")[0] for seat in cast.seats}
+        notices = [each.notice for each in found if each.notice and each.provider in providers]
+        remote = self.remote_seats(cast.seats, found)
+        return CastReview(cast, remote, cost, self._objection_to(cast, offers), notices)
 
     def needs_consent(self, review: CastReview, flags: CastFlags) -> bool:
         """Whether the cast has a remote seat that the user has not named."""
@@ -148,7 +155,9 @@ class Casts:
             self._gateway.offer(seat)
 
     def proposal(self, flags: CastFlags, found: Iterable[Found], mode: ModeName = "debate") -> Cast | None:
-        cast = propose(offers_of(found), self.named(flags)[0], self.families)
+        """Fill the open seats. A coding agent spends the user's plan, so it sits only where it was named."""
+        offers = offers_of(each for each in found if not each.notice)
+        cast = propose(offers, self.named(flags)[0], self.families)
         return Seating(cast).for_mode(mode).cast if cast else None
 
     def accept(self, seating: Seating) -> None:
@@ -232,6 +241,12 @@ def built_in_offers() -> list[Offer]:
 
 def offers_of(found: Iterable[Found]) -> list[Offer]:
     return [offer for each in found for offer in each.offers]
+
+
+def agents_on_offer(found: Iterable[Found]) -> str:
+    """Name a seat of each coding agent that is ready, in a sentence. Empty if none is."""
+    seats = [each.offers[0].seat for each in found if each.notice and each.offers]
+    return f"A coding agent of yours can take a seat, such as {' or '.join(seats)}." if seats else ""
 
 
 def _overridden(seats: CastSettings, flags: CastFlags) -> CastSettings:

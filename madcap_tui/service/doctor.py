@@ -12,7 +12,7 @@ from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import counted
 from madcap_tui.llm.builtin.catalog import engine_installed
 from madcap_tui.llm.call import Finished, Found, Progress, Request, Text
-from madcap_tui.service.casting import Seating, as_flags
+from madcap_tui.service.casting import Seating, agents_on_offer, as_flags
 from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks, read_themes
@@ -86,11 +86,14 @@ def _providers(service: Service, found: list[Found]) -> Iterator[Check]:
         yield Check("built-in engine", "off", 'not installed; run pip install ".[local]" in the clone')
     for each in found:
         if each.problem:
-            expected = each.remote or each.provider in service.config.providers
+            expected = (each.remote and not each.notice) or each.provider in service.config.providers
             yield Check(each.provider, "broken" if expected else "off", each.problem)
         else:
             where = f"{each.address} (remote)" if each.remote else each.address
-            yield Check(each.provider, "ok", f"{counted(len(each.offers), 'model')} at {where}")
+            detail = f"{counted(len(each.offers), 'model')} at {where}"
+            if each.notice:
+                detail += f". {each.notice} It sits only where you name it, as in {each.offers[0].seat}."
+            yield Check(each.provider, "ok", detail)
 
 
 def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check, Seating | None]:
@@ -103,6 +106,8 @@ def _cast(service: Service, flags: CastFlags, found: list[Found]) -> tuple[Check
     if seating is None:
         if (cast := casts.proposal(flags, found)) is None:
             remedy = "Start Ollama, set a key such as OPENROUTER_API_KEY, or pass --local tiny."
+            if agents := agents_on_offer(found):
+                return Check("cast", "broken", f"None is set. {agents} For other models: {remedy}"), None
             return Check("cast", "broken", f"No model was found. {remedy}"), None
         if casts.needs_consent(casts.review(cast, found), flags):
             remedy = f"To try the proposed one, pass {as_flags(cast)}"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Objection
-from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
+from madcap_tui.core.domain import Objection, RunStatus
+from madcap_tui.core.errors import MadcapError, OverBudgetError, PlanUsedUpError, UsageError
 from madcap_tui.core.state import Flag, Journal, Listener, RunState
 from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import Seating
@@ -94,7 +94,8 @@ class Run:
                 enough_budget=failure.enough,
             )
         if failure:
-            return events.RunEnded(status="failed", error=str(failure), seconds=seconds)
+            status: RunStatus = "stopped" if isinstance(failure, PlanUsedUpError) else "failed"
+            return events.RunEnded(status=status, error=str(failure), seconds=seconds)
         return events.RunEnded(status="stopped", seconds=seconds)
 
     def _check_answered(self) -> None:

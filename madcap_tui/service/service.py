@@ -50,6 +50,7 @@ class Service:
         self._builder = RunBuilder(self.home, self.config, self.gateway.secrets)
         self._environ = environ
         self._unsaved: list[Recorder] = []
+        self._notices_given: set[str] = set()
 
     # These four load on first use, which keeps their rules out of start-up.
 
@@ -291,6 +292,9 @@ class Service:
         offers = await self.gateway.prepare(
             seats, lambda progress: run.journal.emit(events.Preparing(**vars(progress)))
         )
+        if notices := [each for each in self.gateway.notices(seats) if each not in self._notices_given]:
+            self._notices_given.update(notices)
+            run.journal.emit(events.Notice(text="\n".join(notices)))
         tools = Toolbox(
             list(map(Path, started.repos)), self.config.checks, self._environ, self.gateway.secrets()
         )

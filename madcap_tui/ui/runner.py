@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError
+from madcap_tui.core.events import Event, Notice
 from madcap_tui.core.state import Clarification, RunState
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.options import CastFlags, RunOptions
@@ -55,6 +56,7 @@ class Runner:
     def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
         self.service, self.options = service, options
         self.on_change: Callable[[], None] = lambda: None
+        self.on_notice: Callable[[str], None] = lambda _: None
         self.seating = service.casts.chosen(options.cast, run.seating if run else None, options.mode)
         self.run: Run | None = None
         self.problem: str | None = None
@@ -171,7 +173,12 @@ class Runner:
     def _show(self, run: Run | None) -> None:
         self.run, self.problem = run, None
         if run:
-            run.listeners.append(lambda _event: self.on_change())
+            run.listeners.append(self._changed)
+        self.on_change()
+
+    def _changed(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.on_notice(event.text)
         self.on_change()
 
     async def _play(self, run: Run, seating: Seating, budget: float | None) -> None:

@@ -21,6 +21,14 @@ class Backend(ABC):
     def send(self, attempt: Attempt) -> Deltas:
         """Stream a reply. Call the attempt's `note_sent`, and fill in its `stats`, `outcome` among them."""
 
+    def address(self, provider: Provider) -> str:
+        """Where the provider is, to show to the user."""
+        return provider.address
+
+    def notice(self, provider: Provider) -> str | None:
+        """What the user must be told before text goes there. Such a provider is seated only by name."""
+        return None
+
     async def list_models(self, provider: Provider) -> list[Listed]:
         name = provider.name
         raise ModelError(f"{name} does not list its models. Name one, as {name}/DEPLOYMENT.")

@@ -88,7 +88,7 @@ class HttpBackend(Backend):
             provider,
             endpoint.model,
             endpoint.quirks.fitted(request.messages),
-            request.schema and _fit_schema(request.schema, provider, plain=provider.plain_types or cached),
+            request.schema and fit_schema(request.schema, provider, plain=provider.plain_types or cached),
             attempt.cap,
             effort=attempt.effort,
             recurs=request.recurs,
@@ -190,12 +190,12 @@ class HttpBackend(Backend):
             raise failures.explain(rejected, provider, provider.name) from None
 
 
-def _fit_schema(schema: Json, provider: Provider, *, plain: bool) -> Json:
+def fit_schema(schema: Json, provider: Provider, *, plain: bool) -> Json:
     """Drop or rewrite the keywords of a JSON schema that the provider refuses.
 
     A `plain` schema has no enum of numbers, and no list of types.
     """
-    fit = partial(_fit_schema, provider=provider, plain=plain)
+    fit = partial(fit_schema, provider=provider, plain=plain)
     kept = {keyword: value for keyword, value in schema.items() if keyword not in provider.refused_bounds}
     if "properties" in kept:
         kept["properties"] = {name: fit(each) for name, each in kept["properties"].items()}

@@ -97,6 +97,7 @@ class Listed:
     parameters: int | None = None
     released: float | None = None
     price: Price | None = None
+    alias_of: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -86,6 +86,7 @@ class DebateScreen(Screen[None]):
 
     async def on_mount(self) -> None:
         self.runner.on_change = self._changed
+        self.runner.on_notice = lambda text: notify(self, text, "warning")
         self.set_interval(1, self._tick)
         await self._draw()
         self._after(0.05, lambda: preload("madcap_tui.ui.screens.run_view", "madcap_tui.ui.screens.history"))

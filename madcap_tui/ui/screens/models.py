@@ -15,7 +15,7 @@ from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.text import counted
 from madcap_tui.llm.call import Found
 from madcap_tui.report.phrases import money
-from madcap_tui.service.casting import Seating, built_in, built_in_offers, offers_of
+from madcap_tui.service.casting import Seating, agents_on_offer, built_in, built_in_offers, offers_of
 from madcap_tui.ui import keys
 from madcap_tui.ui.layout import Block, Row, labelled, line, plain, spaced
 from madcap_tui.ui.panes.base import StaticText
@@ -179,6 +179,8 @@ class ModelsScreen(Screen[Seating | None]):
                     f"For stronger models, start Ollama and press {keys.label(self, 'look_again')}, "
                     "or set a key such as OPENROUTER_API_KEY and start MADCAP again."
                 )
+                if agents := agents_on_offer(self._found):
+                    yield line(f"{agents} Choose “Name a model yourself”.")
             return
         review = self._service.casts.review(cast, self._found or ())
         remote, cost = review.remote, review.typical_cost
@@ -190,7 +192,11 @@ class ModelsScreen(Screen[Seating | None]):
         budget = self._service.config.limits.budget
         typical = "Unknown, since a seat has no price." if cost is None else f"A typical run: {money(cost)}."
         ceiling = f" A run never costs more than ${budget:g}." if cost or remote else ""
+        if review.notices:
+            ceiling = f" That leaves out what a plan pays for. The budget is ${budget:g}."
         yield labelled("Cost", typical + ceiling)
+        if review.notices:
+            yield labelled("Terms", " ".join(review.notices), "$warning")
         if review.objection:
             yield labelled("Gate", review.objection, "$warning")
 

@@ -91,6 +91,6 @@ def _seat(seat: str, state: RunState) -> Iterator[Block]:
     yield line(f"{seat} ({'remote' if remote else 'on this machine'})", "bold")
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
     yield labelled("Used", f"{counted(usage.calls, 'call')}, {tokens}")
-    yield labelled("Cost", "unknown" if usage.cost is None else phrases.money(usage.cost))
+    yield labelled("Cost", "unknown" if usage.cost is None else phrases.cost_of(usage))
     if reported := state.reported_models(seat):
         yield labelled("Served as", ", ".join(reported))
