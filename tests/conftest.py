@@ -12,6 +12,7 @@ from madcap_tui.engine import retries
 from tests.agents.hiding import without_agents
 from tests.debaters import ANSWERER, CRITIC, JUDGE, Debaters
 
+VENDORS = ("ANTHROPIC_", "AWS_", "AZURE_", "CLAUDE_", "CODEX_", "OLLAMA_", "OPENAI_")
 CAST = f'[cast]\nanswerer = "{ANSWERER}"\ncritic = "{CRITIC}"\njudge = "{JUDGE}"\n'
 
 # A shell's background jobs ignore Ctrl+C, and the commands that the tests interrupt would inherit that.
@@ -32,8 +33,8 @@ def home(tmp_path, monkeypatch, path_without_agents):
     """No test sees the user's files, keys or coding agents, or looks for a server that it did not start."""
     monkeypatch.setenv("PATH", path_without_agents)
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(
-            ("MADCAP_", "TEXTUAL_THEME", "OLLAMA_", "OTEL_", "NO_COLOR", "HF_TOKEN", "CLAUDE_", "CODEX_")
+        if name.endswith(("_API_KEY", "_BASE_URL", "_CUSTOM_HEADERS")) or name.startswith(
+            ("MADCAP_", "TEXTUAL_THEME", "OTEL_", "NO_COLOR", "HF_TOKEN", *VENDORS)
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MADCAP_HOME", str(tmp_path / "home"))

@@ -1,8 +1,10 @@
 """The schema of config.toml."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -31,9 +33,25 @@ def _words(value: Any) -> Any:
     return value
 
 
+def is_header_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII))
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    folded = {name.lower(): value for name, value in headers.items()}
+    if not all(map(is_header_name, folded)):
+        raise ValueError('a header\'s name has no space or colon, as in { x-tenant = "blue" }')
+    if not all(value.isascii() and value.isprintable() for value in folded.values()):
+        raise ValueError("a header's value is one line of ASCII")
+    if folded.keys() & {"content-length", "transfer-encoding"}:
+        raise ValueError("content-length and transfer-encoding cannot be set")
+    return folded
+
+
+_Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 AnyCase = BeforeValidator(_folded)
 OneOrMany = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-WireName = Literal["openai", "anthropic", "ollama"]
+WireName = Literal["openai", "responses", "anthropic", "ollama"]
 """The wire formats. Each is the name of a module in `llm/wire`."""
 Api = Annotated[WireName, AnyCase]
 _Word = Annotated[str, StringConstraints(strip_whitespace=False)]
@@ -52,8 +70,13 @@ class ProviderSettings(Section):
 
     api: Api | None = None
     base_url: str | None = None
+    fallback_url: str | None = None
+    """Another port at which a self-hosted server may be, if nothing listens at `base_url`."""
     gateway_url: str | None = None
     api_key_env: str | None = None
+    headers: _Headers = Field(default_factory=dict, repr=False)
+    header_envs: _Headers = Field(default_factory=dict, repr=False)
+    """The variable that holds each secret header's value."""
     self_hosted: bool | None = None
     """True for a machine of the user's own, wherever it is. False for a gateway or tunnel on loopback."""
     concurrency: PositiveInt | None = None

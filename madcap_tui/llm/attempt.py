@@ -43,6 +43,7 @@ class Attempt:
         self._characters = 0
         self._most_tokens_written = 0
         self._answered = False
+        self._stall_counts = False
 
     def note_sent(self) -> None:
         """Record that the request has left, and so may be billed however the try ends."""
@@ -85,7 +86,9 @@ class Attempt:
                         for piece in splitter.feed(delta):
                             self._observe(piece)
                             yield piece
-                        deadline = now() + provider.stall_seconds
+                        self._stall_counts = isinstance(delta, Text) or not provider.wire.thinks_in_silence
+                        wait = provider.stall_seconds if self._stall_counts else provider.first_token_seconds
+                        deadline = now() + wait
                     if deltas and self._is_too_long():
                         stats.outcome = stats.outcome if stats.finish_reason else "cut_off"
                         break
@@ -139,7 +142,7 @@ class Attempt:
             if isinstance(error, ModelError):
                 raise
         provider = self.endpoint.provider
-        if self._characters:
+        if self._stall_counts:
             what, setting = f"fell silent for {provider.stall_seconds:g}", "stall_seconds"
         else:
             what, setting = f"wrote nothing in {provider.first_token_seconds:g}", "first_token_seconds"

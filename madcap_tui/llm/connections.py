@@ -48,6 +48,8 @@ class Connections:
                 transport=self._transport,
                 verify=verify,
                 trust_env=obeys_proxy,
+                # A redirect would carry the user's text and secret headers to wherever it points.
+                follow_redirects=False,
                 timeout=_TIMEOUT,
                 limits=_LIMITS,
             )
@@ -66,7 +68,7 @@ class Connections:
         try:
             async with self._response(provider, path, body, on_sent or (lambda: None)) as response:
                 content = await _read_up_to(response, _LONGEST_DOCUMENT)
-                if (document := parse(content)) is None:
+                if (document := parse(content, array_field=provider.wire.models_field)) is None:
                     raise GarbledError(content)
         except failures.DroppedError:
             if on_sent:
@@ -77,7 +79,7 @@ class Connections:
 
     async def frames(self, provider: Provider, body: Json, on_sent: OnSent) -> AsyncGenerator[Json, None]:
         reader = FrameReader()
-        async with self._response(provider, provider.wire.chat_path, body, on_sent) as response:
+        async with self._response(provider, provider.call_path, body, on_sent) as response:
             async for chunk in response.aiter_bytes():
                 for frame in reader.feed(chunk):
                     yield frame
@@ -94,6 +96,8 @@ class Connections:
     ) -> AsyncIterator[httpx.Response]:
         client = self.client_for(provider.base_url)
         method, url = "GET" if body is None else "POST", provider.base_url + path
+        if provider.query:
+            url += ("&" if "?" in path else "?") + provider.query
         try:
             request = client.build_request(method, url, json=body, headers=_headers(provider))
             if self._transport:
@@ -136,7 +140,8 @@ async def _send(client: httpx.AsyncClient, request: httpx.Request, on_sent: OnSe
 
 def _headers(provider: Provider) -> dict[str, str]:
     scheme = "Bearer " if provider.key_header == "authorization" else ""
-    return {**provider.wire.headers, **({provider.key_header: scheme + provider.key} if provider.key else {})}
+    key = {provider.key_header: scheme + provider.key} if provider.key else {}
+    return {**provider.wire.headers, **key, **provider.headers}
 
 
 async def _read_up_to(response: httpx.Response, size: int) -> bytes:

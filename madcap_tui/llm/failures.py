@@ -27,6 +27,7 @@ _STATUS_OF_TYPE = {
     "permission_error": 403,
     "not_found_error": 404,
     "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
 }
 
 _ADD_CREDIT = "Add credit or raise the spending limit there, or choose another model."
@@ -48,10 +49,13 @@ _PERMANENT = {
         "raise context_tokens in config.toml if the server is yours, or choose a larger model."
     ),
     "requires more system memory": "Choose a smaller model, or lower context_tokens in config.toml.",
-    "not a chat model|only supported in v1/responses": _CHOOSE_ANOTHER,
-    "content_filter": "Reword the question, or choose another model.",
+    "not a chat model|data_residency_mismatch": _CHOOSE_ANOTHER,
+    "content_filter|invalid_prompt|bio_policy|policy_violation": (
+        "Reword the question, or choose another model."
+    ),
 }
 _BAD_KEY = re.compile("API_KEY_INVALID|API key not valid|pass a valid API key|Incorrect API key")
+_NEEDS_HEADER = re.compile(r"(?i)missing.{0,40}(\bx-|header)|header.{0,60}(required|missing)")
 _WRONG_PATH = re.compile("unexpected endpoint|page not found|file not found", re.IGNORECASE)
 
 
@@ -107,20 +111,25 @@ def raise_if_error(frame: Json) -> None:
         error := frame.get("error")
         or pick(dict, frame, "choices", 0, "error")
         or pick(str, frame, "x_groq", "error")
+        or pick(dict, frame, "response", "error")
+        or (frame.get("type") == "error" and frame)
     ):
         code = count(error, "code")
-        status = code if 400 <= code < 600 else _STATUS_OF_TYPE.get(pick(str, error, "type") or "")
+        kinds = (_STATUS_OF_TYPE.get(pick(str, error, field) or "") for field in ("type", "code"))
+        status = code if 400 <= code < 600 else next(filter(None, kinds), None)
         raise RejectedError(status, json.dumps({"error": error}).encode(), {})
 
 
 def excerpt(text: str, provider: Provider) -> str:
-    """Shorten a provider's message, make it safe to print, and mask the key."""
+    """Shorten a provider's message, make it safe to print, and mask the key and secret headers."""
     text = one_line(text)
-    if key := re.escape(provider.key):
+    secrets = {one_line(secret) for secret in (provider.key, *provider.secrets)}
+    # An error may be quoted as raw JSON, in which a secret is escaped.
+    escaped = {json.dumps(secret)[1:-1].replace("/", slash) for secret in secrets for slash in ("/", r"\/")}
+    for secret in sorted((secrets | escaped) - {""}, key=len, reverse=True):
         # A stand-in for a key, such as "x", is also part of many words.
-        text = re.sub(
-            key if len(provider.key) >= _SHORTEST_REAL_KEY else rf"(?<!\w){key}(?!\w)", "[key]", text
-        )
+        key = re.escape(secret)
+        text = re.sub(key if len(secret) >= _SHORTEST_REAL_KEY else rf"(?<!\w){key}(?!\w)", "[key]", text)
     return text.rstrip(".") if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
 
 
@@ -169,6 +178,8 @@ def _is_retryable(rejected: RejectedError) -> bool:
 
 def _remedy_by_status(rejected: RejectedError, provider: Provider) -> str:
     match rejected.status:
+        case 400 if _NEEDS_HEADER.search(rejected.reason):
+            return f"Set the header with headers or header_envs under [providers.{provider.name}]."
         case 401 | 403:
             return f"Check that your account may use this model. {_key_advice(provider)}"
         case 402:
@@ -184,8 +195,10 @@ def _remedy_by_status(rejected: RejectedError, provider: Provider) -> str:
 
 
 def _key_advice(provider: Provider) -> str:
-    if provider.key_envs:
-        return f"Check the key in {' or '.join(provider.key_envs)}."
+    if variables := [*provider.key_envs, *provider.header_envs.values()]:
+        return f"Check the key in {' or '.join(variables)}."
+    if provider.headers:
+        return f"Check the headers that {provider.name} is given, and whether it needs an api_key_env."
     if provider.sign_in_advice and not provider.remote:
         return provider.sign_in_advice
     return f"No key was sent: name its variable as api_key_env under [providers.{provider.name}]."

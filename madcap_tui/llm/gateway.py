@@ -171,6 +171,7 @@ class Gateway:
         backend = self._backends[provider.backend]
         try:
             provider = self._resolver.provider(name)
+            provider = await backend.locate(provider)
             entries = await backend.list_models(provider)
         except MadcapError as error:
             remote = provider.remote and name in self._resolver.names

@@ -11,16 +11,21 @@ from madcap_tui.llm.failures import RejectedError, Workaround
 from madcap_tui.llm.wire.fields import Json, pick
 from madcap_tui.llm.wire.format import Call
 
+_CANNOT_STREAM = r"verified to stream|\bstream(ing)?\W* is not supported|not support streaming"
 # A request works without these fields. Each stands beside the words in which servers refuse it.
 _DISPENSABLE = {
-    "stream": "verified to stream",
-    "stream_options": "stream_options|include_usage|verified to stream",
+    "stream": _CANNOT_STREAM,
+    "stream_options": f"stream_options|include_usage|{_CANNOT_STREAM}",
     "store": r"\bstore\b",
     "response_format": "response.format|json.(object|mode)|schema|structured output|grammar",
+    "text.format": "text.format|json.(object|mode)|schema|structured output|grammar",
     "output_config.format": "output.config|output format|schema|structured output",
 }
 # These only ask to see the thinking.
-_SUMMARIES = {"thinking.display": "adaptive|display", "reasoning.summary": r"reasoning.summar"}
+_SUMMARIES = {
+    "thinking.display": "adaptive|display",
+    "reasoning.summary": r"reasoning.summar|parameter:? .reasoning[^.]",
+}
 _NO_SYSTEM_ROLE = re.compile(
     r"(system|developer) (role|message|instruction|prompt)s? (is |are )?not (supported|enabled|allowed)"
     r"|(not support(ed)?|unsupported role|invalid role):? \W{0,2}system|only user and assistant roles"
@@ -96,6 +101,9 @@ class Quirks:
 
     def _drop(self, rejected: RejectedError, body: Json) -> Workaround | None:
         refused = _refused(_DISPENSABLE, rejected, body)
+        if "input" in body:
+            # The Responses API keeps what it is sent, unless it is told not to.
+            refused = [path for path in refused if path != "store"]
         self._dropped.update(refused)
         return Workaround(f"The next try goes without {' and '.join(refused)}.") if refused else None
 

@@ -1,19 +1,34 @@
 """Resolve a seat's name to its provider, with the user's settings and key applied."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from madcap_tui.core.errors import UsageError
-from madcap_tui.core.settings import Config, ProviderSettings
+from madcap_tui.core.settings import Api, Config, ProviderSettings
 from madcap_tui.core.text import one_line
-from madcap_tui.llm.addresses import checked_url, host_of
+from madcap_tui.llm.addresses import checked_url, host_of, without_query
 from madcap_tui.llm.agents import AGENTS
 from madcap_tui.llm.builtin import catalog
+from madcap_tui.llm.credentials import secrets_of, values_of, with_credentials
 from madcap_tui.llm.providers import BUILTIN, PLAIN, WELL_KNOWN, Provider
+from madcap_tui.llm.wire import FORMATS
 
 # What a well-known provider keeps when it is given another wire format.
-_IDENTITY = ("base_url", "address_env", "key_envs", "price_id", "self_hosted")
+_IDENTITY = (
+    "base_url",
+    "fallback_url",
+    "address_envs",
+    "own_hosts",
+    "key_envs",
+    "bearer_envs",
+    "header_envs",
+    "header_lines_env",
+    "price_id",
+    "self_hosted",
+)
+_NOT_LIMITS = {"api", "base_url", "fallback_url", "api_key_env", "headers", "header_envs"}
 
 
 def nearest(name: str, names: Iterable[str], count: int) -> str:
@@ -35,7 +50,7 @@ class Resolver:
         if name == BUILTIN and (catalog.is_reserved(model) or not settings.base_url):
             engine = catalog.provider_for(model)
             return (engine if settings.base_url else _with_limits(engine, settings)), model
-        return self.provider(name), model
+        return self.provider(name).routed(model), model
 
     @property
     def names(self) -> list[str]:
@@ -49,22 +64,20 @@ class Resolver:
                 "To add your own, give it a [providers.NAME] table with a base_url in config.toml."
             )
         row, settings = self.row(name), self._settings(name)
-        base_url = "" if self.is_agent(name) else self._base_url(row)
+        if not self.is_agent(name):
+            row = self._addressed(row)
+        elif settings.headers or settings.header_envs:
+            raise UsageError(f"A coding agent takes no headers. Remove them from [providers.{name}].")
         if settings.gateway_url:
             row = replace(row, gateway_url=self._gateway_url(name, settings.gateway_url))
-        if settings.api_key_env:
-            if not settings.api_key_env.isidentifier():
-                # It may be the key itself, so it is not quoted.
-                raise UsageError(
-                    f"api_key_env under [providers.{name}] must be the name of a variable, such as WORK_KEY. "
-                    "Put the key in that variable."
-                )
+        if settings.api_key_env or settings.header_envs:
             self._refuse_ambiguous_key(row, settings)
+        if not self._is_usual_host(row):
+            # What the SDK's variables hold is meant for their own address, and goes to another only if named.
+            row = replace(row, key_envs=(), header_envs={}, header_lines_env="", routes=())
+        if settings.api_key_env:
             row = replace(row, key_envs=(settings.api_key_env,))
-        elif row.key_envs and host_of(base_url) != host_of(self._usual_url(row) or base_url):
-            # A key follows an address that is set beside it in the environment, and any other only if named.
-            row = replace(row, key_envs=())
-        return replace(row, base_url=base_url, key=self._key(row))
+        return with_credentials(row, settings, self.environ)
 
     def row(self, name: str) -> Provider:
         """The provider's defaults under the user's limits, before any address or key is looked up."""
@@ -72,9 +85,12 @@ class Resolver:
         if self.is_agent(name):
             return _with_limits(replace(AGENTS[name], name=name), settings)
         row = WELL_KNOWN.get(name, PLAIN["openai"])
-        if settings.api and settings.api != row.api:
+        api = settings.api or _api_of(settings.base_url or "") or row.api
+        if (row.api, api) == ("openai", "responses"):
+            row = row.through_responses()
+        elif api != row.api:
             kept = {column: getattr(row, column) for column in _IDENTITY if name in WELL_KNOWN}
-            row = replace(PLAIN[settings.api], **kept)
+            row = replace(PLAIN[api], **kept)
         return _with_limits(replace(row, name=name), settings)
 
     def is_agent(self, name: str) -> bool:
@@ -88,7 +104,9 @@ class Resolver:
             names = list(self.config.discover)
         else:
             usable = (
-                name for name, row in WELL_KNOWN.items() if not row.key_envs or self._values(row.key_envs)
+                name
+                for name, row in WELL_KNOWN.items()
+                if not row.key_envs or values_of(row.key_envs, self.environ)
             )
             names = [*self.config.providers, *usable, *installed_agents]
         engine = None if self._settings(BUILTIN).base_url else BUILTIN
@@ -98,23 +116,46 @@ class Resolver:
         variables = [variable for row in WELL_KNOWN.values() for variable in row.key_envs]
         variables += [each.api_key_env for each in self.config.providers.values() if each.api_key_env]
         variables.append("HF_TOKEN")
-        return list(dict.fromkeys(self._values(variables).values()))
+        secrets = list(values_of(variables, self.environ).values())
+        for name in self.names:
+            settings = self._settings(name)
+            row = replace(self.row(name), query=(settings.base_url or "").partition("?")[2])
+            secrets += secrets_of(row, settings, self.environ)
+        return list(dict.fromkeys(secrets))
 
     def _settings(self, name: str) -> ProviderSettings:
         return self.config.providers.get(name) or ProviderSettings()
 
-    def _values(self, variables: Iterable[str]) -> dict[str, str]:
-        return {name: value for name in variables if (value := self.environ.get(name, "").strip())}
-
-    def _base_url(self, row: Provider) -> str:
-        configured, source = self._settings(row.name).base_url, f"base_url under [providers.{row.name}]"
-        if not (url := checked_url(configured, source) if configured else self._usual_url(row)):
-            otherwise = f", or set {row.address_env[0]}" if row.address_env else ""
+    def _addressed(self, row: Provider) -> Provider:
+        """The provider at its address, which may be the whole address of a call."""
+        settings, source = self._settings(row.name), f"base_url under [providers.{row.name}]"
+        url = checked_url(settings.base_url, source, query=True) if settings.base_url else self._usual_url(row)
+        if not url:
+            otherwise = f", or set {' or '.join(row.address_envs)}" if row.address_envs else ""
             raise UsageError(
                 f"The provider {row.name} has no address. Add {source} in config.toml{otherwise}."
             )
-        for ending in row.wire.redundant_endings:
+        url, query = without_query(url)
+        chat_path = next(filter(url.endswith, row.wire.whole_endings), "")
+        url = url.removesuffix(chat_path)
+        for ending in () if chat_path else row.wire.redundant_endings:
             url = url.removesuffix(ending)
+        moved = host_of(url) != host_of(row.base_url)
+        may_be_gateway = row.name not in WELL_KNOWN or (moved and not row.self_hosted)
+        if may_be_gateway and row.listing == "complete" and row.api != "ollama":
+            row = replace(row, listing="unknown")
+        if settings.api or (moved and row.base_url):
+            row = replace(row, routes=())
+        fallback_url = self._fallback_url(row, url)
+        return replace(row, base_url=url, chat_path=chat_path, query=query, fallback_url=fallback_url)
+
+    def _fallback_url(self, row: Provider, base_url: str) -> str:
+        settings, source = self._settings(row.name), f"fallback_url under [providers.{row.name}]"
+        if not settings.fallback_url:
+            return "" if settings.base_url else row.fallback_url
+        # So the user's consent, and the key, hold for both.
+        if host_of(url := checked_url(settings.fallback_url, source)) != host_of(base_url):
+            raise UsageError(f"{source} must be at {host_of(base_url)} too.")
         return url
 
     def _gateway_url(self, name: str, url: str) -> str:
@@ -125,39 +166,40 @@ class Resolver:
 
     def _usual_url(self, row: Provider) -> str:
         """The provider's address without config.toml, which is where its usual key belongs."""
-        if row.address_env:
-            variable, read = row.address_env
-            if value := self.environ.get(variable, "").strip():
-                return checked_url(read(value), variable)
-        return row.base_url
+        for variable, value in values_of(row.address_envs, self.environ).items():
+            return checked_url(row.address_envs[variable](value), variable, query=True)
+        return WELL_KNOWN[row.name].base_url if row.name in WELL_KNOWN else ""
+
+    def _is_usual_host(self, row: Provider) -> bool:
+        host = host_of(row.base_url)
+        if not row.key_envs or (row.own_hosts and re.fullmatch(row.own_hosts, host)):
+            return True
+        usual = self._usual_url(row)
+        return host == host_of(usual) if usual else not row.own_hosts
 
     def _refuse_ambiguous_key(self, row: Provider, settings: ProviderSettings) -> None:
-        """Refuse to send config.toml's key to an address in the environment, which may be another tool's."""
-        if settings.base_url or settings.api_key_env in row.key_envs or not (row.key_envs and row.base_url):
+        """Refuse to send config.toml's secrets to an address in the environment, maybe another tool's."""
+        usual_key = settings.api_key_env in row.key_envs and not settings.header_envs
+        if settings.base_url or usual_key or not row.key_envs:
             return
-        own, moved = host_of(row.base_url), host_of(self._usual_url(row))
-        if row.address_env and moved != own:
+        own, moved = host_of(self.row(row.name).base_url), host_of(row.base_url)
+        if own and moved != own:
+            setting = "header_envs" if settings.header_envs else "api_key_env"
             raise UsageError(
-                f"{row.address_env[0]} moves {row.name} to {moved}, but the key that api_key_env names may "
-                f"be meant for {own}. Say where it goes with base_url under [providers.{row.name}]."
+                f"{' or '.join(row.address_envs)} moves {row.name} to {moved}, but the key that "
+                f"{setting} names may be meant for {own}. "
+                f"Say where it goes with base_url under [providers.{row.name}]."
             )
 
-    def _key(self, row: Provider) -> str:
-        for variable, key in self._values(row.key_envs).items():
-            if not (key.isascii() and key.isprintable()) or " " in key:
-                raise UsageError(
-                    f"{variable} holds a space or a character that no key has. Copy the key again."
-                )
-            return key
-        if row.key_envs:
-            raise UsageError(
-                f"The provider {row.name} needs a key. Set {row.key_envs[0]} in the environment."
-            )
-        return ""
+
+def _api_of(url: str) -> Api | None:
+    """The format that a whole address belongs to."""
+    path = url.partition("?")[0].rstrip("/")
+    return next((api for api, wire in FORMATS.items() if path.endswith(wire.whole_endings)), None)
 
 
 def _with_limits(row: Provider, settings: ProviderSettings) -> Provider:
-    limits = settings.model_dump(exclude={"api", "base_url", "api_key_env"}, exclude_none=True)
+    limits = settings.model_dump(exclude=_NOT_LIMITS, exclude_none=True)
     if settings.max_tokens:
         limits["thinking_cap"] = None
     return replace(row, **limits, declared_self_hosted=bool(settings.self_hosted))

@@ -5,8 +5,7 @@ import pytest
 
 from madcap_tui.core.settings import Config
 from madcap_tui.llm.gateway import Gateway
-from madcap_tui.llm.providers import WELL_KNOWN
-from tests.llm.calls import HELLO, REPLY_IN, ask
+from tests.llm.calls import HELLO, ask, reply_at
 from tests.loopback import Loopback
 
 
@@ -50,8 +49,7 @@ def sent(open_gateway):
 
         def answer(request):
             requests.append(request)
-            reply = REPLY_IN[WELL_KNOWN[seat.partition("/")[0]].api]("Hi.")
-            return httpx.Response(200, content=reply.body)
+            return httpx.Response(200, content=reply_at(request.url.path).body)
 
         assert (await ask(open_gateway(environ, httpx.MockTransport(answer), **config), seat, request)).text
         return requests[0]

@@ -21,9 +21,12 @@ from tests.loopback import sse
 
 CASES = int(os.environ.get("FUZZ_CASES", "150"))
 KEY = "sk-test-0123456789"
-PROVIDERS = {"openrouter": "openai", "anthropic": "anthropic", "ollama": "ollama"}
+PROVIDERS = {"openrouter": "openai", "anthropic": "anthropic", "ollama": "ollama", "xai": "responses"}
 CONFIG = Config(
-    providers={name: {"base_url": "http://other.invalid", "api_key_env": "KEY"} for name in PROVIDERS}
+    providers={
+        name: {"api": api, "base_url": "http://other.invalid", "api_key_env": "KEY"}
+        for name, api in PROVIDERS.items()
+    }
 )
 ODD_VALUES = [
     *(None, True, 0, -1, 1.5, 1e308, 10**400, 10**15, math.nan, math.inf, [], {}, [[]], [{}], [None]),

@@ -32,10 +32,89 @@ def dead_address():
         yield f"127.0.0.1:{unheard.getsockname()[1]}"
 
 
-async def test_a_model_that_is_not_listed_is_refused_with_the_nearest(connect):
-    gateway, _ = connect(models("llama-3.3", "qwen3-32b"))
+@pytest.mark.parametrize(
+    ("owner", "answer"),
+    [
+        ("vllm", Response({})),
+        ("openai", Response({"error": "Invalid model name passed in model=qwen3-23b."}, 400)),
+        (None, Response({"error": {"message": "The model `qwen3-23b` does not exist."}}, 404)),
+    ],
+)
+async def test_a_model_that_is_not_listed_is_refused_with_the_nearest(connect, owner, answer):
+    listing = models("llama-3.3", {"id": "qwen3-32b", "owned_by": owner})
+    gateway, _ = connect(lambda sent: answer if sent.body else listing)
     with pytest.raises(UsageError, match="nearest are qwen3-32b"):
         await gateway.prepare(["work/qwen3-23b"], ignore)
+
+
+@pytest.mark.parametrize("name", ["work", "openai"])
+@pytest.mark.parametrize("answer", [Response({"error": "`messages` is too short."}, 400), Response(b"", 500)])
+async def test_a_gateway_may_have_an_alias_that_it_does_not_list(connect, name, answer):
+    gateway, server = connect(lambda sent: answer if sent.body else models("one", "two"), name)
+    assert await gateway.prepare([f"{name}/team-default"], ignore)
+    assert [each.body for each in server.received] == [None, {"model": "team-default", "messages": []}]
+
+
+async def test_openais_own_list_is_believed(open_gateway):
+    transport = httpx.MockTransport(lambda _: httpx.Response(200, json=models("one", "two").body))
+    with pytest.raises(UsageError, match="nearest are one"):
+        await open_gateway({"OPENAI_API_KEY": "key"}, transport).prepare(["openai/on"], ignore)
+
+
+async def test_togethers_list_is_an_array_with_models_that_cannot_be_called(connect):
+    def entry(name, kind, price):
+        return {"id": name, "type": kind, "pricing": {"hourly": 0, "input": price, "output": price}}
+
+    listing = [entry("served", "chat", 0.2), entry("rented", "chat", 0), entry("base", "language", 0.2)]
+    gateway, _ = connect(Response(listing), "together", {"MADCAP_DISCOVER": "together"})
+    [found] = await gateway.discover()
+    assert [offer.seat for offer in found.offers] == ["together/served"]
+
+
+@pytest.fixture
+def llama_cpp_moved(serve, open_gateway, dead_address):
+    def make(listing, base_url=f"http://{dead_address}/v1"):
+        server = serve(lambda sent: openai_reply("Hi.") if sent.body else listing)
+        settings = {"base_url": base_url, "fallback_url": f"{server.url}/v1", "api_key_env": "KEY"}
+        return open_gateway({"KEY": "key"}, discover="llamacpp", providers={"llamacpp": settings}), server
+
+    return make
+
+
+async def test_llama_cpp_is_found_and_called_on_its_other_port(llama_cpp_moved):
+    gateway, server = llama_cpp_moved(models({"id": "qwen3", "owned_by": "llamacpp"}))
+    [found] = await gateway.discover()
+    assert (found.address, [offer.seat for offer in found.offers]) == (f"{server.url}/v1", ["llamacpp/qwen3"])
+    await gateway.prepare(["llamacpp/qwen3"], ignore)
+    assert (await ask(gateway, "llamacpp/qwen3")).text == "Hi."
+    assert server.received[-1].headers["authorization"] == "Bearer key"
+
+
+@pytest.mark.parametrize("listing", [Response(b"<html>"), Response(b"", 404), models("gpt-6-sol")])
+async def test_another_program_on_that_port_gets_no_key_and_no_text(llama_cpp_moved, dead_address, listing):
+    gateway, server = llama_cpp_moved(listing)
+    with pytest.raises(ModelError, match=f"Cannot reach llamacpp at http://{dead_address}"):
+        await gateway.prepare(["llamacpp/qwen3"], ignore)
+    assert [(each.method, each.headers.get("authorization")) for each in server.received] == [("GET", None)]
+
+
+async def test_the_other_port_is_left_alone_while_the_first_answers(llama_cpp_moved, serve):
+    gateway, other = llama_cpp_moved(models(), serve(models("qwen3")).url)
+    assert (await gateway.discover())[0].offers
+    assert not other.received
+
+
+@pytest.mark.parametrize(("base_url", "ports"), [(None, [9931, 8080]), ("http://127.0.0.1:9931/v1", [9931])])
+async def test_llama_cpp_has_two_ports_unless_one_is_named(open_gateway, base_url, ports):
+    tried = []
+
+    def refuse(request):
+        tried.append(request.url.port)
+        raise httpx.ConnectError("Refused")
+
+    providers = {"llamacpp": {"base_url": base_url}}
+    await open_gateway({}, httpx.MockTransport(refuse), discover="llamacpp", providers=providers).discover()
+    assert tried == ports
 
 
 @pytest.mark.parametrize(
@@ -78,11 +157,11 @@ async def test_a_rejected_key_stops_the_run_before_it_starts(connect):
 
 async def test_success_is_remembered_and_failure_is_not(connect):
     listings = iter([models("one", "two"), models("one", "two", "model")])
-    gateway, server = connect(lambda _: next(listings))
+    gateway, server = connect(lambda _: next(listings), "vllm")
     with pytest.raises(UsageError):
-        await gateway.prepare([SEAT], ignore)
+        await gateway.prepare(["vllm/model"], ignore)
     for _ in range(2):
-        await gateway.prepare([SEAT, "work/one", SEAT], ignore)
+        await gateway.prepare(["vllm/model", "vllm/one", "vllm/model"], ignore)
     assert len(server.received) == 2
 
 
@@ -127,7 +206,7 @@ async def test_discovery_offers_only_models_that_chat(serve, open_gateway):
         {"id": "retired", "shutdown_date": "2020-01-01"},
         {"id": "painter", "architecture": {"output_modalities": ["image"]}},
         *("text-embedding-3", "whisper-1", "tts-1", "gpt-image-1"),
-        *("gpt-5.5-pro", "gpt-5.3-codex", "gpt-6.2-astra-law", "anthropic/claude-fable-5.1:batch"),
+        *("gpt-6.2-astra-law", "anthropic/claude-fable-5.1:batch"),
         {"id": "reader", "capabilities": {"completion_chat": False}},
     )
     providers = {"work": {"base_url": serve(listing).url}, "ollama": {"base_url": serve(ollama).url}}
@@ -157,7 +236,8 @@ async def test_discovery_looks_only_where_it_is_told(open_gateway, environ, disc
     providers = {"work": {"base_url": "http://other.invalid"}, "local": {"max_tokens": 100}}
     found = await open_gateway(environ, transport, discover=discover, providers=providers).discover()
     assert [each.provider for each in found] == names
-    assert [request.method for request in requests] == ["GET"] * len(names)
+    assert len({request.url for request in requests}) == len(names)
+    assert all(request.method == "GET" for request in requests)
 
 
 async def test_discovery_reports_a_bad_setting_and_goes_on(serve, open_gateway):

@@ -8,9 +8,10 @@ from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm.call import Request
 from madcap_tui.llm.providers import Provider
-from tests.llm.calls import HELLO, REPLY_IN, SCHEMA, anthropic_reply, ask, openai_reply
+from tests.llm.calls import HELLO, REPLY_IN, SCHEMA, anthropic_reply, ask, ignore, openai_reply
 
 KEY = "sk-test-0123456789"
+MANTLE = "https://bedrock-mantle.eu-west-1.api.aws"
 BEARER = ("authorization", f"Bearer {KEY}")
 
 
@@ -34,6 +35,17 @@ BEARER = ("authorization", f"Bearer {KEY}")
         ("mistral", "MISTRAL_API_KEY", "api.mistral.ai/v1/chat/completions", BEARER),
         ("xai", "XAI_API_KEY", "api.x.ai/v1/chat/completions", BEARER),
         ("ollama-cloud", "OLLAMA_API_KEY", "ollama.com/api/chat", BEARER),
+        ("together", "TOGETHER_API_KEY", "api.together.xyz/v1/chat/completions", BEARER),
+        ("fireworks", "FIREWORKS_API_KEY", "api.fireworks.ai/inference/v1/chat/completions", BEARER),
+        ("cerebras", "CEREBRAS_API_KEY", "api.cerebras.ai/v1/chat/completions", BEARER),
+        ("anthropic", "ANTHROPIC_AUTH_TOKEN", "api.anthropic.com/v1/messages", BEARER),
+        ("azure", "AZURE_OPENAI_AD_TOKEN", "azure.invalid/openai/v1/chat/completions", BEARER),
+        (
+            "gemini",
+            "GOOGLE_API_KEY",
+            "generativelanguage.googleapis.com/v1beta/openai/chat/completions",
+            BEARER,
+        ),
     ],
 )
 async def test_a_key_in_the_environment_is_enough(sent, name, variable, url, header):
@@ -42,6 +54,100 @@ async def test_a_key_in_the_environment_is_enough(sent, name, variable, url, hea
     )
     assert request.url == f"https://{url}"
     assert header in request.headers.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        ("gemini", "GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        ("azure", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+    ],
+)
+async def test_of_two_keys_only_the_usual_one_is_sent(sent, name, first, second):
+    environ = {first: KEY, second: "second-key", "AZURE_OPENAI_ENDPOINT": "https://azure.invalid"}
+    values = " ".join((await sent(f"{name}/model", environ)).headers.values())
+    assert (KEY in values, "second-key" in values) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "",
+        "/openai",
+        "/openai/",
+        "/openai/v1/",
+        "/openai/deployments/one/chat/completions?api-version=2024-10-21",
+        "/openai/responses?api-version=2025-04-01-preview",
+    ],
+)
+@pytest.mark.parametrize("host", ["https://mine.openai.azure.com", "https://openai"])
+async def test_any_address_from_azures_portal_serves_every_deployment(sent, host, ending):
+    request = await sent("azure/two", {"AZURE_OPENAI_API_KEY": KEY, "AZURE_OPENAI_ENDPOINT": host + ending})
+    assert request.url == f"{host}/openai/v1/chat/completions"
+
+
+@pytest.mark.parametrize("ending", ["", "/openai", "/openai/v1"])
+async def test_an_azure_resource_may_be_the_base_url(sent, ending):
+    providers = {"azure": {"base_url": f"https://mine.openai.azure.com{ending}"}}
+    request = await sent("azure/one", {"AZURE_OPENAI_API_KEY": KEY}, providers=providers)
+    assert request.url.path == "/openai/v1/chat/completions"
+
+
+@pytest.mark.parametrize("name", ["together", "fireworks", "cerebras"])
+@pytest.mark.parametrize("ending", ["", "/v1/"])
+async def test_an_sdks_address_variable_moves_its_provider(sent, name, ending):
+    environ = {f"{name.upper()}_API_KEY": KEY, f"{name.upper()}_BASE_URL": f"https://other.invalid{ending}"}
+    assert (await sent(f"{name}/model", environ)).url == "https://other.invalid/v1/chat/completions"
+
+
+@pytest.mark.parametrize(
+    ("model", "path"),
+    [
+        ("anthropic.claude-opus-5-6", "anthropic/v1/messages"),
+        ("openai.gpt-6.2-sol", "openai/v1/responses"),
+        ("openai.gpt-oss-120b", "v1/chat/completions"),
+        ("xai.grok-4.3", "openai/v1/chat/completions"),
+        ("google.gemma-4-31b", "openai/v1/chat/completions"),
+        ("google.gemma-3-27b-it", "v1/chat/completions"),
+        ("qwen.qwen3-32b", "v1/chat/completions"),
+    ],
+)
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"AWS_REGION": "eu-west-1"},
+        {"AWS_DEFAULT_REGION": "eu-west-1"},
+        {"AWS_BEDROCK_BASE_URL": f"{MANTLE}/openai/v1"},
+    ],
+)
+async def test_bedrock_serves_each_maker_at_its_own_address(sent, model, path, where):
+    request = await sent(f"bedrock/{model}", {"AWS_BEARER_TOKEN_BEDROCK": KEY, **where})
+    assert request.url == f"{MANTLE}/{path}"
+    assert BEARER in request.headers.items()
+
+
+async def test_bedrock_lists_and_prices_the_models_of_every_format_at_once(open_gateway):
+    urls, seats = [], ["bedrock/anthropic.claude-opus-5-6", "bedrock/openai.gpt-6.2-sol"]
+    transport = httpx.MockTransport(
+        lambda sent: urls.append(sent.url) or httpx.Response(200, json={"data": []})
+    )
+    gateway = open_gateway({"AWS_BEARER_TOKEN_BEDROCK": KEY, "AWS_REGION": "eu-west-1"}, transport)
+    assert all(offer.remote and offer.output_price for offer in await gateway.prepare(seats, ignore))
+    assert urls == [f"{MANTLE}/v1/models"]
+
+
+@pytest.mark.parametrize(
+    ("base_url", "path", "header"),
+    [
+        ("https://bedrock-runtime.us-east-1.amazonaws.com/openai/v1", "/anthropic/v1/messages", BEARER[1]),
+        ("https://other.invalid/v1", "/v1/chat/completions", None),
+    ],
+)
+async def test_a_gateway_called_bedrock_gets_neither_its_key_nor_its_routes(sent, base_url, path, header):
+    environ, providers = {"AWS_BEARER_TOKEN_BEDROCK": KEY}, {"bedrock": {"base_url": base_url}}
+    request = await sent("bedrock/us.anthropic.claude-opus-5-6", environ, providers=providers)
+    assert (request.url.path, request.headers.get("authorization")) == (path, header)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +216,21 @@ async def test_a_hosted_provider_is_remote_behind_a_gateway_on_this_machine(open
         ("openai/model", {"OPENAI_API_KEY": "abcé"}, {}, "OPENAI_API_KEY holds"),
         ("azure/model", {"AZURE_OPENAI_API_KEY": KEY}, {}, "AZURE_OPENAI_ENDPOINT"),
         ("ollama/model", {"OLLAMA_HOST": "host:port"}, {}, "OLLAMA_HOST"),
+        ("bedrock/model", {"AWS_BEARER_TOKEN_BEDROCK": KEY}, {}, "AWS_REGION"),
+        ("bedrock/model", {"AWS_BEARER_TOKEN_BEDROCK": KEY, "AWS_REGION": "abc/"}, {}, "not a region"),
+        ("anthropic/model", {"ANTHROPIC_CUSTOM_HEADERS": "abc def: x"}, {}, "Name: value"),
+        ("anthropic/model", {"ANTHROPIC_CUSTOM_HEADERS": "x: abcé"}, {}, "ANTHROPIC_CUSTOM_HEADERS holds"),
+        ("work/model", {}, {"base_url": "http://h", "header_envs": {"x": "TOKEN"}}, "x header. Set TOKEN"),
+        ("work/model", {}, {"base_url": "http://h", "header_envs": {"x": "sk-abc"}}, "name of a variable"),
+        (
+            "work/model",
+            {},
+            {"base_url": "http://h", "header_envs": {"x": "gsk_abc"}},
+            "that header_envs names",
+        ),
+        ("work/model", {}, {"base_url": "http://h", "api_key_env": "gsk_abc"}, "that api_key_env names"),
+        ("work/model", {"T": "abc\nd"}, {"base_url": "http://h", "header_envs": {"x": "T"}}, "T holds"),
+        ("work/model", {}, {"base_url": "http://h", "fallback_url": "http://other"}, "must be at h too"),
         ("work/model", {}, {}, "Add base_url"),
         ("work/model", {}, {"base_url": "localhost:8000"}, "http://"),
         ("work/model", {}, {"base_url": "http://h", "api_key_env": "WORK_KEY"}, "Set WORK_KEY"),

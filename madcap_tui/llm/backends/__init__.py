@@ -29,6 +29,10 @@ class Backend(ABC):
         """What the user must be told before text goes there. Such a provider is seated only by name."""
         return None
 
+    async def locate(self, provider: Provider) -> Provider:
+        """The provider at the address where it is now, if it has several."""
+        return provider
+
     async def list_models(self, provider: Provider) -> list[Listed]:
         name = provider.name
         raise ModelError(f"{name} does not list its models. Name one, as {name}/DEPLOYMENT.")

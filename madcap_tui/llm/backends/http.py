@@ -2,13 +2,14 @@
 
 import asyncio
 import re
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm import failures
+from madcap_tui.llm.addresses import names_one_model
 from madcap_tui.llm.attempt import Attempt, Deltas
 from madcap_tui.llm.backends import Backend
 from madcap_tui.llm.call import ModelError
@@ -36,9 +37,17 @@ _NOT_FOR_CHAT = re.compile(
     r"embed|rerank|moderation|guard|whisper|transcribe|audio|realtime|dall-e|image|computer-use|deep-research"
     r"|robotics|nano-banana|gemini-(omni|decision)|grok-imagine|multi-agent|:batch$"
     r"|(^|[-/:])(tts|asr|ocr|live|voice|sora|veo|lyria|orpheus|aqa|bge|babbage|davinci|turbo-instruct)($|[-/:])"
-    # OpenAI lists these, but serves them only through its Responses API.
-    r"|^(gpt-|o\d)(.*-)?(pro|codex|cyber|rosalind|daybreak|law|healthcare)($|-)",
+    # OpenAI's models for one trade are called only when the user names them.
+    r"|^gpt-(.*-)?(cyber|rosalind|daybreak|law|healthcare)($|-)",
     re.IGNORECASE,
+)
+_WANTS_RESPONSES = re.compile(
+    "v1/responses|responses (api|endpoint)|not a chat model|chatCompletion operation does not work"
+    "|requested operation is unsupported|(not accessible via|does not support) the .{0,5}/chat/completions",
+    re.IGNORECASE,
+)
+_NO_SUCH_MODEL = re.compile(
+    "model_not_found|(invalid|unknown|no such) model|model.{0,200}not (be )?(found|exist)", re.IGNORECASE
 )
 
 
@@ -102,9 +111,16 @@ class HttpBackend(Backend):
                     failures.raise_if_error(frame)
                     deltas = list(wire.read(frame, stats))
                     stats.outcome = wire.outcome((stats.finish_reason or "").lower())
+                    at_cap = wire.may_hide_cut_off and stats.output_tokens == call.max_tokens
+                    if at_cap and stats.outcome == "complete":
+                        stats.outcome = "cut_off"
                     yield deltas
         except failures.RejectedError as rejected:
-            rejected.workaround = endpoint.quirks.learn(rejected, body, call, clerical=request.clerical)
+            if provider.api == "openai" and _WANTS_RESPONSES.search(rejected.reason):
+                endpoint.provider = provider.through_responses()
+                rejected.workaround = failures.Workaround("The next try uses the Responses API.", quiet=True)
+            else:
+                rejected.workaround = endpoint.quirks.learn(rejected, body, call, clerical=request.clerical)
             raise
 
     def _body(self, call: Call) -> Json:
@@ -123,6 +139,23 @@ class HttpBackend(Backend):
         except (TimeoutError, KeyError, TypeError, ValueError, OverflowError):
             return await super().embed(attempt)
 
+    async def locate(self, provider: Provider) -> Provider:
+        if not provider.fallback_url:
+            return provider
+        try:
+            await self.list_models(provider)
+        except failures.UnreachableError:
+            moved = replace(provider, base_url=provider.fallback_url, fallback_url="")
+            # Any program may have that port, so it gets no secret until it proves to run a model itself.
+            with suppress(ModelError):
+                entries = await self.list_models(replace(moved, key="", headers={}, query=""))
+                if any(entry.own_weights for entry in entries):
+                    return moved
+            raise
+        except ModelError:
+            pass
+        return provider
+
     async def list_models(self, provider: Provider) -> list[Listed]:
         if provider.listing == "none":
             return await super().list_models(provider)
@@ -139,7 +172,13 @@ class HttpBackend(Backend):
         return entries
 
     async def look_up(self, endpoints: list[Endpoint]) -> None:
-        provider = endpoints[0].provider
+        provider = endpoints[0].provider.listed_by or endpoints[0].provider
+        if names_one_model(provider.base_url):
+            _refuse_two_names(f"The address of {provider.name} names one model", endpoints)
+        if (located := await self.locate(provider)) is not provider:
+            provider = located
+            for endpoint in endpoints:
+                endpoint.provider = located
         try:
             entries = await self.list_models(provider)
         except (failures.UnreachableError, failures.BadKeyError):
@@ -150,12 +189,8 @@ class HttpBackend(Backend):
                 for endpoint in endpoints:
                     endpoint.listed = Listed(endpoint.model)
             return
-        if self._ANSWERS_TO_ANY_NAME and provider.self_hosted and len(entries) == 1 and len(endpoints) > 1:
-            raise UsageError(
-                f"{provider.name} has only {entries[0].model}, which would answer for "
-                f"{' and '.join(endpoint.name for endpoint in endpoints)}. "
-                "Give those seats one name, or seat other models."
-            )
+        if self._ANSWERS_TO_ANY_NAME and provider.self_hosted and len(entries) == 1:
+            _refuse_two_names(f"{provider.name} has only {entries[0].model}", endpoints)
         found = [await self._entry_for(endpoint, entries) for endpoint in endpoints]
         for endpoint, entry in zip(endpoints, found, strict=True):
             endpoint.listed = entry
@@ -167,13 +202,28 @@ class HttpBackend(Backend):
             if entry.model.lower() in (wanted, f"{wanted}:latest"):
                 return entry
         names = [entry.model for entry in entries]
-        if provider.listing != "complete" or endpoint.hosting.relayed_to or any("*" in n for n in names):
+        if provider.listing == "partial" or endpoint.hosting.relayed_to or any("*" in n for n in names):
             return Listed(model)
         if self._ANSWERS_TO_ANY_NAME and len(entries) < 2:
             return entries[0] if entries else Listed(model)
+        may_be_alias = provider.listing == "unknown" and not any(entry.own_weights for entry in entries)
+        if may_be_alias and not await self._disowns(provider, model):
+            return Listed(model)
         others = f"The nearest are {nearest(model, names, 3)}." if names else "It has none at all."
         remedy = self._MISSING_MODEL_REMEDY.format(model=model)
         raise UsageError(f"{provider.name} has no model {model!r}. {others} {remedy}")
+
+    async def _disowns(self, provider: Provider, model: str) -> bool:
+        """Whether a gateway says that it has no such model. A call with no messages costs nothing."""
+        body = {"model": model, "messages": []}
+        try:
+            async with asyncio.timeout(_REMOTE_QUERY_SECONDS):
+                await self._connections.document(provider, provider.call_path, body)
+        except failures.RejectedError as rejected:
+            return bool(_NO_SUCH_MODEL.search(rejected.body))
+        except (TimeoutError, ModelError):
+            pass
+        return False
 
     async def _query(self, provider: Provider, path: str, body: Json | None = None) -> Json:
         """Make a quick request that costs nothing."""
@@ -188,6 +238,14 @@ class HttpBackend(Backend):
             ) from None
         except failures.RejectedError as rejected:
             raise failures.explain(rejected, provider, provider.name) from None
+
+
+def _refuse_two_names(one_model: str, endpoints: list[Endpoint]) -> None:
+    if len(endpoints) > 1:
+        raise UsageError(
+            f"{one_model}, which would answer for {' and '.join(endpoint.name for endpoint in endpoints)}. "
+            "Give those seats one name, or seat other models."
+        )
 
 
 def fit_schema(schema: Json, provider: Provider, *, plain: bool) -> Json:

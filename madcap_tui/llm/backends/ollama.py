@@ -34,7 +34,7 @@ class OllamaBackend(HttpBackend):
         # With no messages, Ollama only loads the model, with the context that later calls will ask for.
         body = self._body(Call(endpoint.provider, endpoint.model, (), None, 1)) | {"stream": False}
         with suppress(RejectedError):
-            await self._connections.document(endpoint.provider, endpoint.provider.wire.chat_path, body)
+            await self._connections.document(endpoint.provider, endpoint.provider.call_path, body)
 
     async def loaded_models(self, provider: Provider) -> set[str]:
         with suppress(ModelError):

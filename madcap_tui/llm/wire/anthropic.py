@@ -95,7 +95,8 @@ FORMAT = WireFormat(
     outcome=lambda reason: _OUTCOMES.get(reason) or openai.outcome(reason),
     models_path="/v1/models?limit=1000",
     listed=listed,
-    redundant_endings=("/messages", "/v1"),
+    whole_endings=("/v1/messages", "/messages"),
+    redundant_endings=("/v1",),
     headers={"anthropic-version": "2026-10-21"},
     provider_defaults={"key_header": "x-api-key", "refused_bounds": ALL_BOUNDS, "cache_marked_prefix": ""},
 )

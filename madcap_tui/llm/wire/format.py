@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from madcap_tui.llm.providers import Provider
 
 ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
+LONGEST_REFUSAL = 2000
 Outcome = Literal["complete", "cut_off", "refused"]
 
 
@@ -65,6 +66,9 @@ class StreamStats:
     refusal: str = ""
     ended: bool = False
     """Its last frame has come."""
+    streamed_text: bool = False
+    in_commentary: bool = False
+    """The message under way is a preamble, and not the reply."""
     input_tokens: int = 0
     """Cached ones included."""
     cache_read_tokens: int = 0
@@ -111,9 +115,15 @@ class WireFormat:
     models_path: str
     models_field: str = "data"
     listed: Callable[[Any], Listed]
-    redundant_endings: tuple[str, ...]
+    whole_endings: tuple[str, ...]
+    """An address that ends in one of these is the whole address of a call."""
+    redundant_endings: tuple[str, ...] = ()
     """Paths that people paste after a server's address, and that the format adds again."""
     usual_ending: str = ""
+    thinks_in_silence: bool = False
+    """Its models may think for minutes between one summary and the next."""
+    may_hide_cut_off: bool = False
+    """Some of its servers call a reply complete though it ended at the cap."""
     headers: Mapping[str, str] = field(default_factory=dict)
     provider_defaults: Mapping[str, Any] = field(default_factory=dict)
     """Fields of `Provider`, for any provider that speaks this format."""

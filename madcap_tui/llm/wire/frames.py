@@ -66,10 +66,13 @@ class FrameReader:
             yield frame
 
 
-def parse(body: bytes) -> Json | None:
+def parse(body: bytes, *, array_field: str = "") -> Json | None:
+    """Parse an object. An array that holds no error goes under `array_field`, if one is named."""
     try:
         value = json.loads(body.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         return None
+    if array_field and isinstance(value, list) and not pick(object, value, 0, "error"):
+        return {array_field: value}
     # Gemini wraps its errors in an array.
     return value if isinstance(value, dict) else pick(dict, value, 0)

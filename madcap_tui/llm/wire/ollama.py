@@ -58,6 +58,7 @@ FORMAT = WireFormat(
     models_path="/api/tags",
     models_field="models",
     listed=listed,
+    whole_endings=("/api/chat",),
     redundant_endings=("/chat", "/api", "/v1"),
     provider_defaults={
         "backend": "ollama",

@@ -9,7 +9,7 @@ from typing import Any
 from madcap_tui.core.settings import Price
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire.fields import Json, amount, count, pick, timestamp
-from madcap_tui.llm.wire.format import Call, Listed, Outcome, StreamStats, WireFormat, deltas
+from madcap_tui.llm.wire.format import LONGEST_REFUSAL, Call, Listed, Outcome, StreamStats, WireFormat, deltas
 from madcap_tui.llm.wire.frames import DONE
 
 # Gateways pass on other vendors' finish reasons, and Gemini adds its grounds: "content_filter: RECITATION".
@@ -24,9 +24,9 @@ _CONTEXT_FIELDS = (
     ("max_model_len",),
     ("meta", "n_ctx"),
 )
+_OPEN_FIELDS = (("active",), ("supports_chat",), ("capabilities", "completion_chat"))
 _THINKING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_details", "summary")
 _THINKING_TYPE = re.compile("think|thought|reason")
-_LONGEST_REFUSAL = 2000
 # By whom a listing names as a model's owner. The fourth is LM Studio's; LiteLLM names OpenAI for every model.
 _OWN_WEIGHTS = {"llamacpp": True, "vllm": True, "sglang": True, "organization_owner": True, "openai": False}
 
@@ -41,11 +41,14 @@ def body(call: Call) -> Json:
     if call.provider.asks_for_usage:
         request["stream_options"] = {"include_usage": True}
     if call.schema and call.provider.takes_schema:
-        named = {"name": call.schema["title"], "schema": call.schema, "strict": True}
-        request["response_format"] = {"type": "json_schema", "json_schema": named}
+        request["response_format"] = {"type": "json_schema", "json_schema": named_schema(call.schema)}
     elif call.schema:
         request["response_format"] = {"type": "json_object"}
     return request | _effort(call)
+
+
+def named_schema(schema: Json) -> Json:
+    return {"name": schema["title"], "schema": schema, "strict": True}
 
 
 def _effort(call: Call) -> Json:
@@ -67,7 +70,7 @@ def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
     stats.ended |= frame is DONE
     stats.model = pick(str, frame, "model") or stats.model
     stats.finish_reason = pick(str, choice, "finish_reason") or stats.finish_reason
-    stats.refusal = (stats.refusal + (pick(str, delta, "refusal") or ""))[:_LONGEST_REFUSAL]
+    stats.refusal = (stats.refusal + (pick(str, delta, "refusal") or ""))[:LONGEST_REFUSAL]
     if (
         usage := pick(dict, frame, "usage")
         or pick(dict, frame, "x_groq", "usage")
@@ -122,14 +125,13 @@ def _count(usage: Json, stats: StreamStats) -> None:
 
 def listed(entry: Any) -> Listed:
     retired = (timestamp(entry, "shutdown_date") or math.inf) < time.time()
-    closed = False in (pick(bool, entry, "active"), pick(bool, entry, "capabilities", "completion_chat"))
     outputs = pick(list, entry, "architecture", "output_modalities") or ["text"]
     parameters = pick(list, entry, "supported_parameters")
     thinks = any(name in parameters for name in ("reasoning", "reasoning_effort")) if parameters else None
     limits = (count(entry, *path, "max_completion_tokens") for path in ((), ("top_provider",)))
     return Listed(
         model=pick(str, entry, "id") or "",
-        chats=outputs == ["text"] and not retired and not closed,
+        chats=outputs == ["text"] and not retired and not _is_closed(entry),
         own_weights=_OWN_WEIGHTS.get(pick(str, entry, "owned_by") or ""),
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         output_tokens=next(filter(None, limits), None),
@@ -139,6 +141,14 @@ def listed(entry: Any) -> Listed:
         released=timestamp(entry, "released_at") or timestamp(entry, "created"),
         price=_price(amount(entry, "pricing", "prompt"), amount(entry, "pricing", "completion")),
     )
+
+
+def _is_closed(entry: Any) -> bool:
+    """Whether the listing says that the model does not chat, or cannot be called."""
+    if pick(object, entry, "pricing", "hourly") is not None:
+        # Together also lists models that it runs only on rented machines, with no price for a token.
+        return pick(str, entry, "type") != "chat" or not amount(entry, "pricing", "input")
+    return any(pick(bool, entry, *path) is False for path in _OPEN_FIELDS)
 
 
 def _price(prompt: float | None, completion: float | None) -> Price | None:
@@ -154,6 +164,7 @@ FORMAT = WireFormat(
     outcome=outcome,
     models_path="/models",
     listed=listed,
-    redundant_endings=("/chat/completions",),
+    # The second is Databricks'.
+    whole_endings=("/chat/completions", "/invocations"),
     usual_ending="/v1",
 )
