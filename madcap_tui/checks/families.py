@@ -27,6 +27,7 @@ _MAKERS = {
 _PACKAGING = (
     r"(?::[^:]+)?\.gguf$|[:-](?:latest|cloud)$|:(?:free|nitro|floor|online|exacto|thinking)$",
     r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|amazon|mistral|cohere|openai|google|qwen)\.|^meta-",
+    r"^(?:(?:us|global)\.)?(?:xai|zai|moonshotai|minimax|nvidia)\.|(?<=llama-)v(?=\d)",
     r"(?:-v\d)?:0$|[-@]20\d\d-?\d\d-?\d\d",
     r"[-_.:](?:(?:ud-)?i?q\d\w*|b?f16|(?:mx)?fp\d+|int[48]"
     r"|awq|gptq|gguf|mlx|qat|instruct|it|versatile|instant)(?=[-_.:]|$)",
@@ -35,7 +36,8 @@ _PACKAGING = (
 
 def model_identity(seat: str) -> str:
     """Normalise a seat to its model, whoever serves it and however it is spelled, dated or quantised."""
-    name = name_parts(seat.lower())[-1]
+    # Fireworks writes 3.3 as 3p3.
+    name = re.sub(r"(?<=\d)p(?=\d)", ".", name_parts(seat.lower())[-1])
     for packaging in _PACKAGING:
         name = re.sub(packaging, "", name)
     return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[-_:. ]+", ".", name))

@@ -129,7 +129,9 @@ class Resolver:
     def _addressed(self, row: Provider) -> Provider:
         """The provider at its address, which may be the whole address of a call."""
         settings, source = self._settings(row.name), f"base_url under [providers.{row.name}]"
-        url = checked_url(settings.base_url, source, query=True) if settings.base_url else self._usual_url(row)
+        url = (
+            checked_url(settings.base_url, source, query=True) if settings.base_url else self._usual_url(row)
+        )
         if not url:
             otherwise = f", or set {' or '.join(row.address_envs)}" if row.address_envs else ""
             raise UsageError(

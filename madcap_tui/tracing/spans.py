@@ -13,6 +13,7 @@ from madcap_tui.core.state import RunState
 
 _CONVENTIONAL_PROVIDERS = {
     "azure": "azure.ai.openai",
+    "bedrock": "aws.bedrock",
     "gemini": "gcp.gemini",
     "mistral": "mistral_ai",
     "xai": "x_ai",

@@ -46,6 +46,19 @@ def test_a_family_is_lineage_whoever_serves_it(seat, family):
     assert FAMILIES.name(seat) == family
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("fireworks/accounts/fireworks/models/llama-v3p3-70b-instruct", "cerebras/llama-3.3-70b"),
+        ("fireworks/accounts/fireworks/models/glm-5p3", "together/zai-org/GLM-5.3"),
+        ("bedrock/zai.glm-5.3", "zai/glm-5.3"),
+        ("bedrock/xai.grok-4.3", "xai/grok-4.3"),
+    ],
+)
+def test_a_hosts_own_spelling_is_the_same_model(one, other):
+    assert model_identity(one) == model_identity(other)
+
+
 def test_a_model_is_itself_on_every_host():
     models = [
         (

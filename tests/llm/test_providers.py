@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 from madcap_tui.core.domain import Message

@@ -9,6 +9,9 @@ from openai.types.responses import ResponseStreamEvent
 from pydantic import TypeAdapter
 
 from madcap_tui.llm.call import RateLimitError
+from madcap_tui.llm.wire.fields import pick
+from madcap_tui.llm.wire.frames import FrameReader
+from tests.conftest import CAST
 from tests.llm.calls import (
     HELLO,
     SCHEMA,
@@ -213,3 +216,20 @@ async def test_a_model_that_neither_format_serves_fails_after_one_try_of_each(co
     gateway, server = connect(Response({"error": "This is not a chat model."}, 404))
     assert not (await failure(gateway)).retryable
     assert len(server.received) == 2
+
+
+def test_a_whole_debate_runs_in_this_format(madcap, models, serve, configure):
+    def translate(sent):
+        if not sent.body:
+            return Response(b"", 404)
+        chat = {"model": sent.body["model"], "messages": sent.body["input"]}
+        if schema := sent.body.get("text"):
+            chat["response_format"] = {"json_schema": schema["format"]}
+        reply = b"".join(models.respond(replace(sent, path="/v1/chat/completions", body=chat)).chunks())
+        texts = (pick(str, frame, "choices", 0, "delta", "content") for frame in FrameReader().feed(reply))
+        return responses_reply("".join(filter(None, texts)))
+
+    expected = madcap("ask", "Which queue?", "--json").json["verdict"]
+    configure(f'[providers.work]\nbase_url = "{serve(translate).url}/v1/responses"\n{CAST}')
+    verdict = madcap("ask", "Which queue?", "--json").json["verdict"]
+    assert (verdict["answer"], verdict["position"]) == (expected["answer"], expected["position"])
