@@ -78,6 +78,8 @@ def write_named_files(words):
         if before in ("eval", "lab", "--learn-from") and path.suffix:
             content = next(text for page in PAGES for text in blocks(page, path.suffixes[0][1:])).encode()
             path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+        elif before == "--repo":
+            path.mkdir(exist_ok=True)
         elif before == "-f" and word != "-":
             path.parent.mkdir(exist_ok=True)
             path.write_text("DROP TABLE orders;\n", encoding="utf-8")

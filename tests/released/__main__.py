@@ -22,6 +22,7 @@ from tests.debaters import (
     claims,
     clarify,
     cut_off,
+    looks,
     marking,
     note,
     refusal,
@@ -55,6 +56,10 @@ def debates(models):
     run = ask("데이터베이스를 큐로 써도 될까요?", "-f", "change.diff", "--persona", "cost")
     command("history", "rate", run, "right")
     ask("And at ten times the load?", "--continue", "--effort", "high", "--restater", "work/phi-4")
+    quoted = {"claim": 1, "text": "It has a secret.", "quotes": ["old()"], "severity": "minor"}
+    checked = {**verdict("accepted"), "checked": [{"fact": "It is gone.", "quote": "old()"}]}
+    models.will(Looks=looks(("read", "change.diff:4-4")), Critique={"objections": [quoted]}, Verdict=checked)
+    ask("Is it used?", "--repo", "repo")
 
 
 def panels(models):
@@ -143,6 +148,8 @@ def main():
             shutil.copy(ROOT / "config.toml", home)
             configure(home, models)
             Path("change.diff").write_text(DIFF, encoding="utf-8")
+            Path("repo").mkdir()
+            shutil.copy("change.diff", "repo")
             debates(models)
             panels(models)
             asyncio.run(in_the_app(models))
