@@ -15,6 +15,7 @@ from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
 from madcap_tui.parsing.citations import cited
 from madcap_tui.report import phrases
+from madcap_tui.report.evidence import quote_line
 from madcap_tui.report.result import readable, with_superseded_marked
 
 _ROLE_COLOURS = {"answerer": "cyan", "member": "cyan", "critic": "magenta"}
@@ -67,6 +68,9 @@ class Printer:
                 self._turn(self._state.turns[event.key], event)
             case events.TryFailed() | events.TurnFinished() | events.TurnFailed():
                 self._turn(self._state.turns[event.key], event)
+            case events.Looked():
+                who = self._state.turns[event.key].title
+                self._writer.line(f"  {who}: {phrases.look_line(event.look, event)}", dim=True)
             case events.RunEnded():
                 self._ended()
             case _:
@@ -79,7 +83,8 @@ class Printer:
     def _seated(self, event: events.Seated) -> None:
         self.close()
         receipt = phrases.receipt(self._state.started.attachments.receipt)
-        for line in (*phrases.describe_cast(event.cast, event.remote), *receipt):
+        repos = phrases.describe_repos(self._state.started.repos)
+        for line in (*phrases.describe_cast(event.cast, event.remote), *repos, *receipt):
             self._writer.line(line, dim=True)
 
     def _preparing(self, event: events.Preparing) -> None:
@@ -249,6 +254,10 @@ class Printer:
     def _objection(self, objection: Objection) -> None:
         aim, who = phrases.aim(objection, self._state), phrases.raised_by(objection, self._state)
         self._line(f"O{objection.number} ({aim}; {who}): {objection.text}")
+        for quote in objection.quotes:
+            self._writer.line(
+                f"    {quote_line(quote, self._state)}", fg=None if quote.verified else "yellow"
+            )
 
     def _ended(self) -> None:
         state = self._state

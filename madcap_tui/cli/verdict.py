@@ -2,16 +2,19 @@
 
 import re
 import sys
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 
 from markdown_it.tree import SyntaxTreeNode
 
 from madcap_tui.checks.ledger import ledger
 from madcap_tui.cli.terminal import out, out_tables, out_wrapped, width_of
+from madcap_tui.core.domain import Quote
 from madcap_tui.core.state import RunState
+from madcap_tui.core.text import one_line
 from madcap_tui.parsing.citations import block
 from madcap_tui.parsing.markdown.parser import markdown
-from madcap_tui.report import phrases
+from madcap_tui.report import evidence, phrases
 from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.result import ResultParts, readable, result_parts
 from madcap_tui.report.tables import Table
@@ -36,6 +39,7 @@ def print_verdict(state: RunState, record: str | None) -> None:
     if tables := all_tables(state):
         out_wrapped()
         out_tables(tables)
+    _facts(state)
     _section("Still uncertain", result.uncertainty)
     _objections(state)
     for exhibit in result.exhibits:
@@ -75,6 +79,26 @@ def _tables(text: str) -> Iterator[tuple[int, int, Table]]:
             yield *node.map, Table("", head, body)
 
 
+def _facts(state: RunState) -> None:
+    facts = evidence.facts_of(state)
+    if facts.checked:
+        out_wrapped(f"\n{evidence.CHECKED_TITLE}:", bold=True)
+    for each in facts.checked:
+        out_wrapped(f"  - {one_line(each.fact)}")
+        _quotes([each.quote], state)
+    if facts.recalled:
+        out_wrapped(f"\n{evidence.RECALLED_TITLE}:", bold=True)
+    for line in facts.recalled:
+        out_wrapped(f"  - {one_line(line)}")
+
+
+def _quotes(quotes: Iterable[Quote], state: RunState) -> None:
+    for quote in quotes:
+        out_wrapped(f"    {evidence.quote_line(quote, state)}", fg=None if quote.verified else "yellow")
+        if script := evidence.script_of(quote, state):
+            out(textwrap.indent(script, "      "), dim=True)
+
+
 def _objections(state: RunState) -> None:
     """Print the objections and their rulings, bar the accepted ones, which stand with the verdict."""
     ruled = [(each.objection, each.outcome.status) for each in ledger(state) if each.outcome]
@@ -83,6 +107,7 @@ def _objections(state: RunState) -> None:
     for objection, status in others:
         line = f"  O{objection.number} {objection.severity}, {status}: {readable(objection.text, state)}"
         out_wrapped(line, fg="red" if status == "open" else None)
+        _quotes(objection.quotes, state)
 
 
 def _label(result: ResultParts, state: RunState, record: str | None) -> None:

@@ -147,6 +147,10 @@ class Offer(Record):
     output_price: float | None = None
 
 
+OWN_WORDS = "The user's own words"
+"""The label of the exhibit that goes with a rephrasing that lost substance."""
+
+
 class Exhibit(Record):
     """Evidence that passes every barrier unchanged: code, a table, pasted output or an attachment."""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Decision, Exhibit, Offer, ReceiptLine
+from madcap_tui.core.domain import OWN_WORDS, Decision, Exhibit, Offer, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import estimate_tokens, one_line
@@ -13,7 +13,6 @@ from madcap_tui.engine.prompts import EarlierDebate, Exchange, Question
 from madcap_tui.engine.sections import instructions
 from madcap_tui.parsing.exhibits import Exhibits
 
-OWN_WORDS = "The user's own words"
 MEMORY_TOKENS = 32_000
 # Kept free for the instructions, the debate itself and the reply; at most half of a small context.
 DEBATE_TOKENS = 8_000
@@ -105,7 +104,8 @@ def fit_conversation(
         raise UsageError(
             f"The question and its attachments take about {used:,} tokens, but {smallest.seat} has room for "
             f"{_room(smallest):,}: its context is {smallest.context_tokens:,}, and the debate needs "
-            "the rest. Attach less, or seat a model with a larger context."
+            "the rest. Attach less, open a folder with --repo in place of -f, or seat a model with a "
+            "larger context."
         )
     kept = whole = memory = 0
     for debate in reversed(earlier):

@@ -6,12 +6,11 @@ from typing import Any
 
 from madcap_tui.checks.fidelity.check import lost_figures
 from madcap_tui.core import events
-from madcap_tui.core.domain import Drift
+from madcap_tui.core.domain import OWN_WORDS, Drift
 from madcap_tui.core.replies import Rephrasing
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.engine import prompts, schemas
-from madcap_tui.engine.memory import OWN_WORDS
 from madcap_tui.engine.seat import Place
 from madcap_tui.engine.second_reading import checked_and_mended, compare
 from madcap_tui.engine.stage import Stage

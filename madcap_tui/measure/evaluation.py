@@ -70,7 +70,7 @@ class Evaluation:
             each for each in self.questions if all((mode, each) in self.trials for mode in self.seatings)
         ]
         by_mode = {mode: [self.trials[mode, each] for each in reached] for mode in self.seatings}
-        return [summarised(mode, trials, by_mode.get("single")) for mode, trials in by_mode.items() if trials]
+        return [summarised(mode, trials, by_mode) for mode, trials in by_mode.items() if trials]
 
     async def _work(self, waiting: Iterator[Wanted], on_trial: Callable[[], None]) -> None:
         """A reason to stop cancels nothing, since the calls in flight are paid for."""
@@ -133,6 +133,8 @@ class Evaluation:
             [each.focus for each in started.personas] if "personas" in uses else None,
             [voting.rule, voting.threshold, voting.thrifty] if "rule" in uses else None,
             pipeline and pipeline.model_dump(exclude_defaults=True),
+            # Without tools the list is as 1.0.0 made it.
+            *(["tools"] if started.use_tools else []),
             *filter(None, [self.options.effort]),
         ]
 

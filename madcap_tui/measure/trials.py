@@ -12,6 +12,7 @@ from madcap_tui.report.tables import Table, percent
 
 ModeSummary = Mapping[str, Any]
 _Z = 1.96
+_BASELINES: dict[ModeName, str] = {"single": "against_single", "self-refine": "against_self_refine"}
 _RUN_FIELDS = ("id", "question", "gold", "answer", "right", "confidence", "error")
 
 
@@ -30,7 +31,9 @@ class Trial:
     error: str | None = None
 
 
-def summarised(mode: ModeName, trials: Sequence[Trial], single: Sequence[Trial] | None) -> ModeSummary:
+def summarised(
+    mode: ModeName, trials: Sequence[Trial], by_mode: Mapping[ModeName, Sequence[Trial]]
+) -> ModeSummary:
     right, usage = sum(trial.right for trial in trials), sum((trial.usage for trial in trials), Usage())
     totals = {
         "tokens": usage.input_tokens + usage.output_tokens,
@@ -47,7 +50,10 @@ def summarised(mode: ModeName, trials: Sequence[Trial], single: Sequence[Trial] 
         "failed": sum(trial.error is not None for trial in trials),
         "accuracy": right / len(trials),
         "interval": interval(right, len(trials)),
-        "against_single": _difference(trials, single) if single and mode != "single" else None,
+        **{
+            key: _difference(trials, by_mode[baseline]) if baseline in by_mode and baseline != mode else None
+            for baseline, key in _BASELINES.items()
+        },
         "by_label": {label: {"right": sum(found), "of": len(found)} for label, found in labelled.items()},
         **totals,
         "per_right_answer": {
@@ -74,15 +80,18 @@ def paired_difference(one: Sequence[bool], other: Sequence[bool]) -> tuple[float
     return (gained - lost) / len(one), max(-1.0, centre - half), min(1.0, centre + half)
 
 
-def _difference(trials: Sequence[Trial], single: Sequence[Trial]) -> ModeSummary:
-    difference, *spread = paired_difference([each.right for each in trials], [each.right for each in single])
+def _difference(trials: Sequence[Trial], baseline: Sequence[Trial]) -> ModeSummary:
+    difference, *spread = paired_difference(
+        [each.right for each in trials], [each.right for each in baseline]
+    )
     return {"difference": difference, "interval": spread}
 
 
 def summary_tables(summary: Sequence[ModeSummary]) -> Iterator[Table]:
     notes = ["Intervals are at 95%. One that spans 0 shows no difference. A failed run counts as wrong."]
-    head = ("Mode", "Right", "Accuracy", "Against single", "Failed")
-    yield Table("Accuracy", head, list(map(_accuracy, summary)), notes)
+    baselines = [baseline for baseline, key in _BASELINES.items() if any(row[key] for row in summary)]
+    head = ("Mode", "Right", "Accuracy", *(f"Against {each}" for each in baselines), "Failed")
+    yield Table("Accuracy", head, [_accuracy(row, baselines) for row in summary], notes)
     labels = [
         [row["mode"], *("{right} of {of}".format(**row["by_label"][label]) for label in CONFIDENCE_ORDER)]
         for row in summary
@@ -91,13 +100,16 @@ def summary_tables(summary: Sequence[ModeSummary]) -> Iterator[Table]:
     yield Table("For each right answer", ("Mode", "Tokens", "Cost", "Time"), list(map(_price, summary)))
 
 
-def _accuracy(row: ModeSummary) -> list[str]:
-    against = row["against_single"]
+def _accuracy(row: ModeSummary, baselines: Sequence[ModeName]) -> list[str]:
+    against = (row[_BASELINES[each]] for each in baselines)
     return [
         row["mode"],
         f"{row['right']} of {row['questions']}",
         "{} ({:.0%} to {:.0%})".format(percent(row["accuracy"]), *row["interval"]),
-        "{:+.1%} ({:+.0%} to {:+.0%})".format(against["difference"], *against["interval"]) if against else "",
+        *(
+            "{:+.1%} ({:+.0%} to {:+.0%})".format(each["difference"], *each["interval"]) if each else ""
+            for each in against
+        ),
         str(row["failed"]),
     ]
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from madcap_tui.checks.ledger import LedgerEntry, ledger
 from madcap_tui.core import events
-from madcap_tui.core.domain import Exhibit, Objection, short_name
+from madcap_tui.core.domain import OWN_WORDS, Exhibit, Objection, Quote, short_name
 from madcap_tui.core.state import Flag, Round, RunState, Turn
 from madcap_tui.core.steps import Step
-from madcap_tui.report import phrases
+from madcap_tui.report import evidence, phrases
 from madcap_tui.report.escape import after, code_block, grid, inline, item, joined, plain, prose, quoted
 from madcap_tui.report.panel_tables import all_tables, result_tables
 from madcap_tui.report.result import ResultParts, readable, result_parts, with_superseded_marked
@@ -44,6 +45,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
         _section("Objections that the Judge accepted", accepted),
         _section(result.position_title, prose(result.position)),
         *map(_table, all_tables(state) if full else result_tables(state)),
+        *_facts(state, full=full),
         _section("Still uncertain", prose(result.uncertainty)),
         _objections(state, full=full),
         _section("What was checked", _chain(result, state, full=full)),
@@ -78,8 +80,38 @@ def _question(question: str, state: RunState, *, full: bool) -> str:
 
 def _chain(result: ResultParts, state: RunState, *, full: bool) -> str:
     """List the label's links. Only `full` has the question's drift, which quotes the user."""
-    lines = (line if full else _DRIFT_DETAILS.sub(".", line) for _, line in phrases.chain(state))
+    lines = (
+        line if full else evidence.without_folders(_DRIFT_DETAILS.sub(".", line), state)
+        for _, line in phrases.chain(state)
+    )
     return joined(phrases.label_summary(result.label), _bullets(lines))
+
+
+def _facts(state: RunState, *, full: bool) -> Iterator[str]:
+    def shown(text: str) -> str:
+        return text if full else evidence.without_folders(text, state)
+
+    facts = evidence.facts_of(state)
+    checked = (
+        joined(inline(shown(each.fact)), _quote(each.quote, state, full=full)) for each in facts.checked
+    )
+    yield _section(evidence.CHECKED_TITLE, joined(*(item("-", each) for each in checked)))
+    yield _section(evidence.RECALLED_TITLE, _bullets(map(shown, facts.recalled)))
+
+
+def _quote(quote: Quote, state: RunState, *, full: bool) -> str:
+    """Write a quote under its source. It is mostly code or output, and so is shown as that."""
+    parts = [evidence.source_of(quote, state), quote.text, evidence.script_of(quote, state)]
+    source, text, script = parts if full else (evidence.without_folders(each, state) for each in parts)
+    if quote.source == OWN_WORDS and not full:
+        return "From the user's own words."
+    if script:
+        return joined(
+            "Computed by this script:", code_block(script, "python"), "From its output:", code_block(text)
+        )
+    return joined(
+        inline(f"From {source}:") if quote.verified else "**Quoted, but not found:**", code_block(text)
+    )
 
 
 def _objections(state: RunState, *, full: bool) -> str:
@@ -92,12 +124,13 @@ def _objections(state: RunState, *, full: bool) -> str:
 def _entry(entry: LedgerEntry, state: RunState, *, full: bool) -> str:
     objection, outcome = entry.objection, entry.outcome
     lead = f"**O{objection.number}, {objection.severity}, {outcome.status if outcome else 'not ruled on'}.**"
+    quotes = [_quote(quote, state, full=full) for quote in objection.quotes]
     if not full:
         text = readable(objection.text, state) if objection.critics else "Raised by the user."
-        return item("-", after(lead, text))
+        return item("-", joined(after(lead, evidence.without_folders(text, state)), *quotes))
     details = {"Against": entry.claim or objection.exhibit, "Ruling": outcome.reason if outcome else None}
     bullets = _bullets(f"{name}: {readable(text, state)}" for name, text in details.items() if text)
-    return item("-", joined(after(lead, readable(objection.text, state)), bullets))
+    return item("-", joined(after(lead, readable(objection.text, state)), *quotes, bullets))
 
 
 def _exhibit(exhibit: Exhibit) -> str:
@@ -121,7 +154,8 @@ def _table(table: Table) -> str:
 def _footer(state: RunState) -> str:
     cast = [phrases.cast_summary(state.cast.roles)] if state.seatings else []
     run = [f"MADCAP {state.started.mode} {state.id}", f"{state.started.at:%Y-%m-%d}"]
-    return inline(" · ".join([*run, *cast, phrases.spending(state.usage)]))
+    repos = [f"Repository {Path(each).name}" for each in state.started.repos]
+    return inline(" · ".join([*run, *cast, *repos, phrases.spending(state.usage)]))
 
 
 def caption(state: RunState) -> str:
@@ -139,6 +173,16 @@ def transcript(state: RunState) -> str:
         *(block for poll in state.all(events.Tallied) for block in _ballots(poll, state)),
         *(block for scored in state.all(events.Scored) for block in _candidates(scored, state)),
         *(_turn(turn, done, state) for turn in done),
+        *(_look(each, state) for each in state.evidence),
+    )
+
+
+def _look(looked: events.Looked, state: RunState) -> str:
+    look, turn = looked.look, state.turns.get(looked.key)
+    who = f"{turn.title} ({short_name(looked.seat)})" if turn else short_name(looked.seat)
+    asked = code_block(look.argument, "python" if look.tool == "python" else "")
+    return _section(
+        f"Look {looked.id}: {look.tool}, by {who}", joined(asked, "It gave:", code_block(looked.result.shown))
     )
 
 

@@ -1,5 +1,6 @@
 """Puts the parts of a run into words, the same on the screen, in the terminal and in exports."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -115,12 +116,17 @@ def look_line(look: Look, looked: Looked | None) -> str:
 def _outcome(tool: str, result: ToolResult) -> str:
     if result.outcome != "ok":
         return f"{result.outcome}: {_brief(result.text)}"
+    if tool == "check" and (endings := re.findall(r"(?m)^Exit (status -?\d+)\.$", result.text)):
+        return f"exit {endings[-1]}"
     if result.excerpts:
         lines = sum(each.text.removesuffix("\n").count("\n") + 1 for each in result.excerpts)
         files = len({each.path for each in result.excerpts})
         found = counted(lines, "line") + (f" in {counted(files, 'file')}" if tool == "search" else "")
     elif tool == "list" and "\n" in result.text:
         found = counted(len(result.text.splitlines()), "line")
+    elif len(one_line(result.text)) > _BRIEF and "\n" in result.text:
+        # A script's value or exception comes last.
+        found = f"… {_brief(result.text.splitlines()[-1])}"
     else:
         found = _brief(result.text) or "nothing"
     return f"{found} (cut)" if result.cut else found
@@ -144,6 +150,10 @@ def partial_list(turn: Turn, field: str) -> list[Any]:
 
 def describe_cast(cast: domain.Cast, remote: Collection[str]) -> list[str]:
     return [f"{role.title():<9}{seat}{' (remote)' if seat in remote else ''}" for role, seat in cast.roles]
+
+
+def describe_repos(repos: Iterable[str]) -> list[str]:
+    return [f"{'Repo':<9}{one_line(each)}" for each in repos]
 
 
 def cast_summary(roles: Iterable[Sequence[str]]) -> str:

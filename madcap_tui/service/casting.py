@@ -16,6 +16,7 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.core.limits import MAX_CRITICS, MAX_MEMBERS
 from madcap_tui.core.panels import Pipeline
 from madcap_tui.core.settings import CastSettings, Config
+from madcap_tui.core.text import one_line
 from madcap_tui.engine.plan import typical_cost
 from madcap_tui.llm.builtin.catalog import MODELS, TIERS, local_cast
 from madcap_tui.llm.call import Found
@@ -89,7 +90,12 @@ class Casts:
         return Seating(cast, allow_echo).for_mode(mode)
 
     async def settle(
-        self, flags: CastFlags, base: Seating | None, mode: ModeName, accept: Callable[[str], bool] | None
+        self,
+        flags: CastFlags,
+        base: Seating | None,
+        mode: ModeName,
+        accept: Callable[[str], bool] | None,
+        repos: Sequence[str] = (),
     ) -> Seating:
         """Fill the open seats by discovery. A remote seat that the user did not name, or a cast that fails
         the gate, is used only if `accept` agrees to its description."""
@@ -112,7 +118,7 @@ class Casts:
             return seating
         lines = [*describe_cast(cast, review.remote), f"A typical run: {money(review.typical_cost)}."]
         if review.remote:
-            lines.append("Remote seats get your question and attachments.")
+            lines.append(f"Remote seats get {what_is_sent(repos)}.")
         if objection:
             lines.append(f"{objection} With this cast no verdict is labelled high.")
         proposal = "\n  ".join(["No cast is set. This one was found:", *lines])
@@ -228,6 +234,12 @@ class Casts:
         picks = read_picks(self._home)
         current = picks.cast and picks.config_cast == self._config.cast
         return Seating(picks.cast, picks.echo_accepted) if picks.cast and current else None
+
+
+def what_is_sent(repos: Sequence[str]) -> str:
+    """Name what the user lets leave the machine by accepting a remote seat."""
+    read = f", and whatever any seat reads in {' and '.join(map(one_line, repos))}" if repos else ""
+    return f"your question and attachments{read}"
 
 
 def built_in(choice: str) -> Seating:

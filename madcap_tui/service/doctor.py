@@ -5,17 +5,20 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from madcap_tui.core.domain import Message
 from madcap_tui.core.errors import MadcapError
-from madcap_tui.core.text import counted
+from madcap_tui.core.text import counted, one_line
 from madcap_tui.llm.builtin.catalog import engine_installed
 from madcap_tui.llm.call import Finished, Found, Progress, Request, Text
 from madcap_tui.service.casting import Seating, agents_on_offer, as_flags
 from madcap_tui.service.options import CastFlags
 from madcap_tui.service.service import Service
 from madcap_tui.store.config import read_picks, read_themes
+from madcap_tui.tools.toolbox import Toolbox
 from madcap_tui.tracing import Tracing
 
 
@@ -34,6 +37,8 @@ async def run_checks(
             yield check
         if tracing := await asyncio.to_thread(_tracing, environ):
             yield tracing
+        if service.config.checks:
+            yield await _sandbox(list(service.config.checks), environ)
         found = await service.casts.discover()
         for check in _providers(service, found):
             yield check
@@ -77,6 +82,20 @@ def _tracing(environ: Mapping[str, str]) -> Check | None:
         return None
     refusal = tracing.probe()
     return Check("tracing", "broken" if refusal else "ok", refusal or "the receiver takes spans")
+
+
+async def _sandbox(names: list[str], environ: Mapping[str, str]) -> Check:
+    """Start a command that does nothing, since a sandbox may be installed and yet not be allowed to run."""
+    with TemporaryDirectory() as folder:
+        tools = Toolbox([Path(folder).resolve()], {"nothing": ["/bin/sh", "-c", ":"]}, environ, ())
+        async with aclosing(tools):
+            result = await tools.run("check", "nothing")
+    if result.outcome == "ok":
+        return Check(
+            "checks", "ok", f"the sandbox works, so with --repo seats can ask for {', '.join(names)}"
+        )
+    remedy = "On Linux, install bubblewrap and allow user namespaces. Or remove [checks] from config.toml."
+    return Check("checks", "broken", f"None can run. {one_line(result.text).rstrip('.')}. {remedy}")
 
 
 def _providers(service: Service, found: list[Found]) -> Iterator[Check]:

@@ -99,7 +99,10 @@ class Service:
     ) -> None:
         """Settle the cast of an unfinished run and play it. With no `accept`, nothing gets consent."""
         if run.state.status not in ("done", "needs_human"):
-            seating = await self.casts.settle(cast_flags(given), run.seating, run.state.started.mode, accept)
+            started = run.state.started
+            seating = await self.casts.settle(
+                cast_flags(given), run.seating, started.mode, accept, started.repos
+            )
             await self.play(run, seating, given.get("budget"), ask_user, effort=given.get("effort"))
 
     def attach_given(self, given: Given, piped: BinaryIO | None) -> Attachments:

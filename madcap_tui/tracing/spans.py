@@ -34,6 +34,8 @@ class SpanData:
     ended: int | None = None
     usage: Usage = field(default_factory=Usage)
     failed_tries: list[tuple[int, Attributes]] = field(default_factory=list)
+    look_requests: list[int] = field(default_factory=list)
+    """How many looks each reply asked for."""
     error: str | None = None
 
 
@@ -55,6 +57,9 @@ class SpanCollector:
                 self._begin_call(event.key)
             case events.TryFailed() if event.key in self.calls:
                 self._note_failed_try(event)
+            case events.LooksRequested() if call := self.calls.get(event.key):
+                call.usage += event.usage
+                call.look_requests.append(len(event.looks))
             case events.TurnFinished() if event.key in self.calls:
                 self._end_call(event.key, "done", event.usage)
             case events.TurnFailed() if event.key in self.calls:
@@ -98,6 +103,8 @@ class SpanCollector:
         call.attributes |= _usage_attributes(call.usage + usage) | {
             "gen_ai.response.model": turn.reported_model and _without_folder(turn.reported_model),
             "madcap.call.status": status,
+            "madcap.call.look_requests": len(call.look_requests) or None,
+            "madcap.call.looks": sum(call.look_requests) or None,
         }
         if self.with_text:
             call.attributes["gen_ai.input.messages"] = _messages((m.role, m.content) for m in turn.prompt)

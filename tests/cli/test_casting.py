@@ -112,3 +112,26 @@ def test_the_doctor_names_a_damaged_state_file_and_goes_on(models, madcap, home)
     (home / "state.toml").write_text("[[", encoding="utf-8")
     checks = {check["subject"]: check["status"] for check in madcap("doctor", "--json").json}
     assert (checks["state"], checks["built-in engine"] != "broken") == ("broken", True)
+
+
+def test_consent_to_a_remote_seat_names_the_repository(models, madcap, found, remote, tmp_path):
+    found("qwen3", "gemma-3", "llama-3.3")
+    (repo := tmp_path / "shop").mkdir()
+    assert f"whatever any seat reads in {repo}." in madcap("ask", "Q?", "--repo", repo).err
+    assert "get your question and attachments." in madcap("ask", "Q?").err
+    assert models.calls == []
+
+
+@pytest.mark.parametrize("sandbox", [None, "echo 'no user namespaces' >&2; exit 1"])
+def test_the_doctor_says_when_checks_cannot_run(models, madcap, monkeypatch, tmp_path, sandbox):
+    def reports():
+        return [each for each in madcap("doctor", "--json").json if each["subject"] == "checks"]
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("bwrap", "sandbox-exec") if sandbox else ():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{sandbox}\n")
+        (tmp_path / name).chmod(0o755)
+    assert reports() == []
+    models.configure(more='[checks]\ntests = ["pytest"]')
+    (report,) = reports()
+    assert (report["status"], "install bubblewrap" in report["detail"]) == ("broken", True)

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from madcap_tui.core.choices import MODES
+from madcap_tui.service.service import Service
 from tests.debaters import DEFAULTS, ballot, choosing, claims, verdict
 
 
@@ -36,6 +39,42 @@ def test_a_setting_that_a_mode_ignores_does_not_make_it_pay_again(models, evalua
     models.calls.clear()
     evaluate("--mode", "single,vote,debate", "--rounds", 1)
     assert len(models.asked("Rephrasing")) == 1
+
+
+def test_trials_without_tools_are_others_but_a_baseline_never_has_tools(evaluate):
+    def ids(*options):
+        return [row["runs"][0]["id"] for row in evaluate("--mode", "debate,vote,single", *options).json]
+
+    with_tools, without = ids(), ids("--no-tools")
+    assert [one == other for one, other in zip(with_tools, without, strict=True)] == [False, False, True]
+    assert (ids(), ids("--no-tools")) == (with_tools, without)
+
+
+@pytest.mark.parametrize(
+    ("mode", "key"),
+    [
+        ("debate", "eb8e2ac368f8b9771ec98e8f87038e80ab4dc92cc4c229aa98ef298b98b5e0fa"),
+        ("vote", "369d53f4626fdc015808d7a3f8dfb28572efd0a92f554cfdc9001ce80e17a6fb"),
+        ("single", "f1e7adc25f01a713b8dff1810970f88faf1f472d0c8dca5b4a93feaedcd73d8b"),
+        ("self-refine", "4f9106eba542e7b74af617a010c651c32cd0317955e2dfbde14e9167e20e07b4"),
+        ("audit", "591d8226248d00c01b340f6eb9c0e0551db5c142d6ae7261b4bddfa512c835fc"),
+        ("review", "b8b556bbc3538e16e0e24c5b2a9e566bc7129ff9ceeaae5a04bd745b4a31c5fa"),
+        ("roundtable", "1bd52eed17a0ded932fd53002ba45c3c7ad4f088b11fb78d193207d9e8d57a8c"),
+    ],
+)
+def test_without_tools_a_trial_has_the_key_that_1_0_0_gave_it(models, evaluate, mode, key):
+    run = evaluate("--mode", mode, "--no-tools").json[0]["runs"][0]
+    assert not any("looks" in str(call.body.get("response_format")) for call in models.calls)
+    assert Service(os.environ).history.trial(key) == run["id"]
+
+
+def test_each_baseline_that_ran_gets_an_interval(models, evaluate, madcap, tmp_path):
+    models.will(Answer=["41"] * 9, Ballot=[ballot("42")] * 9)
+    vote, baseline = evaluate("--mode", "vote,self-refine").json
+    assert (vote["against_self_refine"]["difference"], vote["against_single"]) == (1, None)
+    assert baseline["against_self_refine"] is None
+    table = madcap("eval", tmp_path / "questions.csv", "--mode", "vote,self-refine").out
+    assert ("Against self-refine" in table, "Against single" in table) == (True, False)
 
 
 @pytest.mark.parametrize(

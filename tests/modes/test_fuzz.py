@@ -15,8 +15,8 @@ from markdown_it import MarkdownIt
 
 from madcap_tui.core import events
 from madcap_tui.core.choices import MODES, RULE_NAMES
+from madcap_tui.core.domain import OWN_WORDS
 from madcap_tui.core.state import Journal, RunState
-from madcap_tui.engine.memory import OWN_WORDS
 from madcap_tui.service.run import Run
 from madcap_tui.service.service import Service
 from madcap_tui.store.history.runs import History

@@ -17,7 +17,7 @@ from madcap_tui.cli import runs
 from madcap_tui.core.choices import MODES
 from madcap_tui.service.api import AskOptions
 from madcap_tui.store.history.runs import History
-from tests.debaters import ANSWER, ANSWERER, Held, refusal
+from tests.debaters import ANSWER, ANSWERER, Held, looks, refusal
 from tests.manual import ROOT, tokens
 
 PAGE = ROOT / "docs" / "python.md"
@@ -187,3 +187,13 @@ def test_no_front_end_reaches_past_the_service():
     sources = [path for name in ("cli", "ui") for path in (ROOT / "madcap_tui" / name).rglob("*.py")]
     inner = re.compile(r"service(?:\(\))?\.(?:gateway|history|profile)\b|\.journal\b")
     assert [path.name for path in sources if inner.search(path.read_text(encoding="utf-8"))] == []
+
+
+async def test_the_stream_reports_each_look_as_it_begins_and_ends(models):
+    models.will(Critique=looks(("python", "17 * 23")))
+    *updates, result = [each async for each in ask_stream("Which queue?")]
+    assert [each.activity for each in updates if "python" in each.activity] == [
+        "Critic: python 17 * 23 → under way",
+        "Critic: python 17 * 23 → 391",
+    ]
+    assert [each.text for each in result.evidence] == ["391"]

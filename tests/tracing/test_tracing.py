@@ -17,7 +17,7 @@ from madcap_tui.core.domain import Attachments, Cast, Usage
 from madcap_tui.service.options import CastFlags, RunOptions
 from madcap_tui.service.service import Service
 from madcap_tui.tracing import Tracing, sender
-from tests.debaters import ANSWER, ANSWERER, CLAIM, CRITIC, JUDGE, REPHRASED, Held, cut_off, refusal
+from tests.debaters import ANSWER, ANSWERER, CLAIM, CRITIC, JUDGE, REPHRASED, Held, cut_off, looks, refusal
 from tests.loopback import Loopback
 
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
@@ -434,3 +434,15 @@ async def test_no_proxy_captures_a_receiver_on_this_machine(models, receiver, mo
         monkeypatch.setenv("no_proxy", "")
         await played()
     assert (len(receiver.runs), proxy.received) == (1, [])
+
+
+async def test_requests_for_looks_are_counted_with_their_usage_and_no_content(models, receiver):
+    models.will(Critique=[looks(("python", "'quince'"), ("python", "1")), looks(("python", "2"))])
+    state = await played()
+
+    [critique] = map(attributes, receiver.calls("critique"))
+    assert (critique["madcap.call.look_requests"], critique["madcap.call.looks"]) == (2, 3)
+    for name in ("input_tokens", "output_tokens"):
+        spent = sum(attributes(span).get(f"gen_ai.usage.{name}", 0) for span in receiver.spans)
+        assert spent == getattr(state.usage, name)
+    assert not receiver.saw("quince")

@@ -135,5 +135,6 @@ def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftO
         amount = counted(total, "byte")
     return UsageError(
         f"The attachments come to {amount} ({first_few(parts, ', ')}), and the limit is "
-        f"{limit} of text. Attach only what matters, with `tail`, `grep` or --exclude."
+        f"{limit} of text. Attach only what matters, with `tail`, `grep` or --exclude. "
+        "Or open a folder with --repo, so that seats search and read what they need."
     )

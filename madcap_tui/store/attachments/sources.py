@@ -67,7 +67,8 @@ def find_sources(
             if len(found) > MAX_FILES:
                 raise UsageError(
                     f"With {printable(typed)} there are more than {MAX_FILES:,} files, which is the limit. "
-                    "Attach a smaller folder, or leave out what is not needed with --exclude."
+                    "Open the folder with --repo, so that seats search and read what they need. "
+                    "Or attach a smaller one, or leave out files with --exclude."
                 )
     attached = {Path(typed).expanduser().resolve() for typed in paths} if links_out else set()
     for identity, target in links_out.items():

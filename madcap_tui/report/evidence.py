@@ -1,0 +1,64 @@
+"""Puts quotes into words, and sorts a verdict's facts into those checked and those only recalled."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from madcap_tui.core.domain import CheckedFact, Quote
+from madcap_tui.core.events import VerdictChecked
+from madcap_tui.core.state import RunState
+from madcap_tui.core.text import one_line
+from madcap_tui.report.result import readable
+
+CHECKED_TITLE = "Checked against evidence"
+RECALLED_TITLE = "Not checked"
+_THE_REST = "Anything else in the result is only what the models recall or infer."
+
+
+@dataclass(frozen=True)
+class Facts:
+    checked: list[CheckedFact]
+    """Each has a quote that stands in its source."""
+    recalled: list[str]
+
+
+def facts_of(state: RunState) -> Facts:
+    ruling = state.last(VerdictChecked) if state.decision else None
+    if ruling is None:
+        return Facts([], [])
+    facts = [each.model_copy(update={"fact": readable(each.fact, state)}) for each in ruling.facts]
+    checked = [each for each in facts if each.quote.verified]
+    recalled = [
+        f"{each.fact} (The Judge's quote for it was not found.)" for each in facts if each not in checked
+    ]
+    recalled += (readable(each, state) for each in ruling.unchecked or ())
+    return Facts(checked, [*recalled, _THE_REST] if checked else recalled)
+
+
+def source_of(quote: Quote, state: RunState) -> str:
+    """Say where a quote stands. An exhibit goes by its first words, since its label means nothing here."""
+    source = readable(quote.source, state)
+    return (
+        f"{source}, line {quote.line}"
+        if quote.line and source != quote.source
+        else readable(quote.place, state)
+    )
+
+
+def quote_line(quote: Quote, state: RunState) -> str:
+    return f"“{one_line(quote.text)}” ({one_line(source_of(quote, state))})"
+
+
+def script_of(quote: Quote, state: RunState) -> str:
+    """Give the script that printed a computed quote. Empty for any other quote."""
+    scripts = (each.look.argument for each in state.evidence if quote.computed and each.id == quote.evidence)
+    return next(scripts, "").strip("\n")
+
+
+def without_folders(text: str, state: RunState) -> str:
+    """Cut the paths that would tell a reader where the user keeps their files."""
+    attached = (each.label for each in state.started.attachments.exhibits)
+    paths = [Path(each) for each in (*state.started.repos, *attached) if each.startswith(("/", "~", "../"))]
+    for path, name in [*((each, each.name) for each in paths), (Path.home(), "~")]:
+        text = re.sub(rf"(?<![\w.~-]){re.escape(str(path))}(?![\w-])", name.replace("\\", r"\\"), text)
+    return text
