@@ -21,7 +21,7 @@ _CHAT_TEMPLATE_TOKENS = 300
 _OPENS_NO_TAG = re.compile(
     r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
 )
-_THINKS_IN_TAGS = re.compile("(?i)qwen3|gpt-oss|gemma-?4|magistral|smollm3|seed-oss")
+_OTHER_THINKERS = re.compile("(?i)qwen3|gpt-oss|gemma-?4|magistral|smollm3|seed-oss")
 # The rest of these lineages mark their thinking, or have none.
 _MARKS_THINKING = re.compile("(?i)gpt|claude|gem(ini|ma)|grok|llama|mistral|qwen|granite|smollm")
 # Models whose weights only their makers have, as a gateway names them: `us.anthropic.claude-…-v1:0`.
@@ -105,7 +105,7 @@ class Endpoint:
         if self._listed.thinks is not None:
             return self._listed.thinks
         # On the user's own machine, only the cap ends the loop of a small model.
-        named = _OPENS_NO_TAG.search(self.model) or _THINKS_IN_TAGS.search(self.model)
+        named = _OPENS_NO_TAG.search(self.model) or _OTHER_THINKERS.search(self.model)
         return bool(named) or effort not in (None, "none") or not self.hosting.free
 
     def effort(self, request: Request) -> Effort | None:
