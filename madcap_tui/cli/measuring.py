@@ -103,7 +103,7 @@ def evaluate(
         async with aclosing(service):
             for mode in modes:
                 seatings[mode] = await service.casts.settle(chosen.cast, None, mode, accept)
-            for notice in service.gateway.notices([s for each in seatings.values() for s in each.cast.seats]):
+            for notice in service.casts.notices(seatings.values()):
                 terminal.err(notice, dim=True)
             runs = len(evaluation.questions) * len(modes)
             with click.progressbar(

@@ -155,6 +155,10 @@ class Casts:
                     remote.add(seat)
         return [seat for seat in seats if seat in remote]
 
+    def notices(self, seatings: Iterable[Seating]) -> Sequence[str]:
+        """List what the user should be told before these seats are called."""
+        return self._gateway.notices([seat for each in seatings for seat in each.cast.seats])
+
     def check_names(self, seats: Iterable[str]) -> None:
         """Refuse a seat that has no provider, or whose provider has no key."""
         for seat in seats:
