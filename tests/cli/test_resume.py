@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.debaters import ANSWERER, Held, critique, note, refusal, verdict
+from tests.debaters import ANSWERER, Held, critique, looks, note, refusal, verdict
 
 STEPS = [
     "Rephrasing",
@@ -119,3 +119,19 @@ def test_each_mode_resumes_after_a_kill(models, madcap, mode, last_step, calls):
         assert held.reached.wait(30)
         process.kill()
     assert (madcap("resume", "last", "--json").json["status"], len(models.kinds)) == ("done", calls + 1)
+
+
+def test_killed_in_a_look_it_keeps_the_results_that_were_in(models, madcap, tmp_path):
+    (repo := tmp_path / "repo").mkdir()
+    (repo / "a.py").write_text("first = 1\n")
+    models.will(Critique=looks(("read", "a.py"), ("python", "while True: pass")))
+    with start("ask", "Which queue?", "--repo", str(repo)) as process:
+        assert any(b"read" in line and b"a.py" in line and b"line" in line for line in process.stderr)
+        process.kill()
+    (repo / "a.py").write_text("second = 2\n")
+    models.calls.clear()
+
+    run = madcap("resume", "last", "--json").json
+    assert (run["status"], [each["tool"] for each in run["evidence"]]) == ("done", ["read", "python"])
+    assert models.kinds == ["Critique", "Verdict"]
+    assert "first = 1" in models.asked("Critique")[0].text
