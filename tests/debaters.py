@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
+from madcap_tui.llm.wire.format import blocks
 from tests.loopback import Loopback, Response, openai_end, openai_text
 
 ANSWERER, CRITIC, JUDGE = "work/qwen3", "work/gemma-3", "work/llama-3.3"
@@ -176,7 +177,15 @@ class Call:
 
     @property
     def text(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        return "\n".join(part["text"] for part in self._parts if part["type"] == "text")
+
+    @property
+    def images(self):
+        return [part["image_url"]["url"] for part in self._parts if part["type"] == "image_url"]
+
+    @property
+    def _parts(self):
+        return [part for message in self.body["messages"] for part in blocks(message["content"])]
 
     @property
     def schema(self):

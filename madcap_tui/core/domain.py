@@ -1,9 +1,10 @@
 """The domain types: messages, usage, the cast, exhibits, drift, objections and the verdict."""
 
+import math
 import re
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.text import one_line
@@ -169,6 +170,36 @@ class Exhibit(Record):
         return f"{self.label} is the block that starts: {one_line(self.content[:400])[:80]}"
 
 
+class Image(Record):
+    """An attached picture. A prompt holds only its mark, and the picture joins it on the wire."""
+
+    id: str
+    """A hash of its bytes."""
+    media_type: str
+    width: int
+    height: int
+    data: str = Field(repr=False)
+    """In base64."""
+
+    @property
+    def mark(self) -> str:
+        return f"[image {self.id}, {self.width}x{self.height} pixels]"
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.data}"
+
+    @property
+    def tokens(self) -> int:
+        """As Claude and Qwen count it: one for each square of 28 pixels. Most others count fewer."""
+        return math.ceil(self.width / 28) * math.ceil(self.height / 28)
+
+    @property
+    def most_tokens(self) -> int:
+        """Some models scale even a small image up to a grid of tiles."""
+        return max(2 * self.tokens, 6_500)
+
+
 class ReceiptLine(Record):
     """What became of one thing that the user attached."""
 
@@ -184,9 +215,11 @@ class ReceiptLine(Record):
 class Attachments(Record):
     exhibits: tuple[Exhibit, ...] = ()
     receipt: tuple[ReceiptLine, ...] = ()
+    images: tuple[Image, ...] = ()
+    """Each also has an exhibit, whose content is its mark."""
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(exhibits=self.exhibits + other.exhibits, receipt=self.receipt + other.receipt)
+        return type(self)(**{name: value + getattr(other, name) for name, value in self})
 
 
 class Persona(Record):

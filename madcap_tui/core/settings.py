@@ -84,6 +84,8 @@ class ProviderSettings(Section):
     """For the steps that reason."""
     max_tokens: PositiveInt | None = None
     context_tokens: PositiveInt | None = None
+    vision: bool | OneOrMany | None = None
+    """Whether its models can see images, or the names of those that can."""
     first_token_seconds: PositiveFloat | None = None
     stall_seconds: PositiveFloat | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Message
+from madcap_tui.core.domain import Image, Message
 from madcap_tui.core.state import Journal, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
@@ -22,10 +22,11 @@ _CALLS_AFTER_A_LOOK = 3
 
 
 class Budget:
-    def __init__(self, journal: Journal, mode: Mode) -> None:
+    def __init__(self, journal: Journal, mode: Mode, images: Sequence[Image] = ()) -> None:
         self._state, self._emit = journal.state, journal.emit
         self._funds = Funds(self._state.seatings[-1].budget - self._state.usage.against_budget)
         self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
+        self._images = sum(image.most_tokens for image in images)
         plan = Plan.of(mode, journal.state, journal.state.cast)
         self._verdict = plan.verdict
         self.recurring = plan.recurring
@@ -38,13 +39,13 @@ class Budget:
         if self._verdict and self._comes_before_the_verdict(turn, self._verdict.step):
             meter.reserve = partial(self._reserve, gateway, self._verdict.seat)
             if turn.step.duty == "argues":
-                tokens = MOST_INSTRUCTION_TOKENS + self._attached
+                tokens = MOST_INSTRUCTION_TOKENS + self._attached + self._images
                 meter.surcharge = gateway.quote(self._verdict.seat, tokens).prompt / tokens
         return meter
 
     def can_afford_looks(self, gateway: Gateway, seat: str, prompt: Sequence[Message]) -> bool:
         """Whether a few more calls of this size would still leave the verdict its reserve."""
-        tokens = MOST_INSTRUCTION_TOKENS + sum(most_tokens(message.content) for message in prompt)
+        tokens = MOST_INSTRUCTION_TOKENS + self._images + sum(most_tokens(each.content) for each in prompt)
         reserve = self._reserve(gateway, self._verdict.seat) if self._verdict else 0
         cost = _CALLS_AFTER_A_LOOK * gateway.quote(seat, tokens + _RESULT_TOKENS).cost(USEFUL_CAP)
         left = self._state.seatings[-1].budget - self._state.usage.against_budget
@@ -65,7 +66,8 @@ class Budget:
         # The first prompt also holds the question, and the files of a conversation's earlier questions.
         opening = sum(most_tokens(message.content) for turn in turns[:1] for message in turn.prompt)
         said = sum(most_tokens(turn.text) for turn in turns if turn.status in ("live", "done"))
-        quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + max(self._attached, opening) + said + looked)
+        given = max(self._attached, opening) + self._images
+        quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + given + said + looked)
         return verdict_reserve(quote, self._state.seatings[-1].budget)
 
 

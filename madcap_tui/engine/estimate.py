@@ -87,6 +87,11 @@ def estimate(
         f"{each.label} {each.content}"
         for each in {exhibit for run in conversation for exhibit in run.started.attachments.exhibits}
     )
+    images = {image for run in conversation for image in run.started.attachments.images}
+    attached = _Size(
+        attached.likely + sum(image.tokens for image in images),
+        attached.most + sum(image.most_tokens for image in images),
+    )
     costing, spent = _Costing(gateway, question, attached), state.usage.against_budget
 
     shortest = [call for call in calls_left(mode, state, cast, 1) if not call.optional]

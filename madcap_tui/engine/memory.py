@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import OWN_WORDS, Decision, Exhibit, Offer, ReceiptLine
+from madcap_tui.core.domain import OWN_WORDS, Decision, Exhibit, Image, Offer, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.state import RunState
 from madcap_tui.core.text import estimate_tokens, one_line
@@ -33,7 +33,7 @@ def as_asked(state: RunState, exhibits: Exhibits) -> Question:
     )
     if len(told) > _MOST_NOTICES:
         notices.append(f"The same holds for {len(told) - _MOST_NOTICES:,} more files.")
-    return Question(asked, attachments.exhibits, pasted, notices)
+    return Question(asked, attachments.exhibits, pasted, notices, attachments.images)
 
 
 def as_debated(asked: Question, rephrased: events.Rephrased) -> Question:
@@ -94,6 +94,11 @@ def unread(states: Iterable[RunState]) -> tuple[str, ...]:
     return tuple(name for name, line in lines.items() if line.unread)
 
 
+def images_of(questions: Iterable[Question]) -> list[Image]:
+    """The images of a conversation, each once, in the order in which they were attached."""
+    return list(dict.fromkeys(image for question in questions for image in question.images))
+
+
 def fit_conversation(
     question: Question, earlier: Sequence[EarlierDebate], answerer: Offer, seats: Iterable[Offer]
 ) -> events.Recalled:
@@ -134,6 +139,9 @@ def _room(offer: Offer) -> int:
 
 
 def _tokens(question: Question) -> int:
-    return estimate_tokens(question.text) + sum(
-        estimate_tokens(each.label + each.content) + _WRAPPING_TOKENS for each in question.exhibits
+    images = sum(image.tokens for image in question.images)
+    return (
+        estimate_tokens(question.text)
+        + images
+        + sum(estimate_tokens(each.label + each.content) + _WRAPPING_TOKENS for each in question.exhibits)
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import Template
 
-from madcap_tui.core.domain import Drift, Exhibit, Message, Objection, Quote
+from madcap_tui.core.domain import Drift, Exhibit, Image, Message, Objection, Quote
 from madcap_tui.core.panels import Candidate
 from madcap_tui.core.replies import VOTE_FIELDS, Rephrasing
 from madcap_tui.core.state import Clarification
@@ -37,6 +37,8 @@ class Question:
     pasted: Sequence[Exhibit] = ()
     notices: Sequence[str] = ()
     """What a seat must know besides, such as the date and any file that was not sent."""
+    images: Sequence[Image] = ()
+    """The pictures whose marks are among `attached`."""
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -172,18 +174,24 @@ def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce
 
 
 def _evidence(question: Question, shown: ExhibitsOnce) -> str:
-    return f"{shown(question.exhibits)}\n\n{section('notices', *question.notices)}".strip()
+    notices = section("notices", *question.notices, instructions("images") if question.images else "")
+    return f"{shown(question.exhibits)}\n\n{notices}".strip()
 
 
 def _outline(question: Question, shown: ExhibitsOnce) -> str:
     """A question's evidence, with each attachment's name and size in place of its text."""
+    marks = {image.mark for image in question.images}
+
+    def size(content: str) -> str:
+        return "an image" if content in marks else counted(len(content.splitlines()), "line")
+
     names = [
-        f"{one_line(each.label)} ({counted(len(each.content.splitlines()), 'line')})"
+        f"{one_line(each.label)} ({size(each.content)})"
         for each in question.attached[:_MOST_ATTACHMENTS_NAMED]
     ]
     if more := len(question.attached) - len(names):
         names.append(f"and {more:,} more")
-    pasted = _evidence(replace(question, attached=()), shown)
+    pasted = _evidence(replace(question, attached=(), images=()), shown)
     return f"{section('attachments', bulleted(names))}\n\n{pasted}".strip()
 
 

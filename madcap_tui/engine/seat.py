@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import Any, Generic
 
 from madcap_tui.core import events
-from madcap_tui.core.domain import Message, Role
+from madcap_tui.core.domain import Image, Message, Role
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.evidence import Look
 from madcap_tui.core.limits import MAX_LOOKS
@@ -70,6 +70,8 @@ class Seat:
     gateway: Gateway
     journal: Journal
     budget: Budget
+    images: Sequence[Image] = ()
+    """Those of the conversation. A call gets the ones whose marks are in its prompt."""
 
     async def say(self, place: Place, messages: Sequence[Message], lasting: str = "") -> str:
         """Ask for prose."""
@@ -118,13 +120,15 @@ class Seat:
     def _request(
         self, place: Place, messages: Sequence[Message], schema: dict[str, Any] | None, lasting: str
     ) -> Request:
-        state = self.journal.state
+        state, clerical = self.journal.state, place.step.duty == "clerical"
+        named = [image for image in self.images if any(image.mark in each.content for each in messages)]
         will_look = bool(state.started.repos and schema and "looks" in schema["properties"])
         return Request(
             messages,
             schema,
             effort=state.seatings[-1].effort,
-            clerical=place.step.duty == "clerical",
+            clerical=clerical,
+            images=() if clerical else named,
             # Most of an eval's votes are settled before their last ballot, and all share one budget.
             often_stopped=place.step == Step.BALLOT and state.started.trial is not None,
             recurs=will_look or place.step in self.budget.recurring,

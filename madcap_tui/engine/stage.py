@@ -53,19 +53,9 @@ class Stage:
 
     def __post_init__(self) -> None:
         self.state, self.emit = self.journal.state, self.journal.emit
-        self._budget = Budget(self.journal, self.mode)
         self.remote = any(offer.remote for offer in self.offers.values())
 
         cast = self.state.cast
-        self.answerer = self.seat(cast.answerer, "answerer")
-        self.judge = self.seat(cast.judge, "judge")
-        self.restater = self.seat(cast.restater, "restater") if cast.restater else self.judge
-        self.verifier = self.seat(cast.verifier, "verifier") if cast.verifier else None
-        self.embedder = self.seat(cast.embedder, "embedder") if cast.embedder else None
-        self.members = {
-            name: self.seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
-        }
-
         self.exhibits = Exhibits()
         debates = memory.earlier_debates(self.earlier_runs, self.exhibits)
         self.asked = memory.as_asked(self.state, self.exhibits)
@@ -79,6 +69,17 @@ class Stage:
         )
         self.recalled = fit.model_copy(update={"unread": memory.unread([*self.earlier_runs, self.state])})
         self.earlier = memory.trim_conversation(debates, fit)
+        self.images = memory.images_of([*self.earlier_questions, self.asked])
+        self._budget = Budget(self.journal, self.mode, self.images)
+
+        self.answerer = self.seat(cast.answerer, "answerer")
+        self.judge = self.seat(cast.judge, "judge")
+        self.restater = self.seat(cast.restater, "restater") if cast.restater else self.judge
+        self.verifier = self.seat(cast.verifier, "verifier") if cast.verifier else None
+        self.embedder = self.seat(cast.embedder, "embedder") if cast.embedder else None
+        self.members = {
+            name: self.seat(seat, "member", short_name(name)) for name, seat in cast.members.items()
+        }
 
     @cached_property
     def critics(self) -> list[tuple[Seat, Persona | None]]:
@@ -159,7 +160,7 @@ class Stage:
 
     def seat(self, name: str, role: Role, title: str | None = None) -> Seat:
         title = title or self.mode.titles.get(role, role.title())
-        return Seat(name, role, title, self.gateway, self.journal, self._budget)
+        return Seat(name, role, title, self.gateway, self.journal, self._budget, self.images)
 
 
 def paired(seats: Sequence[str], personas: Sequence[T]) -> list[tuple[str, T]]:

@@ -123,7 +123,7 @@ class Attempt:
             # Only an open model on this machine is sure to have hidden no thinking.
             seen_all = stats.finished and not endpoint.hosting.remote and endpoint.own_price is None
             output = max(output, self._most_tokens_written, 0 if seen_all else self._billable_cap)
-        most = most_cost(endpoint, stats.input_tokens or self.request.most_tokens, output)
+        most = most_cost(endpoint, stats.input_tokens or endpoint.most_input_tokens(self.request), output)
         return usage + Usage(presumed_cost=max(0, most - usage.against_budget))
 
     def _is_too_long(self) -> bool:

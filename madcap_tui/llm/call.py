@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from madcap_tui.core.choices import Effort
-from madcap_tui.core.domain import Message, Offer, Usage
+from madcap_tui.core.domain import Image, Message, Offer, Usage
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import estimate_tokens
 from madcap_tui.llm.tokens import most_tokens
@@ -33,15 +33,19 @@ class Request:
     """The seat may be asked again with these messages and more, so they are worth caching."""
     lasting: str = ""
     """The start of the last message, if the rest of it will not be sent again as it is."""
+    images: Sequence[Image] = ()
+    """Each goes with the first user message that holds its mark."""
 
     @property
     def tokens(self) -> int:
-        return sum(estimate_tokens(message.content) for message in self.messages)
+        text = sum(estimate_tokens(message.content) for message in self.messages)
+        return text + sum(image.tokens for image in self.images)
 
     @property
     def most_tokens(self) -> int:
         texts = [json.dumps(self.schema), *(message.content for message in self.messages)]
-        return _TOKENS_A_CALL + sum(most_tokens(text) + _TOKENS_A_MESSAGE for text in texts)
+        images = sum(image.most_tokens for image in self.images)
+        return _TOKENS_A_CALL + images + sum(most_tokens(text) + _TOKENS_A_MESSAGE for text in texts)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _SMALLEST_CAP = 512
 _LONG_THINKING_CAP = 65_536
 _CHAT_TEMPLATE_TOKENS = 300
+# It counts 33 times as many for an image as gpt-4o does: 2,833, and 5,667 for each of eight tiles.
+_GPT_4O_MINI_IMAGE_TOKENS = 48_169
 # Their chat templates open the thinking tag in the prompt, so the reply has only the closing one.
 _OPENS_NO_TAG = re.compile(
     r"(?i)\br1\b|qwq|think|reason|qwen3\.\d|glm|minimax|nemotron|exaone|deepseek-v[3-9]|kimi"
@@ -124,6 +126,10 @@ class Endpoint:
 
     def note_need(self, effort: Effort | None, tokens: int) -> None:
         self.needs[effort] = max(self.needs.get(effort, 0), tokens)
+
+    def most_input_tokens(self, request: Request) -> int:
+        dear_images = len(request.images) if "gpt-4o-mini" in self.model else 0
+        return request.most_tokens + dear_images * _GPT_4O_MINI_IMAGE_TOKENS
 
     def tokens_needed(self, request: Request) -> int:
         """The least cap with which this call is likely to finish."""

@@ -48,6 +48,10 @@ _PERMANENT = {
         "The text does not fit the model's context. Attach less, start a new conversation, "
         "raise context_tokens in config.toml if the server is yours, or choose a larger model."
     ),
+    "image input is not supported|not support (image|vision|multimodal)|not a multimodal model"
+    "|image_url is only supported|support image input|unknown variant .image_url": (
+        "The model cannot see images. Seat one that can."
+    ),
     "requires more system memory": "Choose a smaller model, or lower context_tokens in config.toml.",
     "not a chat model|data_residency_mismatch": _CHOOSE_ANOTHER,
     "content_filter|invalid_prompt|bio_policy|policy_violation": (

@@ -19,7 +19,7 @@ from madcap_tui.llm.backends.http import HttpBackend, Transport
 from madcap_tui.llm.backends.ollama import OllamaBackend
 from madcap_tui.llm.builtin.catalog import Tier
 from madcap_tui.llm.builtin.library import Library
-from madcap_tui.llm.call import Finished, Found, OnProgress, Piece, Queued, Request, Sent
+from madcap_tui.llm.call import Finished, Found, ModelError, OnProgress, Piece, Queued, Request, Sent
 from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import ResendError
 from madcap_tui.llm.funds import Funds, Meter, Quote
@@ -73,13 +73,17 @@ class Gateway:
     ) -> AsyncGenerator[Piece, None]:
         """Stream one try of a call. It ends with `Finished`, or raises `ModelError`."""
         endpoint, meter = self._endpoint(seat), meter or Meter()
+        if request.images and not self.sees(seat):
+            raise ModelError(f"{seat} is not known to see images. Seat a model that is.")
         slots = self._slots_for(endpoint)
         with slots.claim(swapped := endpoint.hosting.swapped_weights) as granted:
             if not granted.is_set():
                 yield Queued()
                 await granted.wait()
             while True:
-                quote = price_quote(endpoint, request.most_tokens, endpoint.output_cap(request))
+                quote = price_quote(
+                    endpoint, endpoint.most_input_tokens(request), endpoint.output_cap(request)
+                )
                 quote = replace(quote, needed=endpoint.tokens_needed(request))
                 with suppress(ResendError):
                     async with meter.holding(quote):
@@ -93,6 +97,11 @@ class Gateway:
                             async for piece in pieces:
                                 yield piece
                     return
+
+    def sees(self, seat: str) -> bool | None:
+        """Whether the model can be shown an image. None if that is not known, or not yet."""
+        endpoint = self._endpoint(seat)
+        return endpoint.backend.sees(endpoint)
 
     def has_free_slot(self, seat: str) -> bool:
         endpoint = self._endpoint(seat)

@@ -75,6 +75,8 @@ class Provider:
     thinking_cap: int | None = 32_768
     """The output cap of a model that may think. With None, `max_tokens` is that too."""
     context_tokens: int | None = None
+    vision: bool | tuple[str, ...] | None = None
+    """The user's word on whether its models can see images, or on which can."""
     first_token_seconds: float = 600
     stall_seconds: float = 120
 

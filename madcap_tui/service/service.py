@@ -284,6 +284,7 @@ class Service:
 
     async def _perform(self, run: Run, ask_user: "AskUser | None") -> None:
         from madcap_tui.engine.run import run_mode
+        from madcap_tui.engine.sight import check_sight
         from madcap_tui.engine.stage import Stage
         from madcap_tui.tools.toolbox import Toolbox
 
@@ -292,6 +293,9 @@ class Service:
             return self._builder.mask_input(reply or "") or None
 
         started, seats = run.state.started, run.state.cast.seats
+        if started.attachments.images:
+            # So that no model is downloaded only to be refused.
+            check_sight(mode_named(started.mode), run.state, self.gateway, listed=False)
         offers = await self.gateway.prepare(
             seats, lambda progress: run.journal.emit(events.Preparing(**vars(progress)))
         )
@@ -315,6 +319,11 @@ class Service:
             without_secrets=self.without_secrets,
             ratings=partial(self._ratings, run),
         )
+        if stage.images:
+            from madcap_tui.store.attachments.images import check_limits
+
+            check_limits(stage.images, "This conversation has", "Start a new one.")
+            check_sight(stage.mode, run.state, self.gateway)
         if stage.recalled != run.state.recalled:
             run.journal.emit(stage.recalled)
         if not (before := self._estimate_of(run)).fits:

@@ -168,10 +168,12 @@ class Repository:
         name, inner = self._split(file)
         with self._trees[name].open(inner) as stream, closing(DocumentReader()) as documents:
             try:
-                return read_content(Source(file, stream, None, folder=name), MAX_BYTES, documents)
+                content = read_content(Source(file, stream, None, folder=name), MAX_BYTES, documents)
             except OverLimitError:
                 limit = size_in_words(MAX_BYTES)
                 raise LookError(f"{file} is larger than {limit}, the limit. Choose another file.") from None
+        assert isinstance(content, Content | LeftOut), "an image in a folder is left out"
+        return content
 
     def _below(self, folder: str, deadline: Deadline) -> list[str]:
         if folder not in self._files:

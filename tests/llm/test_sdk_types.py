@@ -10,12 +10,14 @@ from typing import Annotated, Literal, NotRequired, Required, Union, get_args, g
 import pytest
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 from ollama._types import ChatRequest
+from ollama._types import Image as OllamaImage
+from ollama._types import Message as Ollama
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 from typing_extensions import get_type_hints, is_typeddict
 
 from madcap_tui.core.choices import EFFORTS
-from madcap_tui.core.domain import Message
+from madcap_tui.core.domain import Image, Message
 from madcap_tui.llm.call import Request
 from tests.llm.calls import SCHEMA
 
@@ -76,6 +78,36 @@ async def test_requests_fit_the_sdk(sent, seat, kind):
     for request in REQUESTS:
         body = json.loads((await sent(seat, ENVIRON, request)).content)
         assert fits(body, kind), body
+
+
+IMAGE = Image(id="ab12", media_type="image/png", width=2, height=1, data="cGljdHVyZQ==")
+SEEING = {"providers": {"ollama": {"vision": True}}}
+WITH_AN_IMAGE = Request(
+    [TURNS[0], *(Message(role=role, content=IMAGE.mark) for role in ("user", "assistant", "user"))],
+    images=[IMAGE],
+    recurs=True,
+)
+
+
+@pytest.mark.parametrize(
+    ("seat", "kind"),
+    [
+        ("openai/gpt-6.2-sol", CompletionCreateParamsStreaming),
+        ("openai/gpt-5.5-pro", ResponseCreateParamsStreaming),
+        ("anthropic/claude-opus-5-6", MessageCreateParamsStreaming),
+    ],
+)
+async def test_an_image_fits_the_sdk_and_is_sent_once(sent, seat, kind):
+    body = (await sent(seat, ENVIRON, WITH_AN_IMAGE)).content.decode()
+    assert fits(json.loads(body), kind), body
+    assert body.count(IMAGE.data) == 1
+
+
+async def test_an_image_fits_ollamas_sdk(sent):
+    messages = json.loads((await sent("ollama/gemma3", {}, WITH_AN_IMAGE, **SEEING)).content)["messages"]
+    expected = Ollama(role="user", content=IMAGE.mark, images=[OllamaImage(value=b"picture")])
+    assert messages[1] == expected.model_dump(exclude_none=True)
+    assert ["images" in each for each in messages] == [False, True, False, False]
 
 
 async def test_requests_fit_ollamas_sdk(sent):

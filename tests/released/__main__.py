@@ -30,6 +30,7 @@ from tests.debaters import (
     verdict,
 )
 from tests.released.release import FILES, ROOT, command, configure, readings
+from tests.store.attaching import picture
 from tests.ui.using import LARGE, User
 
 DORMANT = """
@@ -83,7 +84,8 @@ def panels(models):
     ask("Which design?", "--mode", "review", "--critic", "work/auto")
     models.will(Findings={**verdict(), "findings": [{"file": "db.py", "line": 1, "text": "A secret."}]})
     ask("Safe to merge?", "--pipeline", "code-review", "-f", "change.diff")
-    ask("Which draft?", "--mode", "self-refine")
+    Path("dot.png").write_bytes(picture(size=(1, 1)))
+    ask("Which draft?", "--mode", "self-refine", "-f", "dot.png")
     Path("questions.csv").write_text("question,gold\nWhich store?,Use the database.\n", encoding="utf-8")
     command("eval", "questions.csv", "--mode", "single")
     models.will(Answer=refusal())

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from madcap_tui.store.attachments.gathering import gather
 
@@ -36,3 +37,8 @@ def left_out(attachments):
 
 def unread(attachments):
     return [line.name for line in attachments.receipt if line.unread]
+
+
+def picture(colour="red", size=(300, 200), kind="png", mode="RGB", **saving):
+    Image.new(mode, size, colour).save(buffer := io.BytesIO(), kind, **saving)
+    return buffer.getvalue()

@@ -140,15 +140,17 @@ def test_links_lead_neither_out_of_a_folder_nor_to_a_key_file():
     assert list(left_out(attachments)) == ["src/file", "src/up", "settings"]
 
 
-@pytest.mark.parametrize("paths", [["."], [".env", ".env.example", "deploy", "logo.png"]])
+@pytest.mark.parametrize("paths", [["."], [".env", ".env.example", "deploy"]])
 def test_binary_files_and_key_files_stay_home(paths):
     touch(".env", ".env.example")
     write({"logo.png": PNG, "deploy": "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabcd\n"})
     attachments = attach(*paths)
     assert labels(attachments) == [".env.example"]
     reasons = {name: detail.partition(",")[0] for name, detail in left_out(attachments).items()}
-    assert reasons == {".env": "key file", "deploy": "key file", "logo.png": "image"}
-    assert unread(attachments) == ([] if paths == ["."] else [".env", "deploy", "logo.png"])
+    assert reasons == {".env": "key file", "deploy": "key file"} | (
+        {"logo.png": "image"} if paths == ["."] else {}
+    )
+    assert unread(attachments) == ([] if paths == ["."] else [".env", "deploy"])
 
 
 @pytest.mark.parametrize(("text", "encoding"), ENCODED, ids=[encoding for _, encoding in ENCODED])

@@ -24,12 +24,11 @@ def debaters_prompts(models):
     ("name", "content", "paths"),
     [
         ("dump.bin", BINARY, ["-f", "dump.bin"]),
-        ("shot.png", PNG, ["-f", "shot.png"]),
         (".env", "A=1\n", ["-f", ".env"]),
         ("src/spec.pdf", "%PDF-1.7\ncut short", []),
         ("src/drop.sql", BINARY, []),
     ],
-    ids=["binary", "image", "key file", "document in a folder", "source in a folder"],
+    ids=["binary", "key file", "document in a folder", "source in a folder"],
 )
 def test_a_file_that_was_not_sent_is_told_and_caps_the_label(madcap, models, mode, name, content, paths):
     write({"src/a.py": "x = 1\n", name: content})

@@ -19,6 +19,7 @@ from madcap_tui.service.service import Service
 from madcap_tui.tracing import Tracing, sender
 from tests.debaters import ANSWER, ANSWERER, CLAIM, CRITIC, JUDGE, REPHRASED, Held, cut_off, looks, refusal
 from tests.loopback import Loopback
+from tests.store.attaching import picture
 
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
@@ -157,6 +158,15 @@ async def test_a_run_and_its_calls_arrive_as_one_trace(models, receiver):
         "madcap.call.status": "done",
     }
     assert attributes(answer).items() >= expected.items()
+
+
+async def test_a_trace_has_an_images_mark_and_never_the_image(models, receiver, monkeypatch, tmp_path):
+    monkeypatch.setenv(CAPTURE, "true")
+    models.configure("vision = true")
+    (path := tmp_path / "shot.png").write_bytes(picture())
+    [image] = (await played(files=[str(path)])).started.attachments.images
+    assert receiver.saw(image.mark)
+    assert not receiver.saw(image.data[:40])
 
 
 async def test_a_run_names_the_links_that_capped_its_label(models, receiver):

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from madcap_tui.service.options import RunOptions
+from tests.store.attaching import picture
 from tests.ui.using import LARGE, SMALL
 
 PRICES = "[prices]\n" + "\n".join(
@@ -21,6 +22,20 @@ async def test_exclude_holds_for_a_folder_named_in_the_box(app, models, tmp_path
         await user.debates("See @src ok?")
     sent = models.asked("Answer")[0].text
     assert ("wanted = 1" in sent, "unwanted" in sent) == (True, False)
+
+
+async def test_an_image_named_in_the_box_is_sent_and_its_prompt_shows_a_mark(app, models, tmp_path):
+    models.configure("vision = true")
+    (tmp_path / "shot.png").write_bytes(picture())
+    async with app() as user:
+        await user.debates("See @shot.png ok?")
+        [image] = user.state.started.attachments.images
+        await user.press("tab", "u")
+        await user.sees("not checked for secrets")
+        await user.press("escape", "ctrl+o", "p")
+        await user.sees("SYSTEM")
+        assert image.mark in user.state.turns["round1/answer"].prompt[-1].content
+    assert models.asked("Answer")[0].images == [image.data_url]
 
 
 async def test_the_estimate_follows_what_is_attached(app, models, tmp_path):

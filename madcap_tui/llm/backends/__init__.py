@@ -29,6 +29,10 @@ class Backend(ABC):
         """What the user must be told before text goes there. Such a provider is seated only by name."""
         return None
 
+    def sees(self, endpoint: Endpoint) -> bool | None:
+        """Whether the model can be shown an image. None if that is not known."""
+        return False
+
     async def locate(self, provider: Provider) -> Provider:
         """The provider at the address where it is now, if it has several."""
         return provider

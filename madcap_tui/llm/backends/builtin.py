@@ -46,6 +46,9 @@ class BuiltinBackend(HttpBackend):
         limits = (endpoint.provider.context_tokens, trained)
         return Hosting(remote=not own, free=own, context_tokens=min(filter(None, limits), default=None))
 
+    def sees(self, endpoint: Endpoint) -> bool:
+        return False
+
     def needs_fetching(self, model: str) -> bool:
         return self._library.weights(model) is None
 

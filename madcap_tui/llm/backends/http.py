@@ -46,6 +46,10 @@ _WANTS_RESPONSES = re.compile(
     "|requested operation is unsupported|(not accessible via|does not support) the .{0,5}/chat/completions",
     re.IGNORECASE,
 )
+# The rest of the models that only their makers run can see.
+_BLIND_HOSTED = re.compile(
+    r"^(gpt-3|gpt-4($|-\d|-turbo-preview)|o[13]-mini|o1-preview|grok-3|claude-(2|instant))|audio|search-preview|-spark"
+)
 _NO_SUCH_MODEL = re.compile(
     "model_not_found|(invalid|unknown|no such) model|model.{0,200}not (be )?(found|exist)", re.IGNORECASE
 )
@@ -83,6 +87,19 @@ class HttpBackend(Backend):
             relayed_to=OLLAMA_CLOUD if in_cloud else None,
         )
 
+    def sees(self, endpoint: Endpoint) -> bool | None:
+        """A no from the user or the listing wins, since a server may drop an image in silence."""
+        told = endpoint.provider.vision
+        if isinstance(told, tuple):
+            told = endpoint.model.lower() in map(str.lower, told) or None
+        if told is False:
+            return False
+        if endpoint.listed and endpoint.listed.sees is not None:
+            return endpoint.listed.sees
+        if endpoint.hosting.remote and endpoint.hosted_model:
+            return not _BLIND_HOSTED.search(endpoint.hosted_model)
+        return told
+
     def _is_gateway(self, endpoint: Endpoint, listed: Listed) -> bool:
         """Whether the server passes calls on. One may listen on the port of a well-known local server."""
         relays = endpoint.hosted_model is not None if listed.own_weights is None else not listed.own_weights
@@ -103,6 +120,7 @@ class HttpBackend(Backend):
             recurs=request.recurs,
             lasting=request.lasting,
             listed=endpoint.listed,
+            images=request.images,
         )
         body = endpoint.quirks.applied({**self._body(call), **provider.extra_body}, call)
         try:

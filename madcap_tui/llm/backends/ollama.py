@@ -8,6 +8,7 @@ from madcap_tui.llm.call import ModelError
 from madcap_tui.llm.endpoint import Endpoint, Hosting
 from madcap_tui.llm.failures import RejectedError
 from madcap_tui.llm.providers import Provider
+from madcap_tui.llm.wire import ollama
 from madcap_tui.llm.wire.fields import Json, count, pick
 from madcap_tui.llm.wire.format import Call, Listed
 
@@ -55,7 +56,8 @@ class OllamaBackend(HttpBackend):
             shown = await self._query(endpoint.provider, "/api/show", {"model": endpoint.model})
             architecture = pick(str, shown, "model_info", "general.architecture")
             context = count(shown, "model_info", f"{architecture}.context_length")
-            return replace(entry, context_tokens=context or None)
+            sees = ollama.sees(shown)
+            return replace(entry, context_tokens=context or None, sees=entry.sees if sees is None else sees)
         return entry
 
 

@@ -4,23 +4,34 @@ from collections.abc import Iterator
 from typing import Any
 
 from madcap_tui.core.choices import EFFORTS, Effort
+from madcap_tui.core.domain import Image
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire import openai
 from madcap_tui.llm.wire.fields import Json, count, pick, timestamp
-from madcap_tui.llm.wire.format import ALL_BOUNDS, Call, Listed, Outcome, StreamStats, WireFormat, deltas
+from madcap_tui.llm.wire.format import (
+    ALL_BOUNDS,
+    Call,
+    Listed,
+    Outcome,
+    StreamStats,
+    WireFormat,
+    blocks,
+    deltas,
+    images_first,
+)
 
 _OUTCOMES: dict[str, Outcome] = {"end_turn": "complete", "max_tokens": "cut_off", "refusal": "refused"}
 
 
 def body(call: Call) -> Json:
-    turns = call.turns()
+    turns = call.turns(images_first(_image_block))
     request = {
         "model": call.model,
         "messages": [turn for turn in turns if turn["role"] != "system"],
         "stream": True,
         "max_tokens": call.max_tokens,
     }
-    if system := [block for turn in turns if turn["role"] == "system" for block in _blocks(turn["content"])]:
+    if system := [block for turn in turns if turn["role"] == "system" for block in blocks(turn["content"])]:
         request["system"] = system
     output: Json = {"format": {"type": "json_schema", "schema": call.schema}} if call.schema else {}
     if call.effort:
@@ -35,8 +46,8 @@ def body(call: Call) -> Json:
     return request
 
 
-def _blocks(content: str | list[Json]) -> list[Json]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+def _image_block(image: Image) -> Json:
+    return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.data}}
 
 
 def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
@@ -70,6 +81,7 @@ def listed(entry: Any) -> Listed:
         context_tokens=count(entry, "max_input_tokens") or None,
         output_tokens=count(entry, "max_tokens") or None,
         thinks=_supports(entry, "thinking"),
+        sees=_supports(entry, "image_input"),
         efforts=_efforts(entry),
         summarises_thinking=_supports(entry, "thinking", "types", "adaptive"),
         released=timestamp(entry, "created_at"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from madcap_tui.core.choices import Effort
-from madcap_tui.core.domain import Message
+from madcap_tui.core.domain import Image, Message
 from madcap_tui.core.settings import Price
 from madcap_tui.core.text import encodable
 from madcap_tui.llm.call import Text, Thinking
@@ -30,9 +30,10 @@ class Call:
     recurs: bool = False
     lasting: str = ""
     listed: "Listed | None" = None
+    images: Sequence[Image] = ()
 
-    def turns(self) -> list[Json]:
-        """The messages, marked for the cache if the model needs that."""
+    def turns(self, with_images: Callable[[Json, list[Image]], Json]) -> list[Json]:
+        """The messages, marked for the cache if the model needs that, and with the images that they name."""
         turns: list[Json] = [
             {"role": each.role, "content": encodable(each.content)} for each in self.messages
         ]
@@ -44,6 +45,11 @@ class Call:
                 marked.append(turns[-1])
             for turn in marked:
                 turn["content"] = _marked(turn["content"], self.lasting if turn is turns[-1] else "")
+        unplaced = list(self.images)
+        for at, each in enumerate(self.messages):
+            if each.role == "user" and (here := [image for image in unplaced if image.mark in each.content]):
+                turns[at] = with_images(turns[at], here)
+                unplaced = [image for image in unplaced if image not in here]
         return turns
 
 
@@ -94,6 +100,7 @@ class Listed:
     output_tokens: int | None = None
     """The highest cap that it takes."""
     thinks: bool | None = None
+    sees: bool | None = None
     efforts: tuple[Effort, ...] | None = None
     """Lowest first, and empty if it takes none. None if the listing does not tell."""
     summarises_thinking: bool | None = None
@@ -127,6 +134,22 @@ class WireFormat:
     headers: Mapping[str, str] = field(default_factory=dict)
     provider_defaults: Mapping[str, Any] = field(default_factory=dict)
     """Fields of `Provider`, for any provider that speaks this format."""
+
+
+def blocks(content: str | list[Json], text_type: str = "text") -> list[Json]:
+    return [{"type": text_type, "text": content}] if isinstance(content, str) else content
+
+
+def images_first(
+    block: Callable[[Image], Json], text_type: str = "text"
+) -> Callable[[Json, list[Image]], Json]:
+    """For a format with typed content: put each image, under its mark, before the message's text."""
+
+    def with_images(turn: Json, images: list[Image]) -> Json:
+        shown = [part for image in images for part in (*blocks(image.mark, text_type), block(image))]
+        return turn | {"content": [*shown, *blocks(turn["content"], text_type)]}
+
+    return with_images
 
 
 def deltas(thinking: str | None, text: str | None) -> Iterator[Text | Thinking]:

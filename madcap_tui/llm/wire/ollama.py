@@ -12,7 +12,7 @@ from madcap_tui.llm.wire.format import Call, Listed, StreamStats, WireFormat, de
 def body(call: Call) -> Json:
     request: Json = {
         "model": call.model,
-        "messages": call.turns(),
+        "messages": call.turns(lambda turn, images: turn | {"images": [image.data for image in images]}),
         "stream": True,
         "truncate": False,
         "shift": False,
@@ -35,6 +35,11 @@ def read(frame: Json, stats: StreamStats) -> Iterator[Text | Thinking]:
     return deltas(pick(str, frame, "message", "thinking"), pick(str, frame, "message", "content"))
 
 
+def sees(entry: Any) -> bool | None:
+    capabilities = pick(list, entry, "capabilities")
+    return "vision" in capabilities if capabilities else None
+
+
 def listed(entry: Any) -> Listed:
     remote = bool(pick(str, entry, "remote_host"))
     capabilities, family = pick(list, entry, "capabilities"), pick(str, entry, "details", "family") or ""
@@ -43,6 +48,7 @@ def listed(entry: Any) -> Listed:
         model=pick(str, entry, "name") or "",
         chats="completion" in (capabilities or ["completion"]) and "bert" not in family,
         thinks=thinks,
+        sees=sees(entry),
         # gpt-oss ignores `think: false`.
         efforts=() if thinks is False else ("low", "medium", "high") if family == "gptoss" else None,
         remote=remote,

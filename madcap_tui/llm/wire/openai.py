@@ -9,7 +9,16 @@ from typing import Any
 from madcap_tui.core.settings import Price
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire.fields import Json, amount, count, pick, timestamp
-from madcap_tui.llm.wire.format import LONGEST_REFUSAL, Call, Listed, Outcome, StreamStats, WireFormat, deltas
+from madcap_tui.llm.wire.format import (
+    LONGEST_REFUSAL,
+    Call,
+    Listed,
+    Outcome,
+    StreamStats,
+    WireFormat,
+    deltas,
+    images_first,
+)
 from madcap_tui.llm.wire.frames import DONE
 
 # Gateways pass on other vendors' finish reasons, and Gemini adds its grounds: "content_filter: RECITATION".
@@ -29,12 +38,13 @@ _THINKING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_det
 _THINKING_TYPE = re.compile("think|thought|reason")
 # By whom a listing names as a model's owner. The fourth is LM Studio's; LiteLLM names OpenAI for every model.
 _OWN_WEIGHTS = {"llamacpp": True, "vllm": True, "sglang": True, "organization_owner": True, "openai": False}
+_WITH_IMAGES = images_first(lambda image: {"type": "image_url", "image_url": {"url": image.data_url}})
 
 
 def body(call: Call) -> Json:
     request = {
         "model": call.model,
-        "messages": call.turns(),
+        "messages": call.turns(_WITH_IMAGES),
         "stream": True,
         call.provider.cap_field: call.max_tokens,
     }
@@ -136,11 +146,20 @@ def listed(entry: Any) -> Listed:
         context_tokens=next(filter(None, (count(entry, *path) for path in _CONTEXT_FIELDS)), None),
         output_tokens=next(filter(None, limits), None),
         thinks=thinks,
+        sees=_sees(entry),
         efforts=() if thinks is False else None,
         size_bytes=count(entry, "meta", "size") or None,
         released=timestamp(entry, "released_at") or timestamp(entry, "created"),
         price=_price(amount(entry, "pricing", "prompt"), amount(entry, "pricing", "completion")),
     )
+
+
+def _sees(entry: Any) -> bool | None:
+    """As OpenRouter, Mistral and Fireworks each say it."""
+    if inputs := pick(list, entry, "architecture", "input_modalities"):
+        return "image" in inputs
+    vision = pick(bool, entry, "capabilities", "vision")
+    return pick(bool, entry, "supports_image_input") if vision is None else vision
 
 
 def _is_closed(entry: Any) -> bool:

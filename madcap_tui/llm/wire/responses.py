@@ -6,7 +6,7 @@ from dataclasses import replace
 from madcap_tui.llm.call import Text, Thinking
 from madcap_tui.llm.wire import openai
 from madcap_tui.llm.wire.fields import Json, amount, count, pick
-from madcap_tui.llm.wire.format import LONGEST_REFUSAL, Call, Outcome, StreamStats, deltas
+from madcap_tui.llm.wire.format import LONGEST_REFUSAL, Call, Outcome, StreamStats, deltas, images_first
 
 _OUTCOMES: dict[str, Outcome] = {
     "completed": "complete",
@@ -20,12 +20,15 @@ _THINKING_EVENTS = (
     "response.reasoning.delta",
 )
 _SMALLEST_CAP = 16
+_WITH_IMAGES = images_first(
+    lambda image: {"type": "input_image", "image_url": image.data_url, "detail": "auto"}, "input_text"
+)
 
 
 def body(call: Call) -> Json:
     request: Json = {
         "model": call.model,
-        "input": [{"type": "message", **turn} for turn in call.turns()],
+        "input": [{"type": "message", **turn} for turn in call.turns(_WITH_IMAGES)],
         "stream": True,
         "store": False,
         "max_output_tokens": max(call.max_tokens, _SMALLEST_CAP),

@@ -1,4 +1,4 @@
-"""Reads one attached file or pipe into text."""
+"""Reads one attached file or pipe into text, or into an image."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from madcap_tui.checks.secrets.key_files import is_private_key
 from madcap_tui.core.text import counted, without_escapes
-from madcap_tui.store.attachments import file_kinds, sources
+from madcap_tui.store.attachments import file_kinds, images, sources
 from madcap_tui.store.attachments.document_worker import IMAGE_MARK
 from madcap_tui.store.attachments.documents import (
     DocumentError,
@@ -17,6 +17,7 @@ from madcap_tui.store.attachments.documents import (
     may_be_notebook,
     notebook_text,
 )
+from madcap_tui.store.attachments.images import ImageFile
 from madcap_tui.store.attachments.sources import LeftOut, Source, first_few, unreadable
 from madcap_tui.store.decoding import decoded
 
@@ -44,11 +45,13 @@ class OverLimitError(Exception):
     """The text would take the attachments over their size limit."""
 
 
-def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> Content | LeftOut:
+def read_content(source: Source, bytes_left: int, documents: DocumentReader) -> Content | ImageFile | LeftOut:
     origin = source.origin
     try:
         with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as stream:
             head = stream.read(_HEAD_BYTES)
+            if source.named and images.has_image_signature(head):
+                return images.read_image(source.label, _whole(source, head, stream, images.MAX_FILE_BYTES))
             if kind := document_format(head, file_kinds.suffix_of(source.label)):
                 content = _document(source, kind, _whole(source, head, stream, MAX_DOCUMENT_BYTES), documents)
             else:
@@ -97,8 +100,9 @@ def _text(source: Source, head: bytes, stream: BinaryIO, bytes_left: int) -> Con
 
 def _binary(source: Source) -> LeftOut:
     if file_kinds.is_image(source.label):
-        reason = "image, which no model is shown" if source.named else "image"
-        return source.left_out(reason, unread=source.named)
+        if source.named:
+            raise images.unusable(source.label)
+        return source.left_out("image", unread=False)
     if source.named or file_kinds.is_meant_for_reading(source.label):
         return source.left_out("binary, in a format that cannot be read as text", unread=True)
     return source.left_out("binary", unread=False)

@@ -7,12 +7,13 @@ from typing import BinaryIO
 
 from madcap_tui.checks.secrets import masked_file
 from madcap_tui.checks.secrets.values import MASK
-from madcap_tui.core.domain import Attachments, Exhibit, ReceiptLine
+from madcap_tui.core.domain import Attachments, Exhibit, Image, ReceiptLine
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import counted
 from madcap_tui.store.attachments import contents
 from madcap_tui.store.attachments.contents import MAX_BYTES, Content, OverLimitError, size_in_words
 from madcap_tui.store.attachments.documents import DocumentReader
+from madcap_tui.store.attachments.images import ImageFile, check_limits
 from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, first_few
 
 _EMPTY_PIPE = LeftOut("stdin", EMPTY)
@@ -20,6 +21,7 @@ _EMPTY_PIPE_LINE = ReceiptLine(
     name="stdin", outcome="left out", detail="the pipe was empty, so it attached nothing", tell_seats=True
 )
 _MAX_LINES_PER_REASON = 3
+_Item = Content | ImageFile | LeftOut
 
 
 def gather(
@@ -37,24 +39,24 @@ def gather(
         if isinstance(item, LeftOut):
             receipt.append(_left_out(item))
             continue
-        exhibit, lines = _sent(item, known_secrets)
+        exhibit, lines = _shown(item) if isinstance(item, ImageFile) else _sent(item, known_secrets)
         exhibits.append(exhibit)
         receipt += lines
     if not exhibits and (paths or items not in ([], [_EMPTY_PIPE])):
         reasons = [f"{line.name}: {line.detail}" for line in receipt]
         raise UsageError(
             f"Nothing attached can be sent ({first_few(reasons, '; ')}). Attach text, a notebook, or a "
-            "PDF or .docx that holds text. A lock file or a generated file is sent if you name it."
+            "PDF or .docx that holds text. An image, a lock file or a generated file is sent if you name it."
         )
-    return Attachments(exhibits=tuple(exhibits), receipt=tuple(receipt))
+    return Attachments(exhibits=tuple(exhibits), receipt=tuple(receipt), images=_images(items))
 
 
 def is_only_an_empty_pipe(attachments: Attachments) -> bool:
     return attachments.receipt == (_EMPTY_PIPE_LINE,)
 
 
-def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
-    items: list[Content | LeftOut] = []
+def _read_all(sources: list[Source | LeftOut]) -> list[_Item]:
+    items: list[_Item] = []
     bytes_left = MAX_BYTES
     with closing(DocumentReader()) as documents:
         for index, source in enumerate(sources):
@@ -67,13 +69,19 @@ def _read_all(sources: list[Source | LeftOut]) -> list[Content | LeftOut]:
             except OverLimitError:
                 raise _too_large([*items, *sources[index:]], sources[index]) from None
             items.append(item)
+            if isinstance(item, ImageFile):
+                check_limits(_images(items), f"With {item.label} there are", "Attach fewer, or crop them.")
             bytes_left -= item.size if isinstance(item, Content) else 0
             if bytes_left < 0:
                 raise _too_large(items, source)
     return items
 
 
-def _grouped(items: list[Content | LeftOut]) -> Iterator[Content | LeftOut]:
+def _images(items: list[_Item]) -> tuple[Image, ...]:
+    return tuple(dict.fromkeys(item.image for item in items if isinstance(item, ImageFile)))
+
+
+def _grouped(items: list[_Item]) -> Iterator[_Item]:
     """Many files that a folder leaves out for one reason become one item. Each unread file keeps its own."""
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for item in items:
@@ -81,7 +89,7 @@ def _grouped(items: list[Content | LeftOut]) -> Iterator[Content | LeftOut]:
             groups[item.folder, item.reason].append(item.label.removeprefix(item.folder))
     large = {key: names for key, names in groups.items() if len(names) > _MAX_LINES_PER_REASON}
     for item in items:
-        if isinstance(item, Content) or item.unread or (item.folder, item.reason) not in large:
+        if not isinstance(item, LeftOut) or item.unread or (item.folder, item.reason) not in large:
             yield item
     for (folder, reason), names in large.items():
         yield LeftOut(folder, f"{len(names):,} files ({reason}): {first_few(names, ', ')}", folder)
@@ -122,8 +130,23 @@ def _sent(content: Content, known_secrets: Sequence[str]) -> tuple[Exhibit, list
     return Exhibit(label=content.label, content=safe.text, language=content.language), receipt
 
 
-def _too_large(items: Sequence[Content | Source | LeftOut], last: Source | LeftOut) -> UsageError:
-    sized = [(item.size, item.label) for item in items if not isinstance(item, LeftOut) and item.size]
+def _shown(file: ImageFile) -> tuple[Exhibit, list[ReceiptLine]]:
+    image, (width, height) = file.image, file.original_size
+    detail = f"image, {image.width}x{image.height}"
+    if (width, height) != (image.width, image.height):
+        detail += f", scaled down from {width}x{height}"
+    receipt = [
+        ReceiptLine(
+            name=file.label, outcome="sent", detail=f"{detail}; not checked for secrets", tell_seats=True
+        )
+    ]
+    if file.is_animated:
+        receipt.append(_left_out(LeftOut(f"part of {file.label}", "every frame but the first", unread=True)))
+    return Exhibit(label=file.label, content=image.mark), receipt
+
+
+def _too_large(items: Sequence[_Item | Source], last: Source | LeftOut) -> UsageError:
+    sized = [(item.size, item.label) for item in items if isinstance(item, Content | Source) and item.size]
     sizes = sorted(sized, reverse=True)
     total = sum(size for size, _ in sizes)
     parts = [f"{label} {size_in_words(size)}" for size, label in sizes]

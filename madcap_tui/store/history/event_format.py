@@ -1,6 +1,6 @@
 """Events as history.db holds them: a version, a kind, and the fields as JSON.
 
-The text of attachments is cut out of them, so that it is stored once, and put back on reading.
+The text and images of attachments are cut out of them, so that each is stored once, and put back on reading.
 """
 
 import hashlib
@@ -175,18 +175,21 @@ def _contents(event: Event) -> list[str]:
     if isinstance(event, events.Prompted):
         return [each.content for each in event.messages]
     if isinstance(event, events.RunStarted):
-        return [each.content for each in event.attachments.exhibits]
+        attached = event.attachments
+        return [*(each.content for each in attached.exhibits), *(each.data for each in attached.images)]
     return []
 
 
 def _with_contents(event: Event, contents: Sequence[str]) -> Event:
-    def refilled(parts: Sequence[Record]) -> tuple[Record, ...]:
-        pairs = zip(parts, contents, strict=True)
-        return tuple(part.model_copy(update={"content": content}) for part, content in pairs)
+    remaining = iter(contents)
+
+    def refilled(parts: Sequence[Record], field: str = "content") -> tuple[Record, ...]:
+        return tuple(part.model_copy(update={field: next(remaining)}) for part in parts)
 
     if isinstance(event, events.Prompted):
         return event.model_copy(update={"messages": refilled(event.messages)})
     if isinstance(event, events.RunStarted):
-        attachments = event.attachments.model_copy(update={"exhibits": refilled(event.attachments.exhibits)})
-        return event.model_copy(update={"attachments": attachments})
+        attached = event.attachments
+        parts = {"exhibits": refilled(attached.exhibits), "images": refilled(attached.images, "data")}
+        return event.model_copy(update={"attachments": attached.model_copy(update=parts)})
     return event
