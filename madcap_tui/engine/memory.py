@@ -28,11 +28,11 @@ def as_asked(state: RunState, exhibits: Exhibits) -> Question:
     asked, pasted = exhibits.lift_from_question(state.started.question)
     told = [line for line in attachments.receipt if line.unread or line.tell_seats]
     notices = [f"Today is {state.started.at.astimezone():%Y-%m-%d}.", *map(_notice, told[:_MOST_NOTICES])]
+    if len(told) > _MOST_NOTICES:
+        notices.append(f"The same holds for {len(told) - _MOST_NOTICES:,} more files.")
     notices += (
         f"The repository {one_line(Path(each).name)} is open to the seats." for each in state.started.repos
     )
-    if len(told) > _MOST_NOTICES:
-        notices.append(f"The same holds for {len(told) - _MOST_NOTICES:,} more files.")
     return Question(asked, attachments.exhibits, pasted, notices, attachments.images)
 
 
