@@ -1,7 +1,9 @@
 """Verifies a seat's quote: it must stand in an exhibit, a claim or a look's result, white space aside."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from madcap_tui.core.domain import Exhibit, Quote
 from madcap_tui.core.events import Looked
@@ -28,30 +30,31 @@ def _sources(
     results = [each for each in evidence if each.result.outcome == "ok"]
     for each in results:
         for excerpt in each.result.excerpts:
-            if line := _line_of(text, excerpt.text):
-                yield Quote(text=text, source=excerpt.path, line=excerpt.line + line - 1, evidence=each.id)
+            if lines := _lines_of(text, excerpt.text):
+                line = excerpt.line + lines.start - 1
+                yield Quote(text=text, source=excerpt.path, line=line, evidence=each.id)
     for exhibit in exhibits:
-        content = exhibit.content
-        if line := _line_of(text, content) or (
-            "\n@@ " in content and _line_of(text, _MARGINS[1].sub("", content))
-        ):
-            yield Quote(text=text, source=exhibit.label, line=line)
+        if lines := quoted_lines(text, exhibit.content):
+            yield Quote(text=text, source=exhibit.label, line=lines.start)
     for each in results:
         computed = each.look.tool == "python"
-        is_literal = computed and any(_line_of(text, one) for one in literals_in(each.look.argument))
-        if not is_literal and _line_of(text, each.result.text):
+        is_literal = computed and any(_lines_of(text, one) for one in literals_in(each.look.argument))
+        if not is_literal and _lines_of(text, each.result.text):
             yield Quote(text=text, source=each.look.tool, evidence=each.id, computed=computed)
     for number, claim in enumerate(claims, 1):
-        if _line_of(text.casefold().strip(".…"), claim.casefold()):
+        if _lines_of(text.casefold().strip(".…"), claim.casefold()):
             yield Quote(text=text, source=f"claim {number}")
 
 
-def _line_of(quote: str, text: str) -> int:
-    """The line, from 1, on which the quote starts in the text, or 0."""
+def quoted_lines(quote: str, text: str) -> range:
+    """The lines, from 1, that a quote covers in a text, which may be a diff. Empty if it is not there."""
+    lines = _lines_of(quote, text)
+    return _lines_of(quote, _MARGINS[1].sub("", text)) if not lines and "\n@@ " in text else lines
+
+
+def _lines_of(quote: str, text: str) -> range:
     wanted = "".join(quote.split())
     if not wanted or (start := "".join(text.split()).find(wanted)) < 0:
-        return 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if (start := start - len("".join(line.split()))) < 0:
-            return number
-    return 0
+        return range(0)
+    ends = list(accumulate(len("".join(line.split())) for line in text.split("\n")))
+    return range(bisect_right(ends, start) + 1, bisect_right(ends, start + len(wanted) - 1) + 2)

@@ -53,7 +53,7 @@ class RunBuilder:
         use_tools = options.use_tools and "repos" in mode_named(options.mode).options
         return events.RunStarted(
             use_tools=use_tools,
-            repos=_roots(options.repos) if use_tools else (),
+            repos=checked_repos(options.repos or ()) if use_tools else (),
             **marks,
             **_new_identity(),
             mode=options.mode,
@@ -66,13 +66,16 @@ class RunBuilder:
             pipeline=self._pipeline(options, has_code=bool(attachments.exhibits) or "```" in question),
         )
 
-    def linked(self, state: RunState, question: str, mode: ModeName | None) -> events.RunStarted:
+    def linked(
+        self, state: RunState, question: str, mode: ModeName | None, repos: Sequence[str] | None
+    ) -> events.RunStarted:
         old, polls = state.started, state.final_polls
         opinion = state.is_opinion and mode != "debate"
         inherited = {"opinion": opinion, "open_ended": False, "parts": ()}
         link = {
             "trial": None,
             "gold": None,
+            "repos": checked_repos(repos) if old.use_tools and repos is not None else old.repos,
             "corrects": old.corrects or old.id,
             "corrected_question": self.mask_input(question),
             "inherited": state.rephrased.model_copy(update=inherited) if state.rephrased and mode else None,
@@ -108,7 +111,8 @@ class RunBuilder:
         return pipeline.model_copy(update={"steps": tuple(steps)})
 
 
-def _roots(repos: Sequence[str]) -> tuple[str, ...]:
+def checked_repos(repos: Sequence[str]) -> tuple[str, ...]:
+    """The real path of each folder, if it may be opened to the seats."""
     if not repos:
         return ()
     from madcap_tui.tools.toolbox import checked_roots

@@ -46,7 +46,8 @@ class RunOptions:
     voting: Voting = field(default_factory=Voting)
     pipeline: str | None = None
     exclude: tuple[str, ...] = ()
-    repos: tuple[str, ...] = ()
+    repos: tuple[str, ...] | None = None
+    """None keeps those of the conversation open."""
     use_tools: bool = True
 
 

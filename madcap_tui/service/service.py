@@ -139,8 +139,8 @@ class Service:
         **marks: str,
     ) -> Run:
         ids = tuple(state.id for state in earlier)
-        # A conversation keeps its repositories open.
-        options = replace(options, repos=options.repos or (earlier[-1].started.repos if earlier else ()))
+        if options.repos is None and earlier:
+            options = replace(options, repos=earlier[-1].started.repos)
         started = self._builder.started(question, options, attachments, earlier=ids, **marks)
         return self._run(RunState(started), earlier, kept=options.keep_history)
 
@@ -167,9 +167,11 @@ class Service:
                 return found
         return None
 
-    def linked(self, run: Run, question: str, mode: ModeName | None = None) -> Run:
+    def linked(
+        self, run: Run, question: str, mode: ModeName | None = None, repos: Sequence[str] | None = None
+    ) -> Run:
         """Make a run on `question` as it stands, in place of `run`: corrected, or in another mode."""
-        started = self._builder.linked(run.state, question, mode)
+        started = self._builder.linked(run.state, question, mode, repos)
         return self._run(RunState(started), run.earlier, kept=run.kept)
 
     def open(self, run_id: str) -> Run:

@@ -41,6 +41,7 @@ DEBATE = [
     _key("view", "ctrl+o", "result", "Switch between the result and the other panes", show=True),
     _key("previous_pane", "shift+tab", "back", "Go to the previous pane"),
     _key("new_conversation", "ctrl+n", "new", "Start a new conversation"),
+    _key("repository", "ctrl+l", "repository", "Open a repository for the seats to look in, or close it"),
     _key("profile", "f2", "profile", "Curate the profile", show=True),
     _key("history", "f3", "history", "Search the history", show=True),
     _key("models", "f4", "models", "Pick the models", show=True),
@@ -57,6 +58,7 @@ PANES = [
     _key("verdict_now", "v", "verdict now", "Call the verdict now"),
     _key("dismiss_flag", "d", "dismiss", "Dismiss a drift flag, or bring it back"),
     _key("prompt", "p", "prompt", "Show the exact prompt behind the selected turn"),
+    _key("source", "s", "source", "Open the source of a quote, or the result of a look"),
     _key("thinking", "t", "thinking", "Unfold or fold the models' thinking"),
     _key("changes", "c", "changes", "Show what changed from the first answer to the last"),
     _key("details", "u", "usage", "Show each seat's cost, and what was attached"),
@@ -111,6 +113,7 @@ BY_NAME = {binding.action: binding for group in GROUPS.values() for binding in g
 BACK: list[BindingType] = [Binding("escape", "dismiss", "back"), replace(BY_NAME["help"], action="app.help")]
 _FIXED = {"ctrl+p": "the commands", "ctrl+q": "quit", "ctrl+c": "stop"}
 _JUMPS = dict.fromkeys("123456789", "an objection")
+_SPARE = {"view": "f10", "repository": "f12", "source": "ctrl+t"}
 
 
 def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
@@ -124,10 +127,12 @@ def keymap(wanted: Mapping[str, str]) -> dict[str, str]:
         name: with_korean_keys(",".join(_checked(name, key) for key in keys.split(",")))
         for name, keys in wanted.items()
     }
-    in_use = {key for keys in chosen.values() for key in keys.split(",")}
-    if BY_NAME["view"].key in in_use:
-        # The user's own choice of a key comes before this default.
-        chosen.setdefault("view", "f10")
+    on_a_run = (*QUESTION_BOX, *DEBATE, *PANES)
+    in_use = {key for each in on_a_run for key in chosen.get(each.action, "").split(",")}
+    # The user's own choice of a key comes before these defaults.
+    for name, spare in _SPARE.items():
+        if not in_use.isdisjoint(BY_NAME[name].key.split(",")):
+            chosen.setdefault(name, spare)
     screens: list[tuple[list[Binding], dict[str, str]]] = [
         ([*QUESTION_BOX, *DEBATE], {}),
         ([*DEBATE, *PANES], _JUMPS),

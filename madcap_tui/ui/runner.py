@@ -1,8 +1,9 @@
 """Holds the run on show and its cast, and starts, steers and stops it."""
 
 import asyncio
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from madcap_tui.core.choices import ModeName
@@ -10,7 +11,10 @@ from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.events import Event, Notice
 from madcap_tui.core.state import Clarification, RunState
+from madcap_tui.modes import mode_named
+from madcap_tui.report.evidence import facts_of
 from madcap_tui.service.casting import Seating
+from madcap_tui.service.new_run import checked_repos
 from madcap_tui.service.options import CastFlags, RunOptions
 from madcap_tui.service.run import Run
 from madcap_tui.service.service import Service
@@ -18,6 +22,12 @@ from madcap_tui.service.service import Service
 
 def _steerable(state: RunState) -> bool:
     return state.is_debate and bool(state.answered_rounds)
+
+
+def _has_sources(state: RunState) -> bool:
+    quotes = [each.quote for each in facts_of(state).checked]
+    quotes += (quote for each in state.objections for quote in each.quotes)
+    return bool(state.evidence) or any(quote.verified for quote in quotes)
 
 
 _ON_A_VERDICT = "view", "leave_result", "rate_right", "rate_wrong", "copy_verdict"
@@ -29,6 +39,7 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "verdict_now": lambda state: _steerable(state) and state.decision is None,
     "dismiss_flag": lambda state: state.flags,
     "prompt": lambda state: state.turns,
+    "source": _has_sources,
     "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),
     "changes": lambda state: state.answered_rounds,
     **dict.fromkeys(_ON_A_VERDICT, lambda state: state.decision),
@@ -54,7 +65,7 @@ class Launch:
 
 class Runner:
     def __init__(self, service: Service, options: RunOptions, run: Run | None) -> None:
-        self.service, self.options = service, options
+        self.service = service
         self.on_change: Callable[[], None] = lambda: None
         self.on_notice: Callable[[str], None] = lambda _: None
         self.seating = service.casts.chosen(options.cast, run.seating if run else None, options.mode)
@@ -64,6 +75,9 @@ class Runner:
         self._task: asyncio.Task[None] | None = None
         self._reply: asyncio.Future[str | None] | None = None
         self._began = self._seconds_before = 0.0
+        self._own_repos = options.repos or ()
+        """Those that the user opened, for a new conversation."""
+        self.options = replace(options, repos=options.repos or (run.state.started.repos if run else ()))
         self._show(run)
 
     @property
@@ -74,6 +88,17 @@ class Runner:
     def conversation(self) -> list[RunState]:
         """The runs that the next question would follow up."""
         return self.run.conversation if self.run else []
+
+    @property
+    def can_look(self) -> bool:
+        return self.options.use_tools and "repos" in mode_named(self.options.mode).options
+
+    @property
+    def repos(self) -> tuple[str, ...]:
+        """The repositories open to the seats: of the next question, and of a run that may yet go on."""
+        unfinished = self.state.started.repos if self.state and not self.state.decision else ()
+        chosen = map(os.path.realpath, map(os.path.expanduser, self.options.repos or ()))
+        return tuple(dict.fromkeys([*unfinished, *(chosen if self.can_look else ())]))
 
     @property
     def running(self) -> bool:
@@ -107,6 +132,19 @@ class Runner:
         self.seating = kept or self.service.casts.chosen(self.options.cast, mode=mode)
         self.on_change()
 
+    def set_repos(self, paths: Sequence[str]) -> None:
+        """Open these repositories from the next question on, and no others."""
+        repos = checked_repos(paths)
+        self.options = replace(self.options, repos=repos)
+        usual = self.service.casts.chosen(self.options.cast, mode=self.options.mode)
+        # What was opened to a stored run's cast is not thereby opened to the usual one.
+        others = usual and self.seating and set(usual.cast.seats) - set(self.seating.cast.seats)
+        self._own_repos = () if others else repos
+        self.on_change()
+
+    def linked(self, question: str, mode: ModeName | None = None) -> Run:
+        return self.service.linked(self.current(), question, mode, self.options.repos)
+
     def current(self) -> Run:
         """The run on show, read again first if another process has added to it."""
         assert self.run, "an action on a run is offered only while there is one"
@@ -115,8 +153,9 @@ class Runner:
         return self.run
 
     async def open(self, run: Run | None) -> None:
-        """Show a run with its own cast, so that what was said to local models does not go elsewhere."""
+        """Show a run with its own cast and repositories, so that what local models got goes nowhere else."""
         await self.stop()
+        self.options = replace(self.options, repos=run.state.started.repos if run else self._own_repos)
         if run:
             started = run.state.started
             pipeline = self.options.pipeline or (started.pipeline.name if started.pipeline else None)

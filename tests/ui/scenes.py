@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
+from threading import Event
 from unittest.mock import patch
 
 from madcap_tui.service.demo import QUESTION, scripted_service
@@ -28,6 +29,7 @@ async def _without_a_thread(work, /, *args, **kwargs):
 def stopped_clock():
     with (
         patch("asyncio.to_thread", _without_a_thread),
+        patch("madcap_tui.tools.toolbox._in_thread", lambda _, work: _without_a_thread(work, Event())),
         patch.object(Runner, "seconds", 0),
         patch("madcap_tui.service.new_run._new_identity", lambda: {"id": "5c81f7ed00", "at": NOON}),
         # Rewording a prompt then changes no picture.
@@ -66,6 +68,17 @@ async def panes(user):
 async def ledger(user):
     await verdict(user)
     await user.press("tab", "tab")
+
+
+async def evidence(user):
+    await ledger(user)
+    await user.press("tab")
+
+
+async def source(user):
+    await ledger(user)
+    await user.press("s")
+    await user.sees("Computed")
 
 
 async def transcript(user):
@@ -123,6 +136,8 @@ SCENES = {
         verdict,
         panes,
         ledger,
+        evidence,
+        source,
         transcript,
         drift,
         changes,

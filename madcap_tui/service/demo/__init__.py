@@ -53,6 +53,8 @@ def _reply(schema: str, messages: list[dict[str, str]]) -> str:
             }
         case "Fidelity":
             reply = {"changes": [drift] if asked.count(drift["quote"]) == 1 else []}
+        case "Critique" if not rounds_so_far and "<evidence>" not in asked:
+            reply = {"looks": [_SCRIPT["look"]], "objections": []}
         case "Critique":
             reply = _SCRIPT["critiques"][rounds_so_far]
         case "NoteMatch":

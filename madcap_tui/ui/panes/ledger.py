@@ -14,6 +14,7 @@ from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
+from madcap_tui.ui.evidence_rows import quote_rows
 from madcap_tui.ui.layout import Block, Clipped, Indented, Row, Stack, labelled, line, plain
 from madcap_tui.ui.panes.base import RULING_STYLES, Pane
 from madcap_tui.ui.prose import prose
@@ -27,7 +28,7 @@ _OWN_NUMBER = re.compile(r"\A(\*\*|)O\d+[.:]?\1[.:]? *")
 
 class LedgerPane(OptionList, Pane):
     TITLE = "Objections"
-    HINTS = (("←", "claim"), ("enter", "objection"), ("→", "reply"), "object", "zoom")
+    HINTS = (("←", "claim"), ("enter", "objection"), ("→", "reply"), "source", "object", "zoom")
     BINDINGS = [Binding("left", "jump('claim')", show=False), Binding("right", "jump('reply')", show=False)]
 
     def __init__(self, jump: Callable[[Objection, JumpTarget], None]) -> None:
@@ -44,9 +45,17 @@ class LedgerPane(OptionList, Pane):
         self.set_options([]).add_options(options or [none])
         self.highlighted = highlighted if entries else None
 
+    @property
+    def selected(self) -> Objection | None:
+        return (
+            self._entries[self.highlighted].objection
+            if self._entries and self.highlighted is not None
+            else None
+        )
+
     def action_jump(self, part: JumpTarget) -> None:
-        if self._entries and self.highlighted is not None:
-            self._jump(self._entries[self.highlighted].objection, part)
+        if objection := self.selected:
+            self._jump(objection, part)
 
     def on_option_list_option_selected(self) -> None:
         self.action_jump("objection")
@@ -66,6 +75,7 @@ def _rows(entry: LedgerEntry, state: RunState) -> Iterator[Block]:
     yield from field("Block", objection.exhibit, "$muted")
     for text in (objection.text, *objection.other_wordings):
         yield from field("Attack", text)
+    yield Indented(Stack(quote_rows(objection.quotes, state)), plain("Quotes".ljust(_LABEL_CELLS), "$muted"))
     if entry.reply:
         reply = Stack(prose(_OWN_NUMBER.sub("", readable(entry.reply, state))))
         yield Indented(Clipped(reply, _REPLY_LINES), plain("Reply".ljust(_LABEL_CELLS), "$muted"))

@@ -65,7 +65,8 @@ class MembersPane(TextPane):
 
     def _column(self, turn: Turn, state: RunState, thinking: bool) -> Stack:
         """A turn's column, cached so that one slow member does not redraw the others."""
-        source = (state.id, turn.text, turn.thinking, turn.trouble, status_mark(turn, state).plain, thinking)
+        status, looks = status_mark(turn, state).plain, state.looks_of(turn)
+        source = (state.id, turn.text, turn.thinking, turn.trouble, status, looks, thinking)
         if self._columns.get(turn.key, (None,))[0] != source:
             heading, *body = turn_rows(turn, state, thinking=thinking)
             model = short_name(turn.seat)

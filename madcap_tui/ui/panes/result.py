@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from madcap_tui.core.domain import Confidence
+from madcap_tui.core.domain import CheckedFact, Confidence
 from madcap_tui.core.state import RunState, Turn
 from madcap_tui.report import phrases
+from madcap_tui.report.evidence import CHECKED_TITLE, RECALLED_TITLE, facts_of
 from madcap_tui.report.panel_tables import all_tables
 from madcap_tui.report.result import ResultParts, readable, result_parts
 from madcap_tui.ui import keys, layout
-from madcap_tui.ui.layout import Block, Row, Stack, labelled, line, plain, spaced
+from madcap_tui.ui.evidence_rows import quote_rows
+from madcap_tui.ui.layout import Block, Indented, Row, Stack, labelled, line, plain, spaced
 from madcap_tui.ui.panes.base import CONFIDENCE_STYLES, TextPane
 from madcap_tui.ui.panes.report import table_rows
 from madcap_tui.ui.prose import exhibit_rows, inline, prose
@@ -33,7 +35,17 @@ class PastRuns(NamedTuple):
 
 class ResultPane(TextPane):
     TITLE = "Result"
-    HINTS = ("copy_verdict", "copy_code", "export", "rate_right", "rate_wrong", "object", "changes", "zoom")
+    HINTS = (
+        "source",
+        "copy_verdict",
+        "copy_code",
+        "export",
+        "rate_right",
+        "rate_wrong",
+        "object",
+        "changes",
+        "zoom",
+    )
 
     _shown: object = None
 
@@ -113,10 +125,13 @@ class ResultPage(Block):
         accepted = (line(text, "", "+ ", "$success") for text in result.accepted)
         self._explanation = prose(result.explanation)
         self._main = [_position(result, state), table_rows(all_tables(state)) if alone else []]
+        facts = facts_of(state)
         self._footer = [
             _section("Accepted from the Critic", accepted),
+            _section(CHECKED_TITLE, _checked(facts.checked, state), "$success"),
+            _section(RECALLED_TITLE, (line(text, "", "– ", "$muted") for text in facts.recalled)),
             _section("Uncertain", prose(result.uncertainty)),
-            _section("Checked", _checked(result)),
+            _section("Behind the label", _chain(result)),
             [*_notes(state, past)],
         ]
         self._exhibits = [exhibit_rows(exhibit) for exhibit in result.exhibits]
@@ -154,7 +169,13 @@ def _ruling(result: ResultParts, state: RunState) -> Iterator[Block]:
     yield from (line(text, "", "✗ ", f"bold {style}") for text in caps)
 
 
-def _checked(result: ResultParts) -> Iterator[Block]:
+def _checked(facts: Iterable[CheckedFact], state: RunState) -> Iterator[Block]:
+    for each in facts:
+        yield line(each.fact)
+        yield Indented(Stack(quote_rows([each.quote], state)), Content("  "))
+
+
+def _chain(result: ResultParts) -> Iterator[Block]:
     if result.label.confidence == "high" and not result.label.chain:
         yield line(phrases.label_summary(result.label))
     for link in result.label.chain:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from madcap_tui.core.domain import Role, short_name
-from madcap_tui.core.text import counted
+from madcap_tui.core.text import counted, one_line
 from madcap_tui.modes import mode_named
 from madcap_tui.report.phrases import money, spending
 from madcap_tui.ui.layout import plain
@@ -29,13 +29,13 @@ class StatusBar(Widget):
 
     def show(self) -> None:
         runner = self._runner
-        source = (self._progress().plain, runner.seating, runner.options, runner.running)
+        source = (self._progress().plain, runner.seating, runner.options, runner.running, runner.repos)
         if source != self._source:
             self._source = source
             self.refresh()
 
     def render(self) -> Content:
-        name = Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode())
+        name = Content.assemble((" MADCAP ", "bold reverse $accent"), " ", self._mode(), self._repos())
         progress = self._progress()
         room = max(0, self.size.width - name.cell_length - progress.cell_length - 4)
         cast = next((form for form in self._cast_labels() if form.cell_length <= room), Content())
@@ -47,6 +47,13 @@ class StatusBar(Widget):
             return plain("scripted demo", "bold $warning")
         pipeline = "pipeline" in mode_named(options.mode).options and options.pipeline
         return plain(Path(pipeline).stem if pipeline else options.mode, "bold")
+
+    def _repos(self) -> Content:
+        if not (repos := self._runner.repos):
+            return Content()
+        name = plain(one_line(Path(repos[0]).name)).truncate(self.size.width // 6, ellipsis=True)
+        more = f" +{len(repos) - 1}" if len(repos) > 1 else ""
+        return Content.assemble((" in ", "$muted"), (name + f"/{more}").stylize("$accent"))
 
     def _cast_labels(self) -> Iterator[Content]:
         """Labels for the cast, longest first. Each says whether text leaves the machine."""

@@ -14,6 +14,7 @@ from madcap_tui.core.steps import Step
 from madcap_tui.modes import mode_named
 from madcap_tui.report import phrases
 from madcap_tui.report.result import readable
+from madcap_tui.ui.evidence_rows import look_rows
 from madcap_tui.ui.layout import BLANK, Block, Indented, Stack, line, plain
 from madcap_tui.ui.panes.base import TextPane
 from madcap_tui.ui.panes.members import side_by_side
@@ -34,7 +35,7 @@ class _Entry:
 
 class TranscriptPane(TextPane):
     TITLE = "Transcript"
-    HINTS = (("↑↓", "turn"), "prompt", "object", "another_round", "verdict_now", "zoom")
+    HINTS = (("↑↓", "turn"), "prompt", "source", "object", "another_round", "verdict_now", "zoom")
     BINDINGS = [
         Binding("up", "step(-1)", show=False),
         Binding("down", "step(1)", show=False),
@@ -157,10 +158,15 @@ class TranscriptPane(TextPane):
 
     def _turn_entry(self, turn: Turn, state: RunState, settled: object) -> _Entry:
         status, colour = status_mark(turn, state).plain, f"${turn.role}"
+        looks = state.looks_of(turn)
         if side_by_side(turn, state):
-            return _Entry(turn.key, status, lambda: [heading(turn, state)], colour, brief=True)
+
+            def in_brief() -> list[Block]:
+                return [heading(turn, state), *look_rows(turn, state)]
+
+            return _Entry(turn.key, (status, looks), in_brief, colour, brief=True)
         parts = restating_parts(state, turn.round) if turn.step == Step.RESTATE else [turn]
-        source = ([part.text for part in parts], turn.thinking, turn.trouble, status, settled)
+        source = ([part.text for part in parts], turn.thinking, turn.trouble, status, looks, settled)
         rows = partial(turn_rows, turn, state, thinking=self.thinking_shown)
         return _Entry(turn.key, source, rows, colour, brief=turn.step == Step.READ or turn is not parts[-1])
 

@@ -15,7 +15,8 @@ from madcap_tui.report import phrases
 from madcap_tui.report.phrases import partial_list, partial_text
 from madcap_tui.report.result import readable
 from madcap_tui.ui.code_blocks import superseded_code
-from madcap_tui.ui.layout import BLANK, Block, Row, line, plain
+from madcap_tui.ui.evidence_rows import look_rows, quote_rows
+from madcap_tui.ui.layout import BLANK, Block, Indented, Row, Stack, line, plain
 from madcap_tui.ui.panes.base import RULING_STYLES
 from madcap_tui.ui.panes.result import ruling_text
 from madcap_tui.ui.prose import has_table, prose
@@ -34,6 +35,7 @@ def turn_rows(turn: Turn, state: RunState, *, thinking: bool) -> Iterator[Block]
             )
         elif phrases.is_thinking(turn):
             yield line(_latest_words(turn.thinking), "italic $muted", "  ")
+    yield from look_rows(turn, state)
     if turn.step.is_prose:
         yield from prose(
             readable(turn.text, state), superseded_code(state) if state.decision else frozenset()
@@ -78,6 +80,7 @@ def objection_rows(objection: Objection, state: RunState) -> Iterator[Block]:
     aim = plain(phrases.aim(objection, state), "bold" if objection.severity == "major" else "$muted")
     lead = plain(f"O{objection.number} ", "bold $critic")
     yield Row(Content.assemble(aim, ruled, "\n", plain(readable(objection.text, state))), lead)
+    yield Indented(Stack(quote_rows(objection.quotes, state)), Content(" " * lead.cell_length))
 
 
 def _objects(turn: Turn, field: str) -> list[dict[str, Any]]:
@@ -172,6 +175,11 @@ def _scores(turn: Turn, _state: RunState) -> Iterator[Block]:
             yield line(str(suggestion), "", "  ")
 
 
+def _no_looks(turn: Turn, _state: RunState) -> Iterator[Block]:
+    if turn.status == "done" and not turn.requests:
+        yield line("Asked for none.", "$muted")
+
+
 def _points(turn: Turn, _state: RunState) -> Iterator[Block]:
     if points := partial_list(turn, "points"):
         yield line(counted(len(points), "point"), "$muted")
@@ -187,6 +195,7 @@ def _marks(turn: Turn, _state: RunState) -> Iterator[Block]:
 _BODIES: dict[Step, Callable[[Turn, RunState], Iterable[Block]]] = {
     Step.REPHRASE: _rephrasing,
     Step.RESTATE: _restatement,
+    Step.LOOK: _no_looks,
     Step.CRITIQUE: _critique,
     Step.FEEDBACK: _draft_objections,
     Step.VERDICT: _verdict,

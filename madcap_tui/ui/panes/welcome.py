@@ -1,5 +1,7 @@
 """What an empty screen says."""
 
+from collections.abc import Sequence
+
 from textual.widget import Widget
 
 from madcap_tui.core.choices import ModeName
@@ -17,7 +19,11 @@ _STEPS = (
 )
 
 
-def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated: bool) -> list[Block]:
+def welcome(
+    screen: Widget, mode: ModeName, attachments: Attachments, repos: Sequence[str] | None, *, seated: bool
+) -> list[Block]:
+    """`repos` is None where the seats have no tools with which to read one."""
+    opens = [] if repos is None or repos else [(keys.label(screen, "repository"), "open a repository")]
     steps = [line(does, "", f"{who:<10}", f"bold {style}") for who, style, does in _STEPS]
     attached = (text.removeprefix("sent ") for text in receipt(attachments.receipt))
     unseated = [
@@ -30,8 +36,9 @@ def welcome(screen: Widget, mode: ModeName, attachments: Attachments, *, seated:
             [line("Ask something that you are about to act on.", "bold")],
             steps if mode == "debate" else [line(mode_named(mode).summary, "", f"{mode}  ", "bold $accent")],
             [line(text, "$accent", "Attached: ") for text in attached],
+            [line(path, "$accent", "Repository: ") for path in repos or ()],
             [line("Type a question below, and press Enter.")],
             [] if seated else unseated,
-            [Row(keys.hints(screen, ("^p", "commands"), ("^q", "quit")))],
+            [Row(keys.hints(screen, *opens, ("^p", "commands"), ("^q", "quit")))],
         ]
     )

@@ -42,7 +42,7 @@ PRICING_DELAY_SECONDS = 0.2
 _FIRST_WORDS = 20
 """How many characters a reply must have before the redraws slow down."""
 _STEERING = {"correct", "object", "another_round", "verdict_now"}
-_DISABLED_IN_DEMO = {*_STEERING, "models", "mode", "new_conversation"}
+_DISABLED_IN_DEMO = {*_STEERING, "models", "mode", "new_conversation", "repository"}
 
 
 class DebateScreen(Screen[None]):
@@ -129,7 +129,10 @@ class DebateScreen(Screen[None]):
         self._status.show()
         seated, mode, attached = runner.seating is not None, runner.options.mode, self._attachments.pending
         self._welcome.display = state is None
-        self._welcome.draw((seated, mode, attached), lambda: welcome(self, mode, attached, seated=seated))
+        repos = runner.repos if runner.can_look else None
+        self._welcome.draw(
+            (seated, mode, attached, repos), lambda: welcome(self, mode, attached, repos, seated=seated)
+        )
         if state or self.query("RunView"):
             self.run_view.display = state is not None
             self.run_view.show()
@@ -326,6 +329,12 @@ class DebateScreen(Screen[None]):
         if choice := await ChoiceDialog("Mode of the next question", choices).ask():
             self.runner.set_mode(*choice)
             save_picks(home, mode=choice[0], pipeline=choice[1])
+
+    @in_worker
+    async def action_repository(self) -> None:
+        from madcap_tui.ui.screens.repository import choose_repositories
+
+        await choose_repositories(self, self.runner)
 
     def action_health(self) -> None:
         from madcap_tui.ui.screens.measurements import HealthScreen

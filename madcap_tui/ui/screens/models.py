@@ -21,6 +21,7 @@ from madcap_tui.ui.layout import Block, Row, labelled, line, plain, spaced
 from madcap_tui.ui.panes.base import StaticText
 from madcap_tui.ui.runner import Runner
 from madcap_tui.ui.screens.dialogs import ModelDialog, in_worker
+from madcap_tui.ui.screens.repository import providers_of
 
 _OPTIONAL: dict[str, str] = {
     "restater": "the Judge; a cheaper model can do it",
@@ -43,6 +44,7 @@ class ModelsScreen(Screen[Seating | None]):
         super().__init__()
         self._service, self._flags, self._mode = runner.service, runner.options.cast, runner.options.mode
         self._cast = runner.seating.cast if runner.seating else None
+        self._repos = runner.repos
         self._found: list[Found] | None = None
         self._menu = OptionList(classes="pane", id="cast")
         self._facts = StaticText()
@@ -184,9 +186,10 @@ class ModelsScreen(Screen[Seating | None]):
             return
         review = self._service.casts.review(cast, self._found or ())
         remote, cost = review.remote, review.typical_cost
-        providers = ", ".join(sorted({seat.partition("/")[0] for seat in remote}))
         if remote:
-            yield labelled("Privacy", f"Your questions and attachments go to {providers}.", "$warning")
+            sent = f"Your questions and attachments go to {providers_of(remote)}."
+            sent += f" So does what the seats read in {', '.join(self._repos)}." if self._repos else ""
+            yield labelled("Privacy", sent, "$warning")
         else:
             yield labelled("Privacy", "Every seat is on this machine.")
         budget = self._service.config.limits.budget

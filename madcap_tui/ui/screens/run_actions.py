@@ -20,6 +20,7 @@ from madcap_tui.ui.screens import pages
 from madcap_tui.ui.screens.dialogs import ChoiceDialog, PageDialog, TextDialog, ask_for_new_file, notify
 from madcap_tui.ui.screens.models import ready_to_play
 from madcap_tui.ui.screens.run_view import RunView
+from madcap_tui.ui.screens.sources import SourceDialog, Sources
 
 _EXPORTS = {
     False: ("Short note", "the debated question and the result, for a pull request"),
@@ -53,7 +54,7 @@ class RunActions:
         assert run.state.rephrased
         note = "The debaters get this as it stands, in a new run."
         if text := await TextDialog("Debate this instead", run.state.rephrased.text, note).ask():
-            await self.runner.start(self.runner.service.linked(run, text))
+            await self.runner.start(self.runner.linked(text))
 
     async def object(self) -> None:
         note = "The Answerer must reply to it, and is not told that it is yours."
@@ -82,7 +83,7 @@ class RunActions:
         assert run.state.rephrased
         self.runner.set_mode(mode)
         if await ready_to_play(self.runner):
-            await self.runner.start(self.runner.service.linked(run, run.state.rephrased.text, mode))
+            await self.runner.start(self.runner.linked(run.state.rephrased.text, mode))
 
     to_roundtable = partialmethod(_rerun_as, "roundtable")
     to_debate = partialmethod(_rerun_as, "debate")
@@ -96,6 +97,26 @@ class RunActions:
         if turn := self.run_view.selected_turn:
             title = f"What {turn.title} was sent · {turn.key} · {turn.seat}"
             await PageDialog(title, pages.prompt_page(turn)).ask()
+
+    async def source(self) -> None:
+        """Open the sources of what is selected, or else the verdict's, or else any that the run has."""
+        view, focused, sources = (
+            self.run_view,
+            self.screen.focused,
+            Sources(self._run.earlier, self._run.state),
+        )
+        if focused is view.evidence:
+            await SourceDialog(sources.of_looks(), view.evidence.highlighted or 0).ask()
+        elif focused is view.ledger and (objection := view.ledger.selected):
+            if own := sources.of_objections([objection]):
+                await SourceDialog(own).ask()
+            else:
+                why = "what it quotes was not found" if objection.quotes else "it quotes nothing"
+                notify(self.screen, f"O{objection.number} has no source: {why}.")
+        else:
+            turn = view.selected_turn if focused is view.transcript else None
+            found = (turn and sources.of_turn(turn)) or sources.of_verdict() or sources.of_looks()
+            await SourceDialog(found or sources.of_objections(self._run.state.objections)).ask()
 
     async def zoom(self) -> None:
         screen, tab_order = self.screen, self.run_view.tab_order

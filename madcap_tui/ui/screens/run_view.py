@@ -19,6 +19,7 @@ from madcap_tui.core.state import RunState, Turn
 from madcap_tui.modes import mode_named
 from madcap_tui.ui.panes.base import Pane
 from madcap_tui.ui.panes.clarification import ClarificationPane
+from madcap_tui.ui.panes.evidence import EvidencePane
 from madcap_tui.ui.panes.ledger import JumpTarget, LedgerPane
 from madcap_tui.ui.panes.members import MembersPane
 from madcap_tui.ui.panes.question import QuestionPane
@@ -43,11 +44,11 @@ class RunView(Vertical):
         self._runner = runner
         self.question, self.transcript = QuestionPane(), TranscriptPane()
         self.restatement, self.result, self.ledger = RestatementPane(), ResultPane(), LedgerPane(self.jump)
-        self.members, self.report = MembersPane(), ReportPane()
+        self.members, self.report, self.evidence = MembersPane(), ReportPane(), EvidencePane()
         upper = self.transcript, self.restatement, self.members
         lower = self.result, self.ledger, self.report
         self._upper, self._lower = Horizontal(*upper, id="upper"), Horizontal(*lower, id="lower")
-        self._tabs: list[Pane] = [*lower, *upper]
+        self._tabs: list[Pane] = [*lower, self.evidence, *upper]
         self._front: Pane = self.transcript
         self._behind: Pane = self.transcript
         """What was in front before the result."""
@@ -58,7 +59,7 @@ class RunView(Vertical):
         self._past: tuple[object, PastRuns] = (None, PastRuns(None, []))
 
     def compose(self) -> ComposeResult:
-        yield from (self.question, self._upper, self._lower)
+        yield from (self.question, self._upper, self._lower, self.evidence)
 
     @property
     def tabbed(self) -> bool:
@@ -79,6 +80,7 @@ class RunView(Vertical):
             self.result: concluding,
             self.ledger: concluding and bool(state.objections),
             self.report: has_report and bool(self.report.tables(state)),
+            self.evidence: bool(state.evidence),
             self.transcript: True,
             self.restatement: state.is_debate,
             self.members: has_report,
@@ -113,6 +115,8 @@ class RunView(Vertical):
             self.result.show(state, alone=alone, running=runner.running, problem=runner.problem, past=past)
         if self.ledger.display:
             self.ledger.show(state)
+        if self.evidence.display:
+            self.evidence.show(state)
         if self.report.display:
             self.report.show(state)
         for pane in self._tabs:
@@ -201,6 +205,9 @@ class RunView(Vertical):
 
     def _arrange(self, state: RunState) -> None:
         available, had_focus = self.tab_order, self.screen.focused in (*self._tabs, self.question)
+        if self._front is self.evidence and not state.evidence:
+            # The looks were at a text that has since been mended.
+            self._bring_forward(self.transcript)
         self.set_class(self._one_pane, "tabbed")
         self._lower.set_class(self._phase == "unfinished" and self.report not in available, "brief")
         self._lower.set_class(self._phase in ("concluding", "decided"), "concluding")
@@ -227,6 +234,7 @@ class RunView(Vertical):
         names: dict[Pane, Content] = {
             self.report: Content(mode_named(state.started.mode).report_title),
             self.ledger: pane.heading + f" {len(state.objections)}",
+            self.evidence: Content(f"{pane.TITLE} {len(state.evidence)}"),
             self.restatement: (pane.heading if in_front else Content(pane.TITLE))
             + Content.styled(" ⚠" if any(flag.round for flag in state.firm_flags) else "", "$warning"),
         }

@@ -1,0 +1,184 @@
+"""Shows the source of a quote as the seats got it: a look's stored result, an exhibit or the claims."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.highlight import guess_language, highlight
+
+from madcap_tui.checks.quotes import quoted_lines
+from madcap_tui.core.domain import OWN_WORDS, Exhibit, Objection, Quote
+from madcap_tui.core.events import Looked
+from madcap_tui.core.state import RunState, Turn
+from madcap_tui.core.steps import Step
+from madcap_tui.core.text import one_line, printable
+from madcap_tui.report.evidence import facts_of
+from madcap_tui.ui.layout import BLANK, Block, Row, TitledRule, line, plain
+from madcap_tui.ui.panes.base import TextPane
+from madcap_tui.ui.screens.dialogs import Dialog, PageDialog
+
+_LINES_AROUND = 200
+_LINES_ABOVE = 4
+_MOST_HIGHLIGHTED = 50_000
+
+
+class Source(NamedTuple):
+    title: str
+    rows: Callable[[], Iterable[Block]]
+
+
+class _QuotedRow(Row):
+    """A line that a quote covers."""
+
+
+class Sources:
+    """The sources in a run, whose seats may also quote the exhibits of the earlier ones."""
+
+    def __init__(self, earlier: Sequence[RunState], state: RunState) -> None:
+        self._earlier, self._state = earlier, state
+        self._facts = [each.quote for each in facts_of(state).checked]
+
+    def of_looks(self, key: str | None = None) -> list[Source]:
+        """Every look, or those of one turn, with all that is quoted from it marked."""
+        quotes = [*self._facts, *(quote for each in self._state.objections for quote in each.quotes)]
+        return [self._of_look(each, quotes) for each in self._state.evidence if key in (None, each.key)]
+
+    def of_verdict(self) -> list[Source]:
+        return list(self._of_quotes(self._facts))
+
+    def of_objections(self, objections: Iterable[Objection]) -> list[Source]:
+        return [source for each in objections for source in self._of_quotes(each.quotes, each.round)]
+
+    def of_turn(self, turn: Turn) -> list[Source]:
+        raised = self._state.rounds[turn.round - 1].objections if turn.step == Step.CRITIQUE else []
+        return self.of_objections(each for each in raised if turn.member in each.critics) or self.of_looks(
+            turn.key
+        )
+
+    def _of_look(self, looked: Looked, quotes: Collection[Quote]) -> Source:
+        look, own = looked.look, [quote for quote in quotes if quote.evidence == looked.id]
+        title = "Computed" if look.tool == "python" else one_line(f"{look.tool} {look.argument}")
+        return Source(f"{self._state.turns[looked.key].title} · {title}", partial(_look_rows, looked, own))
+
+    def _of_quotes(self, quotes: Iterable[Quote], number: int = 0) -> Iterator[Source]:
+        for quote in (each for each in quotes if each.verified):
+            if looked := next((each for each in self._state.evidence if each.id == quote.evidence), None):
+                yield self._of_look(looked, [quote])
+            elif exhibit := next(self._exhibits_with(quote), None):
+                yield Source(quote.place, partial(_exhibit_rows, exhibit, quote))
+            elif number and (restated := self._state.rounds[number - 1].restated):
+                yield Source(f"The claims of round {number}", partial(_claims, restated.claims, quote))
+
+    def _exhibits_with(self, quote: Quote) -> Iterator[Exhibit]:
+        for state in (self._state, *reversed(self._earlier)):
+            exhibits = [*state.started.attachments.exhibits]
+            if rephrased := state.rephrased:
+                exhibits += [*rephrased.exhibits, Exhibit(label=OWN_WORDS, content=rephrased.own_words or "")]
+            exhibits += (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
+            named = (each for each in exhibits if each.label == quote.source)
+            yield from (each for each in named if quoted_lines(quote.text, each.content))
+
+
+def _look_rows(looked: Looked, quotes: Collection[Quote]) -> Iterator[Block]:
+    look, result, path = looked.look, looked.result, None
+
+    def marked(text: str, source: str) -> set[int]:
+        return {at for each in quotes if each.source == source for at in quoted_lines(each.text, text)}
+
+    if look.tool == "python":
+        yield line("The output is only as good as the script, which a model wrote.", "$muted")
+        yield from (BLANK, _rule("Script"), *_numbered(look.argument, "python"), BLANK)
+    for excerpt in result.excerpts:
+        if path != (path := excerpt.path):
+            language = guess_language(excerpt.text[:1000], path)
+            yield _rule(path)
+        yield from _numbered(excerpt.text, language, marked(excerpt.text, path), excerpt.line)
+    if result.excerpts and not marked(result.text, look.tool):
+        yield from (BLANK, line(result.text, "$muted")) if result.text else ()
+    else:
+        yield _rule("Output" if result.outcome == "ok" else result.outcome.capitalize())
+        yield from _numbered(result.text or "(nothing)", "text", marked(result.text, look.tool))
+
+
+def _exhibit_rows(exhibit: Exhibit, quote: Quote) -> Iterator[Block]:
+    """The lines around the quote, since an attachment may be too long to colour at once."""
+    lines, quoted = exhibit.content.removesuffix("\n").split("\n"), quoted_lines(quote.text, exhibit.content)
+    first, last = max(1, quoted.start - _LINES_AROUND), min(len(lines), quoted.stop + _LINES_AROUND)
+    if last - first + 1 < len(lines):
+        yield line(f"Lines {first:,}-{last:,} of {len(lines):,}.", "$muted")
+    marked = {at - first + 1 for at in quoted}
+    yield from _numbered("\n".join(lines[first - 1 : last]), exhibit.language, marked, first)
+
+
+def _claims(claims: Sequence[str], quote: Quote) -> Iterator[Block]:
+    marked = {at for at in range(1, len(claims) + 1) if quote.source == f"claim {at}"}
+    return _numbered("\n".join(map(one_line, claims)), "text", marked)
+
+
+def _rule(title: str) -> Block:
+    return TitledRule(plain(title, "bold $muted"))
+
+
+def _numbered(text: str, language: str, marked: Collection[int] = (), first: int = 1) -> Iterator[Block]:
+    """Coloured lines, numbered from `first`. `marked` counts them from 1."""
+    # The highlighter would start a new line at marks that the numbers do not count.
+    lines = [
+        " ".join(each.splitlines()).expandtabs(4) for each in printable(text).removesuffix("\n").split("\n")
+    ]
+    code, width = "\n".join(lines), max(3, len(str(first + len(lines))))
+    is_short = len(code) <= _MOST_HIGHLIGHTED
+    coloured = highlight(code, language=language or "text") if is_short else Content(code)
+    for at, content in enumerate(coloured.split(allow_blank=True), 1):
+        number = f"{first + at - 1:>{width}} "
+        if at in marked:
+            yield _QuotedRow(content.stylize("bold on $accent 20%"), plain(f"▶{number} ", "bold $accent"))
+        else:
+            yield Row(content, plain(f" {number} ", "$muted"))
+
+
+class _SourcePane(TextPane):
+    TITLE = ""
+    HINTS = (("↑↓", "scroll"), ("esc", "close"))
+
+    _quoted: int | None = None
+    """The row to bring into view, once there are lines."""
+
+    def show(self, title: str, source: Source) -> None:
+        rows = list(source.rows())
+        self._quoted = next((at for at, row in enumerate(rows) if isinstance(row, _QuotedRow)), 0)
+        self.set_heading(plain(title))
+        self.update_title()
+        self.draw(title, lambda: rows)
+
+    def after_layout(self) -> None:
+        if self._quoted is not None:
+            top, self._quoted = max(0, self.line_of(self._quoted) - _LINES_ABOVE), None
+            self.call_after_refresh(self.scroll_to, y=top, animate=False)
+
+
+class SourceDialog(Dialog[None]):
+    """Shows one source at a time, open at its quoted lines."""
+
+    BINDINGS = [
+        *PageDialog.BINDINGS,
+        Binding("left", "step(-1)", show=False, priority=True),
+        Binding("right", "step(1)", show=False, priority=True),
+    ]
+
+    def __init__(self, sources: Sequence[Source], first: int = 0) -> None:
+        super().__init__()
+        self._sources, self._at, self._page = sources, first, _SourcePane()
+        self._page.set_classes("page wide-page")
+        self.action_step(0)
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+
+    def action_step(self, direction: int) -> None:
+        count = len(self._sources)
+        self._at = (self._at + direction) % count
+        source = self._sources[self._at]
+        self._page.show(f"← {self._at + 1} of {count} →  " * (count > 1) + source.title, source)
