@@ -165,7 +165,7 @@ async def test_consent_to_remote_seats_names_the_repository(app, models, repo, m
         await user.press("ctrl+l")
         await user.sees("goes to work")
         await user.press("escape", "f4")
-        await user.sees("So does what the seats read in", str(repo))
+        await user.sees("Sent to work", "any seat reads in", str(repo))
 
 
 async def test_no_repository_opens_without_tools(app, models):

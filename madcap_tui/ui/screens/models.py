@@ -15,7 +15,14 @@ from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.text import counted
 from madcap_tui.llm.call import Found
 from madcap_tui.report.phrases import money
-from madcap_tui.service.casting import Seating, agents_on_offer, built_in, built_in_offers, offers_of
+from madcap_tui.service.casting import (
+    Seating,
+    agents_on_offer,
+    built_in,
+    built_in_offers,
+    offers_of,
+    what_is_sent,
+)
 from madcap_tui.ui import keys
 from madcap_tui.ui.layout import Block, Row, labelled, line, plain, spaced
 from madcap_tui.ui.panes.base import StaticText
@@ -187,8 +194,7 @@ class ModelsScreen(Screen[Seating | None]):
         review = self._service.casts.review(cast, self._found or ())
         remote, cost = review.remote, review.typical_cost
         if remote:
-            sent = f"Your questions and attachments go to {providers_of(remote)}."
-            sent += f" So does what the seats read in {', '.join(self._repos)}." if self._repos else ""
+            sent = f"Sent to {providers_of(remote)}: {what_is_sent(self._repos)}."
             yield labelled("Privacy", sent, "$warning")
         else:
             yield labelled("Privacy", "Every seat is on this machine.")
