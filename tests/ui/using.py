@@ -39,7 +39,7 @@ class User:
 
     async def until(self, condition):
         try:
-            async with asyncio.timeout(6):
+            async with asyncio.timeout(60):
                 while not condition():
                     await self.pilot.pause()
         except TimeoutError:
