@@ -1,6 +1,7 @@
 """Imports slow modules in a thread, while the user types or a model is being waited for."""
 
 import threading
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
@@ -18,7 +19,11 @@ _MODULES = (
 
 
 @cache
-def preload(*also: str) -> None:
-    threading.Thread(
-        target=lambda: [import_module(name) for name in (*also, *_MODULES)], name="preload"
-    ).start()
+def preload(*also: str, then: Callable[[], None] | None = None) -> None:
+    def load() -> None:
+        for name in (*also, *_MODULES):
+            import_module(name)
+        if then:
+            then()
+
+    threading.Thread(target=load, name="preload").start()

@@ -1,5 +1,6 @@
 """A run's budget: a ceiling on what its calls cost together, with the verdict's cost kept in reserve."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,7 +9,7 @@ from madcap_tui.core.domain import Image, Message
 from madcap_tui.core.state import Journal, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
-from madcap_tui.engine.plan import Plan
+from madcap_tui.engine.plan import Plan, calls_left
 from madcap_tui.llm.funds import USEFUL_CAP, Funds, Meter, Quote
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.tokens import most_tokens
@@ -23,7 +24,7 @@ _CALLS_AFTER_A_LOOK = 3
 
 class Budget:
     def __init__(self, journal: Journal, mode: Mode, images: Sequence[Image] = ()) -> None:
-        self._state, self._emit = journal.state, journal.emit
+        self._state, self._emit, self._mode = journal.state, journal.emit, mode
         self._funds = Funds(self._state.seatings[-1].budget - self._state.usage.against_budget)
         self._attached = sum(most_tokens(each.content) for each in journal.state.started.attachments.exhibits)
         self._images = sum(image.most_tokens for image in images)
@@ -48,8 +49,30 @@ class Budget:
         tokens = MOST_INSTRUCTION_TOKENS + self._images + sum(most_tokens(each.content) for each in prompt)
         reserve = self._reserve(gateway, self._verdict.seat) if self._verdict else 0
         cost = _CALLS_AFTER_A_LOOK * gateway.quote(seat, tokens + _RESULT_TOKENS).cost(USEFUL_CAP)
-        left = self._state.seatings[-1].budget - self._state.usage.against_budget
-        return not cost or cost + reserve <= left
+        is_covered = not cost or cost + reserve <= self._left
+        return is_covered and self.room_for_evidence(gateway, one_more_look=True) >= _RESULT_TOKENS
+
+    def room_for_evidence(self, gateway: Gateway, *, one_more_look: bool = False) -> float:
+        """The most tokens of results that every call still to come can carry, within the budget."""
+        state = self._state
+        calls = calls_left(self._mode, state, state.cast, state.round_limit + 1)
+        if one_more_look:
+            # Seats at work together each decide to look before any has paid for it.
+            calls += {
+                (call.seat, call.member): call for call in calls if call.step.duty != "clerical"
+            }.values()
+        spare, price = self._left - state.seatings[-1].budget * VERDICT_SHARE, 0.0
+        for call in (each for each in calls if each.seat in state.cast.seats):
+            reads = call.step.duty != "clerical"
+            tokens = MOST_INSTRUCTION_TOKENS + call.heard + reads * (self._attached + self._images) // 2
+            quote = gateway.quote(call.seat, tokens)
+            spare -= quote.cost(call.step.usual_tokens)
+            price += reads * quote.prompt / tokens
+        return max(0, spare) / price if price else math.inf
+
+    @property
+    def _left(self) -> float:
+        return self._state.seatings[-1].budget - self._state.usage.against_budget
 
     def _comes_before_the_verdict(self, turn: Turn, last_step: Step) -> bool:
         state = self._state
@@ -63,8 +86,10 @@ class Budget:
     def _reserve(self, gateway: Gateway, judge: str) -> float:
         turns = [turn for turn in self._state.turns.values() if turn.step.duty == "argues"]
         looked = sum(most_tokens(each.result.shown) for each in self._state.evidence)
+        looked = looked and int(min(looked, self.room_for_evidence(gateway)))
         # The first prompt also holds the question, and the files of a conversation's earlier questions.
-        opening = sum(most_tokens(message.content) for turn in turns[:1] for message in turn.prompt)
+        first = (each.content.partition("\n<evidence")[0] for turn in turns[:1] for each in turn.prompt)
+        opening = sum(map(most_tokens, first))
         said = sum(most_tokens(turn.text) for turn in turns if turn.status in ("live", "done"))
         given = max(self._attached, opening) + self._images
         quote = gateway.quote(judge, MOST_INSTRUCTION_TOKENS + given + said + looked)

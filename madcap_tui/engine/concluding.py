@@ -93,13 +93,14 @@ async def _checked(
     state = stage.state
     accepted = [each.text for each in state.objections if outcomes[each.number].status == "accepted"]
     standing = "\n\n".join(filter(None, [position, basis]))
+    given = [each for question in (*stage.earlier_questions, stage.question) for each in question.exhibits]
     checked = events.VerdictChecked(
         verdict=state.verdict_key,
         stance=verdict.stance if position else None,
         wants_stance=bool(position),
         unchecked=verdict.unchecked,
         facts=tuple(
-            CheckedFact(fact=each.fact, quote=located(each.quote, state.evidence, stage.question.exhibits))
+            CheckedFact(fact=each.fact, quote=located(each.quote, state.evidence, given))
             for each in verdict.checked
         ),
         novelties=_novelties(stage, verdict, [standing, *accepted]) if standing else (),

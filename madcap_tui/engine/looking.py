@@ -17,6 +17,7 @@ from madcap_tui.engine import schemas
 from madcap_tui.engine.seat import Place, ReplySchema, Seat, SeatError
 from madcap_tui.engine.sections import ExhibitsOnce, bulleted, followed_by, instructions, section
 from madcap_tui.engine.stage import Stage
+from madcap_tui.llm.tokens import most_tokens
 from madcap_tui.parsing.json_replies import R
 from madcap_tui.parsing.scripts import without_comments
 
@@ -39,6 +40,7 @@ async def ask_with_looks(
 ) -> R:
     """Ask for JSON, with the evidence that the seat may see. One that needs no look costs no extra call."""
     inquiry = _Inquiry(stage, seat, place, prompt, schema, may_look=may_look)
+    await inquiry.record_if_withheld()
     reply = await seat.ask_in_rounds(place, inquiry.next_call, lasting=prompt[-1].content)
     return schema.shape.model_validate_json(reply)
 
@@ -50,10 +52,12 @@ async def say_with_looks(
     before = replace(place, key=f"{place.key}/look", step=Step.LOOK)
     looking = _Inquiry(stage, seat, before, prompt, schemas.narrowed(Looks), sees)
     begun = place.key in stage.state.turns
-    if stage.state.started.repos and not begun and (before.key in stage.state.turns or looking.offers_looks):
+    if stage.state.started.repos and not begun and (looking.is_under_way or looking.offers_looks):
         # The seat can still answer without them, and the label says that it could not look.
         with suppress(SeatError):
             await seat.ask_in_rounds(before, looking.next_call, lasting=prompt[-1].content)
+    elif not begun:
+        await looking.record_if_withheld()
     return await seat.say(place, looking.with_evidence(prompt), lasting=prompt[-1].content)
 
 
@@ -87,6 +91,25 @@ class _Inquiry:
             return None
         return followed_by(prompt, instructions("no_more_looks") if turn.requests else ""), schema
 
+    async def record_if_withheld(self) -> None:
+        """A repository that nobody has had the means to read must not pass for one that nobody needed."""
+        state, place = self.stage.state, self.place
+        had_a_chance = state.evidence or place.key in state.turns
+        had_a_chance = had_a_chance or any(turn.step == Step.LOOK for turn in state.turns.values())
+        if not state.started.repos or not self.may_look or had_a_chance or self.offers_looks:
+            return
+
+        async def refuse() -> None:
+            raise SeatError("The budget or this model's context has no room for a look at the repository.")
+
+        with suppress(SeatError):
+            key = f"{place.key.removesuffix('/look')}/look"
+            await self.seat.ask_in_rounds(replace(place, key=key, step=Step.LOOK), refuse)
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool((turn := self.stage.state.turns.get(self.place.key)) and turn.requests)
+
     @property
     def offers_looks(self) -> bool:
         turn = self.stage.state.turns.get(self.place.key)
@@ -102,7 +125,11 @@ class _Inquiry:
     def with_evidence(self, prompt: Sequence[Message]) -> list[Message]:
         """The prompt with the results that this seat may see. The longest are cut if room is short."""
         exhibits = [exhibit for each in self._visible for exhibit in self._exhibits(each)]
-        shown = ExhibitsOnce()(_fitted(exhibits, min(self._room(prompt), MOST_EVIDENCE_TOKENS)))
+        room: float = min(self._room(prompt), MOST_EVIDENCE_TOKENS)
+        if whole := "".join(each.content for each in exhibits):
+            paid_for = self.seat.budget.room_for_evidence(self.stage.gateway) / most_tokens(whole)
+            room = min(room, paid_for * estimate_tokens(whole))
+        shown = ExhibitsOnce()(_fitted(exhibits, int(room)))
         return followed_by(prompt, section("evidence", shown))
 
     async def _look(self, look: Look) -> None:

@@ -1,12 +1,14 @@
 """Running a mode's protocol."""
 
 import asyncio
+from functools import partial
 from importlib import import_module
 
 from madcap_tui.core.preload import preload
 from madcap_tui.engine.rephrasing import check_question, rephrase
 from madcap_tui.engine.second_reading import while_checking
 from madcap_tui.engine.stage import Stage
+from madcap_tui.tools.toolbox import warm_up
 
 _PRELOAD_DELAY = 0.1
 
@@ -14,7 +16,8 @@ _PRELOAD_DELAY = 0.1
 async def run_mode(stage: Stage) -> None:
     """Rephrase the question, then play the mode's protocol, which loads while the Judge replies."""
     started, module = stage.state.started, stage.mode.protocol
-    asyncio.get_running_loop().call_later(_PRELOAD_DELAY, preload, module)
+    load = partial(preload, module, then=warm_up if started.repos else None)
+    asyncio.get_running_loop().call_later(_PRELOAD_DELAY, load)
     await rephrase(stage)
 
     async def protocol() -> None:

@@ -2,45 +2,94 @@
 
 import ast
 import re
+import textwrap
 import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
-_FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
+_FENCED = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(.*?)\s*(?:\1\s*)?|\s*(`+)([^`]+)\3\s*", re.DOTALL)
+_FIELD = re.compile(r"%[\d.]*[a-z]|\{[^{}]*\}")
+_BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.Match, ast.BoolOp)
+_WORKED_OUT = "\0"
+
+
+def source_of(script: str) -> str:
+    """The script less any fence around it and any common indent."""
+    fenced = _FENCED.fullmatch(script.strip())
+    return textwrap.dedent((fenced[2] or fenced[4] or "") if fenced else script).strip("\n")
 
 
 def without_comments(script: str) -> str:
     """The script less its comments and docstrings, through which prose could cross a barrier."""
     if (tree := _parsed(script)) is None:
-        return re.sub(r"(?m)[ \t]*#.*", "", script)
+        return re.sub(r"""(?s)\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|[ \t]*#[^\n]*""", "", script)
     for node in ast.walk(tree):
         if isinstance(body := getattr(node, "body", None), list):
             body[:] = [each for each in body if not _is_a_docstring(each)] or [ast.Pass()]
     return ast.unparse(tree)
 
 
-def literals_in(script: str) -> list[str]:
-    """What the script could print without working anything out: its strings, and prints of constants."""
+def printed_literals(script: str) -> list[str]:
+    """What the script prints whatever it works out. Words that it prints in one case only are a result."""
     if (tree := _parsed(script)) is None:
         return [script]
     nodes = list(ast.walk(tree))
-    found = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    printed = [
-        node.args for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "print"
-    ]
-    printed += [[last.value] for last in tree.body[-1:] if isinstance(last, ast.Expr)]
-    for arguments in printed:
-        try:
-            found.append(" ".join(str(ast.literal_eval(each)) for each in arguments))
-        except (ValueError, TypeError):
-            continue
-    return found
+    stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store)
+    constants = {
+        name: node.value
+        for node in nodes
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+        if stores[name := ast.unparse(node.targets[0])] == 1
+    }
+    printed = list(_always_printed(tree))
+    if not any(isinstance(node, ast.Assert) for node in nodes):
+        printed += [[last.value] for last in tree.body[-1:] if isinstance(last, ast.Expr)]
+    texts = (" ".join(_fixed_text(each, constants) for each in arguments) for arguments in printed)
+    return [part for text in texts for part in text.split(_WORKED_OUT) if part.strip()]
+
+
+def _always_printed(node: ast.AST) -> Iterator[list[ast.expr]]:
+    """The arguments of each `print` or `raise` that stands in no branch, and after no `assert`."""
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "print":
+        yield node.args
+    elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+        yield node.exc.args
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Assert):
+            return
+        if not isinstance(child, _BRANCHES):
+            yield from _always_printed(child)
+
+
+def _fixed_text(node: ast.expr, constants: Mapping[str, ast.expr]) -> str:
+    """The expression as it is printed, with a mark for each part that is worked out."""
+    match node:
+        case ast.Name(id=name) if name in constants:
+            return _fixed_text(constants[name], {})
+        case ast.FormattedValue(value=value, format_spec=None) | ast.Call(ast.Name("str" | "repr"), [value]):
+            return _fixed_text(value, constants)
+        case ast.JoinedStr(values=values):
+            return "".join(_fixed_text(each, constants) for each in values)
+        case ast.BinOp(left, ast.Add(), right) if re.search("['\"]", ast.unparse(node)):
+            return _fixed_text(left, constants) + _fixed_text(right, constants)
+        case ast.BinOp(ast.Constant(str(form)), ast.Mod()) | ast.Call(
+            ast.Attribute(ast.Constant(str(form)), "format")
+        ):
+            return _FIELD.sub(_WORKED_OUT, form)
+    try:
+        return str(ast.literal_eval(node))
+    except (ValueError, TypeError):
+        return _WORKED_OUT
 
 
 def _parsed(script: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(_FENCE.sub("", script))
+            tree = ast.parse(source_of(script))
+        ast.unparse(tree)  # What is too deeply nested to walk fails here, and not later.
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+    return tree
 
 
 def _is_a_docstring(statement: ast.AST) -> bool:

@@ -217,6 +217,7 @@ class Service:
         seating = seating.for_mode(state.started.mode, state.started.pipeline)
         waived = await self.casts.check(seating, state.started.pipeline)
         _check_voters_stay(state, seating.cast)
+        _check_repos_stay(state)
         seated = events.Seated(
             cast=seating.cast,
             remote=tuple(self.casts.remote_seats(seating.cast.seats)),
@@ -353,6 +354,12 @@ def _suggesting(run: Run, flag: str) -> Iterator[None]:
         if run.state.seatings or run.state.started.trial:
             raise
         raise type(error)(f"{error} {flag} runs without it.") from None
+
+
+def _check_repos_stay(state: RunState) -> None:
+    for root in state.started.repos:
+        if not (state.decision or state.verdict_called or Path(root).is_dir()):
+            raise UsageError(f"This run reads {root}, which is gone. Put it back, or ask again with --repo.")
 
 
 def _check_voters_stay(state: RunState, cast: Cast) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import textwrap
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from contextlib import contextmanager, suppress
 import pydantic_monty as monty
 
 from madcap_tui.core.evidence import ToolResult
+from madcap_tui.parsing.scripts import source_of, without_comments
 from madcap_tui.tools.monty_gaps import CAUGHT, PRELUDE, Script
 from madcap_tui.tools.results import MAX_OUTPUT_BYTES, CannotRunError, LookError
 
@@ -18,7 +18,6 @@ MAX_SECONDS = 5.0
 MAX_MEMORY = 256_000_000
 
 _MAX_SOURCE = 50_000
-_FENCED = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(.*?)\s*(?:\1\s*)?|\s*(`+)([^`]+)\3\s*", re.DOTALL)
 _OVER_LIMIT = re.compile(r"(?:Timeout|Memory)Error: .*limit exceeded|RuntimeError: .*suspension")
 _WHAT_WORKS = (
     "This says nothing about the code. Plain functions and built-in types work, with math, re, json, "
@@ -29,8 +28,7 @@ _WHAT_WORKS = (
 def run_script(argument: str, cancelled: threading.Event) -> ToolResult:
     if not 0 < len(argument.strip()) <= _MAX_SOURCE:
         raise LookError(f"Give Python source of up to {_MAX_SOURCE:,} characters, such as `print(2 ** 10)`.")
-    fenced = _FENCED.fullmatch(argument.strip())
-    source = textwrap.dedent((fenced[2] or fenced[4] or "") if fenced else argument).strip("\n")
+    source = source_of(argument)
     script = _parsed(source)
     for gap in script.silent_gaps():
         raise CannotRunError(f"In this sandbox {gap}. {_WHAT_WORKS}")
@@ -106,9 +104,10 @@ def _own_exception(
     frames = [frame for frame in frames if frames[0].filename == frame.filename]
     if any(script.may_stop_early(frame.line) for frame in frames):
         raise _unsupported(f"{message}, in a generator expression that Python might have left unfinished")
-    lines = source.split("\n")
-    numbers = dict.fromkeys(script.line_of(frame.line) for frame in frames)
-    places = [f"  line {number}: {''.join(lines[number - 1 : number]).strip()}" for number in numbers]
+    numbers = (script.line_of(frame.line) for frame in frames)
+    lines = {number: "".join(source.split("\n")[number - 1 : number]).strip() for number in numbers}
+    # Other seats read this too, and a comment must not reach them.
+    places = [f"  line {at}: {without_comments(line) if '#' in line else line}" for at, line in lines.items()]
     return "\n".join(["Traceback (most recent call last):", *places, message])
 
 

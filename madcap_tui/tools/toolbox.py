@@ -56,6 +56,18 @@ def _checked_root(typed: str) -> Path:
     return root
 
 
+def warm_up() -> None:
+    """Load what the first look at a repository would wait for: the tools, chardet and the masks' patterns."""
+    from madcap_tui.store.decoding import decoded
+    from madcap_tui.tools.results import cleaned
+
+    for name in ("listing", "reading", "searching", "scripts"):
+        import_module(f"madcap_tui.tools.{name}")
+    sample = 'password = "déjà vu"'
+    decoded(sample.encode())
+    cleaned(sample, ())
+
+
 class Toolbox:
     def __init__(
         self,

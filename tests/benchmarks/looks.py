@@ -1,7 +1,7 @@
 """One round of five looks on a real tree of a million lines: python -m tests.benchmarks.looks [FOLDER]
 
 With no folder, the tree is a copy of Python's standard library and NumPy, made a git repository. Each round
-runs in a new process, so its time includes every import and the first use of each tool.
+runs in a new process, after the warming that a run does while its question is rephrased.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from madcap_tui.tools.toolbox import Toolbox
+from madcap_tui.tools.toolbox import Toolbox, warm_up
 
 ROUNDS = {
     "mixed": [
@@ -39,6 +39,7 @@ REPEATS = 5
 
 
 async def one_round(root, name):
+    warm_up()
     started, cpu, longest_stall = time.perf_counter(), time.process_time(), 0
     toolbox = Toolbox([Path(root)], {}, {}, ())
     looks = asyncio.gather(*(toolbox.run(*look) for look in ROUNDS[name]))

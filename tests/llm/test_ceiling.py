@@ -14,11 +14,12 @@ from madcap_tui.core import events
 from madcap_tui.core.choices import MODES
 from madcap_tui.core.errors import BudgetTooSmallError, MadcapError, UsageError
 from madcap_tui.measure.evaluation import Evaluation
+from madcap_tui.modes import mode_named
 from madcap_tui.service.casting import Seating
 from madcap_tui.service.options import CastFlags, RunOptions
 from madcap_tui.store.questions import Labelled
 from tests.conftest import CAST
-from tests.debaters import DEFAULTS, ballot, claims, critique, verdict
+from tests.debaters import DEFAULTS, ballot, claims, critique, looks, verdict
 from tests.llm.billing import MODELS, SENTENCE, Biller, attached, prices
 
 SEEDS = int(os.environ.get("FUZZ_SEEDS", "4"))
@@ -49,26 +50,44 @@ def contested(call):
     }.get(call.kind, DEFAULTS[call.kind])
 
 
-def begin(service, mode="debate", attachments=None, members=3):
+def curious(dice):
+    """The same seats, which half the time first ask for the longest results there are."""
+
+    def reply(call):
+        if call.kind == "Answer" or "looks" not in call.schema or dice.random() < 0.5:
+            return contested(call)
+        return looks(*(("read", f"figures.csv:{dice.randint(1, 999)}-") for _ in range(dice.randint(1, 5))))
+
+    return reply
+
+
+@pytest.fixture
+def repos(tmp_path, mode):
+    (root := tmp_path / "shop").mkdir()
+    (root / "figures.csv").write_text("2027,41,7\n" * 3000)
+    return (str(root),) if "repos" in mode_named(mode).options else ()
+
+
+def begin(service, mode="debate", attachments=None, members=3, repos=()):
     flags = CastFlags(panel=tuple(f"work/{name}" for name in MODELS[:members]))
-    options = RunOptions(mode=mode, pipeline="research", keep_history=False, use_profile=False)
+    options = RunOptions(mode=mode, pipeline="research", keep_history=False, use_profile=False, repos=repos)
     run = service.new_run("Which queue?", options, attachments or attached(0))
     return run, service.casts.chosen(flags, mode=mode)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("mode", MODES)
-async def test_no_run_is_billed_above_its_budget(provider, record_property, mode, seed):
+async def test_no_run_is_billed_above_its_budget(provider, repos, record_property, mode, seed):
     dice = random.Random(f"{mode} {seed}")
     limits = f"concurrency = {dice.choice([1, 8])}\n{dice.choice(['max_tokens = 2048', ''])}"
     price, trouble = dice.choice(PRICES), dice.choice([0, 0.2, 0.6])
     server = provider(
-        price, limits, replies=contested, trouble=trouble, seed=seed, thinking=dice.choice([0, 900])
+        price, limits, replies=curious(dice), trouble=trouble, seed=seed, thinking=dice.choice([0, 900])
     )
     async with server.service() as service:
         files = attached(dice.choice([0, 0, 20_000]), dice.choice([SENTENCE, "2027,41,7\n"]))
-        run, seating = begin(service, mode, files, dice.randint(2, 6))
-        budget, stop_after = price[1] * dice.uniform(0.002, 0.03), 0
+        run, seating = begin(service, mode, files, dice.randint(2, 6), dice.choice([(), repos]))
+        budget, stop_after = price[1] * dice.uniform(0.002, dice.choice([0.03, 0.3])), 0
 
         def interrupt(event):
             nonlocal stop_after
@@ -106,6 +125,20 @@ async def test_the_budget_that_a_refusal_names_sees_the_run_through(provider, mo
         assert f"--budget {run.state.next_budget:g}" in run.state.error
         await service.play(run, seating, run.state.next_budget, None)
         assert run.state.decision, run.state.error
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("mode", MODES)
+async def test_looks_never_cost_a_run_its_verdict(provider, repos, record_property, mode, seed):
+    dice = random.Random(f"{mode} {seed}")
+    server = provider(dice.choice(PRICES), replies=curious(dice), seed=seed)
+    async with server.service() as service:
+        run, seating = begin(service, mode, members=dice.randint(2, 6), repos=repos)
+        await service.play(run, seating, 0.0001, None)
+        await service.play(run, seating, budget := run.state.next_budget * dice.uniform(1, 5), None)
+    record_property("looks", len(run.state.evidence))
+    assert server.billed <= budget
+    assert run.state.decision, run.state.error
 
 
 @pytest.mark.parametrize(("settings", "room"), [("max_tokens = 8192", 8192), ("", 4096)])

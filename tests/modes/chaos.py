@@ -4,7 +4,7 @@ import json
 import random
 from collections import Counter
 
-from tests.debaters import cut_off, refusal
+from tests.debaters import cut_off, looks, refusal
 from tests.loopback import Response, openai_end, openai_text, sse
 
 PROSE, THINKING = "answerers-prose", "private-thinking"
@@ -26,6 +26,15 @@ HOSTILE = [
 ]
 PLAIN = ["Use the queue.", "Keep the table.", "Add a worker."]
 ANSWERS = ["42", "42.0", "41", "Postgres", "PostgreSQL", "do not use it", "`<b>`", "1e999", None]
+LOOKS = [
+    ("python", "print(6 * 7)"),
+    ("python", "print({!r})".format(HOSTILE[4] + HOSTILE[10][:12])),
+    ("read", "notes.md"),
+    ("read", "../outside"),
+    ("search", "verdict|script"),
+    ("list", "."),
+    (HOSTILE[0], HOSTILE[3]),
+]
 WRONG_VALUES = [None, -1, 0, 99, 10**30, 1e308, float("nan"), "", " ", "O2", True, [], {}, [[1]], "x" * 5000]
 
 
@@ -45,6 +54,11 @@ class Chaos:
         reply = self._prose(dice) if call.kind == "Answer" else self._fields(dice, call.schema)
         for change in reply["changes"] if call.kind == "Fidelity" else ():
             change["quote"] = dice.choice(call.text.partition("<rewrite>")[2].split()[:3] or ["?"])
+        if call.kind != "Answer" and "looks" in call.schema:
+            wanted = dice.sample(LOOKS, dice.choice([0, 0, 0, 1, 3]))
+            if call.kind == "Looks" and wanted:
+                wanted.append(("python", f"1 / 0  # It is {PROSE}."))
+            reply |= looks(*wanted)
         if luck.random() < self.trouble:
             return self._fault(luck, reply)
         thinking = sse({"choices": [{"delta": {"reasoning_content": THINKING}}]})

@@ -17,10 +17,11 @@ from madcap_tui.core import events
 from madcap_tui.core.choices import MODES, RULE_NAMES
 from madcap_tui.core.domain import OWN_WORDS
 from madcap_tui.core.state import Journal, RunState
+from madcap_tui.modes import mode_named
 from madcap_tui.service.run import Run
 from madcap_tui.service.service import Service
 from madcap_tui.store.history.runs import History
-from tests.modes.chaos import PROSE, THINKING, Chaos
+from tests.modes.chaos import HOSTILE, PROSE, THINKING, Chaos
 from tests.report.pages import Page
 
 # A call that was made ready and never awaited would print a warning in the user's terminal.
@@ -49,6 +50,7 @@ def options(mode, dice, most_members):
     return [
         "--mode",
         mode,
+        *(maybe("--repo", "shop") if "repos" in mode_named(mode).options else []),
         *{
             "debate": critics + rounds + maybe("--restater", "work/phi-4"),
             "vote": voting + maybe("--thrifty") + maybe("--verifier", "work/phi-4"),
@@ -58,6 +60,13 @@ def options(mode, dice, most_members):
             "pipeline": [*critics, "--pipeline", dice.choice(["code-review", "research"])],
         }.get(mode, []),
     ]
+
+
+@pytest.fixture(autouse=True)
+def shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/notes.md").write_text("\n".join(HOSTILE), errors="replace")
 
 
 @pytest.fixture

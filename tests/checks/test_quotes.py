@@ -1,0 +1,87 @@
+"""Which quotes stand in a result, and which only seem to."""
+
+import pytest
+
+from madcap_tui.checks.quotes import located
+from madcap_tui.core.events import Looked
+from madcap_tui.core.evidence import Look
+from madcap_tui.tools.toolbox import Toolbox
+
+CODE = "def pay(user):\n    # This is unsafe.\n    wait(0.5, -1, 391)\n    return [\n    ]\n"
+
+
+@pytest.fixture
+async def verified(tmp_path):
+    (tmp_path / "pay.py").write_text(CODE)
+    toolbox = Toolbox([tmp_path], {}, {}, ())
+
+    async def verified(tool, argument, quote):
+        look, result = Look(tool=tool, argument=argument), await toolbox.run(tool, argument)
+        return located(quote, [Looked(id=1, key="", seat="", look=look, result=result)]).verified
+
+    yield verified
+    await toolbox.aclose()
+
+
+@pytest.mark.parametrize("quote", ["safe", "e", "39", "91", "5", "0", "1", "(", "):", "..."])
+async def test_a_piece_of_a_word_or_a_number_or_a_mere_sign_is_no_quote(verified, quote):
+    assert not await verified("read", "pay.py", quote)
+
+
+@pytest.mark.parametrize(
+    "quote", ["unsafe", "-1", "391", "]", "wait(0.5, ...", "“This is unsafe.”", "…, 391)"]
+)
+async def test_a_quote_may_be_short_or_wrapped(verified, quote):
+    assert await verified("read", "pay.py", quote)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "print('tests ' + 'pass')",
+        "print('tests')\nprint('pass')",
+        "what = 'pass'\nprint(f'tests {what}: {1 + 1}')",
+        "print('tests pass: %d' % len('a'))",
+        "def main():\n    print('tests pass')\nmain()",
+        "~~~\n  'tests pass'\n~~~",
+        "raise ValueError('tests pass')",
+        "assert 1 == 2 and 'tests pass'",
+    ],
+)
+async def test_what_a_script_merely_prints_verifies_nothing(verified, script):
+    assert not await verified("python", script, "tests pass")
+
+
+@pytest.mark.parametrize(
+    ("script", "quote"),
+    [
+        ("print('same' if 0.1 + 0.2 == 0.3 else 'different')", "different"),
+        ("assert 2 ** 10 == 1024\nprint('it holds')", "it holds"),
+        ("print(max(['apple', 'pear']))", "pear"),
+        ("print('expected 391')\nprint(17 * 23)", "391"),
+        ("print('total:', 17 * 23)", "total: 391"),
+        ("print([x for x in 'ab' if x == 'c'])", "[]"),
+        ("int('x')", "ValueError: invalid literal"),
+    ],
+)
+async def test_what_a_script_works_out_is_verified_though_its_words_are_in_the_script(
+    verified, script, quote
+):
+    assert await verified("python", script, quote)
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument", "quote", "expected"),
+    [
+        ("search", "refund", "refund", False),
+        ("search", "refund", "No line matches", True),
+        ("search", "refund path:{pay.py,refunds*}", "refunds", False),
+        ("list", "tests pass*", "tests pass", False),
+        ("list", "pay.py", "pay.py", True),
+        ("read", "refund.py", "refund.py does not exist", True),
+        ("read", "refund.py", "refund.py", False),
+        ("read", "../refund.py", "outside the repository", False),
+    ],
+)
+async def test_an_absence_can_be_quoted_but_not_an_echo(verified, tool, argument, quote, expected):
+    assert await verified(tool, argument, quote) == expected
