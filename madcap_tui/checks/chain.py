@@ -163,6 +163,8 @@ def _dropouts(state: RunState) -> Iterator[Link]:
         elif turn.status == "failed" and turn.step == Step.CLUSTER:
             text = "The answers could not be compared, so equal ones may be counted apart."
             yield panel_link("medium", text)
+        elif turn.status == "failed" and turn.step == Step.LOOK:
+            yield cap("evidence", f"{turn.title} could not look at the repository.")
 
 
 def _independence(state: RunState) -> Iterator[Link]:
@@ -216,9 +218,6 @@ def _evidence(state: RunState) -> Iterator[Link]:
         facts = f"The Judge quotes evidence for {counted(len(checked.facts), 'fact')}; the rest are"
         recalled = f"{facts if checked.facts else 'Facts are'} as the models recall them."
         yield held("evidence", f"No deciding fact was left in doubt. {recalled}")
-    for turn in state.turns.values():
-        if turn.step == Step.LOOK and turn.status == "failed":
-            yield cap("evidence", f"{turn.title} could not look at the repository.")
 
 
 def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:

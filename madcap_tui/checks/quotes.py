@@ -42,7 +42,9 @@ def _sources(
             yield Quote(text=text, source=exhibit.label, line=lines.start)
     for each in results:
         computed = each.look.tool == "python"
-        if _lines_of(text, each.result.text) and not _is_an_echo(text, each):
+        # A bare number in a note such as "Lines 1-5 of 5" is nothing that a file holds.
+        is_a_count = each.look.tool in ("read", "search") and not any(map(str.isalpha, text))
+        if _lines_of(text, each.result.text) and not is_a_count and not _is_an_echo(text, each):
             yield Quote(text=text, source=each.look.tool, evidence=each.id, computed=computed)
     for number, claim in enumerate(claims, 1):
         if _lines_of(text.casefold().strip(".…"), claim.casefold()):

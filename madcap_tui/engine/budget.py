@@ -86,7 +86,8 @@ class Budget:
     def _reserve(self, gateway: Gateway, judge: str) -> float:
         turns = [turn for turn in self._state.turns.values() if turn.step.duty == "argues"]
         looked = sum(most_tokens(each.result.shown) for each in self._state.evidence)
-        looked = looked and int(min(looked, self.room_for_evidence(gateway)))
+        # The verdict's evidence can be cut to fit, so it must not be what stops a call before it.
+        looked = looked and int(min(looked, self.room_for_evidence(gateway) / 2))
         # The first prompt also holds the question, and the files of a conversation's earlier questions.
         first = (each.content.partition("\n<evidence")[0] for turn in turns[:1] for each in turn.prompt)
         opening = sum(map(most_tokens, first))

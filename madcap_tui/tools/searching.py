@@ -6,7 +6,7 @@ masked text alone, and no expression can test a guess at a secret.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class _Match(NamedTuple):
 class _Expression:
     """RE2 takes linear time, so no expression can run away."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, sieve: "Sieve") -> None:
         if not 0 < len(source) <= _MAX_EXPRESSION:
             raise LookError(
                 f"Give a regular expression of up to {_MAX_EXPRESSION:,} characters, such as "
@@ -56,15 +56,16 @@ class _Expression:
                 f"The expression is not valid ({error.args[0].decode(errors='replace')[:200]}). Put a "
                 "backslash before a bracket that is meant as text. Lookaround and backreferences do not work."
             ) from None
-        self._literals = re2.Filter()
-        self._literals.Add("" if MASK.strip("[]") in source else source, expression_options())
-        self._literals.Compile()
+        self._source, self._sieve = source, sieve
+        self._literals = _literals_of([source])
         self._is_ascii = source.isascii()
 
     def may_be_in(self, file: str, raw: bytes) -> bool:
         # In UTF-16, a coloured log or a notebook, the bytes are not the text that is searched.
         is_plain = not (b"\0" in raw or b"\x1b" in raw or file.endswith(".ipynb"))
-        return not (is_plain and (self._is_ascii or _is_utf_8(raw))) or self._has_literals_on_a_line(raw)
+        if not (is_plain and (self._is_ascii or _is_utf_8(raw))):
+            return True
+        return self._sieve.lets_through(self._source, file, raw) and self._has_literals_on_a_line(raw)
 
     def matches(self, lines: list[str], deadline: Deadline) -> Iterator[tuple[int, int]]:
         """The row of each matching line, and the column of its match."""
@@ -87,12 +88,48 @@ class _Expression:
         return self._has_literals_on_a_line(text[:end]) or self._has_literals_on_a_line(text[end + 1 :])
 
 
-def search(repository: Repository, argument: str, deadline: Deadline) -> ToolResult:
-    scopes = [repository.path_of(scope) for scope in _SCOPE.findall(argument)] or [""]
+class Sieve:
+    """Tests each file for the literals of all the searches that are waiting, in one pass."""
+
+    def __init__(self, waiting: Callable[[], Iterable[str]]) -> None:
+        self._waiting = waiting
+        self._sources: list[str] = []
+        self._found: dict[str, list[int]] = {}
+
+    def lets_through(self, source: str, file: str, raw: bytes) -> bool:
+        if source not in self._sources:
+            others = (each for each in map(_source_of, self._waiting()) if _is_simple(each))
+            self._sources, self._found = list(dict.fromkeys([source, *others])), {}
+            self._literals = _literals_of(self._sources)
+        if file not in self._found:
+            self._found[file] = self._literals.Match(raw, potential=True) or []
+        return self._sources.index(source) in self._found[file]
+
+
+def _is_simple(source: str) -> bool:
+    """Whether the expression is valid, and small enough to share a pass."""
+    try:
+        return len(source) <= _MAX_EXPRESSION and re2.compile(source, expression_options()).programsize < 500
+    except re2.error:
+        return False
+
+
+def _literals_of(sources: Iterable[str]) -> re2.Filter:
+    literals = re2.Filter()
+    for source in sources:
+        literals.Add("" if MASK.strip("[]") in source else source, expression_options())
+    literals.Compile()
+    return literals
+
+
+def _source_of(argument: str) -> str:
     source = _SCOPE.sub("", argument).strip("\r\n")
-    if _SCOPE.match(argument):
-        source = source.removeprefix(" ")
-    expression = _Expression(source)
+    return source.removeprefix(" ") if _SCOPE.match(argument) else source
+
+
+def search(repository: Repository, argument: str, deadline: Deadline, sieve: Sieve) -> ToolResult:
+    scopes = [repository.path_of(scope) for scope in _SCOPE.findall(argument)] or [""]
+    expression = _Expression(_source_of(argument), sieve)
     files = list(dict.fromkeys(file for scope in scopes for file in repository.files(scope, deadline)))
     if not files:
         raise LookError("There is no file to search there. `list` shows what exists.")

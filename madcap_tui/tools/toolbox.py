@@ -18,6 +18,7 @@ from madcap_tui.core.text import encodable, one_line, printable
 
 if TYPE_CHECKING:
     from madcap_tui.tools.repository import Repository
+    from madcap_tui.tools.searching import Sieve
 
 _PYTHON = "Python source; gives what it prints and the value of its last expression. No files or packages."
 _REPOSITORY_TOOLS = {
@@ -82,8 +83,8 @@ class Toolbox:
         # One thread, so that looks share what was read and do not fight for the interpreter.
         self._reader = ThreadPoolExecutor(1, "repository")
         self._scripts = ThreadPoolExecutor(_SCRIPTS_AT_ONCE, "script")
-        self._repository: Repository | None = None
-        self._reading = 0
+        self._round: tuple[Repository, Sieve] | None = None
+        self._reading: list[tuple[str, str]] = []
         self._looks: set[asyncio.Task[ToolResult]] = set()
 
     @cached_property
@@ -137,23 +138,27 @@ class Toolbox:
 
     async def _look_at_repository(self, tool: str, argument: str) -> ToolResult:
         """Looks that overlap share one reading of the files. The next round reads them afresh."""
-        self._reading += 1
+        self._reading.append((tool, argument))
         try:
             return await _in_thread(self._reader, partial(self._read, tool, argument))
         finally:
-            self._reading -= 1
+            self._reading.remove((tool, argument))
             if not self._reading:
-                self._repository = None
+                self._round = None
 
     def _read(self, tool: str, argument: str, cancelled: threading.Event) -> ToolResult:
         from madcap_tui.tools.listing import list_files
         from madcap_tui.tools.reading import read_file
         from madcap_tui.tools.repository import Deadline, Repository
-        from madcap_tui.tools.searching import search
+        from madcap_tui.tools.searching import Sieve, search
 
-        repository = self._repository = self._repository or Repository(self._roots, self._known_secrets)
-        look = {"list": list_files, "search": search, "read": read_file}[tool]
-        return look(repository, argument, Deadline(cancelled))
+        repository, sieve = self._round = self._round or (
+            Repository(self._roots, self._known_secrets),
+            Sieve(lambda: [wanted for name, wanted in self._reading.copy() if name == "search"]),
+        )
+        if tool == "search":
+            return search(repository, argument, Deadline(cancelled), sieve)
+        return (list_files if tool == "list" else read_file)(repository, argument, Deadline(cancelled))
 
     async def _check(self, name: str) -> ToolResult:
         await asyncio.to_thread(import_module, "madcap_tui.tools.commands")

@@ -28,7 +28,7 @@ PLAIN = ["Use the queue.", "Keep the table.", "Add a worker."]
 ANSWERS = ["42", "42.0", "41", "Postgres", "PostgreSQL", "do not use it", "`<b>`", "1e999", None]
 LOOKS = [
     ("python", "print(6 * 7)"),
-    ("python", "print({!r})".format(HOSTILE[4] + HOSTILE[10][:12])),
+    ("python", f"print({HOSTILE[4] + HOSTILE[10][:12]!r})"),
     ("read", "notes.md"),
     ("read", "../outside"),
     ("search", "verdict|script"),

@@ -1,5 +1,6 @@
 """`list`, `search` and `read` on real folders."""
 
+import asyncio
 import os
 import random
 import re
@@ -242,6 +243,13 @@ async def test_a_search_finds_what_a_plain_scan_of_the_masked_text_finds(look, w
         count = sum(bool(re.search(expression, line)) for line in lines)
         note = (await look("search", expression)).text
         assert note.startswith(f"{count} matching" if count else "No line"), expression
+
+
+async def test_searches_made_together_give_what_each_gives_alone(look, write):
+    write({"a.py": f'alpha\npassword = "{SECRET}"\n', "b.py": "Beta\n", "c.py": "γάμμα alpha\n"})
+    wanted = ["(", "alpha", "(?i)beta", "γάμμα path:c.py", SECRET, "masked", r"\w{5}", "", r"\pL{400}"]
+    alone = [await look("search", each) for each in wanted]
+    assert await asyncio.gather(*(look("search", each) for each in wanted)) == alone
 
 
 async def test_no_search_tells_a_right_guess_at_a_secret_from_a_wrong_one(open_toolbox, write):
