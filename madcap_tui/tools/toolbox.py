@@ -131,7 +131,7 @@ class Toolbox:
             result = ToolResult(outcome="error", text=str(error))
         except CannotRunError as error:
             result = ToolResult(outcome="cannot run here", text=str(error))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             result = ToolResult(outcome="error", text=f"That cannot be read ({cause}). Try another path.")
         return await asyncio.to_thread(finished, result, self._known_secrets)

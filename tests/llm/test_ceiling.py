@@ -273,3 +273,17 @@ async def test_tries_that_fail_at_their_whole_cap_leave_enough_for_the_verdict(p
         run, seating = begin(service)
         await service.play(run, seating, None, None)
     assert (len(server.caps(kind)), run.state.status) == (4, "done")
+
+
+@pytest.mark.parametrize("characters", [0, 50_000])
+@pytest.mark.parametrize("mode", ["debate"])
+async def test_the_default_budget_lets_dear_models_read_a_whole_result(provider, repos, characters):
+    def reading(call):
+        first = call.kind == "Looks" and len(server.caps("Looks")) == 1
+        return looks(("read", "figures.csv:1-500")) if first else DEFAULTS[call.kind]
+
+    server = provider((5, 25), replies=reading)
+    async with server.service() as service:
+        run, seating = begin(service, attachments=attached(characters, CODE), repos=repos)
+        await service.play(run, seating, None, None)
+    assert "500| 2027" in next(call.text for call in server.calls if call.kind == "Verdict")

@@ -272,6 +272,7 @@ async def test_an_expression_or_a_glob_built_to_run_away_gets_its_answer(look, w
     write({"a" * 200: "a" * 100_000 + "!"})
     assert (await look("search", "(a+)+$")).text.startswith("No line matches")
     assert (await look("list", "*a" * 30 + "*b")).text.startswith("No files")
+    assert (await look("list", "{a,b}" * 1200)).outcome == "error"
 
 
 async def test_a_look_that_runs_out_of_time_is_stopped(look, write, monkeypatch):
