@@ -19,6 +19,9 @@ MAX_MEMORY = 256_000_000
 
 _MAX_SOURCE = 50_000
 _OVER_LIMIT = re.compile(r"(?:Timeout|Memory)Error: .*limit exceeded|RuntimeError: .*suspension")
+_STARTS_EMPTY = (
+    "[A script starts empty, and sees no exhibit, file or earlier script. Copy in the code that it needs.]"
+)
 _WHAT_WORKS = (
     "This says nothing about the code. Plain functions and built-in types work, with math, re, json, "
     "datetime, decimal, itertools, functools and collections; there are no files, packages or network."
@@ -108,7 +111,8 @@ def _own_exception(
     lines = {number: "".join(source.split("\n")[number - 1 : number]).strip() for number in numbers}
     # Other seats read this too, and a comment must not reach them.
     places = [f"  line {at}: {without_comments(line) if '#' in line else line}" for at, line in lines.items()]
-    return "\n".join(["Traceback (most recent call last):", *places, message])
+    remedy = [_STARTS_EMPTY] if message.startswith("NameError") else []
+    return "\n".join(["Traceback (most recent call last):", *places, message, *remedy])
 
 
 def _unsupported(message: str) -> CannotRunError:

@@ -148,3 +148,7 @@ async def test_cancelled_scripts_free_their_places(look, monkeypatch):
     await asyncio.wait(endless)
     results = await asyncio.gather(*(look("python", f"{n} * 2") for n in range(12)))
     assert [each.text for each in results] == [str(n * 2) for n in range(12)]
+
+
+async def test_a_script_that_calls_what_it_never_defined_is_told_to_copy_it_in(look):
+    assert "Copy in the code" in (await look("python", "print(f('banana'))")).text
