@@ -358,7 +358,7 @@ def _suggesting(run: Run, flag: str) -> Iterator[None]:
 
 def _check_repos_stay(state: RunState) -> None:
     for root in state.started.repos:
-        if not (state.decision or state.verdict_called or Path(root).is_dir()):
+        if not (state.decision or state.verdict_called or state.evidence or Path(root).is_dir()):
             raise UsageError(f"This run reads {root}, which is gone. Put it back, or ask again with --repo.")
 
 

@@ -112,7 +112,7 @@ def _own_exception(
     # Other seats read this too, and a comment must not reach them.
     places = [f"  line {at}: {without_comments(line) if '#' in line else line}" for at, line in lines.items()]
     remedy = [_STARTS_EMPTY] if message.startswith("NameError") else []
-    return "\n".join(["Traceback (most recent call last):", *places, message, *remedy])
+    return "\n".join([*remedy, "Traceback (most recent call last):", *places, message])
 
 
 def _unsupported(message: str) -> CannotRunError:

@@ -46,6 +46,8 @@ class DiskTree:
     """A folder as it is on disk now, less what git ignores, key files, `.git` and links that lead out."""
 
     def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            raise LookError("The repository's folder is gone. What is not in the evidence stays unchecked.")
         self._root = root.resolve()
         self._rules = {self._root: GitRules.at(self._root)}
         self._listed: dict[str, Path] = {}

@@ -149,6 +149,13 @@ class TestRepository:
         refused = madcap("resume", "last")
         assert (refused.status, "which is gone" in refused.err) == (2, True)
 
+    def test_a_seat_is_told_when_it_has_gone_since_the_last_look(self, models, madcap, ask, repo):
+        models.will(Critique=[looks(("read", "pay.py")), refusal(), looks(("list", "."))])
+        ask("--repo", repo)
+        shutil.rmtree(repo)
+        assert madcap("resume", "last", "--json").json["status"] == "done"
+        assert "folder is gone" in models.asked("Critique")[-1].text
+
     def test_another_model_takes_over_in_the_middle_of_the_looks(self, models, madcap, ask, repo):
         models.will(Critique=[looks(("read", "pay.py")), refusal(), quoting("import math")])
         ask("--repo", repo)
