@@ -8,6 +8,8 @@ from madcap_tui.llm.failures import RejectedError, Workaround
 from madcap_tui.llm.wire.format import Call
 
 _SMALLEST_CAP = 256
+# Above any status code that an error may quote.
+_SMALLEST_GUESS = 1000
 _CAUTIOUS_CAP = 2048
 _USUAL_CAP = 8192
 _LARGEST_CAP = 131_072
@@ -33,7 +35,7 @@ _MINIMUM = re.compile(rf"{_CAP}.{{0,60}}?(?:at least|must be greater than|>=)\D{
 _BELOW_THINKING = re.compile(rf"{_CAP}.{{0,20}}must be (greater|higher|larger) than.{{0,30}}(think|budget)")
 _USED_UP = re.compile(rf"(higher|larger) `?{_CAP}")
 _ABOUT_BYTES = re.compile("bytes|entity|size|body|<html")
-_FIGURE = re.compile(r"(?<![\w.-])\d{3,6}(?![\w-])")
+_FIGURE = re.compile(r"(?<![\w.-])(?:(?<!\[)\d{1,3},\d{3}|\d{3,6})(?![\w-])", re.ASCII)
 
 
 @dataclass
@@ -64,7 +66,25 @@ class CapLimits:
             self.highest = lower
         else:
             return None
-        return Workaround(f"The next try asks for at most {lower:,} tokens.")
+        return _lowered(lower)
+
+    def guess(self, rejected: RejectedError, call: Call) -> Workaround | None:
+        """Take a lower figure for the limit, if an error in unknown words names or quotes the cap."""
+        reason, cap = rejected.reason.lower(), call.max_tokens
+        lower = _figure_below(cap, reason)
+        if lower < _SMALLEST_GUESS or not re.search(rf"{_CAP}|\b{cap}\b", reason):
+            return None
+        self.highest = lower
+        return _lowered(lower)
+
+
+def _lowered(cap: int) -> Workaround:
+    return Workaround(f"The next try asks for at most {cap:,} tokens.")
+
+
+def _figure_below(cap: int, reason: str) -> int:
+    figures = (int(figure.replace(",", "")) for figure in _FIGURE.findall(reason))
+    return max((figure for figure in figures if figure < cap), default=0)
 
 
 def _higher_cap(reason: str, cap: int) -> int:
@@ -81,8 +101,7 @@ def _lower_cap(status: int | None, reason: str, cap: int) -> int:
     if affordable := _number(_AFFORDABLE, reason):
         return affordable * 3 // 4
     if status in (400, 422) and _TOO_HIGH.search(reason):
-        named = (figure for figure in map(int, _FIGURE.findall(reason)) if figure < cap)
-        return max(named, default=max(min(cap // 2, _USUAL_CAP), _CAUTIOUS_CAP))
+        return _figure_below(cap, reason) or max(min(cap // 2, _USUAL_CAP), _CAUTIOUS_CAP)
     return _CAUTIOUS_CAP if status == 413 and not _ABOUT_BYTES.search(reason) else 0
 
 

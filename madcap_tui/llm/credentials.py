@@ -12,6 +12,8 @@ from madcap_tui.llm.providers import Provider
 _SECRET_NAME = re.compile("key|token|secret|auth|pass|cookie|^(code|sig)$", re.IGNORECASE)
 _PLAIN_WORD = re.compile("[A-Za-z][a-z]{0,14}")
 _AFTER_SCHEME = re.compile(r"[A-Za-z-]+ +(\S+)")
+# In a cookie, or in a gateway's settings as JSON.
+_NAMED_PART = re.compile(r'([\w-]+)"?\s*[:=]\s*"?([\w./+~-]{8,}=*)')
 
 
 def values_of(variables: Iterable[str], environ: Mapping[str, str]) -> dict[str, str]:
@@ -55,6 +57,9 @@ def secrets_of(row: Provider, settings: ProviderSettings, environ: Mapping[str, 
         yield secret
         if token := _AFTER_SCHEME.fullmatch(secret):
             yield token[1]
+        for name, part in _NAMED_PART.findall(secret):
+            if _SECRET_NAME.search(name) or "session" in name.lower():
+                yield part
 
 
 def _check_variables(settings: ProviderSettings, provider: str, environ: Mapping[str, str]) -> None:

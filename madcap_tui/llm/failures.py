@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from urllib.parse import quote
 
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.call import MendedError, ModelError, RateLimitError
@@ -28,6 +29,7 @@ _STATUS_OF_TYPE = {
     "not_found_error": 404,
     "rate_limit_error": 429,
     "rate_limit_exceeded": 429,
+    "too_many_requests": 429,
 }
 
 _ADD_CREDIT = "Add credit or raise the spending limit there, or choose another model."
@@ -128,7 +130,8 @@ def excerpt(text: str, provider: Provider) -> str:
     """Shorten a provider's message, make it safe to print, and mask the key and secret headers."""
     text = one_line(text)
     secrets = {one_line(secret) for secret in (provider.key, *provider.secrets)}
-    # An error may be quoted as raw JSON, in which a secret is escaped.
+    # An error may quote a secret as it is escaped in an address, or in JSON.
+    secrets |= {quote(secret, safe) for secret in secrets for safe in ("", "/")}
     escaped = {json.dumps(secret)[1:-1].replace("/", slash) for secret in secrets for slash in ("/", r"\/")}
     for secret in sorted((secrets | escaped) - {""}, key=len, reverse=True):
         # A stand-in for a key, such as "x", is also part of many words.

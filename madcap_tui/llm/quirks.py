@@ -20,6 +20,7 @@ _DISPENSABLE = {
     "response_format": "response.format|json.(object|mode)|schema|structured output|grammar",
     "text.format": "text.format|json.(object|mode)|schema|structured output|grammar",
     "output_config.format": "output.config|output format|schema|structured output",
+    "output_config.effort": r"output.config\b(?!\.)",
 }
 # These only ask to see the thinking.
 _SUMMARIES = {
@@ -27,14 +28,14 @@ _SUMMARIES = {
     "reasoning.summary": r"reasoning.summar|parameter:? .reasoning[^.]",
 }
 _NO_SYSTEM_ROLE = re.compile(
-    r"(system|developer) (role|message|instruction|prompt)s? (is |are )?not (supported|enabled|allowed)"
-    r"|(not support(ed)?|unsupported role|invalid role):? \W{0,2}system|only user and assistant roles"
-    r"|roles must alternate",
+    r"(system|developer)\W{1,3}(role|message|instruction|prompt)s? (is |are )?(not |un)(support|enabl|allow)"
+    r"|(n.t (support(ed)?|allow|accept)|unsupported role|invalid role):? (the |a )?\W{0,2}system"
+    r"|only user and assistant roles|role.{0,40}be .user. or .assistant|roles must alternate",
     re.IGNORECASE,
 )
 _ABOUT_EFFORT = re.compile(r"effort|\bthink(ing)?\b|\breasoning\b", re.IGNORECASE)
 _UNKNOWN_FIELD = re.compile(
-    r"(unrecogni[sz]ed|unknown|unsupported) (request arg|field|param|name)", re.IGNORECASE
+    r"(unrecogni[sz]ed|unknown|unsupported) (request arg|field|param|name)|extra inputs", re.IGNORECASE
 )
 _LEVEL = re.compile(rf"\b({'|'.join(EFFORTS)})\b", re.IGNORECASE)
 _COMMON_EFFORTS = ("low", "medium", "high")
@@ -81,7 +82,11 @@ class Quirks:
             # The server takes schemas. It is this one reply that did not fit.
             self._failed_their_schema.add(_hash(call))
             return Workaround("The next try goes without the schema.", billed=True)
-        return self._learn_of_thinking(rejected, body, call, clerical=clerical) or self._drop(rejected, body)
+        return (
+            self._learn_of_thinking(rejected, body, call, clerical=clerical)
+            or self._drop(rejected, body)
+            or self.caps.guess(rejected, call)
+        )
 
     def _learn_of_thinking(
         self, rejected: RejectedError, body: Json, call: Call, *, clerical: bool
@@ -90,11 +95,12 @@ class Quirks:
             # A display cannot be left out alone, since it comes with a kind of thinking.
             self._dropped.update(path.removesuffix(".display") for path in summaries)
             return Workaround("The next try asks for no summary of the thinking.", quiet=True)
-        if call.effort and _ABOUT_EFFORT.search(rejected.reason):
+        # OpenAI may quote the level, and not name the field.
+        if call.effort and (_ABOUT_EFFORT.search(rejected.reason) or f"'{call.effort}'" in rejected.reason):
             self.refused_efforts |= _efforts_refused(rejected.reason, call.effort)
             # The user never asked for a clerical step's effort.
             return Workaround("The next try asks for the nearest effort it takes, if any.", quiet=clerical)
-        if "thinking" in body and "thinking" in rejected.reason:
+        if "thinking" in body and re.search("thinking|budget_tokens", rejected.reason, re.IGNORECASE):
             self._dropped.add("thinking")
             return Workaround("The next try goes without thinking.", quiet=True)
         return None

@@ -15,7 +15,10 @@ _CLOSED_BY = {
     "<thinking>": ("</think>", "</thinking>"),
     "<thought>": ("</thought>",),  # Gemma 4 at Google, EXAONE
     "<|channel>thought": ("<channel|>",),  # Gemma 4
-    "<|channel|>analysis<|message|>": ("<|channel|>final<|message|>",),  # gpt-oss
+    "<|channel|>analysis<|message|>": (  # gpt-oss
+        "<|channel|>final<|message|>",
+        "<|channel|>final <|constrain|>json<|message|>",
+    ),
     "<reasoning>": ("</reasoning>",),  # gpt-oss at Bedrock
     "[THINK]": ("[/THINK]",),  # Mistral
     "◁think▷": ("◁/think▷",),  # Kimi
@@ -23,17 +26,25 @@ _CLOSED_BY = {
     "<seed:think>": ("</seed:think>",),
     "<|START_THINKING|>": ("<|END_THINKING|>",),  # Cohere
     "<|begin_of_thought|>": ("<|end_of_thought|>",),  # OpenThinker
+    "<|inner_prefix|>": ("<|inner_suffix|>",),  # Apertus
+    "<longcat_think>": ("</longcat_think>",),
 }
 # Answers about prompts use this tag too, so it is thinking only when a reply starts with it.
 _ALSO_PROSE = ("<reasoning>", "</reasoning>")
 # Some of those models then wrap the answer.
-_WRAPPERS = ("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|begin_of_solution|>", "<|end_of_solution|>")
-_TAGS = {*_CLOSED_BY, *chain(*_CLOSED_BY.values()), *_WRAPPERS}
+_WRAPPERS = (
+    *("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|begin_of_solution|>", "<|end_of_solution|>"),
+    *("<|start|>assistant", "[END FINAL RESPONSE]"),
+)
+_NEVER_OPENED = "[BEGIN FINAL RESPONSE]"  # Apriel
+_TAGS = {*_CLOSED_BY, *chain(*_CLOSED_BY.values()), *_WRAPPERS, _NEVER_OPENED}
 _TAG = re.compile(f"({'|'.join(map(re.escape, sorted(_TAGS)))})")
 _TAG_STARTS = {tag[:length] for tag in _TAGS for length in range(1, len(tag))}
 _LONGEST_TAG = max(map(len, _TAGS))
 _FENCE = re.compile(r"^[ \t>]*(`{3,}+(?!.*`)|~{3,})", re.MULTILINE)
 _CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:\\.|[^"\\])*+"')
+_INDENTED_CODE = re.compile(r"(    |\t)(?!\s*([-*+]|\d+[.)]) )")
+_OPENS_QUOTATION = re.compile(r'`|(?<!\d)"')
 # Classifying a tag reads all the text before it. A reply with more is stuck in a loop.
 _MOST_TAGS = 100
 
@@ -46,6 +57,8 @@ class Splitter:
         self._thought: str | None = None
         """What stands between the tags, while they are open."""
         self._closers: tuple[str, ...] = ()
+        self._doubtful_thought = ""
+        """A thought whose closing tag stood in a block of code, and so may only have been quoted."""
         self._lone_tag_closes = True
         self._tags = 0
 
@@ -76,23 +89,28 @@ class Splitter:
         looping = self._tags > _MOST_TAGS
         if self._thought is not None:
             if tag in self._closers and (looping or "`" not in _unclosed(_last_line(self._thought))):
+                self._doubtful_thought = f"{self._thought}\n" if _ends_in_block(self._thought) else ""
                 self._thought = None
             else:
                 yield from self._plain(tag)
-        elif looping or _ends_in_quotation(self._answer) or (tag in _ALSO_PROSE and self._answer):
+        elif looping or self._is_quoted(closing) or (tag in _ALSO_PROSE and self._answer):
             yield from self._plain(tag)
         elif tag in _WRAPPERS:
             return
         elif closing and (self._lone_tag_closes or not self._answer):
             if self._answer:
                 yield TextWasThinking()
-            self._answer = ""
+            self._answer = self._doubtful_thought = ""
         elif not closing and not _last_line(self._answer).strip():
             self._thought, self._closers = "", _CLOSED_BY[tag]
         else:
             # The answer speaks of these tags, so a closing one is its subject too.
             self._lone_tag_closes = False
             yield from self._plain(tag)
+
+    def _is_quoted(self, closing: bool) -> bool:
+        before = self._doubtful_thought if closing else ""
+        return all(map(_ends_in_quotation, {self._answer, before + self._answer}))
 
     def _plain(self, text: str) -> Iterator[Prose]:
         if self._thought is not None:
@@ -125,12 +143,17 @@ def _unclosed(line: str) -> str:
 
 def _ends_in_quotation(text: str) -> bool:
     """Whether what comes next is inside a block of code, a code span or a string."""
+    line = _last_line(text)
+    return _ends_in_block(text) or bool(
+        _INDENTED_CODE.match(line) or _OPENS_QUOTATION.search(_unclosed(line))
+    )
+
+
+def _ends_in_block(text: str) -> bool:
     fence = ""
     for mark in _FENCE.findall(text):
         if not fence:
             fence = mark
         elif mark.startswith(fence):
             fence = ""
-    line = _last_line(text)
-    unclosed = _unclosed(line)
-    return bool(fence) or line.startswith(("    ", "\t")) or "`" in unclosed or '"' in unclosed
+    return bool(fence)

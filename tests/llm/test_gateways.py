@@ -95,6 +95,27 @@ async def test_a_secret_header_reaches_no_error_or_log(connect, caplog, echo):
 
 
 @pytest.mark.parametrize(
+    ("value", "echo"),
+    [
+        (TOKEN, "heron%2Ffinch-wren"),
+        (f"lang=en; session={TOKEN}", TOKEN),
+        (json.dumps({"provider": "anthropic", "api_key": TOKEN}), TOKEN),
+    ],
+)
+async def test_a_secret_is_removed_when_echoed_in_part_or_escaped(connect, value, echo):
+    refusal = Response({"error": f"anthropic refused {echo}"}, 403)
+    gateway, _ = connect(refusal, environ={"WORK_TOKEN": value}, **HEADERS)
+    assert "anthropic refused [key]." in str(await failure(gateway))
+
+
+async def test_a_whole_address_needs_no_right_to_list_models(serve, open_gateway):
+    server = serve(lambda sent: reply_at(sent.path) if sent.body else Response({"error": "No."}, 401))
+    gateway = open_gateway({}, providers={"work": {"base_url": f"{server.url}/team/chat/completions"}})
+    await gateway.prepare([SEAT], ignore)
+    assert (await ask(gateway)).text == "Hi."
+
+
+@pytest.mark.parametrize(
     ("refusal", "remedy"),
     [
         (Response({"error": "No."}, 401), "Check the key in WORK_TOKEN"),

@@ -199,9 +199,11 @@ class HttpBackend(Backend):
                 endpoint.provider = located
         try:
             entries = await self.list_models(provider)
-        except (failures.UnreachableError, failures.BadKeyError):
-            raise
         except ModelError as error:
+            # The key that comes with a whole address may be good for that address alone.
+            bad_key = isinstance(error, failures.BadKeyError) and not provider.chat_path
+            if bad_key or isinstance(error, failures.UnreachableError):
+                raise
             # Many servers answer calls and list nothing. After a passing fault, the next run asks again.
             if not error.retryable:
                 for endpoint in endpoints:
