@@ -40,7 +40,9 @@ def run_script(argument: str, cancelled: threading.Event) -> ToolResult:
     with _session(cancelled) as session:
         session.feed_run(PRELUDE)
         try:
-            ending = session.feed_run(script.code, print_callback=printed) or ""
+            # A `return` at the top level, or a script's own `repr`, can give a value of any type.
+            value = session.feed_run(script.code, print_callback=printed)
+            ending = "" if value is None else str(value)
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             ending = _own_exception(error, script, source)
         for caught in sorted(session.feed_run(CAUGHT)):

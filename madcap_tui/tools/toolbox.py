@@ -134,6 +134,8 @@ class Toolbox:
         except (OSError, ValueError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             result = ToolResult(outcome="error", text=f"That cannot be read ({cause}). Try another path.")
+        except Exception as error:  # No argument that a model makes up may end the run.
+            result = ToolResult(outcome="cannot run here", text=f"The tool failed ({type(error).__name__}).")
         return await asyncio.to_thread(finished, result, self._known_secrets)
 
     async def _look_at_repository(self, tool: str, argument: str) -> ToolResult:

@@ -18,6 +18,9 @@ from madcap_tui.tools.results import MAX_CHARACTERS
         ("`1 + 1`", "2"),
         ("    x = 2\n    x ** 10", "1024"),
         ("{1: 2}.keys()", "dict_keys([1])"),
+        ("x = 3\nreturn x > 2", "True"),
+        ("return [0]", "[0]"),
+        ("return 0", "0"),
         ("x = 1", "The script ended and printed nothing."),
         ("# nothing", "The script ended and printed nothing."),
         ("class A:\n    def __repr__(self):\n        return 'an A'\nA()", "an A"),
@@ -152,3 +155,7 @@ async def test_cancelled_scripts_free_their_places(look, monkeypatch):
 
 async def test_a_script_that_calls_what_it_never_defined_is_told_to_copy_it_in(look):
     assert "Copy in the code" in (await look("python", "print(f('banana'))")).text
+
+
+async def test_a_script_that_breaks_the_tool_itself_cannot_end_the_run(look):
+    assert (await look("python", "_madcap_caught = [1]")).outcome == "cannot run here"
