@@ -17,6 +17,7 @@ from madcap_tui.engine import schemas
 from madcap_tui.engine.seat import Place, ReplySchema, Seat, SeatError
 from madcap_tui.engine.sections import ExhibitsOnce, bulleted, followed_by, instructions, section
 from madcap_tui.engine.stage import Stage
+from madcap_tui.llm.builtin.catalog import is_weak
 from madcap_tui.llm.tokens import most_tokens
 from madcap_tui.parsing.json_replies import R
 from madcap_tui.parsing.scripts import without_comments
@@ -116,7 +117,9 @@ class _Inquiry:
         *earlier, last = turn.requests if turn and turn.requests else [()]
         # A weak model asks for the same again and again.
         repeats = bool(last) and set(last) <= {look for request in earlier for look in request}
-        if not self.may_look or repeats or len(earlier) + 1 >= MOST_ROUNDS:
+        # The tiny model only copies the worked example, which doubles the wait for its first debate.
+        in_vain = is_weak(self.seat.name) and not self.stage.state.started.repos
+        if not self.may_look or repeats or in_vain or len(earlier) + 1 >= MOST_ROUNDS:
             return False
         prompt = self.with_evidence(self.prompt)
         affordable = self.seat.budget.can_afford_looks(self.stage.gateway, self.seat.name, prompt)

@@ -43,6 +43,12 @@ def test_no_look_is_offered_without_tools_or_to_a_baseline(models, ask, options)
     assert offered(models.asked("Critique")[0]) == []
 
 
+def test_the_tiny_model_is_offered_none(models, ask, monkeypatch):
+    monkeypatch.setattr("madcap_tui.engine.looking.is_weak", lambda seat: seat == "work/gemma-3")
+    ask()
+    assert offered(models.asked("Critique")[0]) == []
+
+
 def test_a_request_is_run_and_later_turns_share_its_result(models, ask):
     models.will(Critique=[looks(SUM), quoting("391")], Verdict=verdict("accepted"))
     run = ask()
