@@ -133,7 +133,7 @@ async def test_the_models_screen_offers_an_agent_with_its_terms(agents, discover
         assert "Use this cast" not in user.screen
         await user.press("end", "enter")
         await user.type("codex mini")
-        await user.sees("codex/gpt-5-mini remote · openai family", "under OpenAI's terms", "go to codex")
+        await user.sees("codex/gpt-5-mini remote · openai family", "under OpenAI's terms", "Sent to codex")
     assert agents.calls == []
 
 
