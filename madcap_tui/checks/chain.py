@@ -4,7 +4,7 @@ Judges say "high" nearly always, so theirs is only a ceiling.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from madcap_tui.checks.independence import independence_faults
 from madcap_tui.core import events
@@ -20,10 +20,12 @@ from madcap_tui.core.domain import (
     SecondReading,
     short_name,
 )
-from madcap_tui.core.replies import Verdict
 from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted
+
+if TYPE_CHECKING:
+    from madcap_tui.core.replies import Verdict
 
 _LINKS: tuple[LinkName, ...] = get_args(LinkName)
 _NO_RECORD: dict[LinkName, str] = {
@@ -220,7 +222,7 @@ def _evidence(state: RunState) -> Iterator[Link]:
         yield held("evidence", f"No deciding fact was left in doubt. {recalled}")
 
 
-def outcomes_of(verdict: Verdict, state: RunState) -> dict[int, Outcome]:
+def outcomes_of(verdict: "Verdict", state: RunState) -> dict[int, Outcome]:
     """Each objection's outcome, by number: the Judge's ruling, or open where the record does not allow it."""
     return {objection.number: _outcome(objection, verdict, state) for objection in state.objections}
 
@@ -238,7 +240,7 @@ def earned_label(
     return Label(confidence=confidence, judged=judged, reasons=tuple(reasons), chain=tuple(links))
 
 
-def _outcome(objection: Objection, verdict: Verdict, state: RunState) -> Outcome:
+def _outcome(objection: Objection, verdict: "Verdict", state: RunState) -> Outcome:
     rulings = [ruling for ruling in verdict.rulings if ruling.objection == objection.number]
     if objection.severity == "major" and state.rebuttal_to(objection) is None:
         return Outcome(status="open", reason="The Answerer never replied to it.")
