@@ -117,9 +117,11 @@ class _Inquiry:
         *earlier, last = turn.requests if turn and turn.requests else [()]
         # A weak model asks for the same again and again.
         repeats = bool(last) and set(last) <= {look for request in earlier for look in request}
+        results = self.stage.state.looks_of(turn).values() if turn else ()
+        flounders = bool(earlier) and all(each and each.result.outcome == "error" for each in results)
         # The tiny model only copies the worked example, which doubles the wait for its first debate.
         in_vain = is_weak(self.seat.name) and not self.stage.state.started.repos
-        if not self.may_look or repeats or in_vain or len(earlier) + 1 >= MOST_ROUNDS:
+        if not self.may_look or repeats or flounders or in_vain or len(earlier) + 1 >= MOST_ROUNDS:
             return False
         prompt = self.with_evidence(self.prompt)
         affordable = self.seat.budget.can_afford_looks(self.stage.gateway, self.seat.name, prompt)

@@ -64,6 +64,12 @@ def test_a_turn_has_four_rounds_and_the_last_schema_has_no_looks(models, ask):
     assert [bool(offered(call)) for call in models.asked("Critique")] == [True] * 4 + [False]
 
 
+def test_a_seat_that_gets_only_errors_has_one_more_try(models, ask):
+    models.will(Critique=[looks(("python", f"This is claim {at}.")) for at in range(2)])
+    assert ask()["status"] == "done"
+    assert [bool(offered(call)) for call in models.asked("Critique")] == [True, True, False]
+
+
 def test_a_seat_that_repeats_itself_is_offered_no_more(models, ask):
     models.will(Critique=[looks(SUM)] * 2)
     assert len(ask()["evidence"]) == 1
