@@ -10,7 +10,7 @@ from madcap_tui.core.state import Journal, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import Plan, calls_left
-from madcap_tui.llm.funds import USEFUL_CAP, Funds, Meter, Quote
+from madcap_tui.llm.funds import USEFUL_CAP, CostQuote, Funds, Meter
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.tokens import most_tokens
 
@@ -97,6 +97,6 @@ class Budget:
         return verdict_reserve(quote, self._state.seatings[-1].budget)
 
 
-def verdict_reserve(quote: Quote, budget: float) -> float:
+def verdict_reserve(quote: CostQuote, budget: float) -> float:
     """The dollars to keep back so that the verdict can be written."""
     return min(quote.cost(quote.cap), max(quote.cost(USEFUL_CAP), quote.prompt + budget * VERDICT_SHARE))

@@ -16,7 +16,7 @@ _AMPLE_CAP = 8192
 
 
 @dataclass(frozen=True)
-class Quote:
+class CostQuote:
     """The most that one try can cost, in US dollars."""
 
     prompt: float = 0.0
@@ -52,7 +52,7 @@ class Meter:
     surcharge: float = 0.0
     """What each token that it writes adds to that reserve."""
     on_wait: Callable[[], None] = lambda: None
-    quote: Quote = Quote()
+    quote: CostQuote = CostQuote()
     tokens: int = 0
     """How many the try may write."""
     _least: int = 0
@@ -62,7 +62,7 @@ class Meter:
     _usage: Usage = field(default_factory=Usage)
 
     @asynccontextmanager
-    async def holding(self, quote: Quote) -> AsyncIterator[None]:
+    async def holding(self, quote: CostQuote) -> AsyncIterator[None]:
         """Hold funds for one try, waiting for others to end. Raises OverBudgetError if they fall short."""
         self.quote, self.tokens, self._ran_out = quote, quote.cap, False
         if quote.cost(1) and self.funds.left < math.inf:

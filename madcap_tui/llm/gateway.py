@@ -22,7 +22,7 @@ from madcap_tui.llm.builtin.library import Library
 from madcap_tui.llm.call import Finished, Found, ModelError, OnProgress, Piece, Queued, Request, Sent
 from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.failures import ResendError
-from madcap_tui.llm.funds import Funds, Meter, Quote
+from madcap_tui.llm.funds import CostQuote, Funds, Meter
 from madcap_tui.llm.prices import price_quote, priced_offer, priced_usage
 from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.resolver import Resolver
@@ -135,7 +135,7 @@ class Gateway:
         stats = StreamStats(input_tokens=input_tokens, output_tokens=output_tokens)
         return priced_usage(self._endpoint(seat), stats)
 
-    def quote(self, seat: str, most_input_tokens: int) -> Quote:
+    def quote(self, seat: str, most_input_tokens: int) -> CostQuote:
         endpoint = self._endpoint(seat)
         return price_quote(endpoint, most_input_tokens, endpoint.output_cap(Request(())))
 

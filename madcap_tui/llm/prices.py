@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from madcap_tui.core.domain import Offer, Usage
 from madcap_tui.core.settings import Price
 from madcap_tui.llm.endpoint import Endpoint
-from madcap_tui.llm.funds import Quote
+from madcap_tui.llm.funds import CostQuote
 from madcap_tui.llm.wire.format import Listed, StreamStats
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ def most_cost(endpoint: Endpoint, input_tokens: int, output_tokens: int) -> floa
     return _expected_cost(endpoint, stats) * endpoint.markup
 
 
-def price_quote(endpoint: Endpoint, most_input_tokens: int, cap: int) -> Quote:
+def price_quote(endpoint: Endpoint, most_input_tokens: int, cap: int) -> CostQuote:
     prompt = most_cost(endpoint, most_input_tokens, 0)
-    return Quote(prompt, (most_cost(endpoint, most_input_tokens, cap) - prompt) / cap if cap else 0, cap)
+    return CostQuote(prompt, (most_cost(endpoint, most_input_tokens, cap) - prompt) / cap if cap else 0, cap)
 
 
 def note_markup(endpoint: Endpoint, stats: StreamStats, usage: Usage) -> None:

@@ -62,7 +62,7 @@ class UnreadableError(LookError):
     """A file that holds no text, or a key."""
 
 
-class Text(NamedTuple):
+class FileText(NamedTuple):
     lines: list[str]
     notes: Sequence[str] = ()
 
@@ -78,7 +78,7 @@ class Repository:
         self._tree_at = tree_at
         self._files: dict[str, list[str]] = {}
         self._bytes: dict[str, bytes | None] = {}
-        self._texts: dict[str, Text] = {}
+        self._texts: dict[str, FileText] = {}
         self._kept = 0
 
     @cached_property
@@ -149,17 +149,17 @@ class Repository:
             self._bytes[file] = data
         return data
 
-    def text(self, file: str) -> Text:
+    def text(self, file: str) -> FileText:
         """The file's lines, read and masked as an attachment's are."""
         if file in self._texts:
             return self._texts[file]
         content = self._content(file)
         if isinstance(content, LeftOut):
             if content.reason == EMPTY:
-                return Text([])
+                return FileText([])
             raise UnreadableError(f"{file} cannot be read ({content.reason}). Only text and documents can.")
         lines = cleaned(content.text, self._known_secrets, file).removesuffix("\n").split("\n")
-        text = Text(lines, [note for note in (*content.notes, content.missing) if note])
+        text = FileText(lines, [note for note in (*content.notes, content.missing) if note])
         if self._has_room_for(3 * content.size):
             self._texts[file] = text
         return text

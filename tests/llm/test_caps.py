@@ -7,7 +7,7 @@ import pytest
 
 from madcap_tui.core.domain import Message
 from madcap_tui.llm.call import MendedError, Request
-from madcap_tui.llm.funds import Funds, Meter, Quote
+from madcap_tui.llm.funds import CostQuote, Funds, Meter
 from tests.debaters import DEFAULTS, refusal
 from tests.llm.calls import HELLO, REPLY_IN, SEAT, ask, failure, ignore, openai_reply
 from tests.loopback import Response, openai_end, sse
@@ -163,10 +163,10 @@ async def test_a_call_waits_rather_than_start_with_less_than_its_model_has_neede
     second = Meter(funds, on_wait=waited.set)
 
     async def granted():
-        async with second.holding(Quote(0, 1, 32_768, needed=20_000)):
+        async with second.holding(CostQuote(0, 1, 32_768, needed=20_000)):
             return second.tokens
 
-    async with Meter(funds).holding(Quote(0, 1, 25_000)):
+    async with Meter(funds).holding(CostQuote(0, 1, 25_000)):
         waiting = asyncio.create_task(granted())
         await waited.wait()
     assert await waiting == 30_000

@@ -52,7 +52,7 @@ class Rope(BaseModel):
     original_max_position_embeddings: PositiveInt = 8192
 
 
-class Config(_Kind):
+class CheckpointConfig(_Kind):
     """The defaults are those of Transformers."""
 
     vocab_size: PositiveInt
@@ -163,7 +163,7 @@ def descriptions_in(folder: Path) -> dict[str, bytes]:
     return {name: (folder / name).read_bytes() for name in DESCRIPTIONS if (folder / name).exists()}
 
 
-def read_config(files: Mapping[str, bytes]) -> Config:
+def read_config(files: Mapping[str, bytes]) -> CheckpointConfig:
     kind = _read(_Kind, CONFIG, files)
     expected = _CLASSES.get(kind.model_type)
     if not expected or expected not in (kind.architectures or [expected]):
@@ -171,7 +171,7 @@ def read_config(files: Mapping[str, bytes]) -> Config:
             f"its architecture is {(kind.architectures or [kind.model_type])[0]}, "
             "and only Llama, Granite and OLMo 2 are converted from safetensors"
         )
-    config = _read(Config, CONFIG, files)
+    config = _read(CheckpointConfig, CONFIG, files)
     is_olmo, scaling = config.model_type == "olmo2", config.rope.rope_type
     scalings = ("default", "linear") if is_olmo else ("default", "linear", "llama3")
     own_head_size = config.head_size * config.num_attention_heads != config.hidden_size
@@ -216,7 +216,7 @@ def shards(files: Mapping[str, bytes], present: Collection[str]) -> list[str]:
     return names
 
 
-def check(files: Mapping[str, bytes]) -> Config:
+def check(files: Mapping[str, bytes]) -> CheckpointConfig:
     """Everything that can be known without the weights."""
     config = read_config(files)
     pre_tokenizer(files)

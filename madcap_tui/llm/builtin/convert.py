@@ -13,7 +13,7 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from madcap_tui.llm.builtin import checkpoint
-from madcap_tui.llm.builtin.checkpoint import Config, UnsupportedError
+from madcap_tui.llm.builtin.checkpoint import CheckpointConfig, UnsupportedError
 
 _EMBEDDINGS, _OUTPUT = "token_embd.weight", "output.weight"
 _BLOCK = 32
@@ -66,7 +66,7 @@ def write_gguf(source: Path, target: Path, quantisation: str) -> None:
     writer.close()
 
 
-def _tensors(config: Config, shards: list[Path], kind: Type) -> dict[str, _Tensor]:
+def _tensors(config: CheckpointConfig, shards: list[Path], kind: Type) -> dict[str, _Tensor]:
     is_olmo = config.model_type == "olmo2"
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[config.model_type.upper()], config.num_hidden_layers)
     heads = {} if is_olmo else {"attn_q": config.num_attention_heads, "attn_k": config.key_value_heads}
@@ -105,7 +105,7 @@ def _stored_as(name: str, source: LocalTensor, wanted: Type) -> Type:
     return Type.Q8_0 if wanted == Type.Q4_0 and name in (_EMBEDDINGS, _OUTPUT) else wanted
 
 
-def _add_sizes(writer: gguf.GGUFWriter, config: Config) -> None:
+def _add_sizes(writer: gguf.GGUFWriter, config: CheckpointConfig) -> None:
     linear = config.rope.factor if config.rope.rope_type == "linear" else None
     writer.add_block_count(config.num_hidden_layers)
     writer.add_context_length(config.max_position_embeddings)
@@ -129,7 +129,7 @@ def _add_sizes(writer: gguf.GGUFWriter, config: Config) -> None:
         writer.add_logit_scale(config.logits_scaling)
 
 
-def _llama_3_factors(config: Config) -> NDArray[np.float32]:
+def _llama_3_factors(config: CheckpointConfig) -> NDArray[np.float32]:
     """What each frequency is divided by: short waves stay, long ones slow by the factor, the rest blend."""
     rope = config.rope
     wavelengths = 2 * np.pi * config.rope_base ** (np.arange(0, config.head_size, 2) / config.head_size)

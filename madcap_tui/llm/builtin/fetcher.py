@@ -12,7 +12,7 @@ from madcap_tui.llm.builtin import weights
 from madcap_tui.llm.builtin.catalog import ALTERNATIVES, TIERS
 from madcap_tui.llm.builtin.hub import Hub
 from madcap_tui.llm.builtin.library import Library
-from madcap_tui.llm.builtin.plans import Plan, plan_for
+from madcap_tui.llm.builtin.plans import FetchPlan, plan_for
 from madcap_tui.llm.call import OnProgress
 
 
@@ -23,7 +23,7 @@ class Fetcher:
         self._library = library
         # A folder's conversion needs no hub, and so no valid settings for one.
         self._hub = cache(partial(Hub, environ, client_for))
-        self._planned: dict[str, tuple[Plan, str]] = {}
+        self._planned: dict[str, tuple[FetchPlan, str]] = {}
 
     async def plan(self, models: Sequence[str]) -> None:
         """Refuse a model that cannot be had or run, or that has no room, before any is downloaded."""

@@ -44,7 +44,7 @@ class _Stored(BaseModel):
     oid: str
 
 
-class _Entry(_Stored):
+class _HubEntry(_Stored):
     type: Literal["file", "directory"]
     path: str
     size: NonNegativeInt = 0
@@ -67,11 +67,11 @@ class Hub:
 
     async def files(self, repository: str, revision: str) -> dict[str, File]:
         """Every file, by its path."""
-        entries: list[_Entry] = []
+        entries: list[_HubEntry] = []
         query = "recursive=true"
         for _ in range(_MOST_PAGES):
             path = f"api/models/{repository}/tree/{revision}?{query}"
-            page, reply = await self._document(RootModel[list[_Entry]], repository, path)
+            page, reply = await self._document(RootModel[list[_HubEntry]], repository, path)
             entries += page.root
             # Only the link's query is used: a mirror may link to another host, which must not get the token.
             if not (query := urlsplit(reply.links.get("next", {}).get("url", "")).query):

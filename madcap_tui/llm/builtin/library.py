@@ -8,7 +8,7 @@ from pathlib import Path
 from madcap_tui.core.errors import UsageError
 from madcap_tui.llm.builtin import gguf_files
 from madcap_tui.llm.builtin.catalog import MODELS, Tier, catalogued, checked_gguf
-from madcap_tui.llm.builtin.names import Repository, path_named, repository_named
+from madcap_tui.llm.builtin.names import HubRepository, path_named, repository_named
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Library:
     def of_catalogue(self, name: str) -> Path:
         return self.folder / f"{name}.gguf"
 
-    def of_repository(self, repository: Repository, file_name: str) -> Path:
+    def of_repository(self, repository: HubRepository, file_name: str) -> Path:
         # The hub's names ignore case.
         return self.folder / "hub" / repository.name.lower() / file_name
 
-    def pointer(self, repository: Repository) -> Path:
+    def pointer(self, repository: HubRepository) -> Path:
         """A file that holds the name of the chosen weights, so that the hub need not be asked again."""
         return self.of_repository(repository, f"{(repository.quantisation or 'default').lower()}.txt")
 

@@ -15,15 +15,15 @@ _TAGGED_PATH = re.compile(rf"(.+):({_TAG})", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Repository:
+class HubRepository:
     name: str
     quantisation: str | None
 
 
-def repository_named(model: str) -> Repository | None:
+def repository_named(model: str) -> HubRepository | None:
     """Read `OWNER/REPO` or `OWNER/REPO:QUANTISATION`."""
     match = _REPOSITORY.fullmatch(model)
-    return Repository(match[1], match[2]) if match else None
+    return HubRepository(match[1], match[2]) if match else None
 
 
 def path_named(model: str) -> tuple[Path, str | None]:

@@ -15,7 +15,7 @@ from madcap_tui.llm.builtin.catalog import MODELS, File, Model, catalogued
 from madcap_tui.llm.builtin.checkpoint import BITS, DEFAULT_QUANTISATION, UnsupportedError
 from madcap_tui.llm.builtin.hub import Hub, Summary
 from madcap_tui.llm.builtin.library import Library
-from madcap_tui.llm.builtin.names import Repository, path_named, repository_named
+from madcap_tui.llm.builtin.names import HubRepository, path_named, repository_named
 
 _OTHER_MODELS = "Name a GGUF repository or file of a chat model instead."
 _NOT_FOR_CHAT = re.compile(r"to-(image|video|audio|speech|3d)|classification|extraction|similarity|ranking")
@@ -32,7 +32,7 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FetchPlan:
     name: str
     target: Path
     """The GGUF file to make, or the first part of a split one."""
@@ -55,12 +55,14 @@ class Plan:
         return sum(file.size_bytes for file in self.files)
 
 
-async def plan_for(model: str, library: Library, hub: Callable[[], Hub]) -> Plan:
+async def plan_for(model: str, library: Library, hub: Callable[[], Hub]) -> FetchPlan:
     if name := catalogued(model):
         source = MODELS[name]
         # The catalogue's safetensors have two bytes for each weight.
         conversion = Conversion(DEFAULT_QUANTISATION, source.download_bytes // 2)
-        return Plan(name, library.of_catalogue(name), source, conversion if source.needs_conversion else None)
+        return FetchPlan(
+            name, library.of_catalogue(name), source, conversion if source.needs_conversion else None
+        )
     with _refusing(model):
         if repository := repository_named(model):
             return await _plan_repository(repository, library, hub())
@@ -79,16 +81,16 @@ def _refusing(model: str) -> Iterator[None]:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from None
 
 
-def _plan_folder(folder: Path, quantisation: str | None, library: Library) -> Plan:
+def _plan_folder(folder: Path, quantisation: str | None, library: Library) -> FetchPlan:
     present = [path.name for path in folder.iterdir()]
     _require_safetensors(present)
     descriptions = checkpoint.descriptions_in(folder)
     conversion = _conversion(checkpoint.check(descriptions), quantisation)
     checkpoint.shards(descriptions, present)
-    return Plan(short_name(str(folder)), library.of_checkpoint(folder, quantisation), folder, conversion)
+    return FetchPlan(short_name(str(folder)), library.of_checkpoint(folder, quantisation), folder, conversion)
 
 
-async def _plan_repository(repository: Repository, library: Library, hub: Hub) -> Plan:
+async def _plan_repository(repository: HubRepository, library: Library, hub: Hub) -> FetchPlan:
     summary = await hub.summary(repository.name)
     files = await hub.files(repository.name, summary.revision)
     name, conversion = short_name(repository.name), None
@@ -111,7 +113,7 @@ async def _plan_repository(repository: Repository, library: Library, hub: Hub) -
         file_name = f"{name.lower()}-{conversion.quantisation}.gguf"
     source = Model(repository.name, summary.revision, tuple(files[path] for path in paths))
     target = library.of_repository(repository, file_name)
-    return Plan(name, target, source, conversion, library.pointer(repository))
+    return FetchPlan(name, target, source, conversion, library.pointer(repository))
 
 
 async def _check_gguf(summary: Summary) -> None:
@@ -131,7 +133,7 @@ def _require_safetensors(paths: Iterable[str]) -> None:
         raise UnsupportedError("it holds neither GGUF files nor safetensors")
 
 
-def _conversion(config: checkpoint.Config, wanted: str | None) -> Conversion:
+def _conversion(config: checkpoint.CheckpointConfig, wanted: str | None) -> Conversion:
     if (quantisation := (wanted or DEFAULT_QUANTISATION).upper()) not in BITS:
         raise UsageError(f"Safetensors cannot be converted to {wanted}. Name one of {', '.join(BITS)}.")
     return Conversion(quantisation, config.parameters)

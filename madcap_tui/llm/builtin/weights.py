@@ -13,14 +13,14 @@ import httpx
 from madcap_tui.llm.builtin import child
 from madcap_tui.llm.builtin.catalog import File, Model
 from madcap_tui.llm.builtin.hub import CARRY_ON, Hub
-from madcap_tui.llm.builtin.plans import Conversion, Plan
+from madcap_tui.llm.builtin.plans import Conversion, FetchPlan
 from madcap_tui.llm.call import ModelError, OnProgress, Progress
 
 _REPORT_EVERY = 2_000_000
 _SHA1_DIGITS = 40
 
 
-async def fetch(plan: Plan, hub: Callable[[], Hub], report: OnProgress, note: str = "") -> None:
+async def fetch(plan: FetchPlan, hub: Callable[[], Hub], report: OnProgress, note: str = "") -> None:
     """`note` follows the model's name in the progress of its download."""
     try:
         plan.target.parent.mkdir(parents=True, exist_ok=True)
@@ -41,7 +41,7 @@ async def fetch(plan: Plan, hub: Callable[[], Hub], report: OnProgress, note: st
         ) from None
 
 
-def check_space(plans: Sequence[Plan]) -> None:
+def check_space(plans: Sequence[FetchPlan]) -> None:
     """Refuse plans that would not fit, if carried out in this order."""
     used = needed = 0
     for plan in plans:
@@ -59,7 +59,7 @@ def check_space(plans: Sequence[Plan]) -> None:
         )
 
 
-async def _lock(plan: Plan, report: OnProgress) -> AbstractContextManager[object]:
+async def _lock(plan: FetchPlan, report: OnProgress) -> AbstractContextManager[object]:
     while True:
         with suppress(filelock.Timeout):
             return filelock.FileLock(plan.target.with_suffix(".lock")).acquire(blocking=False)
@@ -122,7 +122,7 @@ def _is_intact(path: Path, file: File) -> bool:
         return hashlib.file_digest(content, lambda: start).hexdigest() == file.digest
 
 
-async def _install(plan: Plan, report: OnProgress) -> None:
+async def _install(plan: FetchPlan, report: OnProgress) -> None:
     if not plan.conversion:
         # The first part goes last, since it marks the model as whole.
         for file in reversed(plan.files[1:]):
@@ -137,7 +137,7 @@ async def _install(plan: Plan, report: OnProgress) -> None:
     converted.replace(plan.target)
 
 
-async def _convert(plan: Plan, conversion: Conversion) -> Path:
+async def _convert(plan: FetchPlan, conversion: Conversion) -> Path:
     converted = plan.workspace / "converted.gguf"
     own_folder = isinstance(plan.source, Path)
     job: dict[str, object] = {

@@ -25,7 +25,7 @@ _LINES_ABOVE = 4
 _MOST_HIGHLIGHTED = 50_000
 
 
-class Source(NamedTuple):
+class QuotedSource(NamedTuple):
     title: str
     rows: Callable[[], Iterable[Block]]
 
@@ -41,36 +41,38 @@ class Sources:
         self._earlier, self._state = earlier, state
         self._facts = [each.quote for each in facts_of(state).checked]
 
-    def of_looks(self, key: str | None = None) -> list[Source]:
+    def of_looks(self, key: str | None = None) -> list[QuotedSource]:
         """Every look, or those of one turn, with all that is quoted from it marked."""
         quotes = [*self._facts, *(quote for each in self._state.objections for quote in each.quotes)]
         return [self._of_look(each, quotes) for each in self._state.evidence if key in (None, each.key)]
 
-    def of_verdict(self) -> list[Source]:
+    def of_verdict(self) -> list[QuotedSource]:
         return list(self._of_quotes(self._facts))
 
-    def of_objections(self, objections: Iterable[Objection]) -> list[Source]:
+    def of_objections(self, objections: Iterable[Objection]) -> list[QuotedSource]:
         return [source for each in objections for source in self._of_quotes(each.quotes, each.round)]
 
-    def of_turn(self, turn: Turn) -> list[Source]:
+    def of_turn(self, turn: Turn) -> list[QuotedSource]:
         raised = self._state.rounds[turn.round - 1].objections if turn.step == Step.CRITIQUE else []
         return self.of_objections(each for each in raised if turn.member in each.critics) or self.of_looks(
             turn.key
         )
 
-    def _of_look(self, looked: Looked, quotes: Collection[Quote]) -> Source:
+    def _of_look(self, looked: Looked, quotes: Collection[Quote]) -> QuotedSource:
         look, own = looked.look, [quote for quote in quotes if quote.evidence == looked.id]
         title = "Computed" if look.tool == "python" else one_line(f"{look.tool} {look.argument}")
-        return Source(f"{self._state.turns[looked.key].title} · {title}", partial(_look_rows, looked, own))
+        return QuotedSource(
+            f"{self._state.turns[looked.key].title} · {title}", partial(_look_rows, looked, own)
+        )
 
-    def _of_quotes(self, quotes: Iterable[Quote], number: int = 0) -> Iterator[Source]:
+    def _of_quotes(self, quotes: Iterable[Quote], number: int = 0) -> Iterator[QuotedSource]:
         for quote in (each for each in quotes if each.verified):
             if looked := next((each for each in self._state.evidence if each.id == quote.evidence), None):
                 yield self._of_look(looked, [quote])
             elif exhibit := next(self._exhibits_with(quote), None):
-                yield Source(quote.place, partial(_exhibit_rows, exhibit, quote))
+                yield QuotedSource(quote.place, partial(_exhibit_rows, exhibit, quote))
             elif number and (restated := self._state.rounds[number - 1].restated):
-                yield Source(f"The claims of round {number}", partial(_claims, restated.claims, quote))
+                yield QuotedSource(f"The claims of round {number}", partial(_claims, restated.claims, quote))
 
     def _exhibits_with(self, quote: Quote) -> Iterator[Exhibit]:
         for state in (self._state, *reversed(self._earlier)):
@@ -146,7 +148,7 @@ class _SourcePane(TextPane):
     _quoted: int | None = None
     """The row to bring into view, once there are lines."""
 
-    def show(self, title: str, source: Source) -> None:
+    def show(self, title: str, source: QuotedSource) -> None:
         rows = list(source.rows())
         self._quoted = next((at for at, row in enumerate(rows) if isinstance(row, _QuotedRow)), 0)
         self.set_heading(plain(title))
@@ -168,7 +170,7 @@ class SourceDialog(Dialog[None]):
         Binding("right", "step(1)", show=False, priority=True),
     ]
 
-    def __init__(self, sources: Sequence[Source], first: int = 0) -> None:
+    def __init__(self, sources: Sequence[QuotedSource], first: int = 0) -> None:
         super().__init__()
         self._sources, self._at, self._page = sources, first, _SourcePane()
         self._page.set_classes("page wide-page")
