@@ -39,7 +39,7 @@ _NO_RECORD: dict[LinkName, str] = {
     "verdict": "Nothing shows that the ruling is what the other seats had before them.",
     "evidence": "Nothing shows whether a deciding fact was left in doubt.",
 }
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 LinkSource = Callable[[RunState], Iterable[Link]]
 
@@ -92,8 +92,8 @@ def cap(name: LinkName, text: str) -> Link:
 
 def join_names(names: Iterable[str]) -> str:
     *others, last = distinct = list(dict.fromkeys(names))
-    if len(distinct) > _MOST_NAMED + 1:
-        others, last = distinct[:_MOST_NAMED], f"{len(distinct) - _MOST_NAMED:,} more"
+    if len(distinct) > _MAX_NAMED + 1:
+        others, last = distinct[:_MAX_NAMED], f"{len(distinct) - _MAX_NAMED:,} more"
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -8,7 +8,7 @@ from madcap_tui.core.state import RunState
 from madcap_tui.core.text import one_line
 from madcap_tui.report import code_review
 
-_LONGEST_LINE = 200
+_MAX_LINE_LENGTH = 200
 
 
 def print_findings(state: RunState) -> None:
@@ -44,4 +44,4 @@ def _finding(finding: CheckedFinding, state: RunState) -> None:
 
 def _code(text: str, margin: str) -> None:
     for line in textwrap.dedent(text).strip("\n").splitlines():
-        out(f"{margin}│ {line[:_LONGEST_LINE]}{'…' * (len(line) > _LONGEST_LINE)}", fg="cyan")
+        out(f"{margin}│ {line[:_MAX_LINE_LENGTH]}{'…' * (len(line) > _MAX_LINE_LENGTH)}", fg="cyan")

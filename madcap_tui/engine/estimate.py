@@ -13,7 +13,7 @@ from madcap_tui.core.text import estimate_tokens
 from madcap_tui.engine.budget import MAX_INSTRUCTION_TOKENS, VERDICT_SHARE, verdict_reserve
 from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import INSTRUCTION_TOKENS, USUAL_ROUNDS, PlannedCall, calls_left
-from madcap_tui.llm.funds import SMALLEST_CAP
+from madcap_tui.llm.funds import MIN_CAP
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.prices import PRESUMED_PRICE
 from madcap_tui.llm.tokens import most_tokens
@@ -148,7 +148,7 @@ class _Costing:
         for at, (call, quote) in enumerate(zip(calls, quotes, strict=True)):
             ruling = next((each for each in rulings if each >= at), at)
             reserve = verdict_reserve(quotes[ruling], budget) if ruling > at else 0
-            most = quote.cost(min(quote.cap, max(SMALLEST_CAP, call.step.usual_tokens * length)))
+            most = quote.cost(min(quote.cap, max(MIN_CAP, call.step.usual_tokens * length)))
             if most:
                 needed = max(needed, spent + most + reserve)
             spent += most if dense else self.likely(call, length)

@@ -20,8 +20,8 @@ Deltas = AsyncGenerator[list[Text | Thinking], None]
 """The text and thinking in each frame of a stream."""
 
 # Some servers ignore the cap, or leave thinking out of it. These bound a reply that never ends.
-_MOST_CHARACTERS = 400_000
-_MOST_CHARACTERS_A_TOKEN = 16
+_MAX_CHARACTERS = 400_000
+_MAX_CHARACTERS_PER_TOKEN = 16
 # What may be on its way, and billed, when the client closes the stream.
 _TOKENS_IN_FLIGHT = 64
 _WAIT_FOR_USAGE = 5
@@ -127,8 +127,8 @@ class Attempt:
         return usage + Usage(presumed_cost=max(0, most - usage.against_budget))
 
     def _is_too_long(self) -> bool:
-        most = self._meter.quote.cap * _MOST_CHARACTERS_A_TOKEN
-        if self._characters > (most if self._meter.quote.per_token else max(most, _MOST_CHARACTERS)):
+        most = self._meter.quote.cap * _MAX_CHARACTERS_PER_TOKEN
+        if self._characters > (most if self._meter.quote.per_token else max(most, _MAX_CHARACTERS)):
             return True
         return not self._meter.extend(self._most_tokens_written + _TOKENS_IN_FLIGHT)
 

@@ -10,12 +10,12 @@ from madcap_tui.llm.wire.format import Call
 REFUSALS = (400, 422, 500, 502, None)
 """The statuses of a complaint about the cap. Servers and gateways pass it off as a fault of their own."""
 
-_SMALLEST_CAP = 256
+_MIN_CAP = 256
 # Above any status code that an error may quote.
-_SMALLEST_GUESS = 1000
+_MIN_GUESS = 1000
 _CAUTIOUS_CAP = 2048
 _USUAL_CAP = 8192
-_LARGEST_CAP = 131_072
+_MAX_CAP = 131_072
 
 _NUMBER = r"(\d[\d,]{0,12})"
 _CAP = r"max(?:imum)?[_ ]?(?:completion|output|new)?[_ ]?tokens"
@@ -56,16 +56,16 @@ class CapLimits:
             prompt = max(_number(_PROMPT, reason) or _number(_REQUESTED, reason) - cap, estimated)
             # vLLM stops counting a prompt once it is too long for the cap, so the figure may be too low.
             lower = max(context - prompt * 5 // 4, (context - prompt) // 2)
-            if not _SMALLEST_CAP <= lower < cap:
+            if not _MIN_CAP <= lower < cap:
                 return None
             self.context = estimated + lower
         elif rejected.status in REFUSALS and (higher := _higher_cap(reason, cap)):
-            if cap >= (self.highest or _LARGEST_CAP):
+            if cap >= (self.highest or _MAX_CAP):
                 return None
-            self.lowest = min(higher, self.highest or _LARGEST_CAP)
+            self.lowest = min(higher, self.highest or _MAX_CAP)
             remedy = f"The next try asks for {self.lowest:,} tokens."
             return Workaround(remedy, billed=bool(_USED_UP.search(reason)))
-        elif _SMALLEST_CAP <= (lower := _lower_cap(rejected.status, reason, cap)) < cap:
+        elif _MIN_CAP <= (lower := _lower_cap(rejected.status, reason, cap)) < cap:
             self.highest = lower
         else:
             return None
@@ -75,7 +75,7 @@ class CapLimits:
         """Take a lower figure for the limit, if an error in unknown words names or quotes the cap."""
         reason, cap = rejected.reason.lower(), call.max_tokens
         lower = _figure_below(cap, reason)
-        if lower < _SMALLEST_GUESS or not re.search(rf"{_CAP}|\b{cap}\b", reason):
+        if lower < _MIN_GUESS or not re.search(rf"{_CAP}|\b{cap}\b", reason):
             return None
         self.highest = lower
         return _lowered(lower)

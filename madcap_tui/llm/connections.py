@@ -22,7 +22,7 @@ OnSent = Callable[[], None]
 # Reading has no timeout here: keep-alives would reset it, so each caller keeps its own deadline.
 _TIMEOUT = httpx.Timeout(None, connect=10)
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=60)
-_LONGEST_DOCUMENT = 32_000_000
+_MAX_DOCUMENT_BYTES = 32_000_000
 _SENDING = "http11.send_request_headers.started"
 
 
@@ -67,7 +67,7 @@ class Connections:
         """Fetch one JSON object. With no `on_sent` it is not billed, and is sent again if dropped."""
         try:
             async with self._response(provider, path, body, on_sent or (lambda: None)) as response:
-                content = await _read_up_to(response, _LONGEST_DOCUMENT)
+                content = await _read_up_to(response, _MAX_DOCUMENT_BYTES)
                 if (document := parse(content, array_field=provider.wire.models_field)) is None:
                     raise GarbledError(content)
         except failures.DroppedError:
@@ -104,7 +104,7 @@ class Connections:
                 on_sent()
             async with aclosing(await _send(client, request, on_sent)) as response:
                 if not response.is_success:
-                    content = await _read_up_to(response, failures.LONGEST_ERROR)
+                    content = await _read_up_to(response, failures.MAX_ERROR_LENGTH)
                     raise failures.RejectedError(response.status_code, content, response.headers)
                 yield response
         # httpx passes on a TLS fault in mid-stream, and a host name that cannot be encoded, as they are.

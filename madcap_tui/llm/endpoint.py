@@ -14,7 +14,7 @@ from madcap_tui.llm.wire.format import Listed
 if TYPE_CHECKING:
     from madcap_tui.llm.backends import Backend
 
-_SMALLEST_CAP = 512
+_MIN_CAP = 512
 _LONG_THINKING_CAP = 65_536
 _CHAT_TEMPLATE_TOKENS = 300
 # It counts 33 times as many for an image as gpt-4o does: 2,833, and 5,667 for each of eight tiles.
@@ -87,9 +87,9 @@ class Endpoint:
         if context := self.hosting.context_tokens:
             # Some servers refuse a cap that the context could not hold, and `tokens` is only an estimate.
             surely_free = context - tokens * 5 // 4 - _CHAT_TEMPLATE_TOKENS
-            caps.append(max(surely_free, min(context - tokens, 2 * self.provider.max_tokens), _SMALLEST_CAP))
+            caps.append(max(surely_free, min(context - tokens, 2 * self.provider.max_tokens), _MIN_CAP))
         if learnt.context:
-            caps.append(max(learnt.context - tokens, _SMALLEST_CAP))
+            caps.append(max(learnt.context - tokens, _MIN_CAP))
         return min(filter(None, caps))
 
     def _wanted_cap(self, request: Request) -> int:

@@ -15,11 +15,11 @@ from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire.fields import Json, amount, count, pick
 from madcap_tui.llm.wire.frames import parse
 
-LONGEST_ERROR = 20_000
+MAX_ERROR_LENGTH = 20_000
 
-_LONGEST_QUOTE = 300
-_LONGEST_WAIT = 120
-_SHORTEST_REAL_KEY = 8
+_MAX_QUOTE_LENGTH = 300
+_MAX_WAIT_SECONDS = 120
+_MIN_REAL_KEY_LENGTH = 8
 
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -99,8 +99,8 @@ class RejectedError(Exception):
         self.status = status
         self.headers = headers
         self.workaround: Workaround | None = None
-        self.body = body[:LONGEST_ERROR].decode(errors="replace")
-        self.reason = (_reason(parse(body)) or self.body)[:LONGEST_ERROR]
+        self.body = body[:MAX_ERROR_LENGTH].decode(errors="replace")
+        self.reason = (_reason(parse(body)) or self.body)[:MAX_ERROR_LENGTH]
 
 
 def _reason(data: Json | None) -> str | None:
@@ -136,8 +136,8 @@ def excerpt(text: str, provider: Provider) -> str:
     for secret in sorted((secrets | escaped) - {""}, key=len, reverse=True):
         # A stand-in for a key, such as "x", is also part of many words.
         key = re.escape(secret)
-        text = re.sub(key if len(secret) >= _SHORTEST_REAL_KEY else rf"(?<!\w){key}(?!\w)", "[key]", text)
-    return text.rstrip(".") if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+        text = re.sub(key if len(secret) >= _MIN_REAL_KEY_LENGTH else rf"(?<!\w){key}(?!\w)", "[key]", text)
+    return text.rstrip(".") if len(text) <= _MAX_QUOTE_LENGTH else text[:_MAX_QUOTE_LENGTH] + "…"
 
 
 def address_advice(provider: Provider) -> str:
@@ -160,7 +160,7 @@ def explain(rejected: RejectedError, provider: Provider, subject: str) -> ModelE
     if remedy := _permanent_remedy(rejected, provider):
         return ModelError(f"{cause} {remedy}")
     wait = _retry_after(rejected)
-    if wait is not None and wait > _LONGEST_WAIT:
+    if wait is not None and wait > _MAX_WAIT_SECONDS:
         return ModelError(f"{cause} It asks for a wait of {wait / 60:,.0f} minutes. {_TRY_LATER}")
     if "concurrent request" in rejected.body:
         remedy = f"Lower concurrency under [providers.{provider.name}] to what your plan allows."

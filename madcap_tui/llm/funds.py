@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from madcap_tui.core.domain import Usage
 from madcap_tui.core.errors import OverBudgetError
 
-SMALLEST_CAP = 256
+MIN_CAP = 256
 USEFUL_CAP = 1024
 """A call would rather wait for those under way than start with less room."""
 _AMPLE_CAP = 8192
@@ -163,6 +163,6 @@ class Meter:
 
     def _all_that_is_left(self) -> int:
         left = self.funds.left - self.reserve()
-        if left < self.quote.cost(max(self._min_cap, min(SMALLEST_CAP, self.quote.cap))):
+        if left < self.quote.cost(max(self._min_cap, min(MIN_CAP, self.quote.cap))):
             raise OverBudgetError("What is left of the budget cannot pay for the next call.")
         return int((left - self.quote.prompt) / self.quote.per_token)

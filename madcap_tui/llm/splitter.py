@@ -48,7 +48,7 @@ _TAG = re.compile(
 # An opening tag waits for the first letter after it.
 _AWAITED = {*_TAGS, *(f"{tag} ." for tag in _CLOSED_BY)}
 _TAG_STARTS = {tag[:length].lower() for tag in _AWAITED for length in range(1, len(tag))}
-_LONGEST_TAG = max(map(len, _AWAITED))
+_MAX_TAG_LENGTH = max(map(len, _AWAITED))
 # In the middle of a line, a thought opens only between two sentences. A tag within one is its subject.
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{2}|[^\W\d] \d{1,20})[)*]{0,3}[.!?…。！？] {0,2}\Z")
 _SENTENCE_START = re.compile(r"[\r\nA-Za-z]| [\r\nA-Z]")
@@ -57,7 +57,7 @@ _CLOSED_QUOTATION = re.compile(r'(?<!`)(`{1,4})(?!`).*?(?<!`)\1(?!`)|(?<!\\)"(?:
 _INDENTED_CODE = re.compile(r"(    |\t)(?!\s*([-*+]|\d+[.)]) )")
 _OPENS_QUOTATION = re.compile(r'`|(?<!\d)"')
 # Classifying a tag reads all the text before it. A reply with more is stuck in a loop.
-_MOST_TAGS = 100
+_MAX_TAGS = 100
 
 
 class Splitter:
@@ -100,7 +100,7 @@ class Splitter:
         tag = _BY_LOWER_CASE[written.lower()]
         closing = tag not in _CLOSED_BY
         self._tags += 1
-        looping = self._tags > _MOST_TAGS
+        looping = self._tags > _MAX_TAGS
         if self._thought is not None:
             if tag in self._closers and (looping or "`" not in _unclosed(_last_line(self._thought))):
                 self._doubtful_thought = f"{self._thought}\n" if _ends_in_block(self._thought) else ""
@@ -146,7 +146,7 @@ def _hold_back_surrogate(text: str) -> tuple[str, str]:
 
 
 def _hold_back_tag(text: str) -> tuple[str, str]:
-    for start in range(max(0, len(text) - _LONGEST_TAG), len(text)):
+    for start in range(max(0, len(text) - _MAX_TAG_LENGTH), len(text)):
         if text[start:].lower() in _TAG_STARTS:
             return text[:start], text[start:]
     return _hold_back_surrogate(text)

@@ -19,8 +19,8 @@ from madcap_tui.report.result import readable, result_parts
 MAX_CHARACTERS = 20_000
 # Codex cuts a result at 10,000 tokens, which it counts as four bytes each.
 _MAX_BYTES = 38_000
-_LONGEST_ERROR = 3000
-_AMPLE_LINE, _SHORTEST_LINE = 600, 80
+_MAX_ERROR_LENGTH = 3000
+_AMPLE_LINE, _MIN_LINE_LENGTH = 600, 80
 
 
 class ToolReply(Record):
@@ -80,7 +80,7 @@ def progress(state: RunState) -> str:
 
 
 def _error_text(text: str) -> str:
-    return _clipped(printable(text), _LONGEST_ERROR)
+    return _clipped(printable(text), _MAX_ERROR_LENGTH)
 
 
 def _clipped(text: str, length: int) -> str:
@@ -168,9 +168,9 @@ def _shortened(sections: list[_Section], reply: Callable[[str], ToolReply]) -> T
         )
 
     cuts: list[tuple[range, Callable[[int], ToolReply]]] = [
-        (range(MAX_CHARACTERS, _SHORTEST_LINE, -40), lambda size: with_room(max(size, _AMPLE_LINE), size)),
-        (range(_AMPLE_LINE, _SHORTEST_LINE, -10), lambda size: with_room(size, 0)),
-        (range(most, -1, -1), lambda count: with_room(_SHORTEST_LINE, 0, count)),
+        (range(MAX_CHARACTERS, _MIN_LINE_LENGTH, -40), lambda size: with_room(max(size, _AMPLE_LINE), size)),
+        (range(_AMPLE_LINE, _MIN_LINE_LENGTH, -10), lambda size: with_room(size, 0)),
+        (range(most, -1, -1), lambda count: with_room(_MIN_LINE_LENGTH, 0, count)),
     ]
     sizes, cut = next((sizes, cut) for sizes, cut in cuts if cut(sizes[-1]).fits)
     return cut(sizes[bisect_left(sizes, True, key=lambda size: cut(size).fits)])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from madcap_tui.parsing.scripts import parsed, source_of
 
 _MAX_BORROWED_LENGTH = 8_000
-_LONGEST_CALL = 1_000
+_MAX_CALL_LENGTH = 1_000
 # A line at the margin with the decorators above it and the indented lines, or closing bracket, below it.
 _STATEMENT = re.compile(r"^(?:@.*\n)*\S.*(?:\n(?:[ \t)\]}].*|\r?$))*", re.MULTILINE)
 
@@ -68,7 +68,7 @@ def _calls_in(question: str, texts: Sequence[str]) -> Iterator[ast.Call]:
     found = list(re.finditer(r"(?<![\w.])(\w+)\(", lines))
     names = {name for name in {each[1] for each in found} if any(f"def {name}(" in text for text in texts)}
     for each in (each for each in found if each[1] in names):
-        rest = lines[each.start() : each.start() + _LONGEST_CALL].partition("\n")[0]
+        rest = lines[each.start() : each.start() + _MAX_CALL_LENGTH].partition("\n")[0]
         trees = (parsed(rest[: end.end()]) for end in re.finditer(r"\)", rest))
         match next(filter(None, trees), None):
             case ast.Module([ast.Expr(ast.Call() as call)]):

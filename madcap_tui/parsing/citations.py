@@ -16,7 +16,7 @@ _CITATION = re.compile(
 )
 _SEVERAL = re.compile(r"\bExhibits (\d{1,6}(?:(?:,? and|,? or|,) \d{1,6}\b){1,20})")
 _PREAMBLE = re.compile(r"(?:import|package|use|using) |from \S+ import |#|--|//|/\*|\W*$")
-_LONGEST_EXCERPT, _LONGEST_WHOLE, _SEARCHED = 48, 80, 4000
+_MAX_EXCERPT_LENGTH, _MAX_WHOLE_LENGTH, _SEARCHED = 48, 80, 4000
 
 
 def cited(text: str, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
@@ -63,7 +63,7 @@ def _label(match: re.Match[str]) -> str:
 def is_short(exhibit: Exhibit) -> bool:
     """Whether it can stand whole within a sentence."""
     text = exhibit.content.strip()
-    return len(text) <= _LONGEST_WHOLE and not re.search("[`\r\n]", text)
+    return len(text) <= _MAX_WHOLE_LENGTH and not re.search("[`\r\n]", text)
 
 
 def _name(exhibit: Exhibit, others: Iterable[Exhibit], *, superseded: bool) -> str:
@@ -78,8 +78,8 @@ def _name(exhibit: Exhibit, others: Iterable[Exhibit], *, superseded: bool) -> s
         shared = {line for each in others if each != exhibit for line in _telling_lines(each)}
         kind = "block" if exhibit.language in ("", "text") else "code"
         words = next((line for line in lines if line not in shared), lines[0])
-    if len(words) > _LONGEST_EXCERPT:
-        words = words[:_LONGEST_EXCERPT].rsplit(" ", 1)[0] + " …"
+    if len(words) > _MAX_EXCERPT_LENGTH:
+        words = words[:_MAX_EXCERPT_LENGTH].rsplit(" ", 1)[0] + " …"
     return f"[{'superseded ' * superseded}{kind}: `{words}`]"
 
 

@@ -27,7 +27,7 @@ _TYPE = re.compile(
 _CONSTANT = re.compile(rf"#define {_NAME}|{_MODIFIERS}{_NAME}(?::[^=]+)? = ")
 _CONTINUES = re.compile(r"[)\]{#]|where\b|\w+:$")
 _CLOSES = re.compile(r"\}|end\b")
-_LONGEST_LINE, _FARTHEST = 300, 2_000
+_MAX_LINE_LENGTH, _FARTHEST = 300, 2_000
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:(?:pub[ ])?(?:import|from|use)[ ]++(\w++)(?![^\n]*["'])
     | (?:(?:import\b|export\b|\})[^\n"']*+ | [^\n"']*\brequire[ (] | (?:\w++[ ])?(?="[\w-]++\.))
@@ -39,14 +39,14 @@ _IMPORT = re.compile(
 def function_name(line: str) -> str | None:
     """The name of the function that starts on this line, if one does."""
     text = line.strip()
-    if len(text) > _LONGEST_LINE or _NO_DEFINITION.match(text):
+    if len(text) > _MAX_LINE_LENGTH or _NO_DEFINITION.match(text):
         return None
     return next((found[1] for pattern in _FUNCTIONS if (found := pattern.match(text))), None)
 
 
 def defined_name(line: str) -> str | None:
     """The name of the function, the type, or the constant at the top level that this line defines."""
-    if len(line) > _LONGEST_LINE:
+    if len(line) > _MAX_LINE_LENGTH:
         return None
     found = _TYPE.match(line.strip()) or _CONSTANT.match(line)
     return function_name(line) or (found and found[found.lastindex or 1])

@@ -8,7 +8,7 @@ from madcap_tui.profile.rules import MAX_NOTE_LENGTH, PRECEDENTS, Notes, Sightin
 
 # The share of the longer question's content words that the other must hold too.
 SIMILAR = 0.45
-MOST_SENT = 3
+MAX_SENT = 3
 
 
 def with_precedent(notes: Notes, state: RunState, decision: str, today: date) -> Notes:
@@ -43,4 +43,4 @@ def precedents_for(notes: Notes, question: str, *, remote: bool) -> Notes:
     ]
     # The sort is stable, so of two alike the newer comes first.
     usable.reverse()
-    return sorted(usable, key=lambda note: (note.mark is None, -likeness(note.question or "")))[:MOST_SENT]
+    return sorted(usable, key=lambda note: (note.mark is None, -likeness(note.question or "")))[:MAX_SENT]

@@ -20,9 +20,9 @@ from madcap_tui.ui import prose
 from madcap_tui.ui.layout import Block, Indented, Line, RenderContext, Row, line, plain
 from madcap_tui.ui.panes.base import TextPane
 
-_MOST_HIGHLIGHTED = 50_000
-_LONGEST_LINE = 2000
-_LONGEST_QUOTE = 200
+_MAX_HIGHLIGHTED = 50_000
+_MAX_LINE_LENGTH = 2000
+_MAX_QUOTE_LENGTH = 200
 _LINES_ABOVE = 4
 _MARGINS = {"+": "$success", "-": "$error"}
 
@@ -108,7 +108,7 @@ class KnownFile:
     def covered_by(self, quote: Quote) -> list[int]:
         """The indexes of the lines that a quote covers."""
         first = bisect_left(self.lines, (quote.line or 0) - 1, key=lambda each: each.number)
-        near = range(first, min(len(self.lines), first + _LONGEST_QUOTE))
+        near = range(first, min(len(self.lines), first + _MAX_QUOTE_LENGTH))
         for side in ("-", "+"):
             kept = [at for at in near if self.lines[at].margin != side]
             if found := quoted_lines(quote.text, "\n".join(self.lines[at].text for at in kept)):
@@ -138,7 +138,7 @@ class KnownFile:
 
 
 def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…"
+    return text if len(text) <= _MAX_LINE_LENGTH else f"{text[:_MAX_LINE_LENGTH]}…"
 
 
 def _is_gap(above: DiffLine, below: DiffLine) -> bool:
@@ -162,7 +162,7 @@ def _width_of(last_number: int) -> int:
 def _coloured(lines: Sequence[str], language: str) -> list[Content]:
     # The highlighter would start a new line at marks that the numbers do not count, and drop a blank last.
     code = "\n".join([*(" ".join(each.splitlines()).expandtabs(4) for each in lines), " "])
-    is_short = len(code) <= _MOST_HIGHLIGHTED
+    is_short = len(code) <= _MAX_HIGHLIGHTED
     return (prose.coloured(code, language) if is_short else Content(code)).split(allow_blank=True)[
         : len(lines)
     ]

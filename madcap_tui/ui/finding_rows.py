@@ -13,7 +13,7 @@ from madcap_tui.ui.layout import Block, Clipped, Indented, Row, Stack, line, pla
 from madcap_tui.ui.prose import inline
 
 _MARKS = {"confirmed": "●", "unconfirmed": "○", "to be challenged": "◌", "refuted": "–", "dismissed": "–"}
-_LONGEST_TITLE = 200
+_MAX_TITLE_LENGTH = 200
 
 
 def status_of(finding: CheckedFinding, state: RunState) -> str:
@@ -42,7 +42,7 @@ def standing_of(finding: CheckedFinding, state: RunState) -> Content:
 
 
 def title_of(finding: CheckedFinding) -> Content:
-    return inline(one_line(finding.title or finding.text[:_LONGEST_TITLE]))
+    return inline(one_line(finding.title or finding.text[:_MAX_TITLE_LENGTH]))
 
 
 def quoted_line(finding: CheckedFinding) -> Iterator[Block]:

@@ -28,7 +28,7 @@ Line = Callable[[], list[Segment]]
 _EMPTY: Line = list
 _DIVIDER = Content.styled(" │ ", "$line")
 _NARROWEST_COLUMN = 4
-_LONGEST_KEPT_WORD = 20
+_MAX_KEPT_WORD_LENGTH = 20
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -207,7 +207,7 @@ class Grid(Block):
     def _lay_out(self, width: int, context: RenderContext) -> Sequence[Line]:
         columns = [[cell.plain for cell in column] for column in zip(*self._cells, strict=True)]
         whole = [max(2, *map(cell_len, column)) for column in columns]
-        words = [min(_LONGEST_KEPT_WORD, _longest_word(column)) for column in columns]
+        words = [min(_MAX_KEPT_WORD_LENGTH, _longest_word(column)) for column in columns]
         letters = [min(_NARROWEST_COLUMN, each) for each in words]
         for gap, least, most in ((" ", words, whole), ("", words, whole), ("", letters, words)):
             room = width - (len(columns) - 1) * (2 * len(gap) + 1)

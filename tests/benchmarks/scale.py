@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from madcap_tui.store.history.runs import History
-from madcap_tui.ui.screens.history import MOST_SHOWN
+from madcap_tui.ui.screens.history import MAX_SHOWN
 from tests.benchmarks.reference import Reference, home_for, madcap, panel, prose, report
 from tests.benchmarks.stored import converse, multiply
 
@@ -52,7 +52,7 @@ def history(runs):
         for what, query in (("Open", ""), ("Search", "베이스 nowhere")) if runs == 10_000 else ():
             report(
                 f"{what} a history of 10,000 runs",
-                f"{median_ms(lambda query=query: History(home).search(query, MOST_SHOWN)):.0f} ms",
+                f"{median_ms(lambda query=query: History(home).search(query, MAX_SHOWN)):.0f} ms",
                 "under 100 ms",
             )
         return madcap(environ, "history", "search", "베이스", "--json")

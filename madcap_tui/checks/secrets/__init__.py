@@ -23,7 +23,7 @@ from madcap_tui.checks.secrets.values import MASK, Secret
 _TABLE_SCANS = (paired_values, table_values, inserted_values, copied_values)
 _REGION_SCANS = (positional_passwords, command_secrets, *_TABLE_SCANS)
 _COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
-_SHORTEST_KNOWN = 8
+_MIN_KNOWN_LENGTH = 8
 """Local servers take stand-ins such as `ollama` or `EMPTY`, which are ordinary words."""
 _LINE = re.compile(r"[^\r\n]+")
 
@@ -79,7 +79,7 @@ def _secrets(text: str, known: Sequence[str], name: str) -> Iterator[Secret]:
     for scan in (vendor_tokens, yaml_manifest_values, json_manifest_values):
         yield from ([span] for span in scan(text))
     for value in map(str.strip, known):
-        if len(value) >= _SHORTEST_KNOWN:
+        if len(value) >= _MIN_KNOWN_LENGTH:
             yield from ([found.span()] for found in re.finditer(re.escape(value), text))
     yield from private_keys(text)
     yield from key_file_hunks(text)

@@ -40,7 +40,7 @@ _COLLECTION = re.compile(r"""[\[{](?:[ ]|[\]}]?,?$|"[\w .-]+"[:,\]]|'[\w .-]+'[:
 _NEXT_LINE = re.compile(r"\r?\n(?P<indent>[ \t]*+)(?P<item>-[ ]++)?(?P<value>[^\r\n]*+)")
 _NESTED = re.compile(r"""["']?[\w.$<-]++["']?(?::(?:[ ]|$)|[ ]?=[ ]|=(?=[^=]))|[#;]|[\[{]$""")
 _GROUP = re.compile("secrets|passwords|credentials|tokens|api_?keys", re.IGNORECASE)
-_LONGEST_STRING = 10_000
+_MAX_STRING_LENGTH = 10_000
 
 
 def setting_values(region: Region) -> Iterator[Secret]:
@@ -174,7 +174,7 @@ def _unquoted(line: re.Match[str]) -> Span:
 
 def _until(quote: str, text: str, start: int) -> list[Span]:
     """The lines of a string, if its closing quote ends a line and that line is no setting of its own."""
-    end = text.find(quote, start, start + _LONGEST_STRING)
+    end = text.find(quote, start, start + _MAX_STRING_LENGTH)
     if end < 0 or text[end + len(quote) : end + len(quote) + 1].strip():
         return []
     lines = [found.span() for found in re.compile(r"\S[^\r\n]*").finditer(text, start, end)]

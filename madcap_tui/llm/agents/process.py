@@ -13,7 +13,7 @@ from madcap_tui.llm.wire.frames import parse
 
 # A program that has done its work may still be saving a renewed sign-in.
 _GRACE_SECONDS = 3
-_LONGEST_LINE = 32 * 2**20
+_MAX_LINE_LENGTH = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class Child:
 
     async def start(self, arguments: Sequence[str], variables: Mapping[str, str], stdin: str = "") -> None:
         process = await self._watchdog.spawn(
-            [self._path, *arguments], {**self._environ, **variables}, stderr=PIPE, longest_line=_LONGEST_LINE
+            [self._path, *arguments],
+            {**self._environ, **variables},
+            stderr=PIPE,
+            longest_line=_MAX_LINE_LENGTH,
         )
         self._io_task = asyncio.create_task(self._communicate(process, encodable(stdin).encode()))
 

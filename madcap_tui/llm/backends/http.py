@@ -31,7 +31,7 @@ Transport: TypeAlias = "httpx.AsyncBaseTransport | None"
 _LOCAL_QUERY_SECONDS = 3
 _REMOTE_QUERY_SECONDS = 6
 _EMBEDDING_SECONDS = 120
-_LONGEST_NAME = 500
+_MAX_NAME_LENGTH = 500
 
 # Most listings say nothing of what a model does, other than by its name.
 _NOT_FOR_CHAT = re.compile(
@@ -185,7 +185,7 @@ class HttpBackend(Backend):
             raise ModelError(f"{provider.name} sent no list of models. {failures.address_advice(provider)}")
         entries = []
         for entry in map(wire.listed, pick(list, document, wire.models_field) or []):
-            if entry.model.strip() and entry.model.isprintable() and len(entry.model) <= _LONGEST_NAME:
+            if entry.model.strip() and entry.model.isprintable() and len(entry.model) <= _MAX_NAME_LENGTH:
                 model = entry.model.removeprefix(provider.listed_prefix)
                 chats = entry.chats and "*" not in model and not _NOT_FOR_CHAT.search(model)
                 entries.append(replace(entry, model=model, chats=chats))

@@ -11,7 +11,7 @@ from typing import Any
 from madcap_tui.core.text import one_line
 from madcap_tui.llm.call import ModelError
 
-_LONGEST_LOG = 300
+_MAX_LOG_LENGTH = 300
 
 
 async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[Process, Any]:
@@ -37,7 +37,7 @@ async def start(job: dict[str, object], *, failure: str, remedy: str) -> tuple[P
             await stop(process)
             raise
         log.seek(0)
-        reason = one_line(log.read().decode(errors="replace"))[-_LONGEST_LOG:] or f"exit status {status}"
+        reason = one_line(log.read().decode(errors="replace"))[-_MAX_LOG_LENGTH:] or f"exit status {status}"
     raise ModelError(f"{failure}: {reason.rstrip('.')}. {remedy}")
 
 

@@ -17,7 +17,7 @@ _QUANTISATION = re.compile(
 _COMPANION = re.compile(r"mmproj|^(mtp|eagle3?|dflash)-|imatrix\.gguf$", re.IGNORECASE)
 _PREFERRED = ("Q4_K_M", "Q4_K_S", "Q4_0", "Q5_K_M", "Q8_0")
 _USUAL_BITS = 4
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 
 
 @dataclass(frozen=True)
@@ -85,5 +85,5 @@ def _variants(paths: Iterable[str]) -> list[_Variant]:
 
 def _listed(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _MOST_LISTED} more" if distinct[_MOST_LISTED:] else ""
-    return one_line(", ".join(distinct[:_MOST_LISTED])) + more
+    more = f" and {len(distinct) - _MAX_LISTED} more" if distinct[_MAX_LISTED:] else ""
+    return one_line(", ".join(distinct[:_MAX_LISTED])) + more

@@ -21,8 +21,8 @@ from madcap_tui.llm.call import ModelError
 CARRY_ON = "Run the same command again to carry on from there."
 
 _TIMEOUT = httpx.Timeout(300, connect=15)
-_LONGEST_DOCUMENT = 100_000_000
-_MOST_PAGES = 20
+_MAX_DOCUMENT_BYTES = 100_000_000
+_MAX_PAGES = 20
 # A name that could lead out of the models folder, on any system, is passed over.
 _PLAIN_PATH = re.compile(r"(?:\w[\w.+ -]*/)*\w[\w.+ -]{0,199}", re.ASCII)
 
@@ -69,7 +69,7 @@ class Hub:
         """Every file, by its path."""
         entries: list[_HubEntry] = []
         query = "recursive=true"
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             path = f"api/models/{repository}/tree/{revision}?{query}"
             page, reply = await self._document(RootModel[list[_HubEntry]], repository, path)
             entries += page.root
@@ -109,7 +109,7 @@ class Hub:
         content = bytearray()
         async for chunk in reply.aiter_bytes():
             content += chunk
-            if len(content) > _LONGEST_DOCUMENT:
+            if len(content) > _MAX_DOCUMENT_BYTES:
                 raise ModelError(f"{self.host} sent a description of over 100 MB. Choose another model.")
         return bytes(content)
 

@@ -7,7 +7,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 # Above any real count, size or time, and far enough below a float's limit that sums of them stay finite.
-_LARGEST_AMOUNT = 1e16
+_MAX_AMOUNT = 1e16
 
 
 def pick(kind: type[T], data: Any, *path: str | int) -> T | None:
@@ -26,7 +26,7 @@ def amount(data: Any, *path: str | int) -> float | None:
         value = float(found) if isinstance(found, int | float | str) else -1
     except (ValueError, OverflowError):
         return None
-    return value if 0 <= value < _LARGEST_AMOUNT else None
+    return value if 0 <= value < _MAX_AMOUNT else None
 
 
 def count(data: Any, *path: str | int) -> int:

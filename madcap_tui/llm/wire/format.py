@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from madcap_tui.llm.providers import Provider
 
 ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
-_LONGEST_REFUSAL = 2000
+_MAX_REFUSAL_LENGTH = 2000
 Outcome = Literal["complete", "cut_off", "refused"]
 
 
@@ -83,7 +83,7 @@ class StreamStats:
     cost: float | None = None
 
     def add_refusal(self, text: str | None) -> None:
-        self.refusal = (self.refusal + (text or ""))[:_LONGEST_REFUSAL]
+        self.refusal = (self.refusal + (text or ""))[:_MAX_REFUSAL_LENGTH]
 
     @property
     def finished(self) -> bool:

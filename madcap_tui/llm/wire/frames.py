@@ -12,14 +12,14 @@ DONE: Json = {}
 """Stands for `[DONE]`."""
 
 _NOT_DATA = (b":", b"event:", b"id:", b"retry:")
-_LARGEST_FRAME = 1_000_000
+_MAX_FRAME_LENGTH = 1_000_000
 # Each line may end the frame, and finding out means parsing all of it.
-_MOST_LINES = 1000
+_MAX_LINES = 1000
 
 
 class GarbledError(Exception):
     def __init__(self, body: bytes) -> None:
-        self.text = body[:_LARGEST_FRAME].decode(errors="replace")
+        self.text = body[:_MAX_FRAME_LENGTH].decode(errors="replace")
 
 
 class FrameReader:
@@ -45,7 +45,7 @@ class FrameReader:
 
     def _extend_line(self, part: bytes) -> None:
         self._line += part
-        if len(self._frame) + len(self._line) > _LARGEST_FRAME or self._lines > _MOST_LINES:
+        if len(self._frame) + len(self._line) > _MAX_FRAME_LENGTH or self._lines > _MAX_LINES:
             raise GarbledError(self._frame + self._line)
 
     def _read(self, line: bytes) -> Iterator[Json]:

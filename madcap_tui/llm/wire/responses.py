@@ -19,7 +19,7 @@ _THINKING_EVENTS = (
     "response.reasoning_text.delta",
     "response.reasoning.delta",
 )
-_SMALLEST_CAP = 16
+_MIN_CAP = 16
 _WITH_IMAGES = images_first(
     lambda image: {"type": "input_image", "image_url": image.data_url, "detail": "auto"}, "input_text"
 )
@@ -31,7 +31,7 @@ def body(call: Call) -> Json:
         "input": [{"type": "message", **turn} for turn in call.turns(_WITH_IMAGES)],
         "stream": True,
         "store": False,
-        "max_output_tokens": max(call.max_tokens, _SMALLEST_CAP),
+        "max_output_tokens": max(call.max_tokens, _MIN_CAP),
         "reasoning": {"effort": call.effort} if call.effort else {},
     }
     if call.effort != "none":

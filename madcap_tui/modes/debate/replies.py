@@ -13,7 +13,7 @@ from madcap_tui.engine.seat import ReplySchema
 
 _TOKENS_A_CLAIM = 12
 # Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
-_LONGEST_BOUND = 200
+_MAX_BOUND_LENGTH = 200
 
 
 class Restatement(Reply):
@@ -34,7 +34,7 @@ def restatement(answer: str) -> ReplySchema[Restatement]:
     # its length in scripts that mark neither.
     clauses = len(re.findall(r"[.!?;,]\s|[。，、；！？|]|\n+", answer))
     most = max(clauses, estimate_tokens(answer) // _TOKENS_A_CLAIM) + 3
-    return narrowed(Restatement, claims={"maxItems": most} if most <= _LONGEST_BOUND else {})
+    return narrowed(Restatement, claims={"maxItems": most} if most <= _MAX_BOUND_LENGTH else {})
 
 
 def critique(claims: int, *, has_exhibits: bool, is_brief: bool = False) -> ReplySchema[Critique]:

@@ -14,8 +14,8 @@ from madcap_tui.tools.git.parts import LEGEND
 
 instructions = instructions_of(__package__)
 
-_LONGEST_QUOTE = 300
-_LONGEST_PURPOSE = 1000
+_MAX_QUOTE_LENGTH = 300
+_MAX_PURPOSE_LENGTH = 1000
 
 
 def for_step(setting: str, step: PipelineStep, inputs: Mapping[str, str], *, last: bool) -> list[Message]:
@@ -64,7 +64,7 @@ def with_change(setting: str, exhibits: Sequence[Exhibit], *, is_a_part: bool = 
 
 def with_title(setting: str, change: CodeChange) -> str:
     """For a seat that has no room for the change itself."""
-    purpose = "\n".join([change.about, *change.messages]).strip()[:_LONGEST_PURPOSE]
+    purpose = "\n".join([change.about, *change.messages]).strip()[:_MAX_PURPOSE_LENGTH]
     size = f"{change.title}: {counted(len(change.files), 'file')}, too long to show you."
     return f"{section('change', size, purpose)}\n\n{setting}"
 
@@ -106,7 +106,7 @@ def listed(findings: Sequence[CheckedFinding], tokens: float = float("inf")) -> 
 def _claim(number: int, finding: CheckedFinding) -> Iterator[str]:
     yield f"Finding {number} ({finding.severity}), at {finding.file}:{finding.line}"
     line = "The line, which the change removes" if finding.removed else "The line"
-    yield f"{line if finding.located else 'Its quote, NOT FOUND there'}: {finding.quote[:_LONGEST_QUOTE]}"
+    yield f"{line if finding.located else 'Its quote, NOT FOUND there'}: {finding.quote[:_MAX_QUOTE_LENGTH]}"
     yield from_a_seat("claim", finding.text)
 
 
@@ -115,7 +115,7 @@ def _challenge(finding: CheckedFinding) -> Iterator[str]:
     yield from_a_seat("challenge", finding.reason)
     yield from (from_a_seat("also_reported_as", each.text) for each in finding.repeats)
     for quote in finding.quotes:
-        yield f"Quote ({quote.place}): {quote.text[:_LONGEST_QUOTE]}"
+        yield f"Quote ({quote.place}): {quote.text[:_MAX_QUOTE_LENGTH]}"
 
 
 def _task(step: PipelineStep) -> str:

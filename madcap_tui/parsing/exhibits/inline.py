@@ -9,7 +9,7 @@ from madcap_tui.parsing.exhibits import DataSpan, lines_of, signs
 _LONG_CODE = 24
 _LONG_SPAN = 40
 _LONG_COMMAND = 16
-_SHORTEST_LINE = 8
+_MIN_LINE_LENGTH = 8
 
 _WORD = re.compile(rf"(?:{signs.QUOTED}|[^\s\u3000-\ud7af\uff00-\uffef])++|\S")
 _QUOTATION = re.compile(
@@ -63,7 +63,7 @@ _ExtentFinder = Callable[[str, re.Match[str]], _Extent | None]
 
 def data_in_sentences(text: str) -> Iterator[DataSpan]:
     for line in lines_of(text):
-        if len(line.text) >= _SHORTEST_LINE:
+        if len(line.text) >= _MIN_LINE_LENGTH:
             for span in _in_line(line.text):
                 yield span._replace(start=line.start + span.start, end=line.start + span.end)
 

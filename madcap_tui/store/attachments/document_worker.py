@@ -16,9 +16,9 @@ from typing import Any
 
 _MAX_XML_BYTES = 100_000_000
 # A scanner or a fax may stamp real text on the picture of a page: any in its margins, and a line elsewhere.
-_LONGEST_STAMP = 100
+_MAX_STAMP_LENGTH = 100
 # Text turned into outlines is one shape for each letter or line.
-_FEWEST_OUTLINES = 20
+_MIN_OUTLINES = 20
 _WORD_IMAGE = re.compile(r"----(?:\.\./|/word/)?media/[^\n]{1,200}?----")
 _PREFIX_R = b'xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"'
 IMAGE_MARK = "[an image, left out]"
@@ -67,7 +67,7 @@ def pdf_text(data: bytes, max_bytes: int) -> tuple[str, list[int]]:
 def _is_scanned(page: Any, text: str, body: str) -> bool:
     from pypdfium2 import raw
 
-    if len(body) > _LONGEST_STAMP:
+    if len(body) > _MAX_STAMP_LENGTH:
         return False
     shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]))
     boxes = [shape.get_bounds() for shape in shapes if shape.type == raw.FPDF_PAGEOBJ_IMAGE]
@@ -75,7 +75,7 @@ def _is_scanned(page: Any, text: str, body: str) -> bool:
     share = float(covered / (page.get_width() * page.get_height()))
     if any(map(str.isalpha, text)):
         return share > 0.5
-    return share > 0.05 or len(shapes) >= _FEWEST_OUTLINES
+    return share > 0.05 or len(shapes) >= _MIN_OUTLINES
 
 
 def word_text(data: bytes) -> str:

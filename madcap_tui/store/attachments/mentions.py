@@ -19,7 +19,7 @@ _PARTICLE = (
     "(?:은|는|이|가|을|를|의|에|에서|에게|와|과|도|만|로|으로|랑|이랑|하고|나|이나|부터|까지|보다|처럼|요)"
 )
 _TAIL = re.compile(rf"{_PUNCTUATION}*(?:['’]s|(?::\d+)+(?:-\d+)?|{_PARTICLE}{{1,3}})?{_PUNCTUATION}*")
-_LONGEST_TAIL = 16
+_MAX_TAIL_LENGTH = 16
 
 
 def mentioned(text: str) -> list[str]:
@@ -58,7 +58,7 @@ def _offered(children: list[os.DirEntry[str]], rules: GitRules, *, hidden: bool)
 
 def _readings(word: str) -> list[str]:
     """The paths that a word may mean: itself, then without final punctuation, line numbers or particles."""
-    ends = range(len(word), max(len(word) - _LONGEST_TAIL, 0), -1)
+    ends = range(len(word), max(len(word) - _MAX_TAIL_LENGTH, 0), -1)
     readings = [word[:end] for end in ends if _TAIL.fullmatch(word, end)]
     # A stray `@.` or `@/` in prose must not attach a whole tree.
     return [reading for reading in readings if reading.strip("./~") or reading in ("./", "../")]

@@ -49,7 +49,7 @@ MIGRATIONS = [
     """,
 ]
 
-_SMALLEST_PAGE = 512
+_MIN_PAGE_BYTES = 512
 _IMMUTABLE = "immutable=1"
 # A live run tries again with each event, and a full wait for each would freeze it.
 _SECONDS_ONCE_LOCKED = 0.05
@@ -118,7 +118,7 @@ class Database:
 
     def _open(self, how: str) -> sqlite3.Connection:
         # SQLite would take such a file for a new database, and drop its log.
-        if self.path.stat().st_size < _SMALLEST_PAGE:
+        if self.path.stat().st_size < _MIN_PAGE_BYTES:
             raise self._damaged("it is empty or cut short")
         address = f"file:{quote(os.fsencode(self.path), safe='')}?{how}"
         seconds = _SECONDS_ONCE_LOCKED if self._found_locked else WAIT_SECONDS

@@ -11,7 +11,7 @@ from madcap_tui.core.domain import Record
 from madcap_tui.core.events import Event
 
 # A shorter text takes less room than the record of its cut.
-_SHORTEST = 100
+_MIN_LENGTH = 100
 # An exhibit in a prompt. A wrong match would cost room, but the prompt would still come back exactly.
 _EXHIBIT_OPENING = re.compile(r"<exhibit[^\n]{0,200}\n\[[^\n]*\]\n(`{3,}+)[^\n]*\n")
 
@@ -30,7 +30,7 @@ def cut_out(event: Event) -> tuple[Event, list[Cut]]:
     for part, content in enumerate(_contents(event)):
         pieces, done, offset = [], 0, 0
         for start, end in _spans(event, part, content):
-            if end - start >= _SHORTEST:
+            if end - start >= _MIN_LENGTH:
                 pieces.append(content[done:start])
                 done, offset = end, offset + start - done
                 cuts.append(Cut(part, offset, content[start:end]))

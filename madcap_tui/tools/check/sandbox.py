@@ -14,7 +14,7 @@ from madcap_tui.tools.files.tree import DEPENDENCY_FOLDERS
 _MAX_MEMORY = 4_000_000_000
 _MAX_SCRATCH = 1_000_000_000
 _MAX_PROCESSES = 4_096
-_LARGEST_KEY = 20_000
+_MAX_KEY_BYTES = 20_000
 
 _LINUX_SYSTEM = [
     *["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"],
@@ -72,7 +72,7 @@ def _links_to_key(link: Path, root: Path) -> bool:
 def _is_harmless(file: Path, status: os.stat_result) -> bool:
     if not stat.S_ISREG(status.st_mode) or is_key_file(file.as_posix()):
         return False
-    return status.st_size > _LARGEST_KEY or not is_private_key(file.read_bytes()[:200].decode("latin-1"))
+    return status.st_size > _MAX_KEY_BYTES or not is_private_key(file.read_bytes()[:200].decode("latin-1"))
 
 
 def in_bubblewrap(mounts: Mounts) -> list[str]:

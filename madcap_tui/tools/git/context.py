@@ -15,7 +15,7 @@ from madcap_tui.tools.git.uses import ChangedName, find_uses
 
 _FUNCTION_CHARACTERS = 20_000
 """A larger change gets half as many for its functions as its diff has."""
-_LONGEST_FUNCTION = 120
+_MAX_FUNCTION_LINES = 120
 _AROUND = 12
 _MAX_DEPENDENCIES = 12
 _MISSES = 10
@@ -81,7 +81,7 @@ def _enclosing(files: Sequence[Patched], functions: dict[str, dict[range, list[i
     for file, lines in files:
         for rows, changed in functions[file.path].items():
             kept = set(rows)
-            if len(rows) > _LONGEST_FUNCTION:
+            if len(rows) > _MAX_FUNCTION_LINES:
                 kept &= {
                     row + step for row in (rows.start, *changed) for step in range(-_AROUND, _AROUND + 1)
                 }

@@ -10,7 +10,7 @@ from madcap_tui.tools.files.repository import Repository
 from madcap_tui.tools.git.languages import source_kind
 
 _CONVENTION_CHARACTERS = 10_000
-_LONGEST_LINE = 200
+_MAX_LINE_LENGTH = 200
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md")
 _MANIFESTS = {
     "py": ("pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "Pipfile"),
@@ -55,7 +55,7 @@ def dependencies(path: str, lines: Sequence[str], read: Callable[[str], list[str
         manifests = [place for name in names if read(place := posixpath.join(folder, name))]
         for manifest in manifests:
             for number, line in enumerate(read(manifest), 1):
-                if len(line) > _LONGEST_LINE:
+                if len(line) > _MAX_LINE_LENGTH:
                     continue
                 declared = tuple(f"{_import_name(name)}/" for name in _DECLARED.findall(line))
                 if _LANGUAGE_VERSION.match(line) or any(name.startswith(declared) for name in imported):

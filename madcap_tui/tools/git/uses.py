@@ -20,7 +20,7 @@ _MAX_NAMES = 60
 _USES_PER_NAME = 6
 _USES_PER_FILE = 2
 _FEW_FILES = 8
-_LONGEST_LINE = 200
+_MAX_LINE_LENGTH = 200
 _MASKED_BYTES = 600_000
 """Masking is what takes time, so only this much of the files with uses is read."""
 _SEARCH_SECONDS = 3.0
@@ -58,7 +58,7 @@ def find_uses(
             for number, line in enumerate(repository.lines_if_readable(path), 1)
             if name.name in line
             and word.search(line)
-            and len(line) <= _LONGEST_LINE
+            and len(line) <= _MAX_LINE_LENGTH
             and (path, number) not in shown
         )
         # A call says more than an import.

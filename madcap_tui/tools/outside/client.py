@@ -24,7 +24,7 @@ _Incoming = SessionMessage | Exception
 _Streams = tuple[MemoryObjectReceiveStream[_Incoming], MemoryObjectSendStream[SessionMessage]]
 _BYTES_FOR_A_LINE = 400
 """The least that a line counts for, so that a flood of short ones is soon stopped."""
-_MOST_PAGES = 20
+_MAX_PAGES = 20
 
 # With no handler, Python would print the SDK's warnings over the screen.
 for _logger in ("mcp", "client"):
@@ -45,7 +45,7 @@ class Connection:
     async def signatures(self) -> dict[str, Signature]:
         found: dict[str, Signature] = {}
         cursor = None
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = await self._client.list_tools(cursor=cursor)
             found |= {tool.name: Signature(tool.description or "", tool.input_schema) for tool in page.tools}
             if not (cursor := page.next_cursor):

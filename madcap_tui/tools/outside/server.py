@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 MAX_ARGUMENT_CHARACTERS = 4_000
 SECONDS_TO_START = 60.0
-_LONGEST_DESCRIPTION = 1_000
-_LONGEST_PROBLEM = 400
+_MAX_DESCRIPTION_LENGTH = 1_000
+_MAX_PROBLEM_LENGTH = 400
 
 
 class ToolServer:
@@ -50,7 +50,7 @@ class ToolServer:
     @property
     def descriptions(self) -> dict[str, str]:
         return {
-            look: self._brief(self._signatures[tool].description, _LONGEST_DESCRIPTION)
+            look: self._brief(self._signatures[tool].description, _MAX_DESCRIPTION_LENGTH)
             if tool in self._signatures
             else "not available in this run."
             for look, tool in self.allowed.items()
@@ -66,7 +66,7 @@ class ToolServer:
         signature = self._signatures[tool]
         arguments = read_arguments(masked_arguments(argument, self._known_secrets))
         if arguments is None or not arguments.keys() >= set(signature.required):
-            shape = self._brief(signature.shape, _LONGEST_DESCRIPTION)
+            shape = self._brief(signature.shape, _MAX_DESCRIPTION_LENGTH)
             raise LookError(f"Nothing was sent. The argument must be one JSON object: {shape}")
         try:
             async with asyncio.timeout(seconds := self._settings.timeout_seconds):
@@ -119,7 +119,7 @@ class ToolServer:
     def _fail(self, problem: str) -> None:
         """Only the first problem is told, since the others follow from it."""
         if not self._problem and not self._task.cancelling():
-            self._problem = self._brief(problem, _LONGEST_PROBLEM)
+            self._problem = self._brief(problem, _MAX_PROBLEM_LENGTH)
             self._report(self.name, self._problem)
         self.settled.set()
 

@@ -19,7 +19,7 @@ MAX_SECONDS = 5.0
 MAX_MEMORY = 256_000_000
 
 _MAX_SOURCE = 50_000
-_LEAST_RECURSION = 900
+_MIN_RECURSION = 900
 """Python stops at 1,000 frames. Monty stops far sooner where the calls go through `map` or a `key`."""
 _OVER_LIMIT = re.compile(
     r"TimeoutError: .*limit exceeded|MemoryError: .*memory limit|RuntimeError: .*suspension"
@@ -126,7 +126,7 @@ def _traceback(
         raise _over_limit()
     if isinstance(error, monty.MontySyntaxError) or script.is_gap(message):
         raise _unsupported(message)
-    if message.startswith("RecursionError") and len(frames) < _LEAST_RECURSION:
+    if message.startswith("RecursionError") and len(frames) < _MIN_RECURSION:
         raise _unsupported(f"{message}, sooner than in Python")
     frames = [frame for frame in frames if frames[0].filename == frame.filename]
     numbers = (script.line_of(frame.line) for frame in frames)

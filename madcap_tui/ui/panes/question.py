@@ -16,7 +16,7 @@ from madcap_tui.ui.panes.restatement import flag_row, live_reading, mended_row, 
 from madcap_tui.ui.prose import said
 
 _LABEL_CELLS = 12
-_LONGEST_PREVIEW = 2000
+_MAX_PREVIEW_LENGTH = 2000
 _OWN_WORDS_SENT = "The rephrasing may have lost substance, so your own words went to the debaters with it."
 
 
@@ -53,7 +53,7 @@ class QuestionPane(TextPane):
             yield question_row("You asked", plain(state.started.question, "$muted"))
         else:
             # The debated question must stay in sight, however long the user's own was.
-            preview = plain(one_line(state.started.question[:_LONGEST_PREVIEW]), "$muted")
+            preview = plain(one_line(state.started.question[:_MAX_PREVIEW_LENGTH]), "$muted")
             yield Clipped(
                 question_row("You asked", preview), 1 if brief and state.rephrased and not flags else 2
             )

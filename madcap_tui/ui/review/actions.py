@@ -23,7 +23,7 @@ from madcap_tui.ui.screens.repository import providers_of
 from madcap_tui.ui.screens.sources import SourceDialog, Sources
 
 _LINES_IN_AN_EXHIBIT = 60
-_LONGEST_ARGUMENT = 4000
+_MAX_ARGUMENT_LENGTH = 4000
 
 
 async def review_uncommitted(screen: Widget, runner: Runner) -> None:
@@ -130,8 +130,8 @@ def _question(finding: CheckedFinding) -> str:
     report = " ".join(filter(None, [finding.title and f"{finding.title.rstrip('.')}.", finding.text]))
     return (
         f"Does the code at {place_of(finding)} have the defect reported below? If it does, what is the "
-        f"smallest correct fix?\n\nThe report: {report[:_LONGEST_ARGUMENT]}\n\n"
-        + challenge_line(finding)[:_LONGEST_ARGUMENT]
+        f"smallest correct fix?\n\nThe report: {report[:_MAX_ARGUMENT_LENGTH]}\n\n"
+        + challenge_line(finding)[:_MAX_ARGUMENT_LENGTH]
     )
 
 

@@ -20,7 +20,7 @@ from madcap_tui.ui.panes.result import ruling_text
 from madcap_tui.ui.screens.dialogs import ConfirmDialog, in_worker
 from madcap_tui.ui.screens.searchable_table import Cell, SearchableTable
 
-MOST_SHOWN = 200
+MAX_SHOWN = 200
 _QUESTION_SHOWN = 400
 _RATINGS = {None: "", "right": " ✓", "wrong": " ✗"}
 
@@ -62,11 +62,11 @@ class HistoryScreen(Screen[str | None]):
         self._searched, could_delete = self._runs.search.value, bool(self._listed)
         empty = plain("Nothing matches." if self._searched else "No runs yet. Press Esc, and ask a question.")
         try:
-            runs = self._service.runs.search(self._searched, MOST_SHOWN)
+            runs = self._service.runs.search(self._searched, MAX_SHOWN)
         except MadcapError as error:
             runs, empty = [], plain(str(error), "$error")
         self._listed = {run.id: run for run in runs}
-        newest = f"the newest {MOST_SHOWN}; search for older ones" if len(runs) == MOST_SHOWN else ""
+        newest = f"the newest {MAX_SHOWN}; search for older ones" if len(runs) == MAX_SHOWN else ""
         self._runs.border_title = f"History · {newest or counted(len(runs), 'run')}"
         self._runs.fill({run.id: _cells(run) for run in runs}, empty)
         self._moved()

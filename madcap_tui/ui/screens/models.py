@@ -36,7 +36,7 @@ _OPTIONAL: dict[str, str] = {
     "reader": "a seat that did not write the rewrite; it checks the meaning",
 }
 _FIELDS = {"critic": "critics", "member": "panel"}
-_FEWEST = {"critic": 1, "member": 2}
+_MIN_SEATS = {"critic": 1, "member": 2}
 _WIDEST_ALIGNED = 40
 
 
@@ -80,7 +80,7 @@ class ModelsScreen(Screen[Seating | None]):
         role, _, index = (self._highlighted or "").partition(":")
         if (cast := self._cast) and role in _OPTIONAL:
             self._recast(cast, **{role: None})
-        elif cast and len(seats := _lists(cast).get(role, ())) > _FEWEST.get(role, 0):
+        elif cast and len(seats := _lists(cast).get(role, ())) > _MIN_SEATS.get(role, 0):
             self._recast(cast, **{_FIELDS[role]: seats[: int(index)] + seats[int(index) + 1 :]})
 
     @on(OptionList.OptionSelected, "#cast")
