@@ -1,12 +1,14 @@
 """The `python` tool."""
 
 import asyncio
+import os
 import socket
 import threading
 
 import pytest
 
 from madcap_tui.tools.python import running
+from madcap_tui.tools.python.shims import SET_ORDER
 from madcap_tui.tools.results import MAX_CHARACTERS
 
 
@@ -154,6 +156,15 @@ async def test_a_runaway_script_is_stopped(look, monkeypatch, source):
     monkeypatch.setattr(running, "MAX_SECONDS", 0.3)
     result = await look("python", source)
     assert (result.outcome, result.text[:22]) == ("error", "The script was stopped")
+
+
+async def test_nothing_that_a_script_does_reaches_the_terminal(look, capfd):
+    crashes = "x = [0]\nwhile True:\n    x = x + x"
+    prints_late = f"class A:\n    def __getitem__(self, key):\n        print('late')\n{SET_ORDER} = A()"
+    crashed, printed = await asyncio.gather(look("python", crashes), look("python", prints_late))
+    assert (crashed.outcome, printed.text) == ("error", "late")
+    assert capfd.readouterr() == ("", "")
+    assert os.get_inheritable(2), "an editor needs it"
 
 
 @pytest.mark.parametrize("source", ["", "def f(:", "What is 2 + 2?", "(" * 900, "1" + "+1" * 9_000, "a\0"])

@@ -5,7 +5,8 @@ import re
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import pydantic_monty as monty
 
@@ -18,6 +19,8 @@ from madcap_tui.tools.results import MAX_OUTPUT_BYTES, CannotRunError, LookError
 MAX_SECONDS = 5.0
 MAX_MEMORY = 256_000_000
 
+_STDERR = 2
+_STARTING = threading.Lock()
 _MAX_SOURCE = 50_000
 _MIN_RECURSION = 900
 """Python stops at 1,000 frames. Monty stops far sooner where the calls go through `map` or a `key`."""
@@ -55,19 +58,21 @@ def _run(
     printed = monty.CollectString(MAX_OUTPUT_BYTES)
     echoes: tuple[str, ...] = ()
     with _session(cancelled) as session:
-        session.feed_run(f"{PRELUDE}{SET_ORDER}['reverse'] = {reverse_sets}")
+        # Without a callback, monty prints on the terminal.
+        feed = partial(session.feed_run, print_callback=printed)
+        feed(f"{PRELUDE}{SET_ORDER}['reverse'] = {reverse_sets}")
         try:
             # A `return` at the top level, or a script's own `repr`, can give a value of any type.
-            value = session.feed_run(script.code, print_callback=printed)
+            value = feed(script.code)
             ending = "" if value is None else str(value)
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             ending, echoes = _traceback(error, script, source)
-        for caught in sorted(session.feed_run(CAUGHT)):
+        for caught in sorted(feed(CAUGHT)):
             if _OVER_LIMIT.match(caught):
                 raise _over_limit()
             if script.is_gap(caught):
                 raise _unsupported(caught)
-        took_a_set = session.feed_run(f"{SET_ORDER}['took']")
+        took_a_set = feed(f"{SET_ORDER}['took']")
     text = "\n".join(filter(None, (printed.output.removesuffix("\n"), ending)))
     return ToolResult(
         outcome="ok", text=text or "The script ended and printed nothing.", echoes=echoes
@@ -103,9 +108,11 @@ def _session(cancelled: threading.Event) -> Iterator[monty.MontySession]:
 
     try:
         with (
-            monty.Monty(max_processes=1, request_timeout=2 * MAX_SECONDS) as pool,
-            pool.checkout(limits=limits) as session,
+            monty.Monty(min_processes=0, max_processes=1, request_timeout=2 * MAX_SECONDS) as pool,
+            ExitStack() as stack,
         ):
+            with _stderr_withheld():
+                session = stack.enter_context(pool.checkout(limits=limits))
             threading.Thread(target=kill_if_cancelled, args=[session.worker_pid], daemon=True).start()
             try:
                 yield session
@@ -115,6 +122,21 @@ def _session(cancelled: threading.Event) -> Iterator[monty.MontySession]:
         raise _over_limit() from error
     except (monty.MontyError, OSError, RuntimeError) as error:
         raise CannotRunError(f"The sandbox for scripts failed ({error}).") from error
+
+
+@contextmanager
+def _stderr_withheld() -> Iterator[None]:
+    """Keep a worker that starts now from inheriting standard error, where it would report its own crash.
+
+    Monty has no option for this, and redirecting the stream would lose what the app draws meanwhile.
+    """
+    with _STARTING:
+        was_inheritable = os.get_inheritable(_STDERR)
+        os.set_inheritable(_STDERR, False)
+        try:
+            yield
+        finally:
+            os.set_inheritable(_STDERR, was_inheritable)
 
 
 def _traceback(
