@@ -21,7 +21,8 @@ from tests.manual import ROOT
 pytestmark = pytest.mark.agents
 
 CLAUDE, CODEX, KEY = "claude-code/sonnet", "codex/gpt-5.5", "made-up-key"
-QUESTION = "Which queue? See @notes.txt and @{project}/notes.txt"
+# It holds no figure, such as a temporary path may, which the scripted rephrasing would lose.
+QUESTION = "Which queue? See @notes.txt and @~/project/notes.txt"
 
 
 @pytest.fixture(scope="session")
@@ -143,7 +144,7 @@ def test_they_hold_a_whole_debate_and_nothing_planted_reaches_a_request(sandbox,
     sandbox.write("project/given.md", f"/cost\nSee @notes.txt and @{sandbox.project}/notes.txt")
     ran = sandbox.madcap(
         "ask",
-        QUESTION.format(project=sandbox.project),
+        QUESTION,
         "-f",
         "given.md",
         *seats,
