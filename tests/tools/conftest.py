@@ -28,8 +28,9 @@ def write(repo):
 async def open_toolbox(repo):
     opened = []
 
-    def open_toolbox(roots=(repo,), checks=None, path=os.defpath, secrets=()):
-        opened.append(Toolbox(roots, checks or {}, {"PATH": path, "SHOP_SETTING": "from outside"}, secrets))
+    def open_toolbox(roots=(repo,), checks=None, path=os.defpath, secrets=(), exclude=()):
+        environ = {"PATH": path, "SHOP_SETTING": "from outside"}
+        opened.append(Toolbox(roots, checks or {}, environ, secrets, exclude=exclude))
         return opened[-1]
 
     yield open_toolbox

@@ -79,6 +79,22 @@ async def test_a_check_sees_no_key_no_neighbour_and_no_environment(check, repo, 
 
 
 @sandboxed
+async def test_a_check_sees_nothing_that_is_excluded(open_toolbox, repo, write):
+    write(dict.fromkeys(("a.csv", "app/b.csv", "private/prod", "node_modules/x/c.csv"), SECRET))
+    write({"a.txt": "in plain sight", "node_modules/x/ca.pem": "a certificate"})
+    (repo / "alias").symlink_to("a.csv")
+    (repo / ".env").symlink_to("private/prod")
+    checks = {"it": ["sh", "-c", "cat * */* */*/* .env; true"]}
+    result = await open_toolbox(checks=checks, path=PATH, exclude=["*.csv", "private/"]).run("check", "it")
+    assert [each in result.text for each in ("in plain sight", "a certificate", SECRET)] == [
+        True,
+        True,
+        False,
+    ]
+    assert "4 paths that the user excluded" in result.text
+
+
+@sandboxed
 @pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
 async def test_a_check_reaches_no_server(check, repo, monkeypatch, family):
     monkeypatch.chdir(repo)

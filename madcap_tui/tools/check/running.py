@@ -12,7 +12,13 @@ from madcap_tui.core.evidence import ToolResult
 from madcap_tui.core.processes import Watchdog
 from madcap_tui.core.text import counted
 from madcap_tui.tools.check.installation import find_program, installation
-from madcap_tui.tools.check.sandbox import Mounts, hidden_paths, in_bubblewrap, in_sandbox_exec
+from madcap_tui.tools.check.sandbox import (
+    Mounts,
+    excluded_paths,
+    in_bubblewrap,
+    in_sandbox_exec,
+    private_paths,
+)
 from madcap_tui.tools.results import MAX_OUTPUT_BYTES, CannotRunError
 
 MAX_SECONDS = 120.0
@@ -24,9 +30,9 @@ _NOT_EXECUTED = (126, 127)
 
 
 async def run_check(
-    command: Sequence[str], roots: Sequence[Path], sandbox: str, search_path: str
+    command: Sequence[str], roots: Sequence[Path], sandbox: str, search_path: str, exclude: Sequence[str] = ()
 ) -> ToolResult:
-    program, mounts = await asyncio.to_thread(_program_and_mounts, command[0], roots, search_path)
+    program, mounts = await asyncio.to_thread(_program_and_mounts, command[0], roots, search_path, exclude)
     try:
         async with aclosing(await Watchdog.start(str(Path(sandbox).parent))) as watchdog:
             if sys.platform == "linux":
@@ -44,10 +50,10 @@ async def run_check(
             output, status = await _output_of(process)
     except OSError as error:
         raise CannotRunError(f"The sandbox did not start ({error.strerror}).") from error
-    return _result(command, output, status, mounts.hidden)
+    return _result(command, output, status, mounts)
 
 
-def _result(command: Sequence[str], output: bytes, status: int | None, hidden: Sequence[Path]) -> ToolResult:
+def _result(command: Sequence[str], output: bytes, status: int | None, mounts: Mounts) -> ToolResult:
     before, started, after = output.partition(_STARTED)
     text = (after if started else before).decode(errors="replace").rstrip()
     if not started:
@@ -62,18 +68,24 @@ def _result(command: Sequence[str], output: bytes, status: int | None, hidden: S
         return ToolResult(outcome="error", text="\n".join(filter(None, lines)), cut=True)
     lines.append(f"Exit status {status}.")
     if status:
-        keys = sum(path.name != ".git" for path in hidden)
+        keys = sum(path.name != ".git" for path in mounts.private)
         names = f"`.git` and {counted(keys, 'key file')}" if keys else "`.git`"
         lines.append(f"It ran with no network, the repository read-only, and {names} hidden.")
+    if mounts.excluded:
+        paths = counted(len(mounts.excluded), "path")
+        lines.append(f"It could not see {paths} that the user excluded, which may change its result.")
     return ToolResult(outcome="ok", text="\n".join(filter(None, lines)))
 
 
-def _program_and_mounts(name: str, roots: Sequence[Path], search_path: str) -> tuple[Path, Mounts]:
+def _program_and_mounts(
+    name: str, roots: Sequence[Path], search_path: str, exclude: Sequence[str]
+) -> tuple[Path, Mounts]:
     roots = [root.resolve() for root in roots]
     if not (program := find_program(name, roots[0], search_path)):
         raise CannotRunError(f"The check's program, {name}, was not found.")
-    hidden = sorted({path for root in roots for path in hidden_paths(root)})
-    return program, Mounts(roots, sorted(installation(program, roots[0], search_path)), hidden)
+    private = {path for root in roots for path in private_paths(root)}
+    excluded = {path for root in roots for path in excluded_paths(root, exclude)}
+    return program, Mounts(roots, sorted(installation(program, roots[0], search_path)), private, excluded)
 
 
 async def _output_of(process: Process) -> tuple[bytes, int | None]:

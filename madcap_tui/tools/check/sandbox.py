@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from madcap_tui.checks.secrets.key_files import is_key_file, is_private_key
-from madcap_tui.tools.files.tree import DEPENDENCY_FOLDERS
+from madcap_tui.store.attachments.folders import walk
+from madcap_tui.tools.files.tree import DEPENDENCY_FOLDERS, NoRules
 
 _MAX_MEMORY = 4_000_000_000
 _MAX_SCRATCH = 1_000_000_000
@@ -36,10 +37,17 @@ class Mounts:
 
     roots: Sequence[Path]
     installation: Sequence[Path]
-    hidden: Sequence[Path]
+    private: set[Path]
+    excluded: set[Path]
+
+    @property
+    def hidden(self) -> list[Path]:
+        """Nothing can be mounted inside a folder that is hidden already."""
+        paths = self.private | self.excluded
+        return sorted(path for path in paths if paths.isdisjoint(path.parents))
 
 
-def hidden_paths(root: Path) -> Iterator[Path]:
+def private_paths(root: Path) -> Iterator[Path]:
     """What a check must not see: key files, `.git`, and sockets, which work even on a read-only mount."""
     pending = [root]
     while pending:
@@ -63,6 +71,12 @@ def hidden_paths(root: Path) -> Iterator[Path]:
                         pending.append(path)
                 elif not _is_harmless(path, status):
                     yield path
+
+
+def excluded_paths(root: Path, globs: Sequence[str]) -> Iterator[Path]:
+    """What `--exclude` names, even among ignored files. A link cannot be hidden, but its target can."""
+    entries = walk(root, globs, NoRules()) if globs else ()
+    return (each.path for each in entries if each.kind == "excluded" and not each.path.is_symlink())
 
 
 def _links_to_key(link: Path, root: Path) -> bool:
