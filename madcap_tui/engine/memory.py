@@ -1,6 +1,6 @@
 """Builds the question and the earlier debates that seats get, and fits them into their contexts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _WRAPPING_TOKENS = 12
 _MAX_NOTICES = 20
 
 
-def as_asked(state: RunState, exhibits: Exhibits) -> Question:
+def as_asked(state: RunState, exhibits: Exhibits, without_secrets: Callable[[str], str]) -> Question:
     """The question in the user's words, with what they pasted lifted out as exhibits."""
     attachments = state.started.attachments
     exhibits.admit(attachments.exhibits)
@@ -29,9 +29,8 @@ def as_asked(state: RunState, exhibits: Exhibits) -> Question:
     notices = [f"Today is {state.started.at.astimezone():%Y-%m-%d}.", *map(_notice, told[:_MAX_NOTICES])]
     if len(told) > _MAX_NOTICES:
         notices.append(f"The same holds for {len(told) - _MAX_NOTICES:,} more files.")
-    notices += (
-        f"The repository {one_line(Path(each).name)} is open to be read." for each in state.started.repos
-    )
+    names = (one_line(without_secrets(Path(each).name)) for each in state.started.repos)
+    notices += (f"The repository {name} is open to be read." for name in names)
     notices += (f"The seats can call the outside tool {each}." for each in state.started.tool_servers)
     return Question(asked, attachments.exhibits, pasted, notices, attachments.images)
 
@@ -73,10 +72,12 @@ def exchanges(state: RunState) -> list[Exchange]:
     ]
 
 
-def earlier_debates(states: Iterable[RunState], exhibits: Exhibits) -> list[EarlierDebate]:
+def earlier_debates(
+    states: Iterable[RunState], exhibits: Exhibits, without_secrets: Callable[[str], str]
+) -> list[EarlierDebate]:
     return [
         EarlierDebate(
-            as_debated(as_asked(state, exhibits), state.rephrased),
+            as_debated(as_asked(state, exhibits, without_secrets), state.rephrased),
             exchanges(state) if state.is_debate else exchanges(state)[-1:],
             _verdict(state, decision),
             [

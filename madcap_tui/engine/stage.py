@@ -59,8 +59,8 @@ class Stage:
 
         cast = self.state.cast
         self.exhibits = Exhibits()
-        debates = memory.earlier_debates(self.earlier_runs, self.exhibits)
-        self.asked = memory.as_asked(self.state, self.exhibits)
+        debates = memory.earlier_debates(self.earlier_runs, self.exhibits, self.without_secrets)
+        self.asked = memory.as_asked(self.state, self.exhibits, self.without_secrets)
         self._exhibits_of_questions = deepcopy(self.exhibits)
         self.question_is_final = asyncio.Event()
         """Clear while the rephrasing is being checked beside the debate."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from madcap_tui.checks.secrets import masked
-from madcap_tui.core.evidence import ToolResult
+from madcap_tui.core.evidence import Excerpt, ToolResult
 from madcap_tui.core.text import counted, printable, without_escapes
 
 MAX_CHARACTERS = 12_000
@@ -40,11 +40,19 @@ def cleaned(text: str, known_secrets: Sequence[str], name: str = "") -> str:
     return masked(printable(without_escapes(text)), known_secrets, name)[0]
 
 
+def with_masked_paths(excerpts: Sequence[Excerpt], known_secrets: Sequence[str]) -> tuple[Excerpt, ...]:
+    """A file's name may hold a secret too."""
+    return tuple(each.model_copy(update={"path": cleaned(each.path, known_secrets)}) for each in excerpts)
+
+
 def finished(result: ToolResult, known_secrets: Sequence[str]) -> ToolResult:
     """Mask the text, then cut its middle if it is too long: a program's conclusion comes last."""
     text = cleaned(result.text, known_secrets).rstrip()
     result = result.model_copy(
-        update={"echoes": tuple(cleaned(each, known_secrets) for each in result.echoes)}
+        update={
+            "echoes": tuple(cleaned(each, known_secrets) for each in result.echoes),
+            "excerpts": with_masked_paths(result.excerpts, known_secrets),
+        }
     )
     room = MAX_CHARACTERS - sum(len(excerpt.path) + len(excerpt.text) for excerpt in result.excerpts)
     if len(text) <= room:

@@ -42,7 +42,7 @@ def warm_up() -> None:
     from madcap_tui.store.decoding import decoded
     from madcap_tui.tools.results import cleaned
 
-    for name in ("files.listing", "files.reading", "files.searching", "python.running"):
+    for name in ("files.listing", "files.reading", "files.searching", "git.entries", "python.running"):
         import_module(f"madcap_tui.tools.{name}")
     sample = 'password = "déjà vu"'
     decoded(sample.encode())
@@ -169,7 +169,7 @@ class Toolbox:
         return (list_files if tool == "list" else read_file)(repository, argument, Deadline(cancelled))
 
     def read_ahead(self) -> None:
-        """Start to unpack a revision while the first seat thinks. A failure is left for a look to meet."""
+        """Start to read a revision while the first seat thinks. A failure is left for a look to meet."""
         if self._revision:
             with suppress(RuntimeError):  # The run has ended already.
                 self._reader.submit(lambda: self._stored_tree.read_ahead())
@@ -177,8 +177,10 @@ class Toolbox:
     def _tree_at(self, root: Path) -> "Tree":
         from madcap_tui.store.attachments.git_rules import excluded_by
         from madcap_tui.tools.files.tree import DiskTree, FilteredTree
+        from madcap_tui.tools.git.entries import tracked_but_ignored
 
-        tree = self._stored_tree if self._revision and root == self._roots[0] else DiskTree(root)
+        is_stored = self._revision and root == self._roots[0]
+        tree = self._stored_tree if is_stored else DiskTree(root, tracked_but_ignored(root))
         return FilteredTree(tree, root, excluded_by(root, root, self._exclude)) if self._exclude else tree
 
     @cached_property
@@ -209,7 +211,8 @@ class Toolbox:
             raise CannotRunError("A check runs only in bubblewrap (Linux) or sandbox-exec (macOS).")
         if not await asyncio.to_thread(self._is_checked_out):
             raise CannotRunError("A check runs on the working tree, which is not the code under review.")
-        return await run_check(self._checks[name], self._roots, self._sandbox, os.pathsep.join(self._path))
+        path = os.pathsep.join(self._path)
+        return await run_check(self._checks[name], self._roots, self._sandbox, path, self._exclude)
 
     @cached_property
     def _trusted_path(self) -> str:

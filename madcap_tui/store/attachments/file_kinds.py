@@ -38,7 +38,7 @@ _LOCK_FILE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _GENERATED_NAME = re.compile(
-    r""".+(?: [.-]min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
+    r""".+( [.-]min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
     | _pb2(?:_grpc)?\.pyi? | \.pb\.(?:go|cc|h) | \.(?:g|designer)\.cs | \.(?:g|freezed)\.dart )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -87,6 +87,11 @@ def is_lock_file(name: str, attribute: bool | None) -> bool:
 def is_generated(name: str, attribute: bool | None = None) -> bool:
     """Whether a file is generated, by its `linguist-generated` attribute or else by its name."""
     return bool(_GENERATED_NAME.fullmatch(name)) if attribute is None else attribute
+
+
+def generated_ending(name: str) -> str:
+    """The end of the name that marks a file as generated, such as `_pb2.py`. Empty if there is none."""
+    return found[1] if (found := _GENERATED_NAME.fullmatch(name)) else ""
 
 
 def looks_generated(name: str, text: str) -> bool:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import BinaryIO
 
-from madcap_tui.checks.secrets import masked_file
+from madcap_tui.checks.secrets import masked, masked_file
 from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.domain import Attachments, Exhibit, Image, ReceiptLine
 from madcap_tui.core.errors import UsageError
@@ -40,7 +41,7 @@ def gather(
         raise UsageError("`-f -` reads the pipe, which was empty. Check the command before the `|`.")
 
     exhibits, receipt = [], []
-    for item in _grouped(items):
+    for item in _grouped([_with_masked_name(each, known_secrets) for each in items]):
         if isinstance(item, LeftOut):
             receipt.append(_receipt_line(item))
             continue
@@ -78,6 +79,18 @@ def _read_all(sources: list[Source | LeftOut]) -> list[_Item]:
             if bytes_left < 0:
                 raise _too_large(items, source)
     return items
+
+
+def _with_masked_name(item: _Item, known_secrets: Sequence[str]) -> _Item:
+    label = masked(item.label, known_secrets)[0]
+    if not isinstance(item, LeftOut):
+        return replace(item, label=label)
+    # The reason may name other files.
+    folder, reason = (
+        item.folder and masked(item.folder, known_secrets)[0],
+        masked(item.reason, known_secrets)[0],
+    )
+    return replace(item, label=label, folder=folder, reason=reason)
 
 
 def _images(items: list[_Item]) -> tuple[Image, ...]:

@@ -16,6 +16,8 @@ from typing import NamedTuple, TypeVar
 import re2
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from madcap_tui.checks.secrets import masked
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.store.attachments.contents import (
     MAX_BYTES,
     Content,
@@ -85,8 +87,8 @@ class Repository:
         return {name: self._tree_at(root) for name, root in self._roots.items()}
 
     def path_of(self, typed: str) -> str:
-        """The path from the root, however a seat wrote it."""
-        path = posixpath.normpath(typed.strip().strip("`'\"").replace("\\", "/"))
+        """The path from the root, however a seat wrote it. A masked name becomes a glob."""
+        path = posixpath.normpath(typed.strip().strip("`'\"").replace("\\", "/").replace(MASK, "*"))
         for name, root in self._roots.items():
             if Path(path).is_relative_to(root):
                 path = posixpath.normpath(posixpath.join(name, Path(path).relative_to(root).as_posix()))
@@ -115,7 +117,14 @@ class Repository:
             return sorted({file for glob in globs for file in self.files(self.path_of(glob), deadline)})
         folder = _WILDCARD.split(path)[0].rpartition("/")[0]
         pattern = _glob(path)
-        return [file for file in deadline.over(self.files(folder, deadline)) if pattern.search(file)]
+        found = [file for file in deadline.over(self.files(folder, deadline)) if pattern.search(file)]
+        # It must match the masked name too, or globs could guess a secret letter by letter.
+        names = masked("\n".join(file.replace("\n", " ") for file in found), self._known_secrets)[0].split(
+            "\n"
+        )
+        return [
+            file for file, name in zip(found, names, strict=False) if MASK not in name or pattern.search(name)
+        ]
 
     def _missing(self, path: str, deadline: Deadline) -> LookError:
         name = posixpath.basename(path).lower()

@@ -1,11 +1,13 @@
 """The files under one root that seats may see."""
 
+import heapq
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
@@ -83,7 +85,7 @@ class FilteredTree:
         return any(map(self._is_excluded, {path, target}))
 
 
-class _NoRules(GitRules):
+class NoRules(GitRules):
     def ignore(self, name: str, *, is_folder: bool) -> bool:
         return False
 
@@ -91,10 +93,11 @@ class _NoRules(GitRules):
 class DiskTree:
     """A folder as it is on disk now, less what git ignores, key files, `.git` and links that lead out."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, tracked: Collection[Path] = ()) -> None:
+        """No ignore rule applies to a file that git has `tracked`."""
         if not root.is_dir():
             raise LookError("The repository's folder is gone. What is not in the evidence stays unchecked.")
-        self._root = root.resolve()
+        self._root, self._tracked = root.resolve(), tracked
         self._rules = {self._root: GitRules.at(self._root)}
         self._listed: dict[str, Path] = {}
 
@@ -104,15 +107,20 @@ class DiskTree:
     def files(self, folder: str) -> Iterator[str]:
         target, is_ignored = self._located(folder)
         prefix, skipped, found = f"{folder}/".lstrip("/"), len(target.as_posix()) + 1, False
-        for entry in walk(target, rules=_NoRules() if is_ignored else self._rules[target]):
-            whole = entry.path.as_posix()
-            if (
-                entry.kind == "file"
-                and not is_key_file(whole)
-                and (not is_ignored or self._is_installed(whole))
-            ):
+        walked = (
+            entry.path
+            for entry in walk(target, rules=NoRules() if is_ignored else self._rules[target])
+            if entry.kind == "file" and (not is_ignored or self._is_installed(entry.path.as_posix()))
+        )
+        tracked = sorted(
+            path
+            for path in self._tracked
+            if path.is_relative_to(target) and path.is_file() and path.resolve() == path
+        )
+        for path, _ in groupby(heapq.merge(walked, tracked)):
+            if not is_key_file(whole := path.as_posix()):
                 found = True
-                self._listed[file := prefix + whole[skipped:]] = entry.path
+                self._listed[file := prefix + whole[skipped:]] = path
                 yield file
         if is_ignored and not found:
             raise LookError(f"{folder} {_IGNORED}")
@@ -158,7 +166,7 @@ class DiskTree:
             return is_ignored
         if is_key_file(path.as_posix()):
             raise key_file_error(shown)
-        if is_ignored and not self._is_installed(path.as_posix()):
+        if is_ignored and not (path in self._tracked or self._is_installed(path.as_posix())):
             raise LookError(f"{shown} {_IGNORED}")
         if not stat.S_ISREG(path.stat().st_mode):
             raise LookError(f"{shown} is not a regular file, so it cannot be read.")

@@ -4,10 +4,13 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from madcap_tui.core.changes import GitRevision
+from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import printable
 from madcap_tui.tools.git.command import Git
 
@@ -87,6 +90,15 @@ def in_working_tree(
 def is_checked_out(git: Git, revision: GitRevision) -> bool:
     """Whether each file that git tracks is on disk as it is in the revision."""
     return revision_of(revision.commit, in_working_tree(git, revision.commit, untracked=False)) == revision
+
+
+def tracked_but_ignored(folder: Path) -> set[Path]:
+    """The files that an ignore rule matches in vain, since git tracks them. None outside a repository."""
+    with suppress(UsageError):
+        git = Git(folder)
+        paths = git.fields("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return {git.root / path for path in paths}
+    return set()
 
 
 def blob_id(data: bytes, like: str) -> str:

@@ -1,7 +1,7 @@
 """Reads both sides of each changed file, and makes its masked hunks or says why it is left out."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +31,12 @@ class FileRules(NamedTuple):
     is_excluded: Callable[[str], bool]
     is_generated: Callable[[str], bool | None]
     """None where nothing says either way."""
+    base_paths: Collection[str]
+
+    def base_has_the_like(self, path: str) -> bool:
+        """Whether the project already keeps generated files of the kind that this name claims."""
+        ending = file_kinds.generated_ending(path)
+        return bool(ending) and any(each.endswith(ending) for each in self.base_paths)
 
 
 class Patched(NamedTuple):
@@ -111,7 +117,9 @@ def _omission_by_name(git: Git, entry: ChangedEntry, rules: FileRules) -> _Omiss
     names = [(path.rpartition("/")[2], rules.is_generated(path)) for path in paths]
     if all(file_kinds.is_lock_file(name, said) for name, said in names):
         return _Omission("lock file")
-    if all(file_kinds.is_generated(name, said) for name, said in names):
+    # The change itself chose the name of new code, so that alone exempts none.
+    is_new_code = not entry.old and names[0][1] is None and file_kinds.is_source(entry.path)
+    if not is_new_code and all(file_kinds.is_generated(name, said) for name, said in names):
         return _Omission(GENERATED)
     if new and new.filter == "lfs":
         return _Omission("in Git LFS", file_kinds.is_source(new.path))
@@ -170,7 +178,7 @@ def _check_size(sizes: dict[str, int], limit: int, subject: str) -> None:
 
 
 def _decode(draft: _Draft, contents: dict[Version, tuple[bytes, bool]], rules: FileRules) -> None:
-    old, new = entry = draft.entry
+    entry, new = draft.entry, draft.entry.new
     (old_data, old_is_whole), (new_data, new_is_whole) = (
         contents.get(version, (b"", True)) if version else (b"", True) for version in entry
     )
@@ -182,12 +190,7 @@ def _decode(draft: _Draft, contents: dict[Version, tuple[bytes, bool]], rules: F
     (old_text, old_encoding), (new_text, new_encoding) = before or ("", after[1]), after
     if any(is_private_key(without_escapes(text)) for text in (old_text, new_text)):
         draft.omission = _Omission(KEY_FILE, is_gap=bool(new))
-    # By both texts, so that a change can neither exempt a file with a comment nor take one over unread.
-    elif (
-        old
-        and rules.is_generated(old.path) is None
-        and all(file_kinds.looks_generated(old.path, text) for text in (old_text, new_text or old_text))
-    ):
+    elif _looks_generated(entry, old_text, new_text, rules):
         draft.omission = _Omission(GENERATED)
     elif not (old_is_whole and new_is_whole):
         draft.omission = _Omission(f"larger than {size_in_words(MAX_FILE_BYTES)}", is_gap=bool(new))
@@ -202,6 +205,16 @@ def _decode(draft: _Draft, contents: dict[Version, tuple[bytes, bool]], rules: F
     if old_text and new_text and new and new.mode != LINK:
         old_file = DecodedFile(old_data, old_text, old_encoding)
         draft.notes += encoding_notes(old_file, DecodedFile(new_data, new_text, new_encoding), new)
+
+
+def _looks_generated(entry: ChangedEntry, old_text: str, new_text: str, rules: FileRules) -> bool:
+    """The base must agree, so that a change can neither exempt a file with a comment nor take one over."""
+    path = entry.versions[0].path
+    return (
+        rules.is_generated(path) is None
+        and file_kinds.looks_generated(path, new_text or old_text)
+        and (file_kinds.looks_generated(path, old_text) if entry.old else rules.base_has_the_like(path))
+    )
 
 
 def _finished(draft: _Draft, known_secrets: Sequence[str]) -> Patched:

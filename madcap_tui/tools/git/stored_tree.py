@@ -1,7 +1,6 @@
 """The files of a commit or of the index, for seats to read."""
 
 import errno
-import hashlib
 import io
 import posixpath
 import stat
@@ -16,7 +15,7 @@ from madcap_tui.core.changes import GitRevision
 from madcap_tui.store.attachments.contents import MAX_BYTES
 from madcap_tui.tools.files.tree import DiskTree, NoSuchPathError, is_in_dependencies, key_file_error
 from madcap_tui.tools.git.command import Git, GitError
-from madcap_tui.tools.git.entries import ABSENT, LINK, SUBMODULE, shown_path
+from madcap_tui.tools.git.entries import ABSENT, LINK, SUBMODULE, blob_id, shown_path
 from madcap_tui.tools.results import LookError
 
 _MAX_BATCH, _NEARBY = 1_024, 100
@@ -80,7 +79,7 @@ class StoredTree:
         return self._disk.dependency_folders()
 
     def read_ahead(self) -> None:
-        """Read the first files now, since unpacking them would double the time of the first search."""
+        """Read the first files now, since that would double the time of the first search."""
         self._batch_size = _MAX_BATCH
         while self._read_to < len(self._files) and self._cached_bytes < _MAX_CACHED_BYTES - _BATCH_BYTES:
             self._read_from(self._read_to)
@@ -95,9 +94,7 @@ class StoredTree:
         with suppress(OSError, ValueError):
             if stat.S_ISREG((found := path.lstat()).st_mode) and found.st_size <= MAX_BYTES:
                 data = path.read_bytes()
-                digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % len(data))
-                digest.update(data)
-                return data if digest.hexdigest() == blob else None
+                return data if blob_id(data, blob) == blob else None
         return None
 
     def _check(self, path: str) -> None:
@@ -114,7 +111,7 @@ class StoredTree:
         return is_key_file(f"{self._git.root.name}/{path}")
 
     def _read_from(self, index: int) -> None:
-        """Read a batch of files with one call of git. The batch grows while they are opened in order."""
+        """Read a batch of files, from the disk or else from git. It grows while they are opened in order."""
         is_in_order = 0 <= index - self._read_to < _NEARBY
         self._batch_size = min(self._batch_size * 4, _MAX_BATCH) if is_in_order else 1
         wanted = {
@@ -123,16 +120,17 @@ class StoredTree:
             if after == index + 1 or self._is_likely(file)
         }
         sizes = self._git.sizes(blob for blob in wanted.values() if blob not in self._absent)
-        batch, total = [], 0
+        batch, total = {}, 0
         for after, blob in wanted.items():
             self._read_to = after
             if (size := sizes.get(blob, MAX_BYTES + 1)) <= MAX_BYTES:
-                batch.append(blob)
+                batch[blob] = self._checked_out(self._files[after - 1], blob)
                 if (total := total + size) > _BATCH_BYTES:
                     break
         if self._cached_bytes > _MAX_CACHED_BYTES:
             self._blobs.clear()
-        self._blobs |= self._git.blobs(batch)
+        self._blobs |= {blob: data for blob, data in batch.items() if data is not None}
+        self._blobs |= self._git.blobs(blob for blob, data in batch.items() if data is None)
 
     @cached_property
     def _absent(self) -> set[str]:

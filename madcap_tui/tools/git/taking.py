@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from madcap_tui.checks.secrets.key_files import is_private_key
-from madcap_tui.core.changes import CodeChange, GitRevision, Selection
+from madcap_tui.core.changes import CodeChange, FileChange, GitRevision, Selection
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import one_line
 from madcap_tui.store.attachments.git_rules import excluded_by, generated_by
@@ -20,7 +20,7 @@ from madcap_tui.tools.git import entries as listing
 from madcap_tui.tools.git.command import Git, GitError
 from madcap_tui.tools.git.comparison import GitComparison, comparison_for
 from madcap_tui.tools.git.context import with_context
-from madcap_tui.tools.git.entries import LINK, ChangedEntry
+from madcap_tui.tools.git.entries import LINK, ChangedEntry, tracked_but_ignored
 from madcap_tui.tools.git.languages import source_kind
 from madcap_tui.tools.git.patches import (
     MAX_FILE_BYTES,
@@ -33,7 +33,7 @@ from madcap_tui.tools.git.patches import (
 )
 from madcap_tui.tools.git.project_files import conventions
 from madcap_tui.tools.git.stored_tree import StoredTree
-from madcap_tui.tools.results import LookError, cleaned
+from madcap_tui.tools.results import LookError, cleaned, with_masked_paths
 
 MAX_ABOUT = 8_000
 
@@ -71,7 +71,11 @@ def file_text(change: CodeChange, path: str, known_secrets: Sequence[str]) -> st
     """A file's masked text as of the change, which for uncommitted work is as it is on disk now."""
     with suppress(UsageError, LookError, OSError, ValueError):
         root = Path(change.root)
-        tree = StoredTree(Git(root), change.revision) if change.revision else DiskTree(root)
+        tree = (
+            StoredTree(Git(root), change.revision)
+            if change.revision
+            else DiskTree(root, tracked_but_ignored(root))
+        )
         with tree.open(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) <= MAX_FILE_BYTES and (found := text_of(data)) and not is_private_key(found[0]):
@@ -99,19 +103,36 @@ def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Se
         raise UsageError(f"The change has {count:,} files, and the limit is {MAX_FILES:,}. {NARROW}")
 
     is_generated, named_files = generated_by(_attribute_files(base)), {scope.path for scope in scopes}
-    rules = FileRules(is_excluded, lambda path: False if path in named_files else is_generated(path))
+    rules = FileRules(
+        is_excluded, lambda path: False if path in named_files else is_generated(path), base.entries
+    )
     files = patched(git, sorted(entries, key=lambda entry: entry.path), rules, known_secrets)
     tree = StoredTree(git, revision, source_kind) if revision else DiskTree(git.root)
     before = Repository([git.root], known_secrets, lambda _: base)
     after = Repository([git.root], known_secrets, lambda _: tree)
+    rule_files = conventions([file.path for file, _ in files], before, is_excluded)
     return CodeChange(
         root=str(git.root),
         revision=revision,
         title=cleaned(comparison.title, known_secrets),
         about=cleaned(selection.about, known_secrets).strip(),
         messages=tuple(cleaned(message, known_secrets)[:_MAX_MESSAGE] for message in comparison.messages),
-        files=with_context(files, after, is_excluded),
-        conventions=conventions([file.path for file, _ in files], before, is_excluded),
+        files=tuple(
+            _with_masked_names(each, known_secrets) for each in with_context(files, after, is_excluded)
+        ),
+        conventions=with_masked_paths(rule_files, known_secrets),
+    )
+
+
+def _with_masked_names(file: FileChange, known_secrets: Sequence[str]) -> FileChange:
+    return file.model_copy(
+        update={
+            "path": cleaned(file.path, known_secrets),
+            "old_path": file.old_path and cleaned(file.old_path, known_secrets),
+            "enclosing": with_masked_paths(file.enclosing, known_secrets),
+            "uses": with_masked_paths(file.uses, known_secrets),
+            "dependencies": with_masked_paths(file.dependencies, known_secrets),
+        }
     )
 
 
