@@ -110,12 +110,12 @@ def found(*findings):
     return {"findings": list(findings)}
 
 
-def challenged(outcome, *quotes, reason="I traced it."):
+def challenged(outcome, *quotes, reason="I traced it.", **fields):
     """Give every finding of a challenge the same ruling."""
 
     def reply(call):
         numbers = call.schema["rulings"]["items"]["properties"]["finding"]["enum"]
-        ruling = {"outcome": outcome, "quotes": quotes, "reason": reason}
+        ruling = {"outcome": outcome, "quotes": quotes, "reason": reason, **fields}
         return {"rulings": [{"finding": number, **ruling} for number in numbers]}
 
     return reply

@@ -24,7 +24,7 @@ def report_outcome(run: Run, least: Confidence | None) -> int:
         err(decide if audit else "Try --mode roundtable, or --mode debate.")
         return NEEDS_A_PERSON
     if state.started.change and (review := review_of(state)).blocks:
-        err_warning(" ".join(review.blockers))
+        err_warning(review.headline)
         # Only a person is told how to get past the review, and not a script or an agent.
         if run.kept and review.major and sys.stderr.isatty():
             place = shlex.quote(place_of(review.major[0]))

@@ -112,6 +112,18 @@ class Candidate(Record):
     combined: tuple[float, ...]
 
 
+class Dismissal(Record):
+    """A report of a defect that the user dismissed."""
+
+    fingerprint: str
+    severity: Severity
+    text: str
+
+    def may_cover(self, finding: "CheckedFinding") -> bool:
+        """Whether the finding is on its line. Dismissing a minor one never hides a major one."""
+        return self.fingerprint == finding.fingerprint and self.severity in ("major", finding.severity)
+
+
 class CheckedFinding(Record):
     """A defect that a reviewer reported. One that 1.0.0 stored has only the first five fields."""
 
@@ -140,6 +152,8 @@ class CheckedFinding(Record):
     """The challenger's evidence."""
     fingerprint: str = ""
     """Of the file and the text of the line, whatever the line's number and the reviewer's wording."""
+    same_as: Dismissal | None = None
+    """What the user dismissed in an earlier review, if the challenger found this to be the same defect."""
     dismissed: bool = False
     """Set by the run's state, from the user's dismissals."""
     repeats: tuple["CheckedFinding", ...] = ()
@@ -150,11 +164,11 @@ class CheckedFinding(Record):
         return self.status != "refuted" and not self.dismissed
 
     @property
-    def fingerprints(self) -> tuple[str, ...]:
-        """What to store to dismiss it and its repeats. Dismissing a minor one never hides a major one."""
-        reports = (self, *self.repeats)
-        major = (f"{each.fingerprint}-major" for each in reports if each.severity == "major")
-        return tuple(dict.fromkeys([*(each.fingerprint for each in reports), *major]))
+    def dismissals(self) -> tuple[Dismissal, ...]:
+        """What to store to dismiss it and its repeats."""
+        own = Dismissal(fingerprint=self.fingerprint, severity=self.severity, text=self.text)
+        first = self.same_as if self.same_as and self.same_as.may_cover(self) else own
+        return (first, *(each for repeat in self.repeats for each in repeat.dismissals))
 
     @property
     def rank(self) -> tuple[bool, int, str, int, int]:

@@ -148,9 +148,9 @@ class RunState:
                     by_number = dict(enumerate(result.findings))
                 case events.FindingsDismissed():
                     toggle = dismissed.update if result.dismissed else dismissed.difference_update
-                    toggle(result.fingerprints)
+                    toggle(result.reports)
         return [
-            each.model_copy(update={"dismissed": dismissed.issuperset(each.fingerprints)})
+            each.model_copy(update={"dismissed": dismissed.issuperset(each.dismissals)})
             for each in sorted(by_number.values(), key=lambda each: each.rank)
         ]
 

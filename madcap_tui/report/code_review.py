@@ -1,6 +1,5 @@
 """Puts a code review into words, the same on the screen, in the terminal and in exports."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,39 +34,38 @@ class ReviewSummary:
         return [each for each in self.standing if each.severity == "major"]
 
     @property
-    def blockers(self) -> list[str]:
-        """Why the change must not be merged on this review's word, in sentences."""
-        reasons = [
-            "" if self.finished else "The review is unfinished.",
-            f"{_stand(self.major, 'major finding')}." if self.major else "",
-            f"{_were(len(self.not_reviewed), 'file')} not fully reviewed." if self.not_reviewed else "",
-        ]
-        return list(filter(None, reasons))
+    def obstacle(self) -> str:
+        """What is in the way of the merge, which no Judge may soften. Empty if nothing is."""
+        gap = f"{_were(len(self.not_reviewed), 'file')} not fully reviewed." if self.not_reviewed else ""
+        if self.major:
+            return f"Do not merge: {_stand(len(self.major), 'major finding')} {gap}".strip()
+        return gap and f"Incomplete: {gap} {self._minor}"
 
     @property
     def blocks(self) -> bool:
-        return bool(self.blockers)
+        return not self.finished or bool(self.obstacle)
+
+    @property
+    def _minor(self) -> str:
+        return _stand(len(self.standing), "minor finding") if self.standing else "No finding stands."
 
     @property
     def headline(self) -> str:
         """The verdict in a line. It comes from the findings, so that it follows a dismissal."""
         if not self.label:
             return "No verdict: the review is unfinished."
-        if self.major:
-            return f"Do not merge: {' '.join(self.blockers)}"
-        minor = f"{_stand(self.standing, 'minor finding')}." if self.standing else "No finding stands."
-        if self.blocks:
-            return f"Incomplete: {self.blockers[0]} {minor}"
+        if self.obstacle:
+            return self.obstacle
         if not self.label.judged:
             return "Nothing to review."
         confidence = self.label.confidence
         doubt = "" if confidence == "high" else f" Confidence is only {confidence}."
-        return f"Passed. {minor}{doubt}"
+        return f"Passed. {self._minor}{doubt}"
 
     @property
     def set_aside(self) -> str:
         """Count the findings that are not listed. Empty if there are none."""
-        # A dismissal goes by the line, so a new defect there must not vanish unnamed.
+        # A model may have taken a new defect for a dismissed one, so none vanishes unnamed.
         named = "; ".join(
             f"{place_of(each)}, {one_line(each.title).rstrip('.')}" for each in self.dismissed[:_MAX_NAMED]
         )
@@ -89,8 +87,8 @@ def review_of(state: RunState) -> ReviewSummary:
     )
 
 
-def _stand(findings: Sequence[CheckedFinding], noun: str) -> str:
-    return f"{counted(len(findings), noun)} {'stands' if len(findings) == 1 else 'stand'}"
+def _stand(count: int, noun: str) -> str:
+    return f"{counted(count, noun)} {'stands' if count == 1 else 'stand'}."
 
 
 def _were(count: int, noun: str) -> str:
@@ -117,15 +115,20 @@ def left_out(change: CodeChange) -> str:
     return one_line(f"Left out: {'; '.join(groups)}.") if paths else ""
 
 
-def ruling_of(state: RunState) -> str:
-    """Give the Judge's own words. If something was in the way, the program wrote the verdict's `answer`."""
-    if not (decision := state.decision) or not decision.label.judged:
-        return ""
+def judges_answer(state: RunState) -> str:
+    """Give the verdict's `answer`, unless something was in the way, so that the program wrote it."""
     blocked = state.unreviewed or any(
         each.severity == "major" and each.status != "refuted" for each in state.findings
     )
+    return state.decision.answer if state.decision and not blocked else ""
+
+
+def ruling_of(state: RunState) -> str:
+    """Give the Judge's own words."""
+    if not (decision := state.decision) or not decision.label.judged:
+        return ""
     doubt = f"Still uncertain: {decision.uncertainty}" if decision.uncertainty else ""
-    return one_line(" ".join(["" if blocked else decision.answer, decision.explanation, doubt]))
+    return one_line(" ".join([judges_answer(state), decision.explanation, doubt]))
 
 
 def place_of(finding: CheckedFinding) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.changes import Selection
 from madcap_tui.core.domain import Attachments
 from madcap_tui.core.errors import UsageError
@@ -70,7 +71,8 @@ class CodeReviews:
         selection = selection or Selection(exclude=options.exclude)
         change = take_change(user_path(folder), selection, service.gateway.secrets())
         # A key file that the change renames is no longer known by its name.
-        keys = (f"/{literal_glob(file.path)}" for file in change.files if file.left_out == KEY_FILE)
+        names = (file.path.split(MASK) for file in change.files if file.left_out == KEY_FILE)
+        keys = ("/" + "*".join(map(literal_glob, pieces)) for pieces in names)
         return service.new_run(
             one_line(f"Is this change to {Path(change.root).name} fit to merge? {change.title}"),
             replace(options, mode="pipeline", pipeline=pipeline, repos=(change.root,), answer=None),
@@ -78,7 +80,7 @@ class CodeReviews:
             change=change,
             exclude=(*from_any_folder(selection.exclude, user_path(folder).resolve()), *keys),
             use_checks=checks,
-            dismissed_findings=tuple(sorted(Dismissals(service.home.data, change.root).read())),
+            dismissed_findings=Dismissals(service.home.data, change.root).read(),
         )
 
     def at(self, run: Run, place: str) -> CheckedFinding:
@@ -104,15 +106,15 @@ class CodeReviews:
     def dismiss(self, run: Run, finding: CheckedFinding) -> None:
         """Set a finding aside, here and in later reviews of the repository, until its line changes."""
         dismissals = self._dismissals(run)
-        for fingerprint in finding.fingerprints:
-            dismissals.add(fingerprint)
-        run.journal.emit(FindingsDismissed(fingerprints=finding.fingerprints))
+        for each in finding.dismissals:
+            dismissals.add(each)
+        run.journal.emit(FindingsDismissed(reports=finding.dismissals))
 
     def restore(self, run: Run, finding: CheckedFinding) -> None:
         dismissals = self._dismissals(run)
-        for fingerprint in finding.fingerprints:
-            dismissals.remove(fingerprint)
-        run.journal.emit(FindingsDismissed(fingerprints=finding.fingerprints, dismissed=False))
+        for each in finding.dismissals:
+            dismissals.remove(each)
+        run.journal.emit(FindingsDismissed(reports=finding.dismissals, dismissed=False))
 
     def _dismissals(self, run: Run) -> Dismissals:
         if not (change := run.state.started.change):

@@ -74,7 +74,7 @@ PANES = [
     _key("export", "x", "export", "Export the run as Markdown, HTML or JSON"),
 ]
 REVIEW = [
-    _key("next_finding", "n,j", "next", "Go to the next finding", show=True),
+    _key("next_finding", "n,j", "next", "Go to the next finding"),
     _key("previous_finding", "p,k", "previous", "Go to the previous finding"),
     _key("edit_finding", "e", "edit", "Open $VISUAL or $EDITOR at the finding's line", show=True),
     _key("dismiss_finding", "d", "dismiss", "Dismiss the finding, or bring it back", show=True),

@@ -14,10 +14,11 @@ from textual.app import App
 
 from madcap_tui import UsageError, code_review
 from madcap_tui.cli.code_review import code_review as command
+from madcap_tui.core.panels import Dismissal
 from madcap_tui.service.api import ReviewOptions
 from madcap_tui.store.dismissals import Dismissals
 from madcap_tui.tools.toolbox import Toolbox
-from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, looks, refusal
+from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, challenged, found, looks, refusal
 from tests.manual import ROOT, tokens
 from tests.report.test_exports import keys_of
 from tests.reviewing import AFTER, CALL, FIRST, LINE, SECOND, finding, shop, will_find
@@ -26,12 +27,7 @@ from tests.ui.using import User
 PAGE = ROOT / "docs" / "code-review.md"
 CHECKS = '[checks]\ntests = ["true"]'
 
-
-@pytest.fixture(autouse=True)
-def repo(tmp_path, monkeypatch, models):
-    project = shop(tmp_path / "shop")
-    monkeypatch.chdir(project.root)
-    return project
+pytestmark = pytest.mark.usefixtures("repo")
 
 
 def test_the_output_is_as_the_manual_shows(models, madcap):
@@ -84,9 +80,9 @@ def test_a_part_that_was_not_reviewed_blocks_and_is_named_in_every_format(repo, 
 def test_json_has_the_same_keys_however_a_review_ends_and_the_manual_names_each(models, madcap):
     will_find(models)
     done = madcap("code-review", "--json").json
-    (found,) = done["findings"]
-    assert (found["status"], found["quote"].strip(), found["challenger"]) == ("confirmed", LINE, ANSWERER)
-    assert [(each["text"], each["source"], each["verified"]) for each in found["quotes"]] == [
+    (one,) = done["findings"]
+    assert (one["status"], one["quote"].strip(), one["challenger"]) == ("confirmed", LINE, ANSWERER)
+    assert [(each["text"], each["source"], each["verified"]) for each in one["quotes"]] == [
         (CALL, "api.py:2", True)
     ]
     assert keys_of(done) <= set(
@@ -229,17 +225,19 @@ def test_a_dismissal_hides_nothing_more_serious(models, madcap, dismissed, later
     will_find(models, finding(severity=dismissed))
     madcap("code-review")
     madcap("history", "dismiss", "last", "pay.py:2")
-    will_find(models, finding(severity=later))
+    models.will(FIRST, Findings=found(finding(severity=later)))
+    models.will(Challenge=challenged("confirmed", LINE, same_as=1))
     assert [each["status"] for each in madcap("code-review", "--json").json["findings"]] == [
         "confirmed"
     ] * standing
 
 
-def test_no_dismissal_is_lost_to_another_made_at_once(home):
-    names = {f"{number:x}" for number in range(200)}
+def test_no_dismissal_is_lost_to_another_made_at_once_or_to_a_damaged_one(home):
+    reports = {Dismissal(fingerprint="a", severity="major", text=f"결함 {number}") for number in range(50)}
     with ThreadPoolExecutor(8) as threads:
-        list(threads.map(lambda name: Dismissals(home, "/shop").add(name), names))
-    assert Dismissals(home, "/shop").read() == names
+        list(threads.map(lambda each: Dismissals(home, "/shop").add(each), reports))
+    (next((home / "dismissed").iterdir()) / "damaged.json").write_bytes(b"\xff{")
+    assert set(Dismissals(home, "/shop").read()) == reports
 
 
 def test_the_python_api_returns_what_json_prints(repo, models, madcap, monkeypatch, tmp_path):

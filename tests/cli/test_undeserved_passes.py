@@ -2,18 +2,14 @@
 
 import pytest
 
-from tests.debaters import challenged, found, looks, refusal, verdict
-from tests.reviewing import AFTER, FIRST, LINE, SECOND, finding, shop, will_find
+from tests.debaters import ANSWERER, challenged, found, looks, refusal, verdict
+from tests.reviewing import AFTER, FIRST, LINE, SECOND, finding, will_find
 
 PROMISE = "Callers have capped the amount"
 GUARD = "assert amount <= order.total"
+TOKEN = "ghp_" + "aB3d" * 9
 
-
-@pytest.fixture(autouse=True)
-def repo(tmp_path, monkeypatch, models):
-    project = shop(tmp_path / "shop")
-    monkeypatch.chdir(project.root)
-    return project
+pytestmark = pytest.mark.usefixtures("repo")
 
 
 def sarif_of(madcap):
@@ -31,7 +27,7 @@ def test_one_reviewer_of_two_is_no_whole_review(models, madcap):
 
     models.will(SECOND, Findings=refusal())
     attached = madcap("ask", "Fit?", "--pipeline", "code-review", "-f", "pay.py", "--json")
-    assert attached.json["verdict"]["answer"].startswith("The review is incomplete.")
+    assert attached.json["verdict"]["answer"].startswith("Incomplete: ")
 
 
 def test_a_pass_with_a_lowered_label_says_so_in_its_headline_and_in_sarif(models, madcap):
@@ -109,6 +105,27 @@ def test_two_defects_on_one_line_are_dismissed_one_by_one(models, madcap, review
     assert "Passed" in madcap("history", "dismiss", "last", "pay.py:2#2").err
 
 
+@pytest.mark.parametrize(
+    ("challenger", "same_as", "status"),
+    [(ANSWERER, 1, 0), (ANSWERER, 0, 3), (ANSWERER, 2, 3), ("work/qwen3-4b", 1, 3)],
+)
+def test_a_dismissal_covers_only_what_an_able_model_calls_the_same_defect(
+    models, madcap, challenger, same_as, status
+):
+    def review():
+        models.will(FIRST, Findings=found(finding(text="In other words, or another defect.")))
+        models.will(Challenge=challenged("confirmed", LINE, same_as=same_as))
+        return madcap("code-review", "--answerer", challenger).status
+
+    will_find(models)
+    madcap("code-review")
+    madcap("history", "dismiss", "last", "pay.py:2")
+    assert (review(), madcap("resume", "last").status) == (status, status)
+    assert (finding()["text"] in models.asked("Challenge")[-1].text) == (challenger == ANSWERER)
+    assert "Do not merge" in madcap("history", "dismiss", "last", "pay.py:2", "--undo").err
+    assert review() == 3
+
+
 @pytest.mark.parametrize("form", [[], ["--commit", "HEAD"]])
 def test_no_look_shows_an_excluded_file_or_a_renamed_key_file(repo, models, madcap, monkeypatch, form):
     repo.commit({"app/data/people.csv": "Kim,PRIVATE-1\n", ".env": "HOST=PRIVATE-2\n", "app/main.py": "1\n"})
@@ -134,3 +151,45 @@ def test_a_question_on_a_repository_keeps_excluded_files_from_its_seats(repo, mo
     models.will(Looks=looks(("search", "def "), ("read", "api.py")))
     madcap("ask", "Is it safe?", "--repo", ".", "--exclude", "api.py")
     assert [each in models.asked("Answer")[0].text for each in ("def refund", "def handle")] == [True, False]
+
+
+def test_seats_read_what_git_tracks_even_if_an_ignore_rule_matches_it(repo, models, madcap):
+    repo.commit({"lib/kept.py": "mark = 'KEPT-1'\n", "z.cfg": "KEPT-2\n", "lib/.env": "A=PRIVATE-1\n"})
+    repo.commit({"moved/a.py": "KEPT-3\n", "lib/gone.py": "KEPT-4\n", "../outside/a.py": "PRIVATE-2\n"})
+    repo.write({".gitignore": "lib/\nmoved\n*.cfg\n", "lib/own.py": "PRIVATE-3\n", "own.cfg": "PRIVATE-4\n"})
+    repo.write({"moved/a.py": None, "lib/gone.py": None})
+    (repo.root / "moved").rmdir()
+    (repo.root / "moved").symlink_to("../outside")
+    reads = (("read", path) for path in ("lib/kept.py", "lib/own.py", "own.cfg"))
+    models.will(FIRST, Findings=looks(("search", "[TE]-[1-4]"), ("search", "- path:lib"), *reads))
+    madcap("code-review")
+    seen = "".join(call.text for call in models.calls)
+    expected = ("z.cfg\n1| KEPT-2\n2 matching lines", "1 matching line in 1 file in lib", "Lines 1-1 of 1")
+    assert ([each for each in expected if each not in seen], "PRIVATE-" in seen) == ([], False)
+
+
+@pytest.mark.parametrize("form", [[], ["--staged"]])
+def test_a_secret_in_a_name_is_masked_wherever_the_name_is_shown(repo, models, madcap, form):
+    repo.commit({f"keys/{TOKEN}.py": "refund(1, 2)\n", f"{TOKEN}.txt": "old\n", ".env": "HOST=PRIVATE-1\n"})
+    repo.commit({f"{TOKEN}/AGENTS.md": "Use cents.\n", f"../notes/{TOKEN}.md": "Attached.\n"})
+    repo.git("mv", f"{TOKEN}.txt", f"{TOKEN}/moved.txt")
+    repo.git("mv", ".env", f"{TOKEN}.old")
+    repo.stage({"pay.py": AFTER.replace("order, amount", "order, amount=0"), f"../notes/{TOKEN}.lock": "1"})
+    wanted = [("list", "."), ("search", r"refund\(1|PRIVATE"), ("read", "keys/[masked].py")]
+    models.will(FIRST, Findings=looks(*wanted, ("list", "keys/ghp_a*")))
+    result = madcap("code-review", *form, "-f", "../notes", "--json")
+    seen = "".join(call.text for call in models.calls)
+    expected = (
+        "keys/[masked].py\n1| refund(1, 2)\nLines 1-1",
+        "No files in keys/ghp_a*",
+        "Attached.",
+        "cents",
+    )
+    assert [each for each in expected if each not in seen] == []
+    assert [each for each in (TOKEN, "PRIVATE-1") if each in seen + result.out + result.err] == []
+
+
+def test_a_secret_in_the_name_of_the_repository_is_masked(repo, models, madcap):
+    repo.write({f"{TOKEN}/a.py": "1\n"})
+    assert madcap("ask", "Is it safe?", "--repo", TOKEN).status == 0
+    assert not any(TOKEN in call.text for call in models.calls)

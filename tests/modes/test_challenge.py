@@ -85,7 +85,7 @@ def test_a_confirmed_finding_blocks_the_merge_whatever_the_judge_says(models, re
     assert (finding.line, finding.quote, finding.title) == (4, f"    {OWN}", "An empty list divides by zero.")
     assert (finding.status, finding.found_by, finding.challenger) == ("confirmed", (CRITIC,), ANSWERER)
     assert finding.quotes[0].place == "stats.py:4"
-    assert state.decision.answer == "Do not merge yet: 1 major finding stands."
+    assert state.decision.answer == "Do not merge: 1 major finding stands."
     assert state.decision.label.confidence == "high"
     assert not any("divides" in call.text for call in models.asked("Findings"))
 
@@ -186,6 +186,13 @@ def test_the_judge_merges_only_what_can_be_a_repeat_and_loses_no_word(models, re
     ]
 
 
+def test_the_judge_gets_the_findings_numbered_without_gaps_and_is_understood(models, review):
+    models.will(SECOND, Findings=found(BUG, {**BUG, "text": "It overflows."}))
+    models.will(Challenge=challenged("refuted", GUARD), Verdict={**verdict(), "reopened": [2]})
+    assert [each.text for each in review().standing_findings] == ["It overflows."]
+    assert re.findall(r"Finding (\d+)", models.asked("Verdict")[0].text) == ["1", "2"]
+
+
 def test_a_finding_may_point_at_a_line_that_a_look_showed(models, review):
     (review.root / "far.py").write_text("import stats\n\nprint(stats.mean([]))\n")
     outside = {"file": "far.py", "line": 1, "quote": "print(stats.mean([]))", "text": "It crashes."}
@@ -236,17 +243,21 @@ class TestDismissals:
     def dismissed(self, models, review):
         models.will(FIRST, Findings=found(BUG))
         state = review()
-        apply_event(state, FindingsDismissed(fingerprints=state.findings[0].fingerprints))
+        apply_event(state, FindingsDismissed(reports=state.findings[0].dismissals))
         assert not state.standing_findings
         models.calls.clear()
-        return state.findings[0].fingerprints
+        return state.findings[0].dismissals
 
     def test_one_outlasts_other_words_and_a_moved_line(self, models, review, dismissed):
         models.will(SECOND, Findings=found({**BUG, "quote": "sum(values) / count", "text": "It crashes."}))
+        models.will(Challenge=challenged("confirmed", OWN, same_as=1))
         state = review(changed(start=50), dismissed=dismissed)
         assert [(each.line, each.dismissed) for each in state.findings] == [(53, True)]
-        assert (state.standing_findings, models.asked("Challenge")) == ([], [])
         assert (state.decision.answer, state.decision.label.confidence) == (verdict()["answer"], "high")
+
+    def test_the_same_words_need_no_challenge(self, models, review, dismissed):
+        models.will(SECOND, Findings=found(BUG))
+        assert (review(dismissed=dismissed).standing_findings, models.asked("Challenge")) == ([], [])
 
     @pytest.mark.parametrize("lines", [(*LINES[:-1], f"{LINES[-1]} * 2"), (*LINES, LINES[-1])])
     def test_one_covers_neither_a_changed_line_nor_a_copy(self, models, review, dismissed, lines):
@@ -272,7 +283,7 @@ class TestParts:
         assert [(each.file, each.reason) for each in state.unreviewed] == [
             ("file1.py", "every reviewer failed")
         ]
-        assert state.decision.answer.startswith("The review is incomplete. Not fully reviewed: file1.py.")
+        assert state.decision.answer == "Incomplete: 1 file was not fully reviewed. No finding stands."
         assert "Not fully reviewed: file1.py" in reasons(state)
 
     def test_the_budget_leaves_parts_out_and_keeps_enough_for_the_challenges(self, models, review):

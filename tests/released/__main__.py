@@ -19,6 +19,7 @@ from tests.debaters import (
     Debaters,
     Held,
     ballot,
+    challenged,
     claims,
     clarify,
     cut_off,
@@ -112,7 +113,7 @@ async def through_an_agent():
 
 
 def code_review(models):
-    """Of staged work, with a repeat, a dismissal and a file that cannot be sent."""
+    """Of staged work, with a repeat, a dismissal that lasts, and a file that cannot be sent."""
     project = shop(Path("shop").resolve())
     project.stage({"id_rsa": "-----BEGIN RSA PRIVATE KEY-----\n"})
     will_find(models)
@@ -121,6 +122,9 @@ def code_review(models):
     with chdir(project.root):
         command("code-review", "--staged", status=3)
         command("history", "dismiss", "last", "pay.py:2")
+        models.will(SECOND, Findings=found(finding(text="Nothing limits the amount.")))
+        models.will(Challenge=[looks(("read", "api.py")), challenged("unsure", same_as=1)])
+        command("code-review", "--staged", status=3)
 
 
 async def in_the_app(models):

@@ -4,7 +4,15 @@ from typing import Literal
 
 from madcap_tui.core.domain import Drift, Exhibit, NoteStatus, Objection, Passage, SecondReading
 from madcap_tui.core.events.base import Event, Result
-from madcap_tui.core.panels import AuditPoint, Candidate, CheckedFinding, Position, Tally, Unreviewed
+from madcap_tui.core.panels import (
+    AuditPoint,
+    Candidate,
+    CheckedFinding,
+    Dismissal,
+    Position,
+    Tally,
+    Unreviewed,
+)
 
 
 class NotesSent(Event):
@@ -163,7 +171,7 @@ class FindingsChecked(Result):
 
 
 class FindingsDismissed(Result):
-    """The user dismissed the findings with these fingerprints, or brought them back."""
+    """The user dismissed these reports, or brought them back."""
 
-    fingerprints: tuple[str, ...]
+    reports: tuple[Dismissal, ...] = ()
     dismissed: bool = True

@@ -18,7 +18,7 @@ from madcap_tui.core.domain import (
     Stance,
 )
 from madcap_tui.core.events.base import Event, Result, Transient
-from madcap_tui.core.panels import Pipeline, Position, Voting
+from madcap_tui.core.panels import Dismissal, Pipeline, Position, Voting
 
 
 class Rephrased(Event):
@@ -81,8 +81,8 @@ class RunStarted(Event):
     pipeline: Pipeline | None = None
     change: CodeChange | None = None
     """What `madcap code-review` took from git."""
-    dismissed_findings: tuple[str, ...] = ()
-    """The fingerprints of the findings that the user dismissed in earlier reviews."""
+    dismissed_findings: tuple[Dismissal, ...] = ()
+    """What the user dismissed in earlier reviews."""
     served_from: str | None = None
     """The folder of the MCP server through which an agent began it."""
     trial: str | None = None

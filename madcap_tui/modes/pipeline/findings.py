@@ -3,11 +3,10 @@
 import re
 import textwrap
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import count, filterfalse
 
 from madcap_tui.checks.matching import is_distinctive
 from madcap_tui.core.domain import Quote
-from madcap_tui.core.panels import CheckedFinding, FindingStatus
+from madcap_tui.core.panels import CheckedFinding, Dismissal, FindingStatus
 from madcap_tui.core.text import digest, one_line
 from madcap_tui.modes.pipeline.replies import Finding, FindingRuling
 from madcap_tui.modes.pipeline.shown_code import CodeLine, ShownCode
@@ -51,20 +50,6 @@ def _line_meant(finding: Finding, path: str, code: ShownCode) -> CodeLine | None
     return min(lines, key=lambda line: (abs(line.number - finding.line), line.removed), default=None)
 
 
-def told_apart(findings: Sequence[CheckedFinding]) -> list[CheckedFinding]:
-    """Give distinct defects on one line distinct fingerprints, so that a dismissal covers only one."""
-    taken, apart = {repeat.fingerprint for each in findings for repeat in each.repeats}, {}
-    for at, finding in sorted(enumerate(findings), key=lambda each: not each[1].repeats):
-        if finding.stands and not finding.repeats and finding.fingerprint in taken:
-            names = (f"{finding.fingerprint}-{number}" for number in count(2))
-            apart[at] = finding.model_copy(
-                update={"fingerprint": next(filterfalse(taken.__contains__, names))}
-            )
-        if finding.stands:
-            taken.add(apart.get(at, finding).fingerprint)
-    return [apart.get(at, each) for at, each in enumerate(findings)]
-
-
 def added_to(
     known: Sequence[CheckedFinding], reported: Iterable[CheckedFinding], numbers: Iterator[int]
 ) -> list[CheckedFinding]:
@@ -89,11 +74,15 @@ def after_challenge(
     rulings: Sequence[FindingRuling],
     code: ShownCode,
     elsewhere: Callable[[str], Quote],
+    dismissed: Sequence[Dismissal],
     *,
     independent: bool,
 ) -> CheckedFinding:
-    """Apply the challenger's rulings on one finding. `elsewhere` verifies a quote that is not of code."""
-    if len({each.outcome for each in rulings}) != 1:
+    """Apply the challenger's rulings on one finding, which it was shown with the reports `dismissed`.
+
+    `elsewhere` verifies a quote that is not of code.
+    """
+    if len({(each.outcome, each.same_as) for each in rulings}) != 1:
         return finding.model_copy(update={"reason": "The challenger gave no clear ruling."})
     outcome, reason = rulings[0].outcome, rulings[0].reason
     quotes, traced, other_code = [], False, False
@@ -115,7 +104,10 @@ def after_challenge(
     status: FindingStatus = "unconfirmed" if lack or outcome == "unsure" else outcome
     if lack and outcome != "unsure":
         reason = f"The challenger called it {outcome}, but {lack}. {reason}".strip()
-    return finding.model_copy(update={"status": status, "reason": reason, "quotes": tuple(quotes)})
+    same_as = dict(enumerate(dismissed, 1)).get(rulings[0].same_as)
+    return finding.model_copy(
+        update={"status": status, "reason": reason, "quotes": tuple(quotes), "same_as": same_as}
+    )
 
 
 def _distance(line: CodeLine, finding: CheckedFinding) -> tuple[bool, bool, int]:
@@ -146,23 +138,30 @@ def _is_other_code(
     )
 
 
+def in_order(findings: Iterable[CheckedFinding], dismissed: Iterable[Dismissal]) -> list[CheckedFinding]:
+    """The order in which a prompt numbers them. It goes by what was `dismissed` before the run, so that the
+    numbers in a stored reply hold whatever the user dismisses later."""
+    before = set(dismissed)
+    return sorted(findings, key=lambda each: (before.issuperset(each.dismissals), each.status == "refuted"))
+
+
 def refuted_majors(findings: Iterable[CheckedFinding]) -> list[int]:
-    """The numbers of the findings that would block the merge but for their challenges."""
+    """The places, from 1, of the findings that would block the merge but for their challenges."""
     return [
-        each.number
-        for each in findings
+        at
+        for at, each in enumerate(findings, 1)
         if (each.status, each.severity, each.dismissed) == ("refuted", "major", False)
     ]
 
 
-def with_reopened(findings: Sequence[CheckedFinding], numbers: Container[int]) -> list[CheckedFinding]:
+def with_reopened(findings: Sequence[CheckedFinding], places: Container[int]) -> list[CheckedFinding]:
     """Undo the refutations that the Judge rejects. Only a model can tell whether a quote is to the point."""
     lead = "The challenger called it refuted, but the Judge found that its quotes do not show this."
     return [
         each.model_copy(update={"status": "unconfirmed", "reason": f"{lead} {each.reason}".strip()})
-        if each.number in numbers
+        if at in places
         else each
-        for each in findings
+        for at, each in enumerate(findings, 1)
     ]
 
 
@@ -170,18 +169,18 @@ def without_repeats(
     findings: Sequence[CheckedFinding], groups: Iterable[Iterable[int]]
 ) -> list[CheckedFinding]:
     """Fold what the Judge calls repeats into the most serious of each group, where that can be true:
-    they stand, are close together, and come from different reviewers."""
-    kept = {each.number: each for each in findings}
-    for numbers in groups:
-        group = [kept[each] for each in set(numbers) if each in kept and kept[each].stands]
-        group.sort(key=lambda each: each.rank)
-        for other in group[1:]:
-            first = kept[group[0].number]
+    they stand, are close together, and come from different reviewers. A group holds places, from 1."""
+    kept = dict(enumerate(findings, 1))
+    for places in groups:
+        group = [at for at in set(places) if at in kept and kept[at].stands]
+        group.sort(key=lambda at: kept[at].rank)
+        for at in group[1:]:
+            first, other = kept[group[0]], kept[at]
             is_near = other.file == first.file and abs(other.line - first.line) <= _NEAR_LINES
             if is_near and not other.repeats and set(first.found_by).isdisjoint(other.found_by):
                 merged = {"repeats": (*first.repeats, other), "found_by": _finders([first, other])}
-                kept[first.number] = first.model_copy(update=merged)
-                del kept[other.number]
+                kept[group[0]] = first.model_copy(update=merged)
+                del kept[at]
     return list(kept.values())
 
 

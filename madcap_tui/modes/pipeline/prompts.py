@@ -6,10 +6,10 @@ from itertools import accumulate
 from madcap_tui.checks.chain import join_names
 from madcap_tui.core.changes import CodeChange
 from madcap_tui.core.domain import Exhibit, Message
-from madcap_tui.core.panels import CheckedFinding, PipelineStep, Unreviewed
+from madcap_tui.core.panels import CheckedFinding, Dismissal, PipelineStep, Unreviewed
 from madcap_tui.core.text import counted, estimate_tokens
 from madcap_tui.engine.prompts import verdict_instructions
-from madcap_tui.engine.sections import ExhibitsOnce, briefing, from_a_seat, instructions_of, section
+from madcap_tui.engine.sections import ExhibitsOnce, briefing, from_a_seat, instructions_of, numbered, section
 from madcap_tui.tools.git.parts import LEGEND
 
 instructions = instructions_of(__package__)
@@ -29,10 +29,24 @@ def for_reviewer(setting: str, step: PipelineStep, inputs: Mapping[str, str]) ->
 
 
 def for_challenger(
-    setting: str, step: PipelineStep, inputs: Mapping[str, str], findings: Sequence[CheckedFinding]
+    setting: str,
+    step: PipelineStep,
+    inputs: Mapping[str, str],
+    cases: Sequence[tuple[CheckedFinding, Sequence[Dismissal]]],
 ) -> list[Message]:
-    claims = (section("finding", *_claim(number, each)) for number, each in enumerate(findings, 1))
-    return briefing(_system("challenge", step), setting, *_earlier(inputs), *claims)
+    """Each finding comes with what the user has dismissed on its line."""
+    claims = (
+        section(
+            "finding",
+            *_claim(number, finding),
+            from_a_seat("dismissed_reports", numbered(each.text for each in dismissed)),
+        )
+        for number, (finding, dismissed) in enumerate(cases, 1)
+    )
+    fields = ["same_as_field"] if any(dismissed for _, dismissed in cases) else []
+    return briefing(
+        f"{instructions('challenge', *fields)}\n\n{_task(step)}", setting, *_earlier(inputs), *claims
+    )
 
 
 def for_judge(
@@ -69,33 +83,24 @@ def with_title(setting: str, change: CodeChange) -> str:
     return f"{section('change', size, purpose)}\n\n{setting}"
 
 
-def why_not_to_merge(findings: Sequence[CheckedFinding], unreviewed: Sequence[Unreviewed]) -> str:
-    """The answer that no Judge may soften. Empty if nothing is in the way."""
-    major = [each for each in findings if each.stands and each.severity == "major"]
-    gap = f"Not fully reviewed: {join_names(each.file for each in unreviewed)}." if unreviewed else ""
-    if not major:
-        return gap and f"The review is incomplete. {gap} No major finding stands so far."
-    unconfirmed = sum(each.status != "confirmed" for each in major)
-    stand = f"{counted(len(major), 'major finding')} {'stand' if major[1:] else 'stands'}"
-    doubt = f" ({unconfirmed} unconfirmed)" if unconfirmed else ""
-    return f"Do not merge yet: {stand}{doubt}. {gap}".strip()
-
-
 def record(findings: Sequence[CheckedFinding], unreviewed: Sequence[Unreviewed], tokens: int) -> str:
     """What the review came to, with as many findings as fit in so many tokens."""
     # With no count, since two of them may yet prove to be one defect.
     if any(each.stands and each.severity == "major" for each in findings):
         outcome = "At least one major finding stands, so the code is not fit to merge."
+    elif unreviewed:
+        names = join_names(each.file for each in unreviewed)
+        outcome = f"No major finding stands so far, but these were not fully reviewed: {names}."
     else:
-        outcome = why_not_to_merge([], unreviewed) or "No major finding stands, so the code is fit to merge."
+        outcome = "No major finding stands, so the code is fit to merge."
     return f"{outcome}\n\n{listed(findings, tokens)}"
 
 
 def listed(findings: Sequence[CheckedFinding], tokens: float = float("inf")) -> str:
-    """The findings with their challenges, those that stand first. The user's dismissals are left out."""
+    """The findings with their challenges, numbered from 1. The user's dismissals are left out."""
     texts = [
-        section("finding", *_claim(each.number, each), *_challenge(each))
-        for each in sorted(findings, key=lambda each: not each.stands)
+        section("finding", *_claim(number, each), *_challenge(each))
+        for number, each in enumerate(findings, 1)
         if not each.dismissed
     ]
     kept = sum(total <= tokens for total in accumulate(map(estimate_tokens, texts)))

@@ -1,14 +1,14 @@
 """A pipeline: a graph of steps, each started when its own inputs are ready. The last gives the verdict."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from collections.abc import Coroutine, Iterable, Iterator
 from itertools import count
 from typing import Any
 
 from madcap_tui.checks.model_size import is_small
 from madcap_tui.core import events, pipelines
 from madcap_tui.core.domain import Decision, Exhibit, Label, Link, Role
-from madcap_tui.core.panels import Pipeline, PipelineStep, Unreviewed
+from madcap_tui.core.panels import Pipeline, PipelineStep
 from madcap_tui.core.replies import Verdict
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import estimate_tokens
@@ -25,12 +25,12 @@ from madcap_tui.modes.pipeline.findings import (
     added_to,
     checked,
     refuted_majors,
-    told_apart,
     with_reopened,
     without_repeats,
 )
 from madcap_tui.modes.pipeline.reviewing import Assignment, CodeReview, given_code
 from madcap_tui.modes.pipeline.shown_code import ShownCode
+from madcap_tui.report.code_review import review_of
 
 
 async def play(stage: Stage) -> None:
@@ -41,15 +41,15 @@ async def play(stage: Stage) -> None:
     if review.division.parts:
         await _Flow(stage, graph, review).run()
     elif not stage.state.decision:
-        stage.emit(events.Ruled(decision=_with_nothing_to_read(stage.state.unreviewed)))
+        stage.emit(events.Ruled(decision=_with_nothing_to_read(review_of(stage.state).obstacle)))
 
 
-def _with_nothing_to_read(gaps: Sequence[Unreviewed]) -> Decision:
+def _with_nothing_to_read(obstacle: str) -> Decision:
     """For a change of only such files as are left out. It passes as they would beside any other file."""
     why = "No model was called, since every changed file is left out."
     link = Link(name="input", ceiling="low", text=why)
     return Decision(
-        answer=prompts.why_not_to_merge([], gaps) or "There is nothing to review.",
+        answer=obstacle or "There is nothing to review.",
         explanation="A lock file or a generated file is reviewed if you name it.",
         uncertainty="",
         outcomes={},
@@ -133,23 +133,24 @@ class _Flow:
         names = list(filter(self._is_prose, last.inputs))
         inputs, _ = await self._with_labelled_code(names)
         room = room_for_code(stage, seat.name) // 3
-        record = prompts.record(state.findings, state.unreviewed, room)
+        findings = self._review.findings
+        record = prompts.record(findings, state.unreviewed, room)
         standing = len(state.standing_findings)
-        refuted = [] if is_small(stage.offers[seat.name]) else refuted_majors(state.findings)
+        refuted = [] if is_small(stage.offers[seat.name]) else refuted_majors(findings)
         prompt = prompts.for_judge(
             self._setting(last), last, inputs, record, may_merge=standing > 1, may_reopen=bool(refuted)
         )
         verdict = await seat.ask(stage.verdict_place, prompt, replies.verdict_on_findings(standing, refuted))
         if not state.last(events.FindingsChecked):
-            merged = without_repeats(state.findings, verdict.repeats)
-            ruled = told_apart(with_reopened(merged, set(verdict.reopened).intersection(refuted)))
+            reopened = set(verdict.reopened).intersection(refuted)
+            ruled = without_repeats(with_reopened(self._review.findings, reopened), verdict.repeats)
             stage.emit(events.FindingsChecked(findings=tuple(ruled)))
-        if blocked := prompts.why_not_to_merge(state.findings, state.unreviewed):
+        if blocked := review_of(state).obstacle:
             verdict = verdict.model_copy(update={"answer": blocked})
         basis = [
             *(self._prose[name] for name in names),
             blocked,
-            prompts.record(state.findings, state.unreviewed, room),
+            prompts.record(self._review.findings, state.unreviewed, room),
         ]
         await conclude(stage, verdict, basis="\n\n".join(filter(None, basis)))
 

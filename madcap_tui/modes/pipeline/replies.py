@@ -36,6 +36,7 @@ class FindingRuling(Reply):
     reason: Prose = ""
     quotes: Quotes = ()
     outcome: Annotated[Literal["confirmed", "refuted", "unsure"], AnyCase] = "unsure"
+    same_as: Pointer = 0
 
 
 class Challenge(Reply):
@@ -55,9 +56,15 @@ def findings() -> ReplySchema[Findings]:
     return narrowed(Findings, findings={"maxItems": MAX_FINDINGS})
 
 
-def challenge(count: int) -> ReplySchema[Challenge]:
-    numbers = one_of(range(1, count + 1))
-    return narrowed(Challenge, rulings=exactly(count), finding=numbers, quotes={"maxItems": _MAX_QUOTES})
+def challenge(count: int, dismissed: int) -> ReplySchema[Challenge]:
+    """`dismissed` is the most dismissed reports that any finding comes with."""
+    return narrowed(
+        Challenge,
+        rulings=exactly(count),
+        finding=one_of(range(1, count + 1)),
+        quotes={"maxItems": _MAX_QUOTES},
+        same_as=one_of(range(dismissed + 1)) if dismissed else None,
+    )
 
 
 def verdict_with_findings() -> ReplySchema[VerdictWithFindings]:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from madcap_tui.checks.independence import are_related
+from madcap_tui.checks.model_size import is_small
 from madcap_tui.checks.quotes import located
 from madcap_tui.core.domain import Exhibit, Message
 from madcap_tui.core.errors import MadcapError, OverBudgetError
@@ -17,7 +18,7 @@ from madcap_tui.engine.seat import Place, ReplySchema, Seat, SeatError
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.pipeline import prompts, replies
 from madcap_tui.modes.pipeline.dividing import BEYOND_THE_BUDGET, Division
-from madcap_tui.modes.pipeline.findings import added_to, after_challenge, checked, told_apart
+from madcap_tui.modes.pipeline.findings import added_to, after_challenge, checked, in_order
 from madcap_tui.modes.pipeline.shown_code import ShownCode
 from madcap_tui.parsing.json_replies import R
 from madcap_tui.tools.git.taking import file_text
@@ -45,6 +46,11 @@ class CodeReview:
     _reviewed: set[int] = field(default_factory=set)
     _errors: dict[int, MadcapError] = field(default_factory=dict)
 
+    @property
+    def findings(self) -> list[CheckedFinding]:
+        """In the order in which prompts number them."""
+        return in_order(self.stage.state.findings, self.stage.state.started.dismissed_findings)
+
     async def find(self, task: Assignment, numbers: Iterator[int]) -> None:
         state, key = self.stage.state, task.place.key
         prompt = prompts.for_reviewer(self._setting(task), task.step, task.inputs)
@@ -55,9 +61,7 @@ class CodeReview:
         self._reviewed.add(task.part)
         if not self._update_of(key):
             code, seat = self._code(task), state.turns[key].seat
-            reported = await asyncio.to_thread(
-                lambda: told_apart([checked(each, code, seat) for each in reply.findings])
-            )
+            reported = await asyncio.to_thread(lambda: [checked(each, code, seat) for each in reply.findings])
             findings = added_to(state.findings, reported, numbers)
             self.stage.emit(FindingsUpdated(key=key, findings=tuple(findings)))
 
@@ -66,8 +70,11 @@ class CodeReview:
         stage, key = self.stage, task.place.key
         if not (findings := self._to_challenge(review)) or self._update_of(key):
             return
-        prompt = prompts.for_challenger(self._setting(task), task.step, task.inputs, findings)
-        schema = replies.challenge(len(findings))
+        # A small model cannot tell two defects apart, and its mistake would let one pass.
+        earlier = () if is_small(stage.offers[task.seat.name]) else stage.state.started.dismissed_findings
+        cases = [(finding, [each for each in earlier if each.may_cover(finding)]) for finding in findings]
+        prompt = prompts.for_challenger(self._setting(task), task.step, task.inputs, cases)
+        schema = replies.challenge(len(cases), max(len(dismissed) for _, dismissed in cases))
         reply = await self._ask(task, prompt, schema, lambda turn: turn.key == review)
         if isinstance(reply, MadcapError) and self._is_ruled:
             return
@@ -86,9 +93,10 @@ class CodeReview:
                     [each for each in reply.rulings if each.finding == number],
                     code,
                     elsewhere,
+                    dismissed,
                     independent=independent,
                 )
-                for number, finding in enumerate(findings, 1)
+                for number, (finding, dismissed) in enumerate(cases, 1)
             )
             ruled = await asyncio.to_thread(lambda: list(outcomes))
         # Another reviewer may have joined one of them in the meantime.
@@ -110,7 +118,7 @@ class CodeReview:
         """The findings of the turns with these keys, as they stand now."""
         updates = filter(None, map(self._update_of, reviews))
         numbers = {each.number for update in updates for each in update.findings}
-        return [each for each in self.stage.state.findings if each.number in numbers]
+        return [each for each in self.findings if each.number in numbers]
 
     async def _ask(
         self, task: Assignment, prompt: Sequence[Message], schema: ReplySchema[R], sees: Sees
@@ -148,7 +156,7 @@ class CodeReview:
             if update.key == review:
                 dismissed = state.started.dismissed_findings
                 new = (each for each in update.findings if each.number not in earlier)
-                return [each for each in new if not set(each.fingerprints).issubset(dismissed)]
+                return [each for each in new if not set(each.dismissals).issubset(dismissed)]
             earlier |= {each.number for each in update.findings}
         return []
 

@@ -41,7 +41,7 @@ class _WithPlace(_Ends):
 
 class FindingsPane(OptionList, Pane):
     TITLE = "Findings"
-    HINTS = (("↑↓", "move"), "previous_finding", "source", "zoom")
+    HINTS = ("next_finding", "previous_finding", "source", "zoom")
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,9 +66,9 @@ class FindingsPane(OptionList, Pane):
 
     def leave(self, dismissed: CheckedFinding) -> None:
         """Go on to the next finding that stands, or else back to the last."""
-        at, gone = self.findings.index(dismissed), set(dismissed.fingerprints)
+        at, gone = self.findings.index(dismissed), set(dismissed.dismissals)
         others = (*self.findings[at:], *reversed(self.findings[:at]))
-        standing = (each for each in others if each.stands and not gone.issuperset(each.fingerprints))
+        standing = (each for each in others if each.stands and not gone.issuperset(each.dismissals))
         self.select(next((each.number for each in standing), None))
 
     def show(self, state: RunState, *, brief: bool) -> None:

@@ -12,7 +12,7 @@ from madcap_tui.core.state import RunState, Turn
 from madcap_tui.core.steps import Step
 from madcap_tui.core.text import counted, one_line
 from madcap_tui.report import phrases
-from madcap_tui.report.code_review import finders_of, review_of
+from madcap_tui.report.code_review import finders_of, judges_answer, review_of
 from madcap_tui.ui import finding_rows
 from madcap_tui.ui.code_rows import KnownFile
 from madcap_tui.ui.evidence_rows import look_rows, quote_rows
@@ -80,7 +80,9 @@ def overview(state: RunState, *, running: bool, problem: str | None) -> list[Blo
         *_caps(state),
         *chain_rows(decision.label),
     ]
-    said = [Row(inline(decision.answer).stylize_before("bold")), *prose(decision.explanation)]
+    said = [*prose(decision.explanation)]
+    if answer := judges_answer(state):
+        said.insert(0, Row(inline(answer).stylize_before("bold")))
     ruling = section("The ruling" + ", as it was given" * bool(state.last(FindingsDismissed)), said)
     doubts = section("Uncertain", prose(decision.uncertainty))
     return spaced([ruling, missed, files, section("Behind the label", label), doubts, work])

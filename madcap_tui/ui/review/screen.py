@@ -120,7 +120,7 @@ class ReviewScreen(Screen[None]):
         with Container(id="sides"):
             yield self._findings
             yield Vertical(self._code, self._detail, id="reading")
-        yield Footer(compact=True, classes="crowded")
+        yield Footer(compact=True)
 
     def follow(self) -> bool:
         """Come forward for a new review, go for any other run, and draw. True while this hides the rest."""
@@ -163,10 +163,7 @@ class ReviewScreen(Screen[None]):
             findings.highlighted = 1 if is_ready else 0
         self._was_running = runner.running
         self._show_selected(state, findings.selected)
-        usable = [
-            self.check_action(name, ())
-            for name in (*_NEEDS, *_OF_THE_MAIN_SCREEN, "undo_dismissal", "next_finding")
-        ]
+        usable = [self.check_action(name, ()) for name in (*_NEEDS, *_OF_THE_MAIN_SCREEN)]
         if usable != self._usable:
             self._usable = usable
             self.refresh_bindings()
