@@ -5,6 +5,7 @@ import builtins
 import re
 import warnings
 from collections.abc import Iterator
+from re import _parser  # type: ignore[attr-defined]
 
 from madcap_tui.tools.python.shims import exhausted_generators, rewritten
 
@@ -14,11 +15,15 @@ _HONOURED = {f"__{name}__" for name in _SPECIAL_METHODS.split()}
 _GAP_MESSAGE = re.compile(
     r"^(?:ModuleNotFound|Import|Permission)Error|^LookupError: unknown|[Mm]onty"
     r"|not (?:yet )?(?:supported in|implemented)|^NotImplementedError: .*support"
+    r"|object\.__new__"
     r"|C ssize_t|^TypeError: (?:Pattern\.|first argument must be string or compiled|ord\(\).*bytes)"
-    r"|^ValueError: (?:pow\(\) 2nd argument|invalid literal for int.*(?![0-9])\d)"
+    r"|^ValueError: (?:pow\(\) 2nd argument|(?:invalid literal|could not convert).*(?![0-9])\d)"
 )
 _NO_NAME = re.compile(r"NameError: name '(\w+)' is not defined")
 _NO_ATTRIBUTE = re.compile(r"AttributeError: (?:type object )?'?([\w.]+)'?.* has no attribute '(\w+)'")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Two or more items in braces, and no key.
+_SHOWN_SET = re.compile(r"\{[^{}:,]*+,[^{}:]*+\}")
 _PRIVATE_NAME = re.compile(r"(?:_[A-Z]\w*)?__\w+(?<!__)")
 
 
@@ -28,6 +33,7 @@ class Script:
     def __init__(self, source: str) -> None:
         # Python's remarks on the script, such as an invalid escape, are not for the user's terminal.
         warnings.filterwarnings("ignore", module=_NAME)
+        warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)
         self._nodes = list(ast.walk(ast.parse(source, _NAME)))
         self._defined = {name for node in self._nodes if (name := _name_defined_by(node))}
         tree = rewritten(ast.parse(source, _NAME), self._defined)
@@ -43,6 +49,12 @@ class Script:
         """Something that monty would run without complaint, though not as Python does."""
         finders = (_class_gaps, _generator_gaps, _regex_gaps)
         return next((gap for finder in finders for gap in finder(self._nodes)), None)
+
+    def shows_a_set(self, output: str) -> bool:
+        """Whether the output lists a set's items, which Python would put in another order."""
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in self._nodes}
+        has_literal = any(isinstance(node, ast.Set | ast.SetComp) for node in self._nodes)
+        return bool((has_literal or names & {"set", "frozenset", "keys"}) and _SHOWN_SET.search(output))
 
     def is_gap(self, error: str) -> bool:
         """Whether Python itself might not have raised this, given as `Type: message`."""
@@ -71,6 +83,8 @@ def _class_gaps(nodes: list[ast.AST]) -> Iterator[str]:
                 yield "asking whether an attribute exists is not supported"
             case ast.Attribute(_, name) if node not in in_classes and _PRIVATE_NAME.fullmatch(name):
                 yield f"a private name such as {name} is not mangled"
+            case ast.Constant(str(text)) if _SURROGATE.search(text):
+                yield "a surrogate in a string is not supported"
 
 
 def _generator_gaps(nodes: list[ast.AST]) -> Iterator[str]:
@@ -96,13 +110,26 @@ def _regex_gaps(nodes: list[ast.AST]) -> Iterator[str]:
     has_anchor = any(re.search(r"\$(?:[)|]|\Z)", each) for each in strings)
     if has_anchor and any(each.endswith("\n") for each in strings):
         yield "`$` before a final newline is not supported in `re`"
-    asks_for_ascii = names & {"A", "ASCII"} or any(each.startswith("(?a") for each in strings)
+    asks_for_ascii = names & {"A", "ASCII"} or any("(?a" in each for each in strings)
     if asks_for_ascii and not "".join(strings).isascii():
         yield "the flag `re.ASCII` has no effect"
+    if "flags" in names:
+        yield "a pattern's `flags` are not supported"
+    if names & {"findall", "finditer", "split", "sub", "subn"} and any(map(_may_be_empty, strings)):
+        yield "a repeated search for a pattern that may match nothing, such as `a*`, is not supported"
     for node in nodes:
         match node:
             case ast.Call(ast.Attribute(_, "sub" | "subn")) if _has_escape_in_replacement(node):
                 yield r"an escape such as \n in the replacement of `re.sub` is not supported"
+
+
+def _may_be_empty(pattern: str) -> bool:
+    """Whether some matches are empty and some are not. Monty skips an empty one that follows another."""
+    try:
+        shortest, longest = _parser.parse(pattern).getwidth()
+    except (re.error, OverflowError, RecursionError, ValueError):
+        return False
+    return bool(shortest == 0 < longest)
 
 
 def _has_escape_in_replacement(call: ast.Call) -> bool:

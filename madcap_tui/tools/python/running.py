@@ -46,7 +46,9 @@ def run_script(argument: str, cancelled: threading.Event) -> ToolResult:
         raise CannotRunError(f"In this sandbox {gap}. {_WHAT_WORKS}")
     result, took_a_set = _run(script, source, cancelled)
     # Monty's sets keep the order of insertion, which would pass for proof that Python's do.
-    if took_a_set and _run(script, source, cancelled, reverse_sets=True)[0] != result:
+    if script.shows_a_set(result.text) or (
+        took_a_set and _run(script, source, cancelled, reverse_sets=True)[0] != result
+    ):
         raise _unsupported("the result depends on the order of a set, which differs in monty; sort it")
     return result
 

@@ -19,6 +19,12 @@ def _madcap_in_order(items, type=type, kinds=(set, frozenset), list=list):
         return items
     {SET_ORDER}["took"] = True
     return list(items)[::-1] if {SET_ORDER}["reverse"] else items
+def _madcap_pop(items, type=type, set=set, iter=iter, next=next):
+    if type(items) != set or not items:
+        return items.pop()
+    item = next(iter(_madcap_in_order(items)))
+    items.remove(item)
+    return item
 def _madcap_note(error, type=type):
     {CAUGHT}.add(f"{{type(error).__name__}}: {{error}}")
 def _madcap_is(a, b, type=type, kinds=(int, float, str, bytes, tuple)):
@@ -37,11 +43,11 @@ def _madcap_zip(*iterables, strict=False, iter=iter, zip=zip, all=all):
     if strict or all(_madcap_map(_madcap_is_immutable, iterables)):
         return iter(zip(*iterables, strict=strict))
     return _madcap_map(lambda *row: row, *iterables)
-def _madcap_enumerate(iterable, start=0, iter=iter, enumerate=enumerate):
+def _madcap_enumerate(iterable, start=0, *, iter=iter, enumerate=enumerate):
     if _madcap_is_immutable(iterable):
         return iter(enumerate(iterable, start))
     return _madcap_map(lambda item, index: (index, item), iterable, _madcap_itertools.count(start))
-def _madcap_reversed(items, iter=iter, reversed=reversed, type=type, list=list, len=len, range=range):
+def _madcap_reversed(items, *, iter=iter, reversed=reversed, type=type, list=list, len=len, range=range):
     if type(items) != list:
         return iter(reversed(items))
     indexes = _madcap_itertools.takewhile(lambda index: index < len(items), range(len(items) - 1, -1, -1))
@@ -113,6 +119,8 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self._exhausted += exhausted_generators(node)
         match node.func:
+            case ast.Attribute(items, "pop") if not (node.args or node.keywords):
+                node = _call("_madcap_pop", items)
             case ast.Name(name) | ast.Attribute(_, name) if name in _KEEPING_ORDER:
                 node.args = [
                     each if isinstance(each, ast.Starred) else _call("_madcap_in_order", each)
