@@ -63,6 +63,15 @@ def test_lines_on_a_transparent_ground_stay_visible(ink, ground):
     assert as_sent(saved(diagram)).getpixel((0, 0)) == ground
 
 
+@pytest.mark.parametrize(("fill", "ink"), [("white", "black"), ("lightblue", "black"), ("#222", "white")])
+def test_an_arrow_between_filled_boxes_stays_visible(fill, ink):
+    diagram = Image.new("RGBA", (100, 40))
+    for colour, box in [(fill, (2, 2, 40, 38)), (fill, (60, 2, 98, 38)), (ink, (40, 20, 60, 21))]:
+        diagram.paste(colour, box)
+    sent = as_sent(saved(diagram)).convert("L")
+    assert abs(sent.getpixel((50, 20)) - sent.getpixel((50, 5))) > 100
+
+
 def test_sixteen_bit_grey_keeps_its_shade():
     assert as_sent(picture(128 * 257, mode="I;16")).getpixel((0, 0)) == (128, 128, 128)
 

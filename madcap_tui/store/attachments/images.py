@@ -29,7 +29,8 @@ _SENT_SIDE = 8_000
 _SENT_BYTES = 1_500_000
 _SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP", re.DOTALL)
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
-_LIGHT = 200
+_GROUNDS = (255, 0, 128)
+_MIN_CONTRAST = 60
 
 
 @dataclass(frozen=True)
@@ -91,16 +92,17 @@ def read_image(label: str, data: bytes | None) -> ImageFile:
 def _opaque(bitmap: "Bitmap") -> "Bitmap":
     """The image in RGB. Servers put black behind what is transparent, which hides a diagram's dark lines."""
     from PIL import Image as Pillow
-    from PIL import ImageStat
+    from PIL import ImageFilter
 
     if bitmap.mode.startswith("I"):
         bitmap = bitmap.point(lambda value: value / 257).convert("L")
     if not bitmap.has_transparency_data:
         return bitmap.convert("RGB")
     bitmap = bitmap.convert("RGBA")
-    visible = ImageStat.Stat(bitmap.convert("L"), bitmap.getchannel("A"))
-    is_light = visible.sum[0] > _LIGHT * visible.count[0]
-    ground = Pillow.new("RGB", bitmap.size, "black" if is_light else "white")
+    # What borders on the ground must stand out from it, whatever fills the boxes of a diagram.
+    outline = bitmap.convert("L").histogram(bitmap.getchannel("A").filter(ImageFilter.FIND_EDGES))
+    shade = min(_GROUNDS, key=lambda each: sum(outline[max(0, each - _MIN_CONTRAST) : each + _MIN_CONTRAST]))
+    ground = Pillow.new("RGB", bitmap.size, (shade,) * 3)
     ground.paste(bitmap, mask=bitmap)
     return ground
 
