@@ -9,6 +9,7 @@ from madcap_tui.store.attachments.document_worker import IMAGE_MARK
 
 _OPENING = re.compile(r'\s*\{\s*"(?:cells|nbformat\w*)"\s*:')
 _INLINE_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
+_SCRIPT = re.compile(r"<script\b.*?(?:</script>|\Z)", re.DOTALL)
 _TEXT_TYPES = ("text/markdown", "text/latex", "text/plain", "text/html")
 
 
@@ -44,6 +45,9 @@ def _output_text(output: Any) -> str:
     if output.output_type == "error":
         return "\n".join(output.traceback) or f"{output.ename}: {output.evalue}"
     lines = [output.data[kind] for kind in _TEXT_TYPES if kind in output.data][:1]
+    # An interactive plot is a script, often with its whole library.
+    if "text/html" in output.data:
+        lines = [_SCRIPT.sub(IMAGE_MARK, lines[0])]
     if not lines or any(kind.startswith("image/") for kind in output.data):
         lines.append(IMAGE_MARK)
     return "\n".join(lines)
