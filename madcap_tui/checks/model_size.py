@@ -1,4 +1,4 @@
-"""Whether a model is known to be too small for a job."""
+"""A model's size, and whether it is known to be too small for a job."""
 
 import re
 
@@ -20,14 +20,23 @@ def is_very_small(offer: Offer) -> bool:
     return _is_under(2, offer)
 
 
-def _is_under(limit: int, offer: Offer) -> bool:
-    """Whether it has under `limit` billion parameters, by its name or else its weights. False if unknown."""
+def likely_bytes(offer: Offer) -> float:
+    """The size of its weights, as listed or else by its parameters. Zero if unknown."""
+    return offer.size_bytes or (_billions_in_name(offer) or (offer.parameters or 0) / 1e9) * _BYTES_A_BILLION
+
+
+def _billions_in_name(offer: Offer) -> float:
     sizes = [
         int(experts or 1) * (float(billions) if billions else int(millions) / 1000)
         for experts, billions, millions in _PARAMETERS.findall(short_name(offer.seat).lower())
     ]
-    if sizes:
-        return max(sizes) < limit
+    return max(sizes, default=0)
+
+
+def _is_under(limit: int, offer: Offer) -> bool:
+    """Whether it has under `limit` billion parameters, by its name or else its weights. False if unknown."""
+    if named := _billions_in_name(offer):
+        return named < limit
     if offer.parameters:
         # Models sold as 7B have from 6.7 billion.
         return offer.parameters / 1e9 < 0.93 * limit

@@ -1,9 +1,11 @@
 """Proposes a cast from the models at hand."""
 
+import math
 import re
 from collections.abc import Sequence
 
 from madcap_tui.checks.families import Families, debate_gate, model_identity
+from madcap_tui.checks.model_size import is_small, likely_bytes
 from madcap_tui.core.domain import Cast, Offer
 from madcap_tui.core.settings import CastSettings
 
@@ -35,9 +37,10 @@ def ranked(offers: Sequence[Offer], families: Families) -> list[str]:
         hosted = offer.remote and not offer.size_bytes
         recent = not hosted or (offer.released or newest) > newest - _HALF_A_YEAR
         current = not hosted or latest[_product_line(offer)] is offer
-        strength = price if hosted else offer.size_bytes or 0
+        size = likely_bytes(offer)
+        strength = not is_small(offer), price if hosted else size, size or math.inf
         known = bool(families.of(offer.seat))
-        return known, hosted, recent, current, price <= _EXPENSIVE, strength, offer.released or 0
+        return known, hosted, recent, current, price <= _EXPENSIVE, *strength, offer.released or 0
 
     return [offer.seat for offer in sorted(offers, key=rank, reverse=True)]
 

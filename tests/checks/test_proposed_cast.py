@@ -23,6 +23,13 @@ def test_the_weakest_of_three_is_the_critic(offers):
     assert [cast.answerer, cast.judge, *cast.critics] == [offer.seat for offer in THREE]
 
 
+@pytest.mark.parametrize("remote", [False, True])
+@pytest.mark.parametrize("names", [["qwen3-32b", "gemma-3-12b", "smollm2-1.7b"], ["glm-4.6", "gemma-3-1b"]])
+def test_a_server_that_lists_no_sizes_has_its_models_ranked_by_their_names(remote, names):
+    offers = [Offer(seat=f"work/{name}", remote=remote) for name in names]
+    assert ranked(offers[::-1], FAMILIES) == [offer.seat for offer in offers]
+
+
 def test_the_critic_stays_of_another_family_even_if_it_is_not_the_weakest():
     cast = propose([*THREE[:2], local("qwen3:4b", 3)], CastSettings(), FAMILIES)
     assert (cast.critics, debate_gate(cast, FAMILIES)) == (("here/gemma3:12b",), [])
