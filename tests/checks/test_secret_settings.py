@@ -189,6 +189,7 @@ def test_in_code_a_literal_goes_whole(place, name):
         ("app.log", r"url=/a?sr=b\u0026sig=§\u0026sp=r", AWS_SECRET),
         ("notes.txt", "Пароль: §", AWKWARD[1]),
         ("notes.txt", "密码：§", AWKWARD[1]),
+        ("Db.java", 'DriverManager.getConnection(url, "root", "§");', AWKWARD[4]),
         ("mail.py", 'smtp.login("ann@example.com", "§")', AWKWARD[4]),
     ],
 )
