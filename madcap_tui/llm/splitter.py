@@ -15,6 +15,7 @@ _CLOSED_BY = {
     "<thinking>": ("</think>", "</thinking>"),
     "<thought>": ("</thought>",),  # Gemma 4 at Google, EXAONE
     "<|channel>thought": ("<channel|>",),  # Gemma 4
+    "<unused94>thought": ("<unused95>",),  # MedGemma
     "<|channel|>analysis<|message|>": (  # gpt-oss
         "<|channel|>final<|message|>",
         "<|channel|>final <|constrain|>json<|message|>",

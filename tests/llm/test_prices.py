@@ -46,8 +46,11 @@ async def test_a_deployment_is_priced_as_the_model_that_answered(connect):
     assert await cost_of(gateway, "azure/house") == pytest.approx(0.00045)
 
 
-async def test_cached_tokens_cost_less(connect):
-    usage = {"prompt_tokens": 1000, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 800}}
+@pytest.mark.parametrize(
+    "cached", [{"prompt_tokens_details": {"cached_tokens": 800}}, {"cached_tokens": 800}]
+)
+async def test_cached_tokens_cost_less(connect, cached):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 10, **cached}
     gateway, _ = connect(reply_using(**usage), "openai")
     assert await cost_of(gateway, "openai/gpt-4o") == pytest.approx((200 * 2.5 + 800 * 1.25 + 10 * 10) / 1e6)
 

@@ -50,6 +50,7 @@ def cut(whole, places):
         (["<|channel|>analysis<|message|>x", "<|channel|>final<|message|>y"], "x", "y"),
         (["<|start|>assistant<|channel|>analysis<|message|>x<|channel|>final<|message|>y"], "x", "y"),
         (["<|channel|>analysis<|message|>x<|channel|>final <|constrain|>json<|message|>{}"], "x", "{}"),
+        (["<unused94>thoughtx<unused95>y"], "x", "y"),
         (["<|inner_prefix|>x<|inner_suffix|>y"], "x", "y"),
         (["x</longcat_think>y"], "x", "y"),
         (["x\n[BEGIN FINAL RESPONSE]\ny[END FINAL RESPONSE]"], "x\n", "y"),

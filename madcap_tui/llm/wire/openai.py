@@ -111,7 +111,11 @@ def outcome(reason: str) -> Outcome | None:
 def _count(usage: Json, stats: StreamStats) -> None:
     details = usage.get("prompt_tokens_details")
     stats.input_tokens = count(usage, "prompt_tokens")
-    stats.cache_read_tokens = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
+    stats.cache_read_tokens = (
+        count(details, "cached_tokens")
+        or count(usage, "prompt_cache_hit_tokens")  # DeepSeek
+        or count(usage, "cached_tokens")  # Moonshot
+    )
     stats.cache_write_tokens = count(details, "cache_write_tokens")
     # Some servers count thinking in the total alone.
     stats.output_tokens = max(
