@@ -6,14 +6,18 @@ from collections.abc import Iterable
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState
 
-_CLAIM_NUMBER = re.compile(r"^[\[(]?(?:claim |c)?\d{1,3}[.:)\]]{1,2} ", re.IGNORECASE | re.MULTILINE)
+_LEAD_IN = re.compile(
+    r"^(?:[-•>] |[\[(*]{0,2}(?:(?:claim |objection |[co])?\d{1,3}|objection|(?:the )?claim)"
+    r"(?: says| states)?(?:[.:)\]*]{1,3}| -) )+",
+    re.IGNORECASE | re.MULTILINE,
+)
 _WORD = re.compile(r"[^\s.,;:!\"'“”*`]+")
 
 
 def only_copies(objection: Objection, state: RunState) -> bool:
     """Whether an objection merely repeats the words of one or more claims, as weak models do."""
     restated = state.rounds[objection.round - 1].restated
-    rest = _wording(_CLAIM_NUMBER.sub("", objection.text))
+    rest = _wording(_LEAD_IN.sub("", objection.text))
     for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):
         rest = rest.replace(claim, " ")
     return not rest.strip()
