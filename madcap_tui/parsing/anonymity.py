@@ -8,12 +8,14 @@ _NAME = (
     r"(?:[ -]?\d(?:[\w.-]{0,20}\w)?)?"
 )
 _MAKER = r"(?:made|created|built|trained|developed) by"
+_ORIGIN = rf"(?:,(?: an? [\w -]{{1,40}}?)? {_MAKER} [A-Za-z]?[A-Z]\w*(?: (?:AI|Cloud|DeepMind))?)?"
 # Code and quotations are matched first, so that a name inside them is left alone.
 _INTRODUCTION = re.compile(
     r"(?P<fence>```+|~~~+)(?s:.*?)(?:(?P=fence)|\Z)"
     r"""|`[^`\n]{1,500}`|"[^"\n]{1,500}"|“[^”\n]{1,500}”|^(?: {4}|\t|> ).*"""
-    rf"|(?P<lead>\bAs )(?={_NAME}(?:, [^,\n]{{1,80}})?, I\b){_NAME}"
-    rf"|(?P<verb>(?<!')(?<!: )\bI(?: am|'m|’m) ){_NAME}(?=, an? |, {_MAKER}|, and |\.(?!\w))",
+    rf"|(?P<lead>\bAs )(?={_NAME}(?:, [^,\n]{{1,80}})?, I\b){_NAME}{_ORIGIN}"
+    rf"|(?P<verb>(?<!')(?<!: )\b(?:I am|I['’]m|My name is) ){_NAME}"
+    rf"(?=, an? |, {_MAKER}|, and |\.(?!\w)){_ORIGIN}",
     re.MULTILINE,
 )
 

@@ -153,8 +153,9 @@ def test_a_speech_is_no_exhibit_whatever_its_fence_says(models, ask, fence):
     [
         ("As Qwen3, I would pick Llama 3.", "As an AI model, I would pick Llama 3."),
         ("As Claude, an AI assistant, I say no.", "As an AI model, an AI assistant, I say no."),
-        ("I am Gemini, made by Google. Use it.", "I am an AI model, made by Google. Use it."),
-        ("I'm Claude Sonnet 4.5, made by Anthropic.", "I'm an AI model, made by Anthropic."),
+        ("I am Gemini, made by Google. Use it.", "I am an AI model. Use it."),
+        ("My name is Qwen, a language model created by Alibaba Cloud.", "My name is an AI model."),
+        ("I'm Claude Sonnet 4.5, made by Anthropic.", "I'm an AI model."),
         ("The bot replies: I am Claude. That is the bug.", None),
         ("As Mistral, a French company, is based in the EU, it will do.", None),
         ("As Llama 3, an open model, runs anywhere, pick it.", None),
