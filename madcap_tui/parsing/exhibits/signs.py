@@ -20,7 +20,8 @@ _PROGRAM = any_of(r"""
     node npm npx openssl pip3? pnpm podman poetry ps psql pytest python3? redis-cli rg rm rsync rustc scp sed
     sh ssh systemctl tail tar terraform uv wget xargs yarn yum
 """)
-PROGRAM = re.compile(rf"(?:sudo|{_PROGRAM}|\./[\w./-]++)(?= )")
+_CMDLET = any_of("Add Clear Copy Get Invoke Move New Remove Restart Set Start Stop Test") + "-[A-Z][A-Za-z]++"
+PROGRAM = re.compile(rf"(?:sudo|{_PROGRAM}|{_CMDLET}|\./[\w./-]++)(?= )")
 SUBCOMMAND = re.compile(
     any_of("""
         add apply build checkout clone commit compose delete destroy exec fetch get init install logs merge
