@@ -3,12 +3,13 @@
 import asyncio
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Self
 
 from madcap_tui.core.nesting import SEAT_MARK
 
@@ -59,27 +60,23 @@ class Watchdog:
     It does so when its input closes, which happens even if MADCAP is killed.
     """
 
-    def __init__(self, folder: Path, shell: Process) -> None:
-        assert shell.stdin
-        self.folder, self._shell, self._input = folder, shell, shell.stdin
+    def __init__(self, search_path: str) -> None:
+        self.folder = Path(tempfile.gettempdir(), f"madcap-{os.urandom(8).hex()}")
         self._process: Process | None = None
-
-    @classmethod
-    async def start(cls, search_path: str) -> Self:
-        folder = Path(tempfile.mkdtemp(prefix="madcap-seat-"))
-        try:
-            shell = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _WATCHDOG, "madcap-watchdog", folder),
-                stdin=PIPE,
-                stdout=DEVNULL,
-                stderr=DEVNULL,
-                env={"PATH": os.pathsep.join([os.defpath, search_path])},
-                start_new_session=True,
-            )
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
-        return cls(folder, shell)
+        self._shell = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, "madcap-watchdog", self.folder],
+            bufsize=0,
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+            cwd="/",
+            env={"PATH": os.pathsep.join([os.defpath, search_path])},
+            start_new_session=True,
+        )
+        assert self._shell.stdin
+        self._input = self._shell.stdin
+        # Made last, so that it never exists unwatched.
+        self.folder.mkdir(mode=0o700)
 
     async def spawn(
         self,
@@ -104,17 +101,24 @@ class Watchdog:
             start_new_session=True,
             limit=longest_line,
         )
-        self._input.write(b"%d\n" % self._process.pid)
+        self._tell(self._process.pid)
         return self._process
 
     def release(self, *, grace_seconds: int = 0) -> None:
         """Have the program killed, unless it exits within the grace period."""
-        if grace_seconds and self._process and not self._input.is_closing():
-            self._input.write(b"%d\n" % (20 * grace_seconds))
+        if grace_seconds and self._process and not self._input.closed:
+            self._tell(20 * grace_seconds)
         self._input.close()
 
     async def wait(self) -> None:
-        await self._shell.wait()
+        # Polled, since a waiting thread for each seat would fill the pool.
+        while self._shell.poll() is None:  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+
+    def close(self) -> None:
+        """Release it, and block until the folder is gone."""
+        self.release()
+        self._shell.wait()
 
     async def aclose(self) -> None:
         """Kill the program, and drain its output, since its pipes close only then."""
@@ -124,3 +128,18 @@ class Watchdog:
             with suppress(TimeoutError):
                 async with asyncio.timeout(SECONDS_TO_CLOSE_PIPES):
                     await self._process.communicate()
+
+    def _tell(self, number: int) -> None:
+        with suppress(BrokenPipeError):
+            self._input.write(b"%d\n" % number)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that is deleted even if MADCAP is killed, except on Windows, which has no shell."""
+    if sys.platform == "win32":
+        with tempfile.TemporaryDirectory(prefix="madcap-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+    else:
+        with closing(Watchdog(os.environ.get("PATH", ""))) as watchdog:
+            yield watchdog.folder

@@ -102,7 +102,7 @@ class Launcher:
     async def child(self, path: str, own_variables: Sequence[str]) -> AsyncIterator[Child]:
         """Leaving the block ends the program, and does not wait for that."""
         environ = child_environment(self.environ, own_variables)
-        child, done = Child(path, environ, await Watchdog.start(environ["PATH"])), False
+        child, done = Child(path, environ, Watchdog(environ["PATH"])), False
         try:
             yield child
             done = True

@@ -34,7 +34,7 @@ async def run_check(
 ) -> ToolResult:
     program, mounts = await asyncio.to_thread(_program_and_mounts, command[0], roots, search_path, exclude)
     try:
-        async with aclosing(await Watchdog.start(str(Path(sandbox).parent))) as watchdog:
+        async with aclosing(Watchdog(str(Path(sandbox).parent))) as watchdog:
             if sys.platform == "linux":
                 options, scratch = in_bubblewrap(mounts), "/tmp"
             else:

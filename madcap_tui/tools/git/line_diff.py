@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from madcap_tui.core.changes import Hunk
+from madcap_tui.core.processes import scratch_folder
 from madcap_tui.parsing.diffs import parse_diff
 from madcap_tui.tools.git.command import Git
-from madcap_tui.tools.scratch import scratch_folder
 
 
 def line_diffs(git: Git, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[list[Hunk]]:

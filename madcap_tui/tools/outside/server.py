@@ -86,7 +86,7 @@ class ToolServer:
             return
         command, environ = [program, *settings.command[1:]], child_environment(self._environ, settings.env)
         try:
-            async with aclosing(await Watchdog.start(environ["PATH"])) as watchdog:
+            async with aclosing(Watchdog(environ["PATH"])) as watchdog:
                 process = await watchdog.spawn(
                     command, environ, stderr=DEVNULL, longest_line=MAX_OUTPUT_BYTES
                 )
