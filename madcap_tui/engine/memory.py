@@ -26,13 +26,14 @@ def as_asked(state: RunState, exhibits: Exhibits, without_secrets: Callable[[str
     exhibits.admit(attachments.exhibits)
     asked, pasted = exhibits.lift_from_question(state.started.question)
     told = [line for line in attachments.receipt if line.unread or line.tell_seats]
-    notices = [f"Today is {state.started.at.astimezone():%Y-%m-%d}.", *map(_notice, told[:_MAX_NOTICES])]
+    notices = [_notice(line) for line in told[:_MAX_NOTICES]]
     if len(told) > _MAX_NOTICES:
         notices.append(f"The same holds for {len(told) - _MAX_NOTICES:,} more files.")
     names = (one_line(without_secrets(Path(each).name)) for each in state.started.repos)
     notices += (f"The repository {name} is open to be read." for name in names)
     notices += (f"The seats can call the outside tool {each}." for each in state.started.tool_servers)
-    return Question(asked, attachments.exhibits, pasted, notices, attachments.images)
+    today = f"Today is {state.started.at.astimezone():%Y-%m-%d}."
+    return Question(asked, attachments.exhibits, pasted, notices, attachments.images, today)
 
 
 def as_debated(asked: Question, rephrased: events.Rephrased) -> Question:

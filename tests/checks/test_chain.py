@@ -1,6 +1,7 @@
 """High needs a record of every link, and the result is the answer that was checked."""
 
-from datetime import date
+import re
+from datetime import date, datetime
 
 import pytest
 
@@ -257,6 +258,17 @@ class TestInput:
         ask("--mode", mode, "--pipeline", "research")
         told = [call for call in models.calls if call.kind not in ("Fidelity", "Restatement", "Note")]
         assert all(str(before) in call.text or str(date.today()) in call.text for call in told)
+
+    def test_a_follow_up_is_told_it_once_for_each_day(self, models, ask, monkeypatch):
+        runs = iter(
+            [{"id": str(n) * 10, "at": datetime(2027, 1, 1 + n // 2, 12).astimezone()} for n in range(3)]
+        )
+        monkeypatch.setattr("madcap_tui.service.new_run._new_identity", lambda: next(runs))
+        for options in ([], ["--continue"], ["--continue"]):
+            ask(*options)
+        told = {call.kind: re.findall(r"Today is (\S+)\.", call.text) for call in models.calls}
+        assert told["Answer"] == told["Critique"] == told["Verdict"] == ["2027-01-01", "2027-01-02"]
+        assert told["Rephrasing"] == ["2027-01-02"]
 
     def test_a_file_that_was_not_sent_caps_the_follow_up_too(self, models, ask, tmp_path):
         (binary := tmp_path / "dump.bin").write_bytes(bytes(range(256)) * 9)
