@@ -6,6 +6,7 @@ from contextlib import suppress
 from madcap_tui.core.evidence import Look
 from madcap_tui.engine.stage import Stage
 from madcap_tui.parsing.borrowing import stated_call
+from madcap_tui.tools.toolbox import load_sandbox
 
 # Everyone waits for this call, and the question may be why it is so slow.
 _TIMEOUT_SECONDS = 1.5
@@ -18,7 +19,7 @@ async def run_stated_call(stage: Stage) -> None:
         return
     if script := stated_call(state.started.question, stage.shared_code):
         # Loading the sandbox must not count against the call.
-        await stage.tools.run("python", "0")
+        await asyncio.to_thread(load_sandbox)
         with suppress(TimeoutError):
             async with asyncio.timeout(_TIMEOUT_SECONDS):
                 result = await stage.tools.run("python", script)

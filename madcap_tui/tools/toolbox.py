@@ -35,18 +35,25 @@ _REPOSITORY_TOOLS = {
 }
 _SANDBOXES = {"linux": "bwrap", "darwin": "sandbox-exec"}
 _SCRIPTS_AT_ONCE = 4
+_SAMPLE = 'password = "déjà vu"'
+
+
+def load_sandbox() -> None:
+    """Load what the first script would wait for: monty, and the patterns that mask its result."""
+    from madcap_tui.tools.results import cleaned
+
+    import_module("madcap_tui.tools.python.running")
+    cleaned(_SAMPLE, ())
 
 
 def warm_up() -> None:
-    """Load what the first look at a repository would wait for: the tools, chardet and the masks' patterns."""
+    """Load what the first look at a repository would wait for: the tools, chardet and the sandbox."""
     from madcap_tui.store.decoding import decoded
-    from madcap_tui.tools.results import cleaned
 
-    for name in ("files.listing", "files.reading", "files.searching", "git.entries", "python.running"):
+    for name in ("files.listing", "files.reading", "files.searching", "git.entries"):
         import_module(f"madcap_tui.tools.{name}")
-    sample = 'password = "déjà vu"'
-    decoded(sample.encode())
-    cleaned(sample, ())
+    decoded(_SAMPLE.encode())
+    load_sandbox()
 
 
 class Toolbox:
