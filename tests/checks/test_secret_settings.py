@@ -96,6 +96,13 @@ def test_the_key_download_of_aws_loses_both_keys(way, delimiter):
     assert result == (text.replace("¤", MASK).replace("§", MASK), 2)
 
 
+@pytest.mark.parametrize("name", ["staff.csv", "stdin"])
+@pytest.mark.parametrize("title", ["Staff,,\n,,\n", "Accounts,,\r\n"])
+def test_a_title_above_a_table_hides_no_column_of_passwords(name, title):
+    text = f"{title}name,password,city\nann,§,Lyon\n"
+    assert masked(text.replace("§", "tulip"), name=name) == (text.replace("§", MASK), 1)
+
+
 @pytest.mark.parametrize(
     "place",
     [

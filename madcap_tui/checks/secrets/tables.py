@@ -85,14 +85,17 @@ def _secrecy(heading: str) -> Secrecy:
 def _starts_a_table(region: Region, start: int, after: int, delimiter: str, headings: list[str]) -> bool:
     """Whether this is a header, and no row further down that happens to hold the word."""
     above = region.text[region.text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+    # A spreadsheet pads its title, and the empty rows below that, to the width of the table.
+    cells = above.strip("\r\n").split(delimiter)
+    is_title = delimiter != "|" and len(cells) == len(headings) and 2 * sum(map(bool, cells)) <= len(cells)
     if region.syntax == "table":
-        return not above.strip() or above.count(delimiter) < len(headings) - 1 or "sep=" in above
+        return is_title or not above.strip() or above.count(delimiter) < len(headings) - 1 or "sep=" in above
     if sum(map(bool, headings)) < 2 or not all(map(_HEADING.fullmatch, headings)):
         return False
     if _UNDERLINE.match(region.text, after):
         return True
     is_prose = " " in above and above.rstrip().endswith((":", "?", "."))
-    return is_prose or (delimiter not in above and not _UNDERLINE.match(above))
+    return is_title or is_prose or (delimiter not in above and not _UNDERLINE.match(above))
 
 
 def _rows(region: Region, position: int, delimiter: str, width: int) -> Iterator[list[Span]]:
