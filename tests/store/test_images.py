@@ -78,13 +78,18 @@ def test_sixteen_bit_grey_keeps_its_shade():
 
 @pytest.mark.parametrize(("size", "sent"), [((4000, 3000), "2000x1500"), ((10, 16_000), "5x8000")])
 def test_a_large_image_is_scaled_down_and_the_receipt_says_so(size, sent):
-    (line,) = attach(piped=picture(size=size)).receipt
+    line = attach(piped=picture(size=size)).receipt[0]
     assert f"{sent}, scaled down from {size[0]}x{size[1]}" in line.detail
 
 
 def test_a_png_that_is_heavy_goes_as_jpeg():
     (image,) = attach(piped=saved(noise(1200), compress_level=0)).images
     assert (image.media_type, len(image.data) <= 2_000_000) == ("image/jpeg", True)
+
+
+@pytest.mark.parametrize(("size", "lost"), [((800, 9000), True), ((400, 3000), False), ((6016, 3384), False)])
+def test_the_small_print_of_a_very_long_image_is_unread(size, lost):
+    assert unread(attach(piped=picture(0, size, mode="1"))) == ["part of stdin"] * lost
 
 
 def test_the_later_frames_of_an_animation_are_unread():

@@ -156,10 +156,8 @@ def _image_exhibit(file: ImageFile) -> tuple[Exhibit, list[ReceiptLine]]:
             name=file.label, outcome="sent", detail=f"{detail}; not checked for secrets", tell_seats=True
         )
     ]
-    if file.is_animated:
-        receipt.append(
-            _receipt_line(LeftOut(f"part of {file.label}", "every frame but the first", unread=True))
-        )
+    if file.missing:
+        receipt.append(_receipt_line(LeftOut(f"part of {file.label}", file.missing, unread=True)))
     return Exhibit(label=file.label, content=image.mark), receipt
 
 

@@ -27,6 +27,8 @@ SENT_PIXELS = 3_000_000
 _SENT_SIDE = 8_000
 # Every call uploads the image again. A heavier PNG goes as JPEG.
 _SENT_BYTES = 1_500_000
+# Providers scale the long side down to about 2,000 pixels, so a capture of a whole page cannot be read.
+_LEGIBLE_SIDE = 6_000
 _SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP", re.DOTALL)
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _GROUNDS = (255, 0, 128)
@@ -38,7 +40,8 @@ class ImageFile:
     label: str
     image: Image
     original_size: tuple[int, int]
-    is_animated: bool
+    missing: str
+    """The part that no seat will see, in words."""
 
 
 def has_image_signature(head: bytes) -> bool:
@@ -86,7 +89,10 @@ def read_image(label: str, data: bytes | None) -> ImageFile:
         raise too_large from None
     except (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error):
         raise unusable(label) from None
-    return ImageFile(label, _encoded(bitmap, "jpeg" if is_photo else "png"), upright.size, is_animated)
+    missing = "every frame but the first" if is_animated else ""
+    if max(upright.size) > max(_LEGIBLE_SIDE, 3 * min(upright.size)):
+        missing = "its small print, which is lost in so long an image (crop it into parts)"
+    return ImageFile(label, _encoded(bitmap, "jpeg" if is_photo else "png"), upright.size, missing)
 
 
 def _opaque(bitmap: "Bitmap") -> "Bitmap":
