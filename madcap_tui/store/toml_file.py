@@ -21,7 +21,8 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+        hint = " The file holds no-break spaces, which TOML does not take for spaces." * ("\xa0" in text)
+        raise UsageError(f"{path} is not valid TOML: {error}.{hint} Correct that line.") from None
     except (ValueError, RecursionError):
         raise UsageError(
             f"{path} holds a number too long, or a list too deep, to read. Correct it."

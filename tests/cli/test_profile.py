@@ -97,13 +97,14 @@ def test_writers_at_once_lose_no_count(home, notes):
     [
         ("version = 2", "newer MADCAP"),
         ("[[notes]\n", "not valid TOML"),
+        ("version =\xa01", "no-break spaces"),
         ('[[notes]]\nmodel = "a/b"\ntxt = "x"', "`text`"),
     ],
 )
 def test_a_bad_file_is_named_and_never_overwritten(madcap, home, text, named):
-    (home / "profile.toml").write_text(text)
+    (home / "profile.toml").write_text(text, "utf-8")
     result = madcap("profile", "add", "Assumes luck.")
-    assert (result.status, named in result.err, (home / "profile.toml").read_text()) == (2, True, text)
+    assert (result.status, named in result.err, (home / "profile.toml").read_text("utf-8")) == (2, True, text)
 
 
 @pytest.mark.parametrize("args", [("add", " "), ("rm", "nothing"), ("undo",)])
