@@ -1,8 +1,10 @@
 """Write screenshots/ from the real app, running the scripted demo: python -m tests.screenshots"""
 
 import asyncio
+import gc
 import re
-from itertools import count
+from itertools import count, product
+from multiprocessing import Pool
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -47,17 +49,18 @@ async def still(scene, size, theme="dark"):
 
 
 async def film():
-    """The script waits while each frame is taken, so the frames are the same every time."""
-    frames, words = [], count(1)
+    """Every seat waits while each frame is taken, so the frames are the same every time."""
+    frames, words, shutter = [], count(1), asyncio.Lock()
 
     async def take_frame():
-        await user.drawn()
+        await user.ready_for_a_picture()
         frames.append(picture(app))
 
     async def between_words(_seconds):
-        if frames and next(words) % WORDS_A_FRAME == 0:
-            Runner.seconds += FRAME_SECONDS
-            await take_frame()
+        async with shutter:
+            if frames and next(words) % WORDS_A_FRAME == 0:
+                Runner.seconds += FRAME_SECONDS
+                await take_frame()
 
     with (
         demo_app() as app,
@@ -87,14 +90,20 @@ def animated(frames):
     return f'<svg xmlns="http://www.w3.org/2000/svg" {box}><style>{style}</style>{layers}</svg>'
 
 
-async def main():
-    for scene in SCENES:
-        for size in (LARGE, SMALL):
-            await still(scene, size)
-    for theme in ("light", "contrast", "ember"):
-        await still("verdict", LARGE, theme)
-    await film()
+def run(take, *arguments):
+    gc.set_threshold(100_000)  # As the command does.
+    asyncio.run(take(*arguments))
+
+
+def main():
+    """Most pictures play the whole debate first, so they are taken on every core."""
+    stills = [
+        *product(SCENES, (LARGE, SMALL)),
+        *product(["verdict"], [LARGE], ("light", "contrast", "ember")),
+    ]
+    with Pool() as pool:
+        pool.starmap(run, [(film,), *((still, *each) for each in stills)], chunksize=1)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

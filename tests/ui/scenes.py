@@ -187,4 +187,4 @@ async def stage(name, pilot, theme="dark"):
     pilot.app.theme = theme
     user = User(pilot)
     await SCENES[name](user)
-    await user.drawn()
+    await user.ready_for_a_picture()

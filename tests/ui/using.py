@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from textual.pilot import Pilot
+from textual.widgets import Footer
 
 from madcap_tui.ui.screens.debate import DebateScreen
 
@@ -61,6 +62,21 @@ class User:
         assert isinstance(debate, DebateScreen)
         await self.until(lambda: not debate._draw_due)
         await self.pilot.pause()
+
+    async def ready_for_a_picture(self):
+        """The footer is rebuilt some frames after its keys change, and a busy machine cuts a pause short."""
+        await self.drawn()
+        await self.until(self._footer_is_current)
+        await self.pilot.pause()
+
+    def _footer_is_current(self):
+        screen = self.app.screen
+        wanted = {each.binding.action for each in screen.active_bindings.values() if each.binding.show}
+        return all(
+            {key.action for key in footer.query("FooterKey").exclude(".-command-palette") if key.size}
+            == wanted
+            for footer in screen.query(Footer)
+        )
 
     async def debates(self, question="Q?"):
         before = self.state
