@@ -40,7 +40,7 @@ class Question:
     images: Sequence[Image] = ()
     """The pictures whose marks are among `attached`."""
     today: str = ""
-    """The sentence that gives the date on which it was asked."""
+    """A sentence with the date. Weak models copy it into prose if it stands beside the question."""
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -89,7 +89,6 @@ def for_rephraser(
         examples += [("user", section("question", slanted)), ("assistant", reply)]
     shown = ExhibitsOnce()
     return briefing(
-        # A weak Judge copies a date that stands beside the question.
         Template(instructions("rephrase")).substitute(today=asked.today, ending=ending),
         *(
             part
@@ -142,7 +141,6 @@ def for_answerer(
     question: Question, exchanges: Sequence[Exchange], earlier: Sequence[EarlierDebate]
 ) -> list[Message]:
     shown = ExhibitsOnce()
-    *before, question = _dated_once([*(each.question for each in earlier), question])
 
     def debate(question: Question, exchanges: Sequence[Exchange], *, over: bool) -> list[Part]:
         parts: list[Part] = [("user", _evidence(question, shown)), ("user", question.text)]
@@ -155,12 +153,15 @@ def for_answerer(
                 parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
         return parts
 
-    parts: list[Part] = [("system", instructions("answer"))]
-    for each, asked in zip(earlier, before, strict=True):
+    parts: list[Part] = [("system", instructions("answer")), ("system", question.today)]
+    for each in earlier:
         if each.exchanges:
-            parts += [*debate(asked, each.exchanges, over=True), ("user", section("verdict", each.verdict))]
+            parts += [
+                *debate(each.question, each.exchanges, over=True),
+                ("user", section("verdict", each.verdict)),
+            ]
         else:
-            parts += [("user", _evidence(asked, shown)), ("user", _summary(each))]
+            parts += [("user", _evidence(each.question, shown)), ("user", _summary(each))]
         parts.append(("user", instructions("follow_up")))
     return messages([*parts, *debate(question, exchanges, over=False)])
 
@@ -172,24 +173,15 @@ def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:
 def setting(question: Question, earlier: Sequence[Question], shown: ExhibitsOnce | None = None) -> str:
     """The question with its evidence and the earlier questions, as the text that opens a prompt."""
     shown = shown or ExhibitsOnce()
-    *earlier, question = _dated_once([*earlier, question])
     parts = [
         part for each in earlier for part in (_evidence(each, shown), section("earlier_question", each.text))
     ]
-    return "\n\n".join(filter(None, [*parts, _evidence(question, shown), section("question", question.text)]))
-
-
-def _dated_once(questions: Sequence[Question]) -> list[Question]:
-    """Only a day's first question keeps its date, so that a follow-up still appends to the cached prompt."""
-    return [
-        replace(each, today="") if number and each.today == questions[number - 1].today else each
-        for number, each in enumerate(questions)
-    ]
+    parts += [_evidence(question, shown), question.today, section("question", question.text)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _evidence(question: Question, shown: ExhibitsOnce) -> str:
-    on_images = instructions("images") if question.images else ""
-    notices = section("notices", question.today, *question.notices, on_images)
+    notices = section("notices", *question.notices, instructions("images") if question.images else "")
     return f"{shown(question.exhibits)}\n\n{notices}".strip()
 
 
@@ -206,7 +198,7 @@ def _outline(question: Question, shown: ExhibitsOnce) -> str:
     ]
     if more := len(question.attached) - len(names):
         names.append(f"and {more:,} more")
-    pasted = _evidence(replace(question, attached=(), images=(), today=""), shown)
+    pasted = _evidence(replace(question, attached=(), images=()), shown)
     return f"{section('attachments', bulleted(names))}\n\n{pasted}".strip()
 
 

@@ -259,7 +259,7 @@ class TestInput:
         told = [call for call in models.calls if call.kind not in ("Fidelity", "Restatement", "Note")]
         assert all(str(before) in call.text or str(date.today()) in call.text for call in told)
 
-    def test_a_follow_up_is_told_it_once_for_each_day(self, models, ask, monkeypatch):
+    def test_a_follow_up_is_told_its_own_date_once(self, models, ask, monkeypatch):
         runs = iter(
             [{"id": str(n) * 10, "at": datetime(2027, 1, 1 + n // 2, 12).astimezone()} for n in range(3)]
         )
@@ -267,8 +267,7 @@ class TestInput:
         for options in ([], ["--continue"], ["--continue"]):
             ask(*options)
         told = {call.kind: re.findall(r"Today is (\S+)\.", call.text) for call in models.calls}
-        assert told["Answer"] == told["Critique"] == told["Verdict"] == ["2027-01-01", "2027-01-02"]
-        assert told["Rephrasing"] == ["2027-01-02"]
+        assert told["Answer"] == told["Critique"] == told["Verdict"] == told["Rephrasing"] == ["2027-01-02"]
 
     def test_a_file_that_was_not_sent_caps_the_follow_up_too(self, models, ask, tmp_path):
         (binary := tmp_path / "dump.bin").write_bytes(bytes(range(256)) * 9)

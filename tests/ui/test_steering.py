@@ -17,7 +17,7 @@ async def test_e_runs_a_corrected_question_as_a_new_linked_run(app, models):
         await user.settled(lambda: user.state is not first)
         assert user.state.started.corrects == first.id
         _system, asked = models.asked("Answer")[1].body["messages"]
-        assert asked["content"].endswith(f"</notices>\n\n{REPHRASED} In EU.")
+        assert asked["content"] == f"{REPHRASED} In EU."
         assert len(models.asked("Rephrasing")) == 1
 
 
