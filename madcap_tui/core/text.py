@@ -31,6 +31,11 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def clipped(text: str, length: int) -> str:
+    """At most `length` characters, of which the last is an ellipsis if any were cut."""
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
-from madcap_tui.core.text import one_line
+from madcap_tui.core.text import clipped, one_line
 from madcap_tui.llm.call import MendedError, ModelError, RateLimitError
 from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.wire.fields import Json, amount, count, pick
@@ -137,7 +137,7 @@ def excerpt(text: str, provider: Provider) -> str:
         # A stand-in for a key, such as "x", is also part of many words.
         key = re.escape(secret)
         text = re.sub(key if len(secret) >= _MIN_REAL_KEY_LENGTH else rf"(?<!\w){key}(?!\w)", "[key]", text)
-    return text.rstrip(".") if len(text) <= _MAX_QUOTE_LENGTH else text[:_MAX_QUOTE_LENGTH] + "…"
+    return clipped(text.rstrip("."), _MAX_QUOTE_LENGTH)
 
 
 def address_advice(provider: Provider) -> str:

@@ -21,7 +21,7 @@ from madcap_tui.core.evidence import Look, ToolResult
 from madcap_tui.core.panels import Candidate, PipelineStep
 from madcap_tui.core.state import Flag, RunState, Turn
 from madcap_tui.core.steps import PIPELINE_STEPS, Step
-from madcap_tui.core.text import counted, one_line
+from madcap_tui.core.text import clipped, counted, one_line
 from madcap_tui.llm.builtin.catalog import is_weak
 from madcap_tui.parsing.json_replies import read_partial
 from madcap_tui.report.result import readable
@@ -146,8 +146,7 @@ def _outcome(tool: str, result: ToolResult) -> str:
 
 
 def _brief(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= _BRIEF else f"{line[: _BRIEF - 1].rstrip()}…"
+    return clipped(one_line(text), _BRIEF)
 
 
 def _path_end(path: str) -> str:

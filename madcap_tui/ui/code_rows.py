@@ -15,7 +15,7 @@ from madcap_tui.core.domain import Quote
 from madcap_tui.core.evidence import Excerpt
 from madcap_tui.core.panels import CheckedFinding
 from madcap_tui.core.state import RunState
-from madcap_tui.core.text import printable
+from madcap_tui.core.text import clipped, printable
 from madcap_tui.ui import prose
 from madcap_tui.ui.layout import Block, Indented, Line, RenderContext, Row, line, plain
 from madcap_tui.ui.panes.base import TextPane
@@ -121,7 +121,7 @@ class KnownFile:
     def rows(self, marked: Collection[int], shown: range, *, dedented: bool = False) -> Iterator[Block]:
         """The lines at those indexes, with a mark wherever some are missing."""
         lines = self.lines[shown.start : shown.stop]
-        texts = [printable(_clipped(each.text)) for each in lines]
+        texts = [printable(clipped(each.text, _MAX_LINE_LENGTH)) for each in lines]
         texts = dedent("\n".join(texts)).split("\n") if dedented else texts
         # Each side of the change is coloured apart, since a string or a comment may open on both.
         sides: dict[bool, list[str]] = {False: [], True: []}
@@ -135,10 +135,6 @@ class KnownFile:
             removed = each.margin == "-"
             number = f"{'' if removed else each.number:>{width}}"
             yield _CodeRow(next(coloured[removed]), number, each.margin, quoted=shown[at] in marked)
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _MAX_LINE_LENGTH else f"{text[:_MAX_LINE_LENGTH]}…"
 
 
 def _is_gap(above: DiffLine, below: DiffLine) -> bool:

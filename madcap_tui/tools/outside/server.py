@@ -11,7 +11,7 @@ from madcap_tui.checks.arguments import masked_arguments, read_arguments
 from madcap_tui.core.evidence import ToolResult
 from madcap_tui.core.processes import Watchdog, child_environment
 from madcap_tui.core.settings import ToolSettings
-from madcap_tui.core.text import one_line
+from madcap_tui.core.text import clipped, one_line
 from madcap_tui.tools.outside import program_of
 from madcap_tui.tools.outside.signatures import Signature
 from madcap_tui.tools.results import MAX_OUTPUT_BYTES, CannotRunError, LookError, cleaned
@@ -124,5 +124,4 @@ class ToolServer:
         self.settled.set()
 
     def _brief(self, text: str, length: int) -> str:
-        text = one_line(cleaned(text[: 10 * length], self._known_secrets))
-        return text if len(text) <= length else f"{text[: length - 1]}…"
+        return clipped(one_line(cleaned(text[: 10 * length], self._known_secrets)), length)
