@@ -3,9 +3,6 @@
 import json
 import os
 import shutil
-import signal
-import socket
-import subprocess
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -24,6 +21,7 @@ from madcap_tui.llm.endpoint import Endpoint
 from madcap_tui.llm.gateway import Gateway
 from madcap_tui.llm.well_known import PLAIN
 from tests.llm.calls import ask, failure, ignore
+from tests.real.ollama_server import ollama_serving
 
 pytestmark = [pytest.mark.real, pytest.mark.asyncio(loop_scope="module")]
 
@@ -54,31 +52,14 @@ async def llama_cpp(models_dir):
 
 
 @pytest.fixture(scope="module")
-def ollama(llama_cpp, models_dir, tmp_path_factory):
+def ollama(llama_cpp, models_dir):
     """The address of an Ollama that serves the weights which `llama_cpp` fetched."""
     if not shutil.which("ollama"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "ollama is not on PATH; .ci/ollama installs it"
         )
-    home = tmp_path_factory.mktemp("ollama")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        host = f"127.0.0.1:{free.getsockname()[1]}"
-    environ = {"PATH": os.environ["PATH"], "HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
-    (home / "Modelfile").write_text(f"FROM {models_dir / MODEL}.gguf\n")
-    log = home / "log"
-    with log.open("w") as output:
-        server = subprocess.Popen(
-            ["ollama", "serve"], env=environ, stdout=output, stderr=output, process_group=0
-        )
-    try:
-        while subprocess.run(["ollama", "list"], env=environ, capture_output=True).returncode:
-            assert server.poll() is None, log.read_text()
-        subprocess.run(["ollama", "create", MODEL], env=environ, cwd=home, check=True, capture_output=True)
-        yield f"http://{host}"
-    finally:
-        os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
-        shutil.rmtree(home)
+    with ollama_serving(models_dir / f"{MODEL}.gguf", MODEL) as address:
+        yield address
 
 
 @pytest.fixture(params=["openai", "anthropic", "ollama"])

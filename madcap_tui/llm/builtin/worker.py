@@ -22,8 +22,10 @@ _running: list[object] = []
 
 
 def serve(weights: str, name: str, key: str, context_tokens: int) -> dict[str, object]:
-    # Threads that spin while they wait for each other crawl when other programs want the cores.
+    # Threads that spin long while they wait for each other crawl when other programs want the cores.
+    # With no spin at all, a small model writes half as fast.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -36,6 +38,10 @@ def serve(weights: str, name: str, key: str, context_tokens: int) -> dict[str, o
     params.n_ctx = context_tokens
     # Prompts of the other roles are kept here, so that each carries on where it stopped.
     params.cache_ram_mib = 512
+    # Seats often repeat their prompt's words, so those are guessed, and the model checks eight at once.
+    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    params.speculative.ngram_simple.size_n = 4
+    params.speculative.ngram_simple.size_m = 8
     params.verbosity = 1
     server = xllamacpp.Server(params)
     _running.append(server)
