@@ -168,7 +168,7 @@ def verdict_schema(shape: type[V], **limits: Schema | None) -> ReplySchema[V]:
     left_out: dict[str, Schema | None] = dict.fromkeys(
         ("rulings", "departs", "stance", "given_answer", "checked")
     )
-    return narrowed(shape, _check_answered, unchecked=UNCHECKED, **(left_out | limits))
+    return narrowed(shape, _check_answered, **(left_out | {"unchecked": UNCHECKED} | limits))
 
 
 def exactly(count: int) -> Schema:

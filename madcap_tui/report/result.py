@@ -52,6 +52,8 @@ def result_parts(state: RunState) -> ResultParts | None:
     accepted = [readable(each.text, state) for each in folded_in]
     # Where no Judge ruled, the ruling is the answer itself.
     position = final_position(state, decision) if decision.label.judged else ""
+    if position.strip() == decision.answer and decision.stance != "overrules":
+        position = ""
     stored = [question, decision.answer, decision.explanation, position, decision.uncertainty]
     short, links = [*filter(is_short, _pasted(state))], [link.text for link in decision.label.chain]
     parts = [without_labels(text, short) if cited(text, short) else text for text in stored]

@@ -20,6 +20,16 @@ def test_it_rules_on_the_objections_and_the_answerer_words_the_result(models, as
     assert not {"explanation", "stance", "looks"} & set(models.asked("Verdict")[0].schema)
 
 
+def test_it_is_given_no_room_for_an_answer_of_its_own(models, ask):
+    ask(*SMALL)
+    assert len(models.asked("Verdict")[0].schema["answer"]["enum"]) == 1
+
+
+def test_a_position_that_is_all_in_the_ruling_is_printed_once(models, madcap):
+    models.will(Answer="Use a table.")
+    assert madcap("ask", "Which queue?", *SMALL).out.count("Use a table.") == 1
+
+
 def test_a_major_objection_that_it_leaves_open_still_makes_the_label_low(models, ask):
     models.will(Critique=critique("It locks."), Verdict=verdict("open"))
     assert ask(*SMALL, "--rounds", "1")["verdict"]["confidence"] == "low"

@@ -23,7 +23,7 @@ from madcap_tui.modes.debate.restating import StreamingRestater, lifted_exchange
 from madcap_tui.parsing.cutting import lead_and_rest
 
 _UNWRITTEN = {
-    "explanation": "This is how the final position opens. A Judge under 2B rules only on the objections.",
+    "explanation": "These are the Answerer's words. A Judge under 2B rules only on the objections.",
     "uncertainty": "",
     "stance": None,
     "given_answer": None,

@@ -8,7 +8,15 @@ from pydantic import Field
 from madcap_tui.core.domain import GivenOutcome
 from madcap_tui.core.replies import Critique, Number, Reply, SomeWords, Verdict
 from madcap_tui.core.text import estimate_tokens
-from madcap_tui.engine.schemas import MAX_OBJECTIONS, STANCE, exactly, narrowed, one_of, verdict_schema
+from madcap_tui.engine.schemas import (
+    MAX_OBJECTIONS,
+    STANCE,
+    UNCHECKED,
+    exactly,
+    narrowed,
+    one_of,
+    verdict_schema,
+)
 from madcap_tui.engine.seat import ReplySchema
 
 _TOKENS_A_CLAIM = 12
@@ -60,8 +68,11 @@ def rulings_only(objections: int) -> ReplySchema[Verdict]:
         rulings=exactly(objections),
         objection=one_of(range(1, objections + 1)),
         status={"enum": ["conceded", "rebutted", "open"]},
+        # Its wording is not used, and given room to write it often runs on to the output cap.
+        answer={"enum": ["As the Answerer said."]},
         explanation=None,
         uncertainty=None,
+        unchecked=UNCHECKED | {"maxItems": 1},
         given_answer=None,
     )
 
