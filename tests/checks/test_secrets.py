@@ -22,6 +22,7 @@ TOKENS = [
     *(head + RANDOM for head in ("dp.pt.", "hvs.", "lin_api_", "pscale_pw_", "ATATT3", "tskey-auth-")),
     *(head + RANDOM.encode().hex()[:32] for head in ("dapi", "shpat_", "dop_v1_", "SK")),
     *(head + RANDOM * 2 for head in ("csk-", "pcsk_", "tvly-", "tgp_v1_")),
+    *("re_Jk3mPq8v_Xn5TqLw2RbYc7HdKs9VfZa4M", "npg_Xn5TqLw2RbYc", "fw_3ZnTqLw2RbYc7HdKs9VfZa4M"),
     "4b1d" + RANDOM + "Zw",
     "squ_" + RANDOM.encode().hex()[:40],
     ".".join(["eyJ" + RANDOM, "eyJ" + RANDOM, RANDOM]),
