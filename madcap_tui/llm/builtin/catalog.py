@@ -32,6 +32,8 @@ class Model:
     """The parts of a GGUF file, or a checkpoint to convert."""
     weak: bool = False
     max_tokens: int = 2048
+    temperature: float | None = None
+    """None leaves it to the file, or else to llama.cpp."""
 
     @property
     def download_bytes(self) -> int:
@@ -70,6 +72,8 @@ MODELS = {
         ),
         weak=True,
         max_tokens=512,
+        # At llama.cpp's 0.8 it often garbles the question, or echoes its prompt.
+        temperature=0.3,
     ),
     "qwen3-4b": _gguf(
         "Qwen/Qwen3-4B-GGUF",
@@ -192,6 +196,7 @@ def provider_for(name: str) -> Provider:
             "or give the absolute path of a folder or a GGUF file, as in local//home/me/model."
         )
     model = MODELS.get(catalogued(name) or "")
+    sampling = {"temperature": model.temperature} if model and model.temperature else {}
     return Provider(
         name=BUILTIN,
         backend="builtin",
@@ -203,5 +208,5 @@ def provider_for(name: str) -> Provider:
         network_fault="The built-in engine stopped: {detail}. It may be short of memory.",
         max_tokens=model.max_tokens if model else Model.max_tokens,
         # On a processor, thinking takes minutes and most of the output cap.
-        extra_body={"chat_template_kwargs": {"enable_thinking": False}},
+        extra_body={"chat_template_kwargs": {"enable_thinking": False}, **sampling},
     )
