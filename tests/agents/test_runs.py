@@ -122,8 +122,7 @@ def test_however_madcap_is_stopped_the_program_and_its_children_end(agents, numb
         wait_until(lambda: agents.calls)
         running.send_signal(number)
         assert "Traceback" not in running.communicate()[1]
-    wait_until(lambda: not agents.left_behind)
-    assert list(agents.temporary.iterdir()) == []
+    wait_until(lambda: not agents.left_behind and not any(agents.temporary.iterdir()))
 
 
 async def test_the_models_screen_offers_an_agent_with_its_terms(agents, discovering, app):

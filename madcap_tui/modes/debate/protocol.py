@@ -23,7 +23,7 @@ from madcap_tui.modes.debate.restating import StreamingRestater, lifted_exchange
 from madcap_tui.parsing.cutting import lead_and_rest
 
 _UNWRITTEN = {
-    "explanation": "These are the Answerer's words. A Judge under 2B rules only on the objections.",
+    "explanation": "A Judge under 2B rules only on the objections, so these words are not its own.",
     "uncertainty": "",
     "stance": None,
     "given_answer": None,
