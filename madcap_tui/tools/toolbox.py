@@ -40,10 +40,10 @@ _SAMPLE = 'password = "déjà vu"'
 
 def load_sandbox() -> None:
     """Load what the first script would wait for: monty, and the patterns that mask its result."""
-    from madcap_tui.tools.results import cleaned
+    from madcap_tui.tools.results import finished
 
     import_module("madcap_tui.tools.python.running")
-    cleaned(_SAMPLE, ())
+    finished(ToolResult(outcome="ok", text=_SAMPLE), ())
 
 
 def warm_up() -> None:
