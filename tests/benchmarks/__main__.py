@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("schedule", "thinking", "screen", "scale", "engine", "agents", "serving", "review_start")
+PARTS = ("schedule", "callers", "thinking", "screen", "scale", "engine", "agents", "serving", "review_start")
 
 for name in sys.argv[1:] or PARTS:
     print(name.replace("_", " ").capitalize())

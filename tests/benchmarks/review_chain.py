@@ -1,10 +1,10 @@
-"""A whole code review on the reference timing, against the calls that must follow one another."""
+"""A code review on the reference timing, and the calls of it that must follow one another."""
 
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from tests.benchmarks.reference import Reference, home_for, madcap, prose, report
+from tests.benchmarks.reference import Reference, prose
 from tests.repositories import Project
 
 # The tokens of each model's review and of its challenge. The slow review is the one with the quick challenge,
@@ -28,19 +28,19 @@ class Reviewers(Reference):
         return {"rulings": [ruling]}, challenge
 
 
-def main():
-    with Reviewers() as server, home_for(server) as environ, tempfile.TemporaryDirectory() as folder:
+@contextmanager
+def changed_project():
+    """Work in a repository with 200 lines that are not committed."""
+    with tempfile.TemporaryDirectory() as folder:
         project = Project.made_at(Path(folder, "shop"))
         project.commit({"sums.py": "price = 1\n"})
         project.write({"sums.py": "price = 1\n" + "".join(f"{line(at)}\n" for at in range(200))})
         with chdir(project.root):
-            seconds = madcap(environ, "code-review", expect=3).to_verdict
+            yield
+
+
+def longest_chain(server):
     took = {(call.kind, call.model): call.ended - call.began for call in server.calls}
     pairs = (("gemma", "qwen"), ("qwen", "gemma"))
     chain = max(took["Findings", finder] + took["Challenge", other] for finder, other in pairs)
-    chain += sum(time for (kind, _), time in took.items() if kind in ("Verdict", "Fidelity"))
-    report(
-        "Review of 200 lines, to the findings",
-        f"{seconds:.1f} s, {seconds / chain:.2f} × its longest chain",
-        "at most 1.15 ×",
-    )
+    return chain + sum(time for (kind, _), time in took.items() if kind in ("Verdict", "Fidelity"))

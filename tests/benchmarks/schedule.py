@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from tests.benchmarks import review_chain
 from tests.benchmarks.reference import FIRST_TOKEN, RATE, Reference, home_for, madcap, panel, report
 
 # The calls that cannot be hidden: rephrasing, answer, objection, rebuttal and verdict.
@@ -42,7 +41,6 @@ def main():
     report(
         "Audit, against one slot", f"{together:.1f} s, {in_turn / together:.1f} × faster", "at least 2.5 ×"
     )
-    review_chain.main()
 
     with Reference() as server, home_for(server) as environ:
         (questions := Path(environ["MADCAP_HOME"], "questions.csv")).write_text(
