@@ -13,6 +13,7 @@ from madcap_tui.core import events
 from madcap_tui.core.choices import ModeName
 from madcap_tui.core.errors import MadcapError, OverBudgetError, UsageError
 from madcap_tui.core.panels import Pipeline
+from madcap_tui.core.steps import Step
 from madcap_tui.mcp import replies
 from madcap_tui.mcp.ceiling import Ceiling
 from madcap_tui.mcp.confinement import Confinement
@@ -38,6 +39,13 @@ class _Playing:
     task: asyncio.Task[str]
     """Its result is what went wrong, if anything."""
     waiters: list[asyncio.Event] = field(default_factory=list)
+
+    @property
+    def has_result(self) -> bool:
+        """Whether it has ended, or has stored its verdict and only writes a profile note now."""
+        is_noting = any(turn.step == Step.NOTE for turn in self.run.state.turns.values())
+        is_saved = self.run.recorder is not None and self.run.recorder.is_saved
+        return self.task.done() or (self.run.state.decision is not None and is_noting and is_saved)
 
     def wake(self, cause: object) -> None:
         if cause is self.task or isinstance(cause, events.TurnStarted):
@@ -214,11 +222,11 @@ class ServedRuns:
         return f"{run.failure} Only the user can raise the budget, or finish the run with `madcap resume`."
 
     async def _wait(self, playing: _Playing, deadline: float, report: ReportProgress) -> replies.ToolReply:
-        """Report progress until the run ends or the time is up. If cancelled, stop the run."""
+        """Report progress until there is a result or the time is up. If cancelled, stop the run."""
         state, task, changed = playing.run.state, playing.task, asyncio.Event()
         playing.waiters.append(changed)
         try:
-            while not task.done() and (seconds := deadline - time.monotonic()) > 0:
+            while not playing.has_result and (seconds := deadline - time.monotonic()) > 0:
                 await report(f"Run {state.id}: {replies.progress(state)}")
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(seconds, _HEARTBEAT_SECONDS)):
@@ -231,7 +239,10 @@ class ServedRuns:
         finally:
             playing.waiters.remove(changed)
         if not task.done():
-            return replies.ended(state) if state.decision else replies.running(state)
+            if not state.decision:
+                return replies.running(state)
+            task.add_done_callback(lambda _: self._playing.pop(state.id, None))
+            return replies.ended(state)
         if self._playing.get(state.id) is playing:
             del self._playing[state.id]
         return replies.ended(state, "" if task.cancelled() else task.result())

@@ -8,12 +8,17 @@ import subprocess
 import pytest
 
 from tests.agents.standing_in import CLAUDE, CODEX, wait_until
-from tests.debaters import Held, critique, looks, refusal, verdict
+from tests.debaters import Held, critique, looks, note, refusal, verdict
 from tests.mcp_server.serving import COMMAND, environ, served
 
 
 async def reached(event):
     assert await asyncio.to_thread(event.wait, 60)
+
+
+def less_its_cost(reply):
+    """The last line has the cost, which grows while the profile's note is written."""
+    return {**reply, "report": reply["report"].strip().rpartition("\n")[0]}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -23,7 +28,8 @@ async def test_the_whole_verdict_comes_back_and_the_run_is_in_the_history(models
     async with served(project, mode=mode) as agent:
         tools = (await agent.client.list_tools()).tools
         reply = await agent.ask(repo=".")
-        assert await agent.call("result", id=reply["id"]) == reply
+        again = await agent.call("result", id=reply["id"])
+    assert less_its_cost(again) == less_its_cost(reply)
     assert [tool.name for tool in tools] == ["second_opinion", "code_review", "result"]
     stored = madcap("history", "show", reply["id"], "--json").json["verdict"]
     assert (reply["status"], reply["confidence"]) == ("done", stored["confidence"])
@@ -40,6 +46,15 @@ async def test_the_agents_own_answer_is_attacked(models, project):
     assert (reply["given_answer"], "The given answer STOOD" in reply["report"]) == ("stood", True)
     assert "A table makes a fine queue." in models.asked("Restatement")[0].text
     assert models.asked("Answer") == []
+
+
+async def test_the_verdict_does_not_wait_for_the_note_which_is_still_kept(models, project, madcap):
+    models.will_concede()
+    models.will(Note=(held := Held(rest=json.dumps(note("It forgets locking.")))))
+    async with served(project) as agent:
+        assert (await agent.ask())["status"] == "done"
+        held.release.set()
+        wait_until(lambda: "It forgets locking." in madcap("profile", "list").out)
 
 
 async def test_two_calls_run_at_once(models, project):

@@ -57,6 +57,10 @@ class Recorder:
             if self._waiting:
                 with self._history.locks.hold(self._state.id, wait_seconds=0):
                     self._store(self._state)
+        return self.is_saved
+
+    @property
+    def is_saved(self) -> bool:
         return not self._waiting
 
     @property
