@@ -20,9 +20,15 @@ def test_it_rules_on_the_objections_and_the_answerer_words_the_result(models, as
     assert not {"explanation", "stance", "looks"} & set(models.asked("Verdict")[0].schema)
 
 
-def test_it_is_given_no_room_for_an_answer_of_its_own(models, ask):
+def test_it_is_given_no_room_to_run_on(models, ask):
     ask(*SMALL)
-    assert len(models.asked("Verdict")[0].schema["answer"]["enum"]) == 1
+    schema = models.asked("Verdict")[0].schema
+    texts = [
+        schema["answer"],
+        schema["unchecked"]["items"],
+        schema["rulings"]["items"]["properties"]["reason"],
+    ]
+    assert all({"enum", "maxLength"} & set(text) for text in texts)
 
 
 def test_a_position_that_is_all_in_the_ruling_is_printed_once(models, madcap):

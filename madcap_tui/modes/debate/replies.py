@@ -68,11 +68,12 @@ def rulings_only(objections: int) -> ReplySchema[Verdict]:
         rulings=exactly(objections),
         objection=one_of(range(1, objections + 1)),
         status={"enum": ["conceded", "rebutted", "open"]},
-        # Its wording is not used, and given room to write it often runs on to the output cap.
+        # Given room to write, it often runs on to the output cap.
+        reason={"maxLength": 400},
         answer={"enum": ["As the Answerer said."]},
         explanation=None,
         uncertainty=None,
-        unchecked=UNCHECKED | {"maxItems": 1},
+        unchecked=UNCHECKED | {"maxItems": 1, "items": {"type": "string", "maxLength": 200}},
         given_answer=None,
     )
 
