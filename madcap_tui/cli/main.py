@@ -20,7 +20,7 @@ _CONTEXT: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_
 _EXAMPLES = """\b
 Examples:
   madcap demo
-  madcap --local tiny "Is 91 a prime number?"
+  madcap --local tiny "What is the time complexity of binary search?"
   madcap "Should a team of three run Kafka?" -f plan.md
   madcap code-review --base main
 
