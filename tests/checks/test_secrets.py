@@ -115,6 +115,7 @@ TOKEN_PLACES = [
 ]
 
 ORDINARY = [
+    "return fw_sha256VerifyImage(re_compile1_utf8ToBase64String, fw_sha256VerifyImageHeader);",
     'password = request.form["password"]',
     "password = self.password",
     "password = new_password",

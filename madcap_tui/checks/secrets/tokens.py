@@ -108,8 +108,9 @@ _OTHER_SHAPES = (
     r"\w{14}\.atlasv1\.[\w=-]{32,}",
     r"[\w~.]{3}\dQ~[\w~.-]{30,}",
     r"AA(?<=\d{8}:AA)[\w-]{33}",
-    # Resend, Neon and Fireworks. Names in code have these prefixes too, but no capital after a digit.
-    r"(?:re_[A-Za-z0-9]{8}|npg|fw)_(?=[A-Za-z0-9]*?\d[a-z]*[A-Z])[A-Za-z0-9]{12,32}\b",
+    # Resend, Fireworks and Neon. Names in code have these prefixes too, but seldom this length and case.
+    r"(?:re_[A-Za-z0-9]{8}|fw)_(?=(?:[a-z0-9]*+[A-Z]){5})(?=[A-Za-z]*+\d)[A-Za-z0-9]{22,24}\b",
+    r"npg_(?=(?:[a-z0-9]*+[A-Z]){2})(?=[A-Za-z]*+\d)[A-Za-z0-9]{12}\b",
 )
 # Such as a CSS class.
 _LOWER_CASE_WORDS = re.compile(r"[a-z]{1,15}+(?:[-_.]++[a-z]{1,15}+)++(?:-\d{1,2})?")
