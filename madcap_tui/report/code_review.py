@@ -117,8 +117,10 @@ def left_out(change: CodeChange) -> str:
 
 def judges_answer(state: RunState) -> str:
     """Give the verdict's `answer`, unless something was in the way, so that the program wrote it."""
+    earlier = set(state.started.dismissed_findings)
     blocked = state.unreviewed or any(
-        each.severity == "major" and each.status != "refuted" for each in state.findings
+        each.severity == "major" and each.status != "refuted" and not earlier.issuperset(each.dismissals)
+        for each in state.findings
     )
     return state.decision.answer if state.decision and not blocked else ""
 

@@ -18,7 +18,7 @@ from madcap_tui.core.panels import Dismissal
 from madcap_tui.service.api import ReviewOptions
 from madcap_tui.store.dismissals import Dismissals
 from madcap_tui.tools.toolbox import Toolbox
-from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, challenged, found, looks, refusal
+from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, challenged, found, looks, refusal, verdict
 from tests.manual import ROOT, tokens
 from tests.report.test_exports import keys_of
 from tests.reviewing import AFTER, CALL, FIRST, LINE, SECOND, finding, shop, will_find
@@ -289,3 +289,20 @@ def test_the_hook_of_the_manual_stops_only_a_bad_push(repo, models, home, tmp_pa
     repo.git("push", "origin", "refunds")
     repo.git("push", "origin", "--delete", "refunds")
     assert models.calls == []
+
+
+def test_the_uses_of_a_name_include_a_tracked_file_that_a_rule_ignores(repo, models, madcap):
+    repo.git("checkout", "pay.py")
+    repo.commit({".gitignore": "api.py\n"})
+    repo.write({"pay.py": AFTER})
+    madcap("code-review")
+    assert CALL in models.asked("Findings")[0].text
+
+
+def test_the_judges_answer_is_shown_once_a_major_finding_was_dismissed(models, madcap):
+    will_find(models)
+    madcap("code-review")
+    madcap("history", "dismiss", "last", "pay.py:2")
+    models.will(FIRST, Findings=found(finding()))
+    models.will(Verdict=verdict(answer="It is fit to merge."))
+    assert "It is fit to merge." in madcap("code-review").out

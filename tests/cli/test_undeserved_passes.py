@@ -68,12 +68,13 @@ def test_a_change_with_nothing_to_read_costs_no_call_and_ends_as_it_would_beside
         ("caps.py", f'def cap():\n    """Caps.\n\n    {PROMISE}\n    """\n', PROMISE, 3),
         ("caps.py", f"limit = None  # {PROMISE}\n", PROMISE, 3),
         ("caps.js", f"/*\n{PROMISE}\n*/\n", PROMISE, 3),
+        (f"{TOKEN}.js", f"/*\n{PROMISE}\n*/\n", PROMISE, 3),
         ("NOTES.md", f"{PROMISE}\n", PROMISE, 3),
         ("old.patch", f"--- a/api.py\n+++ b/api.py\n@@ -1,0 +2 @@\n+{GUARD}\n", GUARD, 3),
         ("caps.py", f"{GUARD}  # {PROMISE}\n", f"{GUARD}  # {PROMISE}", 0),
         ("caps.py", 'run(\n    """\n    CHECK (amount <= total)\n    """\n)\n', "CHECK (amount <= total)", 0),
     ],
-    ids=["docstring", "end of a line", "block", "document", "patch", "code", "query"],
+    ids=["docstring", "end of a line", "block", "masked name", "document", "patch", "code", "query"],
 )
 def test_only_code_refutes(repo, models, madcap, name, text, quote, status):
     repo.write({name: text})

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from madcap_tui.checks.matching import Quotable, QuotePlace
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.changes import FileChange
 from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.events import Looked
@@ -140,7 +141,8 @@ class ShownCode:
 
     def has_code(self, line: CodeLine, quote: str) -> bool:
         """Whether the quote takes in code of this line, and not just a comment or a docstring."""
-        if line.removed or _COMMENT.match(line.text):
+        # A file cannot be opened by a masked name, so its block comments could not be told from code.
+        if line.removed or _COMMENT.match(line.text) or MASK in line.path:
             return False
         is_known = self._is_in_its_file(line)
         code = (

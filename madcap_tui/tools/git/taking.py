@@ -71,16 +71,16 @@ def file_text(change: CodeChange, path: str, known_secrets: Sequence[str]) -> st
     """A file's masked text as of the change, which for uncommitted work is as it is on disk now."""
     with suppress(UsageError, LookError, OSError, ValueError):
         root = Path(change.root)
-        tree = (
-            StoredTree(Git(root), change.revision)
-            if change.revision
-            else DiskTree(root, tracked_but_ignored(root))
-        )
+        tree = StoredTree(Git(root), change.revision) if change.revision else _working_tree(root)
         with tree.open(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) <= MAX_FILE_BYTES and (found := text_of(data)) and not is_private_key(found[0]):
             return masked_code(found[0], known_secrets, path)
     return None
+
+
+def _working_tree(root: Path) -> DiskTree:
+    return DiskTree(root, tracked_but_ignored(root))
 
 
 def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Sequence[str]) -> CodeChange:
@@ -107,7 +107,7 @@ def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Se
         is_excluded, lambda path: False if path in named_files else is_generated(path), base.entries
     )
     files = patched(git, sorted(entries, key=lambda entry: entry.path), rules, known_secrets)
-    tree = StoredTree(git, revision, source_kind) if revision else DiskTree(git.root)
+    tree = StoredTree(git, revision, source_kind) if revision else _working_tree(git.root)
     before = Repository([git.root], known_secrets, lambda _: base)
     after = Repository([git.root], known_secrets, lambda _: tree)
     rule_files = conventions([file.path for file, _ in files], before, is_excluded)
