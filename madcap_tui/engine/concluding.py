@@ -134,7 +134,7 @@ def _novelties(stage: Stage, verdict: Verdict, standing: Sequence[str]) -> tuple
         *(each.answer or "" for each in state.rounds),
         *(each.text for each in state.objections),
     ]
-    said += [text for each in questions for text in (each.text, *each.notices)]
+    said += [text for each in questions for text in (each.text, each.today, *each.notices)]
     said += [f"line {each.line}" for each in state.findings]
     given = [each.content for each in stage.given_exhibits]
     given += [text for each in state.evidence for text in (each.look.argument, each.result.shown)]

@@ -259,6 +259,12 @@ class TestInput:
         told = [call for call in models.calls if call.kind not in ("Fidelity", "Restatement", "Note")]
         assert all(str(before) in call.text or str(date.today()) in call.text for call in told)
 
+    def test_the_judge_may_name_the_year_that_it_was_told(self, models, ask, monkeypatch):
+        identity = {"id": "1" * 10, "at": datetime(2031, 1, 2, 12).astimezone()}
+        monkeypatch.setattr("madcap_tui.service.new_run._new_identity", lambda: identity)
+        models.will(Verdict=verdict(answer="As of 2031, use the database."))
+        assert ask()["verdict"]["confidence"] == "high"
+
     def test_a_follow_up_is_told_its_own_date_once(self, models, ask, monkeypatch):
         runs = iter(
             [{"id": str(n) * 10, "at": datetime(2027, 1, 1 + n // 2, 12).astimezone()} for n in range(3)]
