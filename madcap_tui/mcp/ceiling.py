@@ -13,10 +13,14 @@ class Ceiling:
     spent: float = 0.0
     held: list[float] = field(default_factory=list)
 
+    @property
+    def room(self) -> float:
+        return self.dollars - self.spent - sum(self.held)
+
     @contextmanager
     def holding(self, budget: float, spent_by_run: Callable[[], float]) -> Iterator[float]:
         """Yield the run's budget, or as much of it as the ceiling has room for."""
-        before, room = spent_by_run(), self.dollars - self.spent - sum(self.held)
+        before, room = spent_by_run(), self.room
         share = max(0.0, min(budget - before, room))
         self.held.append(share)
         try:

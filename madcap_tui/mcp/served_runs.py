@@ -210,6 +210,10 @@ class ServedRuns:
     async def _play_within_ceiling(self, service: Service, run: Run, seating: Seating) -> str:
         """Play a run under the ceiling, and return what went wrong, if anything."""
         budget = self._given["budget"] or service.config.limits.budget
+        # A run that has given its verdict holds its share until its note is written.
+        noting = [each.task for each in self._playing.values() if each.has_result]
+        if noting and self._ceiling.room < budget:
+            await asyncio.wait(noting)
         try:
             with self._ceiling.holding(budget, lambda: run.state.usage.against_budget) as granted:
                 await service.play(run, seating, granted, None, effort=self._given["effort"])

@@ -14,8 +14,9 @@ from madcap_tui.core.errors import UsageError
 from madcap_tui.mcp.ceiling import Ceiling
 from madcap_tui.mcp.confinement import Confinement
 from madcap_tui.service.service import Service
+from tests.agents.standing_in import wait_until
 from tests.conftest import CAST
-from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, looks, refusal
+from tests.debaters import ANSWERER, CRITIC, JUDGE, Held, looks, note, refusal
 from tests.mcp_server.serving import COMMAND, served
 from tests.mcp_server.test_calls import reached
 
@@ -58,6 +59,19 @@ def test_a_seat_cannot_start_it(madcap, monkeypatch):
     monkeypatch.setenv("MADCAP_SEAT", "1")
     result = madcap("mcp")
     assert (result.status, result.out, "may not call MADCAP" in result.err) == (2, "", True)
+
+
+async def test_a_run_that_only_writes_its_note_does_not_shut_out_the_next(models, project):
+    models.configure(more=PRICES)
+    models.will_concede()
+    models.will(Note=(held := Held(rest=json.dumps(note("It forgets locking.")))))
+    async with served(project, "--budget", "1", "--ceiling", "1") as agent:
+        await agent.ask()
+        agent.progress.clear()
+        second = asyncio.create_task(agent.ask())
+        await asyncio.to_thread(wait_until, lambda: agent.progress)
+        held.release.set()
+        assert (await second)["status"] == "done"
 
 
 async def test_the_ceiling_holds_with_calls_at_once_and_with_resumes(models, project):
