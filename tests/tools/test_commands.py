@@ -80,7 +80,7 @@ async def test_a_check_sees_no_key_no_neighbour_and_no_environment(check, repo, 
 
 @sandboxed
 async def test_a_check_sees_nothing_that_is_excluded(open_toolbox, repo, write):
-    write(dict.fromkeys(("a.csv", "app/b.csv", "private/prod", "node_modules/x/c.csv"), SECRET))
+    write(dict.fromkeys(("a.csv", "app/b.csv", "private/prod"), SECRET))
     write({"a.txt": "in plain sight", "node_modules/x/ca.pem": "a certificate"})
     (repo / "alias").symlink_to("a.csv")
     (repo / ".env").symlink_to("private/prod")
@@ -91,7 +91,15 @@ async def test_a_check_sees_nothing_that_is_excluded(open_toolbox, repo, write):
         True,
         False,
     ]
-    assert "4 paths that the user excluded" in result.text
+    assert "3 paths that the user excluded" in result.text
+
+
+@sandboxed
+@pytest.mark.parametrize(("glob", "is_seen"), [("dist", True), ("node_modules/x/dist", False)])
+async def test_an_exclusion_reaches_a_checks_dependencies_only_by_name(open_toolbox, write, glob, is_seen):
+    write({"node_modules/x/dist/index.js": "the library"})
+    toolbox = open_toolbox(checks={"it": ["cat", "node_modules/x/dist/index.js"]}, path=PATH, exclude=[glob])
+    assert ("the library" in (await toolbox.run("check", "it")).text) == is_seen
 
 
 @sandboxed

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from madcap_tui.checks.secrets.key_files import is_key_file, is_private_key
 from madcap_tui.store.attachments.folders import walk
-from madcap_tui.tools.files.tree import DEPENDENCY_FOLDERS, NoRules
+from madcap_tui.tools.files.tree import DEPENDENCY_FOLDERS, NoRules, is_in_dependencies
 
 _MAX_MEMORY = 4_000_000_000
 _MAX_SCRATCH = 1_000_000_000
@@ -75,8 +75,13 @@ def private_paths(root: Path) -> Iterator[Path]:
 
 def excluded_paths(root: Path, globs: Sequence[str]) -> Iterator[Path]:
     """What `--exclude` names, even among ignored files. A link cannot be hidden, but its target can."""
-    entries = walk(root, globs, NoRules()) if globs else ()
-    return (each.path for each in entries if each.kind == "excluded" and not each.path.is_symlink())
+    # `--exclude dist` must not break the installed packages that have a folder of that name.
+    spares_dependencies = not any(map(is_in_dependencies, globs))
+    for entry in walk(root, globs, NoRules()) if globs else ():
+        if entry.kind == "excluded" and not entry.path.is_symlink():
+            folder = entry.path.parent.relative_to(root).as_posix()
+            if not (spares_dependencies and is_in_dependencies(folder)):
+                yield entry.path
 
 
 def _links_to_key(link: Path, root: Path) -> bool:
