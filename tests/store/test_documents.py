@@ -136,12 +136,21 @@ def test_a_notebook_is_sent_without_its_plots_which_take_no_room():
         )
 
 
-def test_an_interactive_plot_is_left_out_of_a_notebook():
-    html = "<b>Sales</b><script>Plotly.newPlot([1, 2])</script>"
-    output = {"output_type": "display_data", "data": {"text/html": html}}
+@pytest.mark.parametrize(
+    ("data", "sent"),
+    [
+        (
+            {"text/html": "<b>Sales</b><script>Plotly.newPlot([1])</script>"},
+            "<b>Sales</b>[an image, left out]",
+        ),
+        ({"text/html": "<table/>", "text/plain": "0  <script\n1  hello"}, "0  <script\n1  hello"),
+    ],
+)
+def test_only_an_interactive_plot_is_left_out_of_a_notebook(data, sent):
+    output = {"output_type": "display_data", "data": data}
     cells = [{"cell_type": "code", "source": "plot()", "metadata": {}, "outputs": [output]}]
     write({"a.ipynb": json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})})
-    assert attach("a.ipynb").exhibits[0].content.endswith("<b>Sales</b>[an image, left out]\n")
+    assert attach("a.ipynb").exhibits[0].content.endswith(f"{sent}\n")
 
 
 @pytest.mark.parametrize("text", ['{"cells": [\n<<<<<<< HEAD\n"nbformat": 4}', '{"cells": [1, 2]}'])

@@ -44,9 +44,10 @@ def _output_text(output: Any) -> str:
         return str(output.text)
     if output.output_type == "error":
         return "\n".join(output.traceback) or f"{output.ename}: {output.evalue}"
-    lines = [output.data[kind] for kind in _TEXT_TYPES if kind in output.data][:1]
+    kinds = [kind for kind in _TEXT_TYPES if kind in output.data][:1]
+    lines = [output.data[kind] for kind in kinds]
     # An interactive plot is a script, often with its whole library.
-    if "text/html" in output.data:
+    if kinds == ["text/html"]:
         lines = [_SCRIPT.sub(IMAGE_MARK, lines[0])]
     if not lines or any(kind.startswith("image/") for kind in output.data):
         lines.append(IMAGE_MARK)
