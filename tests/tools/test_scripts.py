@@ -219,6 +219,7 @@ async def test_a_script_that_breaks_the_tool_itself_cannot_end_the_run(look):
         ("max({'ab', 'cd'}, key=len)", None),
         ("print([set('cab')])", None),
         ("{3, 1, 2}.pop()", None),
+        ("first, *_ = {3, 1, 2}\nfirst", None),
         ("left, total = {3, 1}, 0\nwhile left:\n    total += left.pop()\ntotal, [1, 2].pop()", "(4, 2)"),
         ("{1} & {1, 2}, {1: 2, 3: 4}", "({1}, {1: 2, 3: 4})"),
         ("sorted(set([3, 1, 2]))", "[1, 2, 3]"),

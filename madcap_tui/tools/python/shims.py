@@ -97,6 +97,11 @@ class _Rewriter(ast.NodeTransformer):
 
     visit_comprehension = visit_For
 
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if len(node.targets) == 1 and isinstance(node.targets[0], ast.Tuple | ast.List):
+            node.value = _call("_madcap_in_order", node.value)
+        return self.generic_visit(node)
+
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         match node:
