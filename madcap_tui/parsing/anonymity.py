@@ -8,7 +8,8 @@ _NAME = (
     r"(?:[ -]?\d(?:[\w.-]{0,20}\w)?)?"
 )
 _MAKER = r"(?:made|created|built|trained|developed) by"
-_ORIGIN = rf"(?:,(?: an? [\w -]{{1,40}}?)? {_MAKER} [A-Za-z]?[A-Z]\w*(?: (?:AI|Cloud|DeepMind))?)?"
+_COMPANY = r"[A-Za-z]?[A-Z]\w*+(?: [A-Z]\w++){0,2}+(?:, Inc)?+(?:['’]s \w++)?"
+_ORIGIN = rf"(?:,(?: an? [\w -]{{1,40}}?)? {_MAKER} {_COMPANY})?"
 # Code and quotations are matched first, so that a name inside them is left alone.
 _INTRODUCTION = re.compile(
     r"(?P<fence>```+|~~~+)(?s:.*?)(?:(?P=fence)|\Z)"
