@@ -95,9 +95,9 @@ cast_options = _combined(
     _seat(
         "--local",
         metavar="tiny|standard|MODEL",
-        help="Seat built-in models, or one OWNER/REPO, folder or GGUF file.",
+        help="Run on built-in models, or on one OWNER/REPO, folder or GGUF file.",
     ),
-    _seat("--allow-echo", is_flag=True, help="Let related models meet. Never labelled high."),
+    _seat("--allow-echo", is_flag=True, help="Allow models of one family. The label is then at most medium."),
 )
 budget_option = click.option(
     "--budget", callback=dollars, metavar="USD", help="Spend no more than this. [default: 3]"
