@@ -173,5 +173,5 @@ class FindingsChecked(Result):
 class FindingsDismissed(Result):
     """The user dismissed these reports, or brought them back."""
 
-    reports: tuple[Dismissal, ...] = ()
+    reports: tuple[Dismissal, ...]
     dismissed: bool = True
