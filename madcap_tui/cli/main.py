@@ -57,6 +57,8 @@ def main(args: list[str] | None = None) -> NoReturn:
     gc.set_threshold(100_000, 20, 100)
     # A plugin would be shown every value that is validated, and the search for one is slow.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # httpx would load its own command line, and Rich with it. It does without one that cannot be imported.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     args = sys.argv[1:] if args is None else args
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,10 +1,11 @@
+import re
 import string
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from madcap_tui.checks.secrets import masked, masked_file
+from madcap_tui.checks.secrets import assignments, commands, manifests, masked, masked_file, values
 from madcap_tui.checks.secrets.key_files import is_key_file
 from madcap_tui.checks.secrets.values import MASK
 
@@ -315,3 +316,9 @@ def test_lines_never_shift(text, known):
     result, count = masked(text, known)
     assert (result.count("\n"), result.count("\r")) == (text.count("\n"), text.count("\r"))
     assert count or result == text
+
+
+def test_a_pattern_is_skipped_only_for_want_of_a_word_that_every_match_starts_with():
+    for pattern in (*commands._LEADS, *commands._POSITIONS, *assignments._ASSIGNMENTS, *manifests._PAIRS):
+        word = [(re._parser.LITERAL, ord(letter)) for letter in values._first_word(pattern)]
+        assert re._parser.parse(pattern).data[: len(word)] == word, pattern

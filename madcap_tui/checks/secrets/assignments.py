@@ -67,7 +67,7 @@ _TYPE_OR_STATE = re.compile(
 def assigned_secrets(region: Region) -> Iterator[Secret]:
     for pattern in _ASSIGNMENTS:
         scanned_to, collection_end = 0, 0
-        for link in values.compiled(pattern).finditer(region.lowered):
+        for link in values.matches(pattern, region.lowered):
             if link.end() >= scanned_to and (secret := _assigned_secret(region, link)):
                 scanned_to = secret[-1][1]
                 yield secret

@@ -8,7 +8,7 @@ from madcap_tui.checks.secrets import values
 from madcap_tui.checks.secrets.literals import open_quote
 from madcap_tui.checks.secrets.names import Secrecy, secrecy
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import Span, compiled, head_of, looks_generated, secret_part
+from madcap_tui.checks.secrets.values import Span, head_of, looks_generated, matches, secret_part
 
 _OPTIONS = r"(?:[^\n|;]|(?<=\\)\n){0,200}?(?<= )"
 _NAME = r"""["']?(?P<name>[\w./:@-]{2,100}+)["']?"""
@@ -78,7 +78,7 @@ _OTHER_LANGUAGES = re.compile(
 def command_secrets(region: Region) -> Iterator[Span]:
     for pattern in _LEADS:
         scanned_to = 0
-        for lead in compiled(pattern).finditer(region.lowered):
+        for lead in matches(pattern, region.lowered):
             if lead.end() >= scanned_to and _announces_a_secret(region.text, lead):
                 word = _WORD.match(region.text, lead.end())
                 scanned_to = word.end() if word else scanned_to
@@ -118,7 +118,7 @@ def _is_value_of(name: str, lead: re.Match[str], value: str) -> bool:
 
 def positional_passwords(region: Region) -> Iterator[Span]:
     text = region.text
-    scans = (compiled(pattern).finditer(region.lowered) for pattern in _POSITIONS)
+    scans = (matches(pattern, region.lowered) for pattern in _POSITIONS)
     for found in chain(_OTHER_LANGUAGES.finditer(text), *scans):
         if not _EXAMPLE.fullmatch(text, *found.span(1)) and (part := secret_part(text, *found.span(1))):
             yield part

@@ -8,7 +8,7 @@ from madcap_tui.checks.secrets.code_or_setting import is_among_code
 from madcap_tui.checks.secrets.literals import string_literal
 from madcap_tui.checks.secrets.names import is_label, is_secret_setting
 from madcap_tui.checks.secrets.regions import Region
-from madcap_tui.checks.secrets.values import Span, compiled, head_of, is_placeholder, secret_part
+from madcap_tui.checks.secrets.values import Span, compiled, head_of, is_placeholder, matches, secret_part
 
 # Each line may open with the margin of a diff.
 _DOCUMENT = re.compile(r"^[ +-]?---", re.MULTILINE)
@@ -63,7 +63,7 @@ def _data_at(depth: int) -> re.Pattern[str]:
 
 def paired_values(region: Region) -> Iterator[Span]:
     text, scanned_to = region.text, 0
-    pairs = (pair for pattern in _PAIRS for pair in compiled(pattern).finditer(region.lowered))
+    pairs = (pair for pattern in _PAIRS for pair in matches(pattern, region.lowered))
     for pair in sorted(pairs, key=lambda pair: pair.start("value")):
         start = pair.start("value")
         name = "secret" if '"securestring"' in pair[0] else text[slice(*pair.span("name"))]

@@ -1,6 +1,7 @@
 """Classifies a value as ordinary words, a generated secret, or a placeholder."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 Span = tuple[int, int]
@@ -64,6 +65,17 @@ _WORDS = re.compile(
 )
 _STRETCH = re.compile("[A-Za-z0-9]+")
 _PHRASE = re.compile(r"\W{0,2}\w+(?:(?:[.:/ -]|::)\w+)*\W{0,2}")
+
+
+def matches(pattern: str, text: str) -> Iterable[re.Match[str]]:
+    """Each match of a pattern with no `|` at its top level. It is compiled only if its first word occurs."""
+    return compiled(pattern).finditer(text) if _first_word(pattern) in text else ()
+
+
+@cache
+def _first_word(pattern: str) -> str:
+    word = re.match(r"(?:\(\?x\))?([a-z-]*)(?![?*{])", pattern)
+    return word[1] if word else ""
 
 
 def head_of(text: str, span: Span) -> str:
