@@ -8,7 +8,7 @@ from madcap_tui.core.settings import Api
 from madcap_tui.llm.addresses import azure_url, bedrock_url, bedrock_url_in, ollama_url, with_v1
 from madcap_tui.llm.providers import OLLAMA_CLOUD, Provider, Route
 from madcap_tui.llm.wire import FORMATS
-from madcap_tui.llm.wire.format import ALL_BOUNDS
+from madcap_tui.llm.wire.format import ALL_BOUNDS, LENGTH_BOUNDS
 
 PLAIN = {api: Provider(api=api, **wire.provider_defaults) for api, wire in FORMATS.items()}
 """The defaults of any server that speaks each format."""
@@ -55,7 +55,7 @@ WELL_KNOWN: dict[str, Provider] = {
         routes=(Route(_ONLY_RESPONSES, None, {"api": "responses"}),),
         cap_field="max_completion_tokens",
         efforts=EFFORTS,
-        refused_bounds=frozenset({"minLength"}),
+        refused_bounds=LENGTH_BOUNDS,
         extra_body={"store": False},
         listing="complete",
     ),

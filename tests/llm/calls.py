@@ -17,7 +17,7 @@ SCHEMA = {
     "properties": {
         "claims": {
             "type": "array",
-            "items": {"type": "string", "minLength": 1},
+            "items": {"type": "string", "minLength": 1, "maxLength": 200},
             "minItems": 1,
             "maxItems": 2,
         },

@@ -283,9 +283,13 @@ async def test_secrets_are_the_keys_of_known_providers(open_gateway):
     ("name", "present", "absent"),
     [
         ("vllm", ["json_schema", '"name": "Restatement"', "minLength", "maxItems", "max_tokens"], []),
-        ("ollama", ['"format"', "minLength", "maxItems"], []),
-        ("openai", ["json_schema", "maxItems", "max_completion_tokens"], ["minLength", "max_tokens"]),
-        ("anthropic", ["output_config", "enum"], ["minLength", "minItems", "maxItems"]),
+        ("ollama", ['"format"', "minLength", "maxLength", "maxItems"], []),
+        (
+            "openai",
+            ["json_schema", "maxItems", "max_completion_tokens"],
+            ["minLength", "maxLength", "max_tokens"],
+        ),
+        ("anthropic", ["output_config", "enum"], ["minLength", "maxLength", "minItems", "maxItems"]),
         ("gemini", ["json_schema"], ["enum", "minLength", "store"]),
         ("mistral", ["json_schema", "enum"], ["stream_options"]),
         ("deepseek", ["json_object"], ["json_schema"]),

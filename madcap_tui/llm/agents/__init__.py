@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from madcap_tui.llm.providers import Provider
 from madcap_tui.llm.well_known import CLAUDE_EFFORTS
+from madcap_tui.llm.wire.format import LENGTH_BOUNDS
 
 CLAUDE_CODE, CODEX = "claude-code", "codex"
 
@@ -17,6 +18,6 @@ AGENTS = {
         efforts=("low", "medium", "high", "xhigh"),
         # It is silent while the model writes, and hands over the reply whole.
         stall_seconds=600,
-        refused_bounds=frozenset({"minLength"}),
+        refused_bounds=LENGTH_BOUNDS,
     ),
 }

@@ -14,7 +14,8 @@ from madcap_tui.llm.wire.fields import Json
 if TYPE_CHECKING:
     from madcap_tui.llm.providers import Provider
 
-ALL_BOUNDS = frozenset({"minLength", "minItems", "maxItems"})
+LENGTH_BOUNDS = frozenset({"minLength", "maxLength"})
+ALL_BOUNDS = LENGTH_BOUNDS | {"minItems", "maxItems"}
 _MAX_REFUSAL_LENGTH = 2000
 Outcome = Literal["complete", "cut_off", "refused"]
 

@@ -22,6 +22,7 @@ from madcap_tui.engine.seat import ReplySchema
 _TOKENS_A_CLAIM = 12
 # Servers compile a bound into that many rules of a grammar, and refuse one that grows too large.
 _MAX_BOUND_LENGTH = 200
+_SHORT_TEXT = {"type": "string", "maxLength": _MAX_BOUND_LENGTH}
 
 
 class Restatement(Reply):
@@ -69,11 +70,11 @@ def rulings_only(objections: int) -> ReplySchema[Verdict]:
         objection=one_of(range(1, objections + 1)),
         status={"enum": ["conceded", "rebutted", "open"]},
         # Given room to write, it often runs on to the output cap.
-        reason={"maxLength": 400},
+        reason=_SHORT_TEXT,
         answer={"enum": ["As the Answerer said."]},
         explanation=None,
         uncertainty=None,
-        unchecked=UNCHECKED | {"maxItems": 1, "items": {"type": "string", "maxLength": 200}},
+        unchecked=UNCHECKED | {"maxItems": 1, "items": _SHORT_TEXT},
         given_answer=None,
     )
 
