@@ -39,7 +39,7 @@ _SAMPLE = 'password = "déjà vu"'
 
 
 def load_sandbox() -> None:
-    """Load what the first script would wait for: monty, and the patterns that mask its result."""
+    """Load what the first script would wait for: monty, and the code that masks its result."""
     from madcap_tui.tools.results import finished
 
     import_module("madcap_tui.tools.python.running")
@@ -183,11 +183,11 @@ class Toolbox:
 
     def _tree_at(self, root: Path) -> "Tree":
         from madcap_tui.store.attachments.git_rules import excluded_by
-        from madcap_tui.tools.files.tree import DiskTree, FilteredTree
-        from madcap_tui.tools.git.entries import tracked_but_ignored
+        from madcap_tui.tools.files.tree import FilteredTree
+        from madcap_tui.tools.git.entries import working_tree
 
         is_stored = self._revision and root == self._roots[0]
-        tree = self._stored_tree if is_stored else DiskTree(root, tracked_but_ignored(root))
+        tree = self._stored_tree if is_stored else working_tree(root)
         return FilteredTree(tree, root, excluded_by(root, root, self._exclude)) if self._exclude else tree
 
     @cached_property

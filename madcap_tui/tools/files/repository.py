@@ -119,9 +119,8 @@ class Repository:
         pattern = _glob(path)
         found = [file for file in deadline.over(self.files(folder, deadline)) if pattern.search(file)]
         # It must match the masked name too, or globs could guess a secret letter by letter.
-        names = masked("\n".join(file.replace("\n", " ") for file in found), self._known_secrets)[0].split(
-            "\n"
-        )
+        listing = "\n".join(file.replace("\n", " ") for file in found)
+        names = masked(listing, self._known_secrets)[0].split("\n")
         return [
             file for file, name in zip(found, names, strict=False) if MASK not in name or pattern.search(name)
         ]

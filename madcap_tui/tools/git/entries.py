@@ -12,6 +12,7 @@ from typing import NamedTuple
 from madcap_tui.core.changes import GitRevision
 from madcap_tui.core.errors import UsageError
 from madcap_tui.core.text import printable
+from madcap_tui.tools.files.tree import DiskTree
 from madcap_tui.tools.git.command import Git
 
 LINK, SUBMODULE, EXECUTABLE, PLAIN, ABSENT = "120000", "160000", "100755", "100644", "000000"
@@ -92,13 +93,14 @@ def is_checked_out(git: Git, revision: GitRevision) -> bool:
     return revision_of(revision.commit, in_working_tree(git, revision.commit, untracked=False)) == revision
 
 
-def tracked_but_ignored(folder: Path) -> set[Path]:
-    """The files that an ignore rule matches in vain, since git tracks them. None outside a repository."""
-    with suppress(UsageError):
+def working_tree(folder: Path) -> DiskTree:
+    """The folder on disk, with the files that an ignore rule matches in vain, since git tracks them."""
+    tracked: set[Path] = set()
+    with suppress(UsageError):  # It may be no repository.
         git = Git(folder)
         paths = git.fields("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-        return {git.root / path for path in paths}
-    return set()
+        tracked = {git.root / path for path in paths}
+    return DiskTree(folder, tracked)
 
 
 def blob_id(data: bytes, like: str) -> str:

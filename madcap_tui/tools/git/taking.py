@@ -15,12 +15,11 @@ from madcap_tui.core.text import one_line
 from madcap_tui.store.attachments.git_rules import excluded_by, generated_by
 from madcap_tui.store.attachments.sources import MAX_FILES, first_few
 from madcap_tui.tools.files.repository import Repository
-from madcap_tui.tools.files.tree import DiskTree
 from madcap_tui.tools.git import entries as listing
 from madcap_tui.tools.git.command import Git, GitError
 from madcap_tui.tools.git.comparison import GitComparison, comparison_for
 from madcap_tui.tools.git.context import with_context
-from madcap_tui.tools.git.entries import LINK, ChangedEntry, tracked_but_ignored
+from madcap_tui.tools.git.entries import LINK, ChangedEntry, working_tree
 from madcap_tui.tools.git.languages import source_kind
 from madcap_tui.tools.git.patches import (
     MAX_FILE_BYTES,
@@ -71,16 +70,12 @@ def file_text(change: CodeChange, path: str, known_secrets: Sequence[str]) -> st
     """A file's masked text as of the change, which for uncommitted work is as it is on disk now."""
     with suppress(UsageError, LookError, OSError, ValueError):
         root = Path(change.root)
-        tree = StoredTree(Git(root), change.revision) if change.revision else _working_tree(root)
+        tree = StoredTree(Git(root), change.revision) if change.revision else working_tree(root)
         with tree.open(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) <= MAX_FILE_BYTES and (found := text_of(data)) and not is_private_key(found[0]):
             return masked_code(found[0], known_secrets, path)
     return None
-
-
-def _working_tree(root: Path) -> DiskTree:
-    return DiskTree(root, tracked_but_ignored(root))
 
 
 def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Sequence[str]) -> CodeChange:
@@ -107,7 +102,7 @@ def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Se
         is_excluded, lambda path: False if path in named_files else is_generated(path), base.entries
     )
     files = patched(git, sorted(entries, key=lambda entry: entry.path), rules, known_secrets)
-    tree = StoredTree(git, revision, source_kind) if revision else _working_tree(git.root)
+    tree = StoredTree(git, revision, source_kind) if revision else working_tree(git.root)
     before = Repository([git.root], known_secrets, lambda _: base)
     after = Repository([git.root], known_secrets, lambda _: tree)
     rule_files = conventions([file.path for file, _ in files], before, is_excluded)
