@@ -17,7 +17,7 @@ from madcap_tui.tools.check.installation import installation
 
 SECRET = "plain words nobody masks"
 PATH = os.pathsep.join(
-    [str(Path(sys.executable).parent), str(Path(shutil.which("bwrap") or "/bin/sh").parent)]
+    [str(Path(sys.executable).parent), os.defpath, str(Path(shutil.which("bwrap") or "/bin/sh").parent)]
 )
 PROBE = ["bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--ro-bind", "/", "/", "true"]
 
