@@ -5,7 +5,7 @@ import textwrap
 from madcap_tui.cli.terminal import out, out_wrapped
 from madcap_tui.core.panels import CheckedFinding
 from madcap_tui.core.state import RunState
-from madcap_tui.core.text import one_line
+from madcap_tui.core.text import clipped, one_line
 from madcap_tui.report import code_review
 
 _MAX_LINE_LENGTH = 200
@@ -44,4 +44,4 @@ def _finding(finding: CheckedFinding, state: RunState) -> None:
 
 def _code(text: str, margin: str) -> None:
     for line in textwrap.dedent(text).strip("\n").splitlines():
-        out(f"{margin}│ {line[:_MAX_LINE_LENGTH]}{'…' * (len(line) > _MAX_LINE_LENGTH)}", fg="cyan")
+        out(f"{margin}│ {clipped(line, _MAX_LINE_LENGTH)}", fg="cyan")
