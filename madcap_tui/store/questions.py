@@ -25,6 +25,7 @@ _GOLD_COLUMNS = (
     *("expected", "target", "answer", "answers"),
 )
 _SUMMARY = re.compile(r"(?i)^(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)(?=\s*(?::|$)| \(?\d)")
+_ROW_COUNT = re.compile(r"(?i)[\s:(]*(?:\d+(?: (?:question|row|item)s?)?\)?)?")
 _PAST_SEPARATORS = re.compile(r"[^\s,]")
 _STRING_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#).*+|,(?=(?:\s|//.*+)*+[}\]])')
 _LIST_OPENING = re.compile(r'\s*(?:\{\s*"\w+"\s*:\s*(?=\[\s*\{))?\[')
@@ -121,7 +122,7 @@ def _without_total(rows: Rows) -> Rows:
         question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
         gold = str(row.get(_column(row, _GOLD_COLUMNS) or "", "")).strip()
         first = next(filter(None, (str(cell).strip() for cell in row.values())), "")
-        is_question = gold and not re.fullmatch(r"[\s:]*\d*", _SUMMARY.sub("", question))
+        is_question = gold and not _ROW_COUNT.fullmatch(_SUMMARY.sub("", question))
         if following or is_question or not (_SUMMARY.match(first) or _SUMMARY.match(question)):
             yield line, row
 

@@ -79,6 +79,8 @@ def test_eval_is_refused_when_its_budget_cannot_pay_for_one_run(models, evaluate
         CLEAN + "Total,78\n",
         CLEAN + "Total: 2 questions,\n",
         CLEAN + "Count (2)\n",
+        CLEAN + "Total (2 questions),2\n",
+        CLEAN + "Total: 2 rows,78\n",
         'id,question,answer\n1,"Six, times seven?",42\n2,Six times six?,36\nTotal,2,\n',
         'id,question,answer\n1,"Six, times seven?",42\n2,Six times six?,36\nGrand total,2,78\n',
         'id,prompt,correct_answer\n1,"Six, times seven?",42\n2,Six times six?,36\n,,\nTOTAL:,,2\n',
@@ -125,7 +127,7 @@ def test_a_file_in_another_encoding_is_read(models, evaluate, question, encoding
     assert question in models.calls[0].text
 
 
-@pytest.mark.parametrize("last", ["Total of 2 and 3?", "Sum: 2 + 3"])
+@pytest.mark.parametrize("last", ["Total of 2 and 3?", "Sum: 2 + 3", "Count 3 sheep"])
 def test_only_a_last_row_that_sums_up_is_no_question(evaluate, last):
     text = f"question,gold\nTotal,1\n{last},5\n"
     assert evaluate("--mode", "vote", text=text).json[0]["questions"] == 2
