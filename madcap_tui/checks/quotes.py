@@ -13,6 +13,7 @@ from madcap_tui.parsing.scripts import printed_literals
 
 _TOOLS_THAT_LIST_ECHOES = ("list", "search", "read", "check")
 _PHRASE_WORDS = 3
+_CUT_MARK = re.compile(r"\[cut\b[^\]\n]{0,500}\]")
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"|-?\d[\d.]*')
 
 
@@ -57,7 +58,7 @@ def _in_the_text_of(looked: Looked, quote: str) -> Iterator[str]:
     text, echoes = looked.result.text, _echoes(looked)
     if not echoes and quote.split() == text.split() != []:
         yield quote
-    for place in Quotable(text, echoes=echoes).places_of(quote):
+    for place in Quotable(text, echoes=[*echoes, *_CUT_MARK.findall(text)]).places_of(quote):
         # A bare number in a note such as "Lines 1-500 of 500" is nothing that a file holds.
         is_a_count = looked.look.tool in ("read", "search") and not any(map(str.isalpha, place.text))
         # A tool may repeat just a part of its argument. What a script works out may also be in its labels.
@@ -67,7 +68,7 @@ def _in_the_text_of(looked: Looked, quote: str) -> Iterator[str]:
 
 
 def _echoes(looked: Looked) -> Sequence[str]:
-    """The seat's own words, where the result's text may repeat them."""
+    """The seat's own words, where the result's text may repeat them, and MADCAP's advice."""
     tool, argument = looked.look.tool, looked.look.argument
     if tool in _TOOLS_THAT_LIST_ECHOES:
         return looked.result.echoes

@@ -26,7 +26,7 @@ class ToolResult(Record):
     absent: bool = False
     """The error is that a path does not exist, which is a fact about the repository and may be quoted."""
     echoes: tuple[str, ...] = ()
-    """The seat's own words that the text repeats, which are no evidence."""
+    """The seat's own words that the text repeats, and MADCAP's advice in it. Neither is evidence."""
 
     @property
     def shown(self) -> str:

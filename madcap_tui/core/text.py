@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 # Terminal controls, and the marks that reorder a line. Matching single characters also defuses
@@ -10,6 +11,7 @@ from contextlib import suppress
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Whole sequences: colours and cursor moves, links and titles, and the choice of a character set.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])")
+_NAMES_LISTED = 3
 
 
 def encodable(text: str) -> str:
@@ -38,6 +40,11 @@ def clipped(text: str, length: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def first_few(names: Sequence[str], separator: str) -> str:
+    rest = len(names) - _NAMES_LISTED
+    return separator.join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def as_budget(typed: str) -> float | None:

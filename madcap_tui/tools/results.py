@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from madcap_tui.checks.secrets import masked
 from madcap_tui.core.evidence import Excerpt, ToolResult
-from madcap_tui.core.text import counted, printable, without_escapes
+from madcap_tui.core.text import counted, first_few, printable, without_escapes
 
 MAX_CHARACTERS = 12_000
 MAX_CONTENT = MAX_CHARACTERS - 1_000
@@ -22,13 +22,15 @@ class LookError(Exception):
 
 
 class AbsenceError(LookError):
-    def __init__(self, path: str, remedy: str) -> None:
+    def __init__(self, path: str, namesakes: Sequence[str]) -> None:
+        advice = "`list` shows what does."
+        remedy = f"These have that name: {first_few(namesakes, ', ')}." if namesakes else advice
         super().__init__(f"{path} does not exist. {remedy}")
-        self._path = path
+        self._echoes = (path, advice)
 
     @property
     def result(self) -> ToolResult:
-        return ToolResult(outcome="error", text=str(self), absent=True, echoes=(self._path,))
+        return ToolResult(outcome="error", text=str(self), absent=True, echoes=self._echoes)
 
 
 class CannotRunError(Exception):

@@ -96,11 +96,31 @@ async def test_what_a_script_works_out_is_verified_though_its_words_are_in_the_s
         ("list", "pay.py", "pay.py", True),
         ("read", "refund.py", "refund.py does not exist", True),
         ("read", "refund.py", "refund.py", False),
+        ("read", "src/pay.py", "These have that name: pay.py", True),
         ("read", "../refund.py", "outside the repository", False),
     ],
 )
 async def test_an_absence_can_be_quoted_but_not_an_echo(verified, tool, argument, quote, expected):
     assert await verified(tool, argument, quote) == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument", "remark", "finding"),
+    [
+        ("python", "pay(1)", "A script sees no file or earlier script", "name 'pay' is not defined"),
+        ("python", "1 / 0", "Traceback (most recent call last):", "ZeroDivisionError: division"),
+        ("python", "print(*range(9000))", "characters left out", "8998 8999"),
+        ("read", "refund.py", "`list` shows what does.", "refund.py does not exist"),
+        ("list", "", "Installed dependencies, listed and searched only by path", "pay.py"),
+        ("search", "refund", "Installed dependencies, listed and searched only by path", "No line matches"),
+    ],
+)
+async def test_madcaps_own_remarks_in_a_result_verify_nothing(
+    verified, tmp_path, tool, argument, remark, finding
+):
+    (tmp_path / "node_modules/x").mkdir(parents=True)
+    (tmp_path / ".gitignore").write_text("node_modules\n")
+    assert [await verified(tool, argument, each) for each in (remark, finding)] == [False, True]
 
 
 FRAME = "These are all the pages that match your query:"

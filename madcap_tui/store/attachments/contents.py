@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from madcap_tui.checks.secrets.key_files import is_private_key
-from madcap_tui.core.text import counted, without_escapes
+from madcap_tui.core.text import counted, first_few, without_escapes
 from madcap_tui.store.attachments import file_kinds, images, sources
 from madcap_tui.store.attachments.document_worker import IMAGE_MARK
 from madcap_tui.store.attachments.documents import DocumentError, DocumentReader, document_format
 from madcap_tui.store.attachments.images import ImageFile
 from madcap_tui.store.attachments.notebooks import may_be_notebook, notebook_text
-from madcap_tui.store.attachments.sources import LeftOut, Source, first_few, unreadable
+from madcap_tui.store.attachments.sources import LeftOut, Source, unreadable
 from madcap_tui.store.decoding import decoded
 
 MAX_BYTES = 8_000_000

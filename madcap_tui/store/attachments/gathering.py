@@ -10,7 +10,7 @@ from madcap_tui.checks.secrets import masked, masked_file
 from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.domain import Attachments, Exhibit, Image, ReceiptLine
 from madcap_tui.core.errors import UsageError
-from madcap_tui.core.text import counted
+from madcap_tui.core.text import counted, first_few
 from madcap_tui.store.attachments.contents import (
     MAX_BYTES,
     Content,
@@ -20,7 +20,7 @@ from madcap_tui.store.attachments.contents import (
 )
 from madcap_tui.store.attachments.documents import DocumentReader
 from madcap_tui.store.attachments.images import ImageFile, check_limits
-from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources, first_few
+from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, find_sources
 
 _EMPTY_PIPE = LeftOut("stdin", EMPTY)
 _EMPTY_PIPE_LINE = ReceiptLine(

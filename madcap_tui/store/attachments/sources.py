@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from madcap_tui.checks.secrets.key_files import is_key_file
 from madcap_tui.core.errors import UsageError
-from madcap_tui.core.text import printable
+from madcap_tui.core.text import first_few, printable
 from madcap_tui.store.attachments.file_kinds import is_generated, is_image, is_lock_file
 from madcap_tui.store.attachments.folders import FolderEntry, walk
 
@@ -18,7 +18,6 @@ MAX_FILES = 5_000
 
 EMPTY, KEY_FILE, GENERATED, UNREADABLE = "empty", "key file", "generated", "cannot be read"
 _LINK, _LINK_OUT = "link, not followed", "link that leads out of the folder, not followed"
-_NAMES_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -166,8 +165,3 @@ def _printable_name(name: str) -> str:
 
 def unreadable(name: str, error: OSError) -> UsageError:
     return UsageError(f"{name} cannot be read: {error.strerror}. Check the path and its permissions.")
-
-
-def first_few(names: Sequence[str], separator: str) -> str:
-    rest = len(names) - _NAMES_LISTED
-    return separator.join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -67,14 +67,15 @@ def _result(command: Sequence[str], output: bytes, status: int | None, mounts: M
         lines.append(f"[cut here: the check {cause}, and was stopped. It neither passed nor failed.]")
         return ToolResult(outcome="error", text="\n".join(filter(None, lines)), cut=True)
     lines.append(f"Exit status {status}.")
+    notes = []
     if status:
         keys = sum(path.name != ".git" for path in mounts.private)
         names = f"`.git` and {counted(keys, 'key file')}" if keys else "`.git`"
-        lines.append(f"It ran with no network, the repository read-only, and {names} hidden.")
+        notes.append(f"It ran with no network, the repository read-only, and {names} hidden.")
     if mounts.excluded:
         paths = counted(len(mounts.excluded), "path")
-        lines.append(f"It could not see {paths} that the user excluded, which may change its result.")
-    return ToolResult(outcome="ok", text="\n".join(filter(None, lines)))
+        notes.append(f"It could not see {paths} that the user excluded, which may change its result.")
+    return ToolResult(outcome="ok", text="\n".join(filter(None, [*lines, *notes])), echoes=tuple(notes))
 
 
 def _program_and_mounts(

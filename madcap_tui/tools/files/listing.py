@@ -18,9 +18,9 @@ def list_files(repository: Repository, argument: str, deadline: Deadline) -> Too
     rows, is_whole = _rows(files) if files else ([f"No files in {path or 'the repository'}."], True)
     if not is_whole:
         rows.append(f"[cut: {counted(len(files), 'file')} in all. List a folder or a glob for more.]")
-    if not path or not files:
-        rows += repository.dependencies_note()
-    return ToolResult(outcome="ok", text="\n".join(rows), cut=not is_whole, echoes=() if files else (path,))
+    notes = [] if path and files else repository.dependencies_note()
+    echoes = (*notes,) if files else (*notes, path)
+    return ToolResult(outcome="ok", text="\n".join([*rows, *notes]), cut=not is_whole, echoes=echoes)
 
 
 def _rows(files: list[str]) -> tuple[list[str], bool]:

@@ -26,7 +26,7 @@ from madcap_tui.store.attachments.contents import (
     size_in_words,
 )
 from madcap_tui.store.attachments.documents import DocumentReader, document_format
-from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source, first_few
+from madcap_tui.store.attachments.sources import EMPTY, LeftOut, Source
 from madcap_tui.tools.files.tree import DiskTree, NoSuchPathError, Tree
 from madcap_tui.tools.results import AbsenceError, LookError, cleaned
 
@@ -128,8 +128,7 @@ class Repository:
     def _missing(self, path: str, deadline: Deadline) -> LookError:
         name = posixpath.basename(path).lower()
         alike = [file for file in self._below("", deadline) if posixpath.basename(file).lower() == name]
-        remedy = f"These have that name: {first_few(alike, ', ')}." if alike else "`list` shows what does."
-        return AbsenceError(path, remedy)
+        return AbsenceError(path, alike)
 
     def dependencies_note(self) -> list[str]:
         """Names the installed dependencies, lest they be taken for absent."""

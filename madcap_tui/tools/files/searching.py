@@ -6,8 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from madcap_tui.core.evidence import Excerpt, ToolResult
-from madcap_tui.core.text import counted, printable
-from madcap_tui.store.attachments.sources import first_few
+from madcap_tui.core.text import counted, first_few, printable
 from madcap_tui.tools.files.expressions import Expression, Prefilter, Unmasked, unmasked_text
 from madcap_tui.tools.files.repository import Deadline, Repository, UnreadableError
 from madcap_tui.tools.results import MAX_CONTENT, LookError
@@ -64,8 +63,8 @@ def search(repository: Repository, argument: str, deadline: Deadline, prefilter:
     named = tuple(scopes) if all(scopes) else ()
     where = counted(len(files), "file") + (f" in {', '.join(named)}" if named else "")
     result = _result(repository, matches, where, unread)
-    text = "\n".join([result.text, *(() if matches or named else repository.dependencies_note())])
-    return result.model_copy(update={"text": text, "echoes": named})
+    notes = [] if matches or named else repository.dependencies_note()
+    return result.model_copy(update={"text": "\n".join([result.text, *notes]), "echoes": (*named, *notes)})
 
 
 def _matches_in(

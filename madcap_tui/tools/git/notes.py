@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.changes import Hunk
-from madcap_tui.core.text import counted, printable
-from madcap_tui.store.attachments.sources import first_few
+from madcap_tui.core.text import counted, first_few, printable
 from madcap_tui.tools.git.entries import EXECUTABLE, LINK, SUBMODULE, ChangedEntry, Version, blob_id
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from madcap_tui.checks.secrets.key_files import is_key_file, is_private_key
 from madcap_tui.core.changes import FileChange, FileStatus, Hunk
 from madcap_tui.core.errors import UsageError
-from madcap_tui.core.text import without_escapes
+from madcap_tui.core.text import first_few, without_escapes
 from madcap_tui.store.attachments import file_kinds
 from madcap_tui.store.attachments.contents import MAX_BYTES, size_in_words
 from madcap_tui.store.attachments.documents import document_format
-from madcap_tui.store.attachments.sources import GENERATED, KEY_FILE, UNREADABLE, first_few
+from madcap_tui.store.attachments.sources import GENERATED, KEY_FILE, UNREADABLE
 from madcap_tui.store.decoding import decoded
 from madcap_tui.tools.git.command import HEAD_BYTES, Git
 from madcap_tui.tools.git.entries import LINK, SUBMODULE, ChangedEntry, Version, is_readable, shown_path

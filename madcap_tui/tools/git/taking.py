@@ -11,9 +11,9 @@ from pathlib import Path
 from madcap_tui.checks.secrets.key_files import is_private_key
 from madcap_tui.core.changes import CodeChange, FileChange, GitRevision, Selection
 from madcap_tui.core.errors import UsageError
-from madcap_tui.core.text import one_line
+from madcap_tui.core.text import first_few, one_line
 from madcap_tui.store.attachments.git_rules import excluded_by, generated_by
-from madcap_tui.store.attachments.sources import MAX_FILES, first_few
+from madcap_tui.store.attachments.sources import MAX_FILES
 from madcap_tui.tools.files.repository import Repository
 from madcap_tui.tools.git import entries as listing
 from madcap_tui.tools.git.command import Git, GitError

@@ -144,7 +144,7 @@ def _stderr_withheld() -> Iterator[None]:
 def _traceback(
     error: monty.MontyRuntimeError | monty.MontySyntaxError, script: Script, source: str
 ) -> tuple[str, tuple[str, ...]]:
-    """The traceback, if Python would have raised this too, and its lines that repeat the script."""
+    """The traceback, if Python would have raised this too, and its lines that are no evidence."""
     message, frames = error.display("type-msg"), error.traceback()
     if _OVER_LIMIT.match(message):
         raise _over_limit()
@@ -158,7 +158,8 @@ def _traceback(
     # Other seats read this too, and a comment must not reach them.
     places = [f"  line {at}: {without_comments(line) if '#' in line else line}" for at, line in lines.items()]
     remedy = [_STARTS_EMPTY] if message.startswith("NameError") else []
-    return "\n".join([*remedy, "Traceback (most recent call last):", *places, message]), tuple(places)
+    preamble = (*remedy, "Traceback (most recent call last):", *places)
+    return "\n".join([*preamble, message]), preamble
 
 
 def _unsupported(message: str) -> CannotRunError:
