@@ -95,14 +95,16 @@ async def _checked(
     state = stage.state
     accepted = [each.text for each in state.objections if outcomes[each.number].status == "accepted"]
     standing = "\n\n".join(filter(None, [position, basis]))
+    unchecked = verdict.unchecked and tuple(dict.fromkeys(verdict.unchecked))
     checked = events.VerdictChecked(
         verdict=state.verdict_key,
         stance=verdict.stance if position else None,
         wants_stance=bool(position),
-        unchecked=verdict.unchecked,
+        unchecked=unchecked,
         facts=tuple(
             CheckedFact(fact=each.fact, quote=located(each.quote, state.evidence, stage.given_exhibits))
-            for each in verdict.checked
+            for each in dict.fromkeys(verdict.checked)
+            if each.fact not in (unchecked or ())
         ),
         novelties=_novelties(stage, verdict, [standing, *accepted]) if standing else (),
     )

@@ -8,11 +8,12 @@ from pathlib import Path
 from madcap_tui.core.domain import CheckedFact, Quote
 from madcap_tui.core.events import VerdictChecked
 from madcap_tui.core.state import RunState
-from madcap_tui.core.text import one_line
+from madcap_tui.core.text import clipped, one_line
 from madcap_tui.report.result import readable
 
 CHECKED_TITLE = "Checked against evidence"
 RECALLED_TITLE = "Not checked"
+_MAX_OUTPUT = 500
 _THE_REST = "Anything else in the result is only what the models recall or infer."
 
 
@@ -35,7 +36,23 @@ def facts_of(state: RunState) -> Facts:
         if each not in checked
     ]
     recalled += (readable(each, state) for each in ruling.unchecked or ())
-    return Facts(checked, [*recalled, _THE_REST] if checked else recalled)
+    checked += _stated_call(state, checked)
+    return Facts(checked, list(dict.fromkeys([*recalled, _THE_REST] if checked else recalled)))
+
+
+def _stated_call(state: RunState, checked: list[CheckedFact]) -> list[CheckedFact]:
+    """What the call in the question gave, if the Judge did not quote it: the ruling may say otherwise."""
+    quoted = {each.quote.evidence for each in checked}
+    return [
+        CheckedFact(
+            fact="MADCAP ran the call in your question, which gave:",
+            quote=Quote(
+                text=clipped(each.result.text, _MAX_OUTPUT), source="python", evidence=each.id, computed=True
+            ),
+        )
+        for each in state.evidence
+        if not each.seat and each.id not in quoted
+    ]
 
 
 def source_of(quote: Quote, state: RunState) -> str:
