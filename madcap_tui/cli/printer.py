@@ -59,6 +59,7 @@ class Printer:
         self._rephrased = state.rephrased
         self._restated = {each.number: each.restated for each in state.rounds if each.restated}
         self._turns_begun = set(state.turns)
+        self._queued: set[str] = set()
         self._rounds_restating: set[int] = set()
         self._flags_shown = {(flag.round, flag.drift) for flag in state.flags}
 
@@ -108,7 +109,8 @@ class Printer:
         match event:
             case events.TurnStarted():
                 self._started(turn)
-            case events.Waiting(on="queued") if turn.step != Step.READ:
+            case events.Waiting(on="queued") if turn.step != Step.READ and turn.title not in self._queued:
+                self._queued.add(turn.title)
                 line(f"{turn.title} is queued.", dim=True)
             case events.Waiting(on="retry"):
                 line(f"Trying again in {max(0, event.until - time.time()):.0f} s.", dim=True)

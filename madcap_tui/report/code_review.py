@@ -148,7 +148,7 @@ def standing_of(finding: CheckedFinding) -> str:
     """Say how serious a finding is, how it fared, and anything odd about its line."""
     line = "on a removed line" if finding.removed else ""
     if not finding.located:
-        line = "its line was not found"
+        line = "its quote was not found in the code"
     return ", ".join(filter(None, [finding.severity, finding.status, line]))
 
 

@@ -284,7 +284,7 @@ def caveats(state: RunState) -> list[str]:
     seats = {seat for seating in state.seatings for seat in seating.cast.seats}
     found = []
     if any(map(is_weak, seats)):
-        found.append("The tiny model shows how a debate runs. Its answers are weak: do not act on them.")
+        found.append("The tiny model shows how MADCAP works. Its answers are weak: do not act on them.")
     if any(seat.startswith("scripted/") for seat in seats):
         kind = "review" if state.started.change else "debate"
         found.append(f"This {kind} is scripted. No model took part.")
