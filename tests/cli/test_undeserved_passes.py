@@ -83,6 +83,38 @@ def test_only_code_refutes(repo, models, madcap, name, text, quote, status):
     assert madcap("code-review").status == status
 
 
+@pytest.mark.parametrize(
+    ("fields", "located", "status_by_other_code"),
+    [
+        ({"quote": "return order.pay_back(amt)"}, False, 0),
+        ({"quote": ""}, False, 0),
+        ({"file": "api.py", "quote": "order.pay_back(amount)"}, False, 3),
+        ({"file": "billing.py", "quote": "pay_back(amt)"}, False, 3),
+        ({"file": "src/pay.py", "quote": "order.pay_back(amount)"}, True, 0),
+        ({"file": "pay.py:2", "quote": "order.pay_back(amount)"}, True, 0),
+        ({"line": 1, "quote": AFTER}, True, 0),
+    ],
+    ids=["misquoted", "no quote", "other file", "no such file", "wrong folder", "with its line", "two lines"],
+)
+def test_a_finding_is_never_refuted_by_a_line_that_it_may_mean(
+    models, madcap, fields, located, status_by_other_code
+):
+    models.will(FIRST, Findings=found(finding(**fields)))
+    models.will(Challenge=[looks(("read", "api.py")), challenged("refuted", LINE)])
+    (standing,) = madcap("code-review", "--json").json["findings"]
+    assert (standing["status"], standing["located"]) == ("unconfirmed", located)
+
+    will_find(models, finding(**fields), outcome="refuted")
+    assert madcap("code-review").status == status_by_other_code
+
+
+def test_a_finding_on_a_piped_diff_may_mean_any_file_in_it(repo, models, madcap):
+    models.will(FIRST, Findings=found(finding(file="stdin", quote="pay_back(amt)")))
+    models.will(Challenge=challenged("refuted", LINE))
+    run = madcap("ask", "Fit?", "--pipeline", "code-review", "--json", stdin=repo.git("diff") + "\n").json
+    assert [each["status"] for each in run["findings"]] == ["unconfirmed"]
+
+
 def test_a_dismissal_does_not_cover_a_like_line_that_a_later_change_adds(repo, models, madcap):
     will_find(models)
     madcap("code-review")

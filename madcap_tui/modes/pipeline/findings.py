@@ -71,6 +71,7 @@ def added_to(
 
 def after_challenge(
     finding: CheckedFinding,
+    reported: Iterable[Finding],
     rulings: Sequence[FindingRuling],
     code: ShownCode,
     elsewhere: Callable[[str], Quote],
@@ -80,15 +81,16 @@ def after_challenge(
 ) -> CheckedFinding:
     """Apply the challenger's rulings on one finding, which it was shown with the reports `dismissed`.
 
-    `elsewhere` verifies a quote that is not of code.
+    `reported` is its finder's whole reply. `elsewhere` verifies a quote that is not of code.
     """
     if len({(each.outcome, each.same_as) for each in rulings}) != 1:
         return finding.model_copy(update={"reason": "The challenger gave no clear ruling."})
     outcome, reason = rulings[0].outcome, rulings[0].reason
     quotes, traced, other_code = [], False, False
+    is_own = _own_lines(finding, reported, code)
     for text in dict.fromkeys(filter(str.strip, rulings[0].quotes)):
         places = sorted(code.places_of(text), key=lambda lines: _distance(lines[0], finding))
-        other_code |= _is_other_code(text, places, finding, code)
+        other_code |= _is_other_code(text, places, finding, code, is_own)
         quotes.append(_quote_at(text, places[0][0]) if places else elsewhere(text))
         traced |= bool(places) or quotes[-1].evidence is not None
 
@@ -97,6 +99,8 @@ def after_challenge(
         lack = "it is of the finder's family"
     elif outcome == "refuted" and not other_code:
         lack = "it quoted no other code that shows this"
+        if not finding.located:
+            lack = "the finding's line was not found, and may be the very one that it quoted"
     elif outcome == "confirmed" and not traced:
         lack = "it gave no quote that was found in the code or a result"
     elif outcome == "confirmed" and not finding.located:
@@ -118,16 +122,41 @@ def _quote_at(text: str, line: CodeLine) -> Quote:
     return Quote(text=text, source=line.path, line=line.number, evidence=line.evidence)
 
 
-def _is_other_code(
-    quote: str, places: Sequence[Sequence[CodeLine]], finding: CheckedFinding, code: ShownCode
-) -> bool:
-    """Whether a quote shows code that will run, beyond the finding's own line or a copy of it."""
-    own = "".join(finding.quote.split())
+def _own_lines(
+    finding: CheckedFinding, reported: Iterable[Finding], code: ShownCode
+) -> Callable[[CodeLine], bool]:
+    """Tells the lines that a finding may be about, and their copies. It keeps only one of those it quoted."""
+    there = finding.file, finding.line, finding.removed
+    quotes = (each.quote for each in reported if each.text == finding.text)
+    quoted = (
+        line.text
+        for quote in quotes
+        for lines in code.places_of(quote)
+        if not finding.located or any((each.path, each.number, each.removed) == there for each in lines)
+        for line in lines
+    )
+    texts = {"".join(text.split()) for text in (finding.quote, *quoted)}
 
     def is_own(line: CodeLine) -> bool:
-        is_there = (line.path, line.number, line.removed) == (finding.file, finding.line, finding.removed)
-        return (finding.located and is_there) or "".join(line.text.split()) == own
+        if "".join(line.text.split()) in texts:
+            return True
+        if finding.located:
+            return (line.path, line.number, line.removed) == there
+        # It may mean any line of its file, or of any file if the name is wrong too.
+        return line.path == finding.file or not code.has_file(finding.file)
 
+    return is_own
+
+
+def _is_other_code(
+    quote: str,
+    places: Sequence[Sequence[CodeLine]],
+    finding: CheckedFinding,
+    code: ShownCode,
+    is_own: Callable[[CodeLine], bool],
+) -> bool:
+    """Whether a quote shows code that will run, beyond the finding's own lines."""
+    own = "".join(finding.quote.split())
     if "".join(quote.split()) in own or any(all(map(is_own, lines)) for lines in places):
         return False
     others = (line for lines in places for line in lines if not is_own(line))

@@ -87,9 +87,11 @@ class CodeReview:
             code, exhibits = self._code(task), self._exhibits(task)
             independent = not are_related(turn, stage.state.turns[review], stage.families)
             elsewhere = partial(located, evidence=list(stage.state.evidence), exhibits=exhibits)
+            reported = replies.Findings.model_validate_json(stage.state.turns[review].text).findings
             outcomes = (
                 after_challenge(
                     finding,
+                    reported,
                     [each for each in reply.rulings if each.finding == number],
                     code,
                     elsewhere,

@@ -16,6 +16,7 @@ from madcap_tui.parsing.definitions import enclosing_function, function_name, in
 
 # A removed line is shown with a bar and no number.
 _BAR = re.compile(r"(?m)^[ \t]*\|(?=-)")
+_LINE_SUFFIX = re.compile(r"(?::|#L)\d+(?:[-:]L?\d+)?$")
 _COMMENT = re.compile(r"\s*(?:$|#+(?:\s|$)|//|/\*|\*(?:\s|/|$)|--\s|<!--)")
 
 
@@ -127,13 +128,17 @@ class ShownCode:
         return {path for listing in self._listings for path in listing.paths}
 
     def path_meant(self, given: str) -> str:
-        """The file that a model means by a name with a diff's prefix, in brackets, or without its folder."""
-        bare = given.strip("[]`")
+        """The file that a model means by a name with a diff's prefix, brackets, a line or a wrong folder."""
+        bare = _LINE_SUFFIX.sub("", given.strip("[]`"))
         path = re.sub(r"^(?:[ab]|\.)/", "", bare)
         if exact := next((name for name in (given, bare, path) if name in self._paths), None):
             return exact
-        longer = [name for name in self._paths if name.endswith(f"/{path}")]
-        return longer[0] if len(longer) == 1 else one_line(given)
+        like = [name for name in self._paths if name.endswith(f"/{path}") or path.endswith(f"/{name}")]
+        return like[0] if len(like) == 1 else one_line(given)
+
+    def has_file(self, path: str) -> bool:
+        """Whether this file was shown by itself. The label of a diff stands for other files."""
+        return any(set(listing.paths) == {path} for listing in self._listings)
 
     def places_of(self, quote: str) -> list[list[CodeLine]]:
         """The lines that each occurrence of a quote covers, those in the change first."""
