@@ -231,6 +231,11 @@ class RunState:
         restated = self.rounds[objection.round - 1].restated
         return restated.claims[objection.claim - 1] if restated and objection.claim else None
 
+    @property
+    def stated_call(self) -> events.Looked | None:
+        """The program's own run of the call that the question spells out."""
+        return next((each for each in self.evidence if not each.seat), None)
+
     def rebuttal_to(self, objection: Objection) -> str | None:
         return self.rounds[objection.round].answer if objection.round < len(self.rounds) else None
 

@@ -118,11 +118,14 @@ async def _checked(
         return checked
     ruling = f"{verdict.answer}\n\n{verdict.explanation}"
     on_code = bool(state.started.pipeline and state.started.pipeline.has_challenge)
-    prompt = prompts.for_ruling_reader(stage.question.text, standing, accepted, ruling, on_code=on_code)
+    computed = state.stated_call.result.text if state.stated_call else ""
+    prompt = prompts.for_ruling_reader(
+        stage.question.text, standing, accepted, ruling, on_code=on_code, computed=computed
+    )
     written = [turn for turn in state.turns.values() if turn.step == Step.VERDICT][-1:]
     try:
         place = Place(f"{state.verdict_key}/read", Step.READ)
-        found = await compare(stage, place, written, prompt, [standing, *accepted, ruling])
+        found = await compare(stage, place, written, prompt, [standing, *accepted, ruling, computed])
     except OverBudgetError:
         found = Comparison(SecondReading(outcome="failed"))
     return checked.model_copy(update={"reading": found.reading, "changes": found.changes})

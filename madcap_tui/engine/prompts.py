@@ -126,12 +126,20 @@ def for_question_reader(
 
 
 def for_ruling_reader(
-    question: str, position: str, accepted: Sequence[str], ruling: str, *, on_code: bool = False
+    question: str,
+    position: str,
+    accepted: Sequence[str],
+    ruling: str,
+    *,
+    on_code: bool = False,
+    computed: str = "",
 ) -> list[Message]:
     of_a_review = ["compare_review"] if on_code else []
+    of_a_call = ["compare_computed"] if computed else []
     return briefing(
-        instructions("compare", "compare_ruling", *of_a_review, "compare_fields"),
+        instructions("compare", "compare_ruling", *of_a_review, *of_a_call, "compare_fields"),
         section("question", question),
+        section("computed", computed),
         from_a_seat("original", position, section("accepted_corrections", bulleted(accepted))),
         from_a_seat("rewrite", ruling),
     )

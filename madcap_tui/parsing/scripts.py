@@ -5,12 +5,13 @@ import re
 import textwrap
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 _FENCED = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(.*?)\s*(?:\1\s*)?|\s*(`+)([^`]+)\3\s*", re.DOTALL)
 _FIELD = re.compile(r"%[\d.]*[a-z]|\{[^{}]*\}")
 _BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.Match, ast.BoolOp)
 _COMPUTED = "\0"
+_MIN_PHRASE_WORDS = 4
 
 
 def source_of(script: str) -> str:
@@ -33,7 +34,7 @@ def printed_literals(script: str) -> list[str]:
     """The fixed text that the script always prints. Text that it prints only in one branch is a result."""
     if (tree := parsed(script)) is None:
         return [script]
-    nodes = list(ast.walk(tree))
+    nodes = list(ast.walk(_Unwrapping().visit(tree)))
     stores = Counter(node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store)
     constants = {
         name: node.value
@@ -45,7 +46,30 @@ def printed_literals(script: str) -> list[str]:
     if not any(isinstance(node, ast.Assert) for node in nodes):
         printed += [[last.value] for last in tree.body[-1:] if isinstance(last, ast.Expr)]
     texts = (" ".join(_fixed_text(each, constants) for each in arguments) for arguments in printed)
-    return [part for text in texts for part in text.split(_COMPUTED) if part.strip()]
+    return [part for text in texts for part in text.split(_COMPUTED) if part.strip()] + _phrases(nodes)
+
+
+def _phrases(nodes: Sequence[ast.AST]) -> list[str]:
+    """The script's own sentences, if it decides nothing and so cannot have chosen one."""
+    if any(isinstance(node, (*_BRANCHES, ast.Assert, ast.Compare, ast.While)) for node in nodes):
+        return []
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return [text for text in texts if len(text.split()) >= _MIN_PHRASE_WORDS]
+
+
+class _Unwrapping(ast.NodeTransformer):
+    """Takes away the branches that choose nothing: a main guard, and a `try` around one `print`."""
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        return node.body if ast.unparse(node.test) == "__name__ == '__main__'" else node
+
+    def visit_Try(self, node: ast.Try) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        match node.body:
+            case [ast.Expr(ast.Call(ast.Name("print")))]:
+                return node.body
+        return node
 
 
 def _always_printed(node: ast.AST) -> Iterator[list[ast.expr]]:
@@ -80,6 +104,16 @@ def _fixed_text(node: ast.expr, constants: Mapping[str, ast.expr]) -> str:
         return str(ast.literal_eval(node))
     except (ValueError, TypeError):
         return _COMPUTED
+
+
+def are_other_values(one: str, other: str) -> bool:
+    """Whether both texts are Python literals of one type, and differ."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            first, second = (ast.literal_eval(text.strip("` ")) for text in (one, other))
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return False
+    return type(first) is type(second) and bool(first != second)
 
 
 def parsed(script: str) -> ast.Module | None:

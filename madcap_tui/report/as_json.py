@@ -11,6 +11,7 @@ from madcap_tui.core.panels import CRITERIA, Candidate, CheckedFinding
 from madcap_tui.core.state import Round, RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.report.code_review import review_of
+from madcap_tui.report.evidence import stated_facts
 from madcap_tui.report.json_schema import RunReport
 from madcap_tui.report.phrases import (
     audit_result,
@@ -87,7 +88,7 @@ def _verdict(state: RunState) -> Fields | None:
         "position": final_position(state, decision),
         "judge_confidence": decision.label.judged,
         "reading": checked and checked.reading,
-        "checked": [dict(each, quote=_quote(each.quote)) for each in (checked.facts if checked else ())],
+        "checked": [dict(each, quote=_quote(each.quote)) for each in stated_facts(state)],
         "drift": checked.changes if checked else [],
         "exhibits": parts.stored_exhibits,
         "caveats": [*caveats(state), *filter(None, [memory_notice(state.recalled)])],

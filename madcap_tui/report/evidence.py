@@ -8,7 +8,7 @@ from pathlib import Path
 from madcap_tui.core.domain import CheckedFact, Quote
 from madcap_tui.core.events import VerdictChecked
 from madcap_tui.core.state import RunState
-from madcap_tui.core.text import clipped, one_line
+from madcap_tui.core.text import one_line
 from madcap_tui.report.result import readable
 
 CHECKED_TITLE = "Checked against evidence"
@@ -25,34 +25,30 @@ class Facts:
 
 
 def facts_of(state: RunState) -> Facts:
-    ruling = state.last(VerdictChecked) if state.decision else None
-    if ruling is None:
+    if not state.decision:
         return Facts([], [])
-    facts = [each.model_copy(update={"fact": readable(each.fact, state)}) for each in ruling.facts]
+    facts = [each.model_copy(update={"fact": readable(each.fact, state)}) for each in stated_facts(state)]
     checked = [each for each in facts if each.quote.verified]
     recalled = [
         f"{each.fact} (The Judge's quote for it was {each.quote.place}.)"
         for each in facts
         if each not in checked
     ]
-    recalled += (readable(each, state) for each in ruling.unchecked or ())
-    checked += _stated_call(state, checked)
+    recalled += (readable(each, state) for each in state.decision.unchecked)
     return Facts(checked, list(dict.fromkeys([*recalled, _THE_REST] if checked else recalled)))
 
 
-def _stated_call(state: RunState, checked: list[CheckedFact]) -> list[CheckedFact]:
-    """What the call in the question gave, if the Judge did not quote it: the ruling may say otherwise."""
-    quoted = {each.quote.evidence for each in checked}
-    return [
-        CheckedFact(
-            fact="MADCAP ran the call in your question, which gave:",
-            quote=Quote(
-                text=clipped(each.result.text, _MAX_OUTPUT), source="python", evidence=each.id, computed=True
-            ),
-        )
-        for each in state.evidence
-        if not each.seat and each.id not in quoted
-    ]
+def stated_facts(state: RunState) -> list[CheckedFact]:
+    """The Judge's facts, and what the question's call gave unless one of them quotes all of that."""
+    ruling, call = state.last(VerdictChecked), state.stated_call
+    facts = list(ruling.facts if ruling else ())
+    if not call or (call.id, call.result.text) in ((each.quote.evidence, each.quote.text) for each in facts):
+        return facts
+    # The value comes after whatever the function prints.
+    output = call.result.text
+    ending = output if len(output) <= _MAX_OUTPUT else f"…{output[-_MAX_OUTPUT:]}"
+    quote = Quote(text=ending, source="python", evidence=call.id, computed=True)
+    return [*facts, CheckedFact(fact="MADCAP ran the call in your question, which gave:", quote=quote)]
 
 
 def source_of(quote: Quote, state: RunState) -> str:
@@ -70,7 +66,12 @@ def source_of(quote: Quote, state: RunState) -> str:
 
 
 def quote_line(quote: Quote, state: RunState) -> str:
-    return f"“{one_line(quote.text)}” ({one_line(source_of(quote, state))})"
+    return f"{in_quotation_marks(quote)} ({one_line(source_of(quote, state))})"
+
+
+def in_quotation_marks(quote: Quote) -> str:
+    """The quote on one line. The spaces in a computed value are part of it."""
+    return f"“{' '.join(quote.text.strip().splitlines()) if quote.computed else one_line(quote.text)}”"
 
 
 def script_of(quote: Quote, state: RunState) -> str:

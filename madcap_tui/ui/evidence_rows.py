@@ -8,9 +8,8 @@ from madcap_tui.core.domain import Quote
 from madcap_tui.core.events import Looked
 from madcap_tui.core.evidence import Look
 from madcap_tui.core.state import RunState, Turn
-from madcap_tui.core.text import one_line
 from madcap_tui.report import phrases
-from madcap_tui.report.evidence import source_of
+from madcap_tui.report.evidence import in_quotation_marks, source_of
 from madcap_tui.ui.layout import Block, Clipped, Line, RenderContext, Row, plain
 
 _QUOTE_LINES = 3
@@ -41,7 +40,7 @@ def quote_rows(quotes: Iterable[Quote], state: RunState) -> Iterator[Block]:
     for quote in quotes:
         place = source_of(quote, state)
         mark, style = ("✓ ", "$success") if quote.verified else ("✗ ", "$error")
-        words = plain(f"“{one_line(quote.text)}”", "italic")
+        words = plain(in_quotation_marks(quote), "italic")
         yield Clipped(
             Row(Content.assemble(plain(place, style), " ", words), plain(mark, style)), _QUOTE_LINES
         )

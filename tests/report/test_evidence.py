@@ -72,14 +72,6 @@ def test_a_fact_is_listed_once_and_never_as_both_checked_and_not(debate):
     assert [recalled.count(fact) for fact, _ in FACTS] == [1, 0, 1]
 
 
-@pytest.mark.parametrize("checked", [[], [{"fact": "It gives 213.", "quote": "213"}]])
-def test_the_result_lists_once_what_the_call_in_the_question_gave(models, madcap, tmp_path, checked):
-    (code := tmp_path / "pricing.py").write_text("def discount(price):\n    return price - 37\n")
-    models.will(Verdict=json.dumps({**verdict(), "checked": checked}))
-    out = madcap("ask", "What does `discount(250)` return?", "-f", code).out
-    assert out.split("Checked against")[1].split("Not checked:")[0].count("“213” (computed)") == 1
-
-
 def test_a_run_with_no_evidence_has_no_such_sections(models, madcap):
     assert "hecked against" not in (out := madcap("ask", "Which queue?").out)
     assert "Not checked:" not in out

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from madcap_tui.checks.chain import Caps, panel_link
+from madcap_tui.checks.chain import Caps, cap, panel_link
 from madcap_tui.checks.families import panel_gate
 from madcap_tui.core import events
 from madcap_tui.core.domain import Link
@@ -10,6 +10,7 @@ from madcap_tui.core.state import RunState
 from madcap_tui.core.steps import Step
 from madcap_tui.engine.mode import Mode
 from madcap_tui.engine.plan import USUAL_ROUNDS, Plan, PlannedCall, tokens
+from madcap_tui.parsing.scripts import are_other_values
 from madcap_tui.voting import agreement
 
 
@@ -48,6 +49,14 @@ def _unverified(state: RunState) -> Iterator[Link]:
         yield Link(name="panel", ceiling="high", text=text, skipped=True)
 
 
+def _against_the_call(state: RunState) -> Iterator[Link]:
+    """No second reader holds a vote's answer against what the question's call gave, so the program does."""
+    if state.stated_call and len(polls := state.final_polls) == 1:
+        value = state.stated_call.result.text.rpartition("\n")[2]
+        if are_other_values(polls[0].tally.leader or "", value):
+            yield cap("evidence", "The answer is not the value that the call in your question gave.")
+
+
 def poll_calls(plan: Plan, number: int, needed: int) -> Iterator[PlannedCall]:
     """The planned calls of poll `number`, in which only the first `needed` ballots are sure to be cast."""
     members = plan.cast.members.values()
@@ -73,7 +82,10 @@ MODE = Mode(
     protocol=f"{__name__}.protocol",
     roles=("member", "judge", "reader", "verifier", "embedder"),
     gate=panel_gate,
-    caps=Caps(own=[poll_links, _unverified], waived={"claims", "objections", "verdict", "evidence"}),
+    caps=Caps(
+        own=[poll_links, _unverified, _against_the_call],
+        waived={"claims", "objections", "verdict", "evidence"},
+    ),
     plan=_plan,
     options={"rule", "threshold", "thrifty", "repos"},
     report_title="Tally",
