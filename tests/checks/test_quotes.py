@@ -50,10 +50,38 @@ async def test_a_quote_may_be_short_or_wrapped(verified, quote):
         "~~~\n  'tests pass'\n~~~",
         "raise ValueError('tests pass')",
         "assert 1 == 2 and 'tests pass'",
+        "if __name__ == '__main__':\n    print('tests pass')",
+        "try:\n    print('tests pass')\nexcept Exception as error:\n    print(error)",
     ],
 )
 async def test_what_a_script_merely_prints_verifies_nothing(verified, script):
     assert not await verified("python", script, "tests pass")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "print({'note': NOTE})",
+        "for note in [NOTE, 'More']:\n    print(note)",
+        "def check():\n    return NOTE\nif __name__ == '__main__':\n    print(check())",
+        "note: str = NOTE\nprint(note.strip())",
+        "import json\nprint(json.dumps([NOTE]))",
+    ],
+)
+async def test_a_script_that_decides_nothing_cannot_verify_its_own_sentence(verified, script):
+    note = "Postgres handles 50000 jobs a second"
+    assert not await verified("python", script.replace("NOTE", repr(note)), note)
+
+
+@pytest.mark.parametrize(
+    ("script", "quote"),
+    [
+        ("def test():\n    assert 1 == 2", "The script ended and printed nothing."),
+        ("print(len('[masked]') >= 12)", "False"),
+    ],
+)
+async def test_a_script_that_never_ran_the_real_thing_verifies_nothing(verified, script, quote):
+    assert not await verified("python", script, quote)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +98,12 @@ async def test_what_a_script_merely_prints_verifies_nothing(verified, script):
         ("print('91 is prime:', all(91 % n for n in range(2, 91)))", "False"),
         ("print('Abc')\nprint('Abc'.upper())", "ABC"),
         ("int('x')", "ValueError: invalid literal"),
+        (
+            "try:\n    int('1')\n    print('it is read as a number')\nexcept ValueError:\n    pass",
+            "it is read",
+        ),
+        ("def f():\n    if 0:\n        return ''\n    return 'no twin was found'\nprint(f())", "no twin was"),
+        ("assert 2 ** 10 == 1024", "The script ended and printed nothing."),
     ],
 )
 async def test_what_a_script_works_out_is_verified_though_its_words_are_in_the_script(
@@ -110,6 +144,7 @@ async def test_an_absence_can_be_quoted_but_not_an_echo(verified, tool, argument
         ("python", "pay(1)", "A script sees no file or earlier script", "name 'pay' is not defined"),
         ("python", "1 / 0", "Traceback (most recent call last):", "ZeroDivisionError: division"),
         ("python", "print(*range(9000))", "characters left out", "8998 8999"),
+        ("read", "pay.py", "Lines 1-5 of 5", "def pay(user):"),
         ("read", "refund.py", "`list` shows what does.", "refund.py does not exist"),
         ("list", "", "Installed dependencies, listed and searched only by path", "pay.py"),
         ("search", "refund", "Installed dependencies, listed and searched only by path", "No line matches"),

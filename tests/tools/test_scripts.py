@@ -25,7 +25,7 @@ from madcap_tui.tools.results import MAX_CHARACTERS
         ("return [0]", "[0]"),
         ("return 0", "0"),
         ("x = 1", "The script ended and printed nothing."),
-        ("# nothing", "The script ended and printed nothing."),
+        ("assert True", "The script ended and printed nothing."),
         ("class A:\n    def __repr__(self):\n        return 'an A'\nA()", "an A"),
         ("pairs = zip('a', 'b')\nlist(pairs), list(pairs)", "([('a', 'b')], [])"),
         ("next(n for n in range(9) if n > 2), ''.join(c for c in 'ab')", "(3, 'ab')"),

@@ -31,13 +31,14 @@ def read_file(repository: Repository, argument: str, deadline: Deadline) -> Tool
     cut = len(wanted) > MAX_CONTENT
     text = (wanted[:MAX_CONTENT].rpartition("\n")[0] or wanted[:MAX_CONTENT]) if cut else wanted
     end = first + text.count("\n")
-    note = "; ".join([f"Lines {first}-{end} of {len(lines)}", *notes]) + "."
+    span = f"Lines {first}-{end} of {len(lines)}"
+    note = "; ".join([span, *notes]) + "."
     if cut and wanted[len(text)] != "\n":
         note += f" [cut inside line {end}, which is too long. `search` shows any part of it.]"
     elif cut:
         note += f" [cut here: read {path}:{end + 1}-{min(last or len(lines), len(lines))} for the rest.]"
     excerpt = Excerpt(path=printable(path), line=first, text=text)
-    return ToolResult(outcome="ok", text=note, excerpts=(excerpt,), cut=cut)
+    return ToolResult(outcome="ok", text=note, excerpts=(excerpt,), cut=cut, echoes=(span,))
 
 
 def _path_and_range(argument: str) -> tuple[str, int, int | None]:

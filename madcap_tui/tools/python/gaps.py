@@ -25,6 +25,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Two or more items in braces, and no key.
 _SHOWN_SET = re.compile(r"\{[^{}:,]*+,[^{}:]*+\}")
 _PRIVATE_NAME = re.compile(r"(?:_[A-Z]\w*)?__\w+(?<!__)")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 class Script:
@@ -34,7 +35,8 @@ class Script:
         # Python's remarks on the script, such as an invalid escape, are not for the user's terminal.
         warnings.filterwarnings("ignore", module=_NAME)
         warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)
-        self._nodes = list(ast.walk(ast.parse(source, _NAME)))
+        self._nodes = list(ast.walk(module := ast.parse(source, _NAME)))
+        self.only_defines = all(isinstance(each, _DEFINITIONS) for each in module.body)
         self._defined = {name for node in self._nodes if (name := _name_defined_by(node))}
         tree = rewritten(ast.parse(source, _NAME), self._defined)
         self.code = ast.unparse(tree)

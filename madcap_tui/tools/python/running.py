@@ -10,6 +10,7 @@ from functools import partial
 
 import pydantic_monty as monty
 
+from madcap_tui.checks.secrets.values import MASK
 from madcap_tui.core.evidence import ToolResult
 from madcap_tui.parsing.scripts import source_of, without_comments
 from madcap_tui.tools.python.gaps import Script
@@ -41,6 +42,8 @@ def run_script(argument: str, cancelled: threading.Event) -> ToolResult:
     if not 0 < len(argument.strip()) <= _MAX_SOURCE:
         raise LookError(f"Give Python source of up to {_MAX_SOURCE:,} characters, such as `print(2 ** 10)`.")
     source = source_of(argument)
+    if MASK in source:
+        raise CannotRunError(f"The script holds {MASK}, which is not the real value. Use one of your own.")
     script = _parsed(source)
     if gap := script.silent_gap():
         raise CannotRunError(f"In this sandbox {gap}. {_WHAT_WORKS}")
@@ -76,6 +79,8 @@ def _run(
                 raise _unsupported(caught)
         took_a_set = feed(f"{SET_ORDER}['took']")
     text = "\n".join(filter(None, (printed.output.removesuffix("\n"), ending)))
+    if not text and script.only_defines:
+        raise LookError("The script calls nothing that it defines, so it tested nothing. Add the call.")
     return ToolResult(
         outcome="ok", text=text or "The script ended and printed nothing.", echoes=echoes
     ), took_a_set
