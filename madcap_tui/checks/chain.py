@@ -275,9 +275,12 @@ def _outcome(objection: Objection, verdict: "Verdict", state: RunState) -> Outco
         return Outcome(status="open", reason="The Answerer never replied to it.")
     if len({ruling.status for ruling in rulings}) != 1:
         return Outcome(status="open", reason="The Judge gave no clear ruling.")
+    status = rulings[0].status
+    if status == "conceded" and state.rebuttal_to(objection) is None:
+        status = "accepted"  # The position has not changed, so the result must carry the correction.
     # A major objection that is right, and that the position does not meet, is too much to fold in.
-    unmet = objection.severity == "major" and rulings[0].status == "accepted"
-    return Outcome(status="open" if unmet else rulings[0].status, reason=rulings[0].reason)
+    unmet = objection.severity == "major" and status == "accepted"
+    return Outcome(status="open" if unmet else status, reason=rulings[0].reason)
 
 
 def _flaw(quote: Quote) -> str:

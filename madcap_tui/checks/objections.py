@@ -11,11 +11,13 @@ _LEAD_IN = re.compile(
     r"(?: says| states)?(?:[.:)\]*]{1,3}| -) )+",
     re.IGNORECASE | re.MULTILINE,
 )
-_WORD = re.compile(r"[^\s.,;:!\"'“”*`]+")
+_WORD = re.compile(r"[^\s.,;:!\"'“”*`]+|!(?=[ =]{0,3}\w)")
 
 
 def only_copies(objection: Objection, state: RunState) -> bool:
     """Whether an objection merely repeats the words of one or more claims, as weak models do."""
+    if any(quote.evidence for quote in objection.quotes):
+        return False  # Its point may lie in the result that it quotes.
     restated = state.rounds[objection.round - 1].restated
     rest = _wording(_LEAD_IN.sub("", objection.text))
     for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):

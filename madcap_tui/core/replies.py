@@ -62,6 +62,8 @@ class Reply(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     synonyms: ClassVar[Mapping[str, str]] = {}
     """Other names under which a field is understood."""
+    item_field: ClassVar[str] = ""
+    """For a reply whose empty list is a pass: the field by which an item is known."""
 
     @model_validator(mode="before")
     @classmethod
@@ -72,6 +74,13 @@ class Reply(Record):
         fields = {name: fields[other] for other, name in cls.synonyms.items() if other in fields} | fields
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
         return {name: value for name, value in fields.items() if value is not None or name not in optional}
+
+    @classmethod
+    def has_misplaced_item(cls, data: Mapping[str, Any]) -> bool:
+        """Whether the data holds what belongs in the reply's list, so that an empty list is not "none"."""
+        rest = [value for name, value in data.items() if name.lower() not in cls.model_fields]
+        nested = (each for value in rest for each in (value if isinstance(value, list) else [value]))
+        return any(isinstance(each, dict) and each.get(cls.item_field) for each in (data, *nested))
 
     def comparison_key(self) -> object:
         """The part that must be equal for two JSON objects in one reply to count as duplicates."""
@@ -97,6 +106,8 @@ class Change(Reply):
 
 
 class Fidelity(Reply):
+    item_field = "problem"
+
     changes: list[Change]
     """Must be there: only an empty list means the same meaning."""
     harmless_figures: list[Words] = Field(default_factory=list)
@@ -121,6 +132,8 @@ class RaisedObjection(Reply):
 
 
 class Critique(Reply):
+    item_field = "text"
+
     objections: list[RaisedObjection]
 
 

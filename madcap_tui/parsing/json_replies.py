@@ -34,7 +34,7 @@ def read_reply(text: str, shape: type[R]) -> R:
     fields = {*shape.model_fields, *shape.synonyms}
     required = {name for name, field in shape.model_fields.items() if field.is_required()}
     replies, problem, last_is_valid = [], "it holds no JSON object", False
-    for candidate in _objects(text, fields):
+    for candidate in (candidates := list(_objects(text, fields))):
         try:
             replies.append(shape.model_validate(candidate))
             last_is_valid = True
@@ -48,6 +48,9 @@ def read_reply(text: str, shape: type[R]) -> R:
         raise MalformedError(problem)
     if any(reply.comparison_key() != replies[-1].comparison_key() for reply in replies):
         raise MalformedError("it holds several JSON objects that disagree")
+    empty = [name for name in required if getattr(replies[-1], name) == []]
+    if empty and any(map(shape.has_misplaced_item, candidates)):
+        raise MalformedError(f"`{empty[0]}` is empty, but what belongs in it stands elsewhere")
     return replies[-1]
 
 

@@ -10,7 +10,7 @@ from madcap_tui.core.choices import MODES
 from madcap_tui.core.state import RunState
 from madcap_tui.modes import mode_named
 from madcap_tui.store.history.runs import History
-from tests.debaters import CLAIM, ballot, claims, critique, verdict
+from tests.debaters import CLAIM, ballot, claims, critique, looks, verdict
 
 BROKEN = "DELETE FROM jobs\nRETURNING *;"
 SQL = "UPDATE jobs\nSET leased = true\nWHERE id = 7\nRETURNING *;"
@@ -207,6 +207,22 @@ class TestObjections:
     def test_one_that_says_anything_more_stands(self, models, ask, text):
         models.will(Critique=critique(text))
         assert len(ask()["rounds"]) == 2
+
+    @pytest.mark.parametrize("text", ["There are n! orderings.", "There are !n orderings."])
+    def test_a_sign_makes_it_more_than_a_copy(self, models, ask, text):
+        models.will(Answer="There are n orderings.", Restatement=claims("There are n orderings."))
+        models.will(Critique=critique(text))
+        assert len(ask()["rounds"]) == 2
+
+    def test_a_copy_that_quotes_a_result_stands(self, models, ask):
+        objection = {"claim": 1, "text": CLAIM, "quotes": ["391"], "severity": "major"}
+        models.will(Critique=[looks(("python", "print(17 * 23)")), {"objections": [objection]}])
+        assert len(ask()["rounds"]) == 2
+
+    def test_one_that_got_no_reply_cannot_have_been_conceded(self, models, ask):
+        models.will(Critique=critique("It needs SKIP LOCKED.", severity="minor"), Verdict=verdict("conceded"))
+        assert ask()["rounds"][0]["objections"][0]["ruling"] == "accepted"
+        assert "SKIP LOCKED" in models.asked("Fidelity")[-1].text
 
 
 class TestIndependence:

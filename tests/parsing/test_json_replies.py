@@ -101,3 +101,16 @@ def test_a_critique_that_breaks_off_is_never_read_in_part(objections, indented):
         assert isinstance(read_partial(whole[:end]), dict)
         with suppress(MalformedError):
             assert read_reply(whole[:end], Critique) == read_reply(whole, Critique)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"objections": [], "major_objections": [{"claim": 1, "text": "It loses jobs."}]}',
+        '{"objections": [], "claim": 1, "text": "It loses jobs."}',
+        'With none I would say {"objections": []}. But: [{"claim": 1, "text": "It loses jobs."}]',
+    ],
+)
+def test_an_empty_list_beside_a_misplaced_item_is_no_pass(text):
+    with pytest.raises(MalformedError, match="stands elsewhere"):
+        read_reply(text, Critique)
