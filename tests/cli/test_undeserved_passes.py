@@ -69,18 +69,64 @@ def test_a_change_with_nothing_to_read_costs_no_call_and_ends_as_it_would_beside
         ("caps.py", f"limit = None  # {PROMISE}\n", PROMISE, 3),
         ("caps.js", f"/*\n{PROMISE}\n*/\n", PROMISE, 3),
         (f"{TOKEN}.js", f"/*\n{PROMISE}\n*/\n", PROMISE, 3),
+        ("caps", f"#!/bin/sh\nlimit=  # {GUARD}\n", GUARD, 3),
         ("NOTES.md", f"{PROMISE}\n", PROMISE, 3),
         ("old.patch", f"--- a/api.py\n+++ b/api.py\n@@ -1,0 +2 @@\n+{GUARD}\n", GUARD, 3),
         ("caps.py", f"{GUARD}  # {PROMISE}\n", f"{GUARD}  # {PROMISE}", 0),
         ("caps.py", 'run(\n    """\n    CHECK (amount <= total)\n    """\n)\n', "CHECK (amount <= total)", 0),
     ],
-    ids=["docstring", "end of a line", "block", "masked name", "document", "patch", "code", "query"],
+    ids=[
+        "docstring",
+        "end of a line",
+        "block",
+        "masked name",
+        "script",
+        "document",
+        "patch",
+        "code",
+        "query",
+    ],
 )
 def test_only_code_refutes(repo, models, madcap, name, text, quote, status):
     repo.write({name: text})
     models.will(FIRST, Findings=found(finding()))
     models.will(Challenge=[looks(("read", name)), challenged("refuted", quote)])
     assert madcap("code-review").status == status
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        *((name, "Refunds are capped", 3) for name in ("NOTES.txt", "README", "CHANGELOG", "old.log")),
+        ("docs/refunds.html", GUARD, 3),
+        ("pay.py.orig", GUARD, 3),
+        ("DESIGN", f"{PROMISE} (see the API).", 3),
+        ("help.html", f'<p class="note">{PROMISE}</p>', 3),
+        ("form.html", '<input name="amount" max="100">', 0),
+        ("mail.txt", "{% if amount <= total %}", 0),
+        ("limits.conf.j2", "max_refund {{ total }}", 0),
+        ("Makefile", "deploy: lint test check caps", 0),
+        ("Dockerfile", "USER nobody", 0),
+        ("Jenkinsfile", "sh 'make check'", 0),
+        ("requirements-dev.txt", "payments>=2.1", 0),
+        ("sshd.conf", "PermitRootLogin no", 0),
+        ("history.py", "assert amount is not None", 0),
+        ("install", "#!/usr/bin/env python3\nassert amount is not None", 0),
+    ],
+)
+def test_code_and_settings_refute_and_prose_does_not(repo, models, madcap, name, text, status):
+    repo.write({name: f"{text}\n"})
+    models.will(FIRST, Findings=found(finding()))
+    models.will(Challenge=challenged("refuted", text.splitlines()[-1]))
+    assert madcap("code-review").status == status
+
+
+@pytest.mark.parametrize("name", ["ticket.txt", "ticket"])
+def test_attached_prose_does_not_refute(repo, models, madcap, name):
+    repo.write({f"../{name}": f"{PROMISE}\n"})
+    models.will(FIRST, Findings=found(finding()))
+    models.will(Challenge=challenged("refuted", PROMISE))
+    assert madcap("code-review", "-f", f"../{name}").status == 3
 
 
 @pytest.mark.parametrize(

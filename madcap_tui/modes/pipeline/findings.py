@@ -14,7 +14,6 @@ from madcap_tui.modes.pipeline.shown_code import CodeLine, ShownCode
 _TITLE_LENGTH = 80
 # Two reviewers seldom pin one defect on the very same line.
 _NEAR_LINES = 5
-_DOCUMENT = re.compile(r".*\.(?:md|mdx|markdown|rst|adoc|diff|patch)", re.IGNORECASE)
 
 
 def checked(finding: Finding, code: ShownCode, seat: str) -> CheckedFinding:
@@ -161,9 +160,9 @@ def _is_other_code(
         return False
     others = (line for lines in places for line in lines if not is_own(line))
     # Only a finding on a document can be answered from one.
-    is_on_prose = _DOCUMENT.fullmatch(finding.file)
+    is_on_prose = finding.located and code.is_document(finding.file)
     return any(
-        (is_on_prose or not _DOCUMENT.fullmatch(line.path)) and code.has_code(line, quote) for line in others
+        code.has_code(line, quote) and (is_on_prose or not code.is_prose(line, quote)) for line in others
     )
 
 

@@ -11,6 +11,7 @@ from madcap_tui.core.changes import FileChange
 from madcap_tui.core.domain import Exhibit
 from madcap_tui.core.events import Looked
 from madcap_tui.core.text import one_line
+from madcap_tui.modes.pipeline import prose
 from madcap_tui.parsing.comments import with_comments_blanked
 from madcap_tui.parsing.definitions import enclosing_function, function_name, indent_of
 
@@ -157,6 +158,14 @@ class ShownCode:
         )
         comment = "".join(shown for shown, kept in zip(line.text, code, strict=False) if shown != kept)
         return bool(code.strip()) and "".join(quote.split()) not in "".join(comment.split())
+
+    def is_document(self, path: str) -> bool:
+        return prose.is_document(path, self._text(path))
+
+    def is_prose(self, line: CodeLine, quote: str) -> bool:
+        """Whether the line is prose, or the part of it that is quoted."""
+        parts = [line.text, quote] if quote.strip() in line.text else [line.text]
+        return any(prose.is_prose(each, line.path, self._text(line.path)) for each in parts)
 
     def identity_of(self, line: CodeLine) -> str:
         """What tells a line from those of its file that read the same, wherever it moves."""
