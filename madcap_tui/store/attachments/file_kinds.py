@@ -33,25 +33,33 @@ _SOURCE = re.compile(
     "|tf|toml|tsx|vue|xml|yaml"
 )
 _LOCK_FILE = re.compile(
-    r""".+\.(?:lock|lockb|lockfile) | .+[.-]lock\.(?:json|hcl) | (?:.*\.)?(?:pnpm|conda)-lock\.ya?ml
+    r""".+\.(?:lock|lockb|lockfile) | \.terraform\.lock\.hcl | (?:.*\.)?(?:pnpm|conda)-lock\.ya?ml
+    | \.?(?:packages?|devcontainer)-lock\.json
+    | (?:packages(?:\..+)?|project|policyfile|jsonnetfile)\.lock\.json
     | pylock(?:\..+)?\.toml | npm-shrinkwrap\.json | go(?:\.work)?\.sum | package\.resolved""",
     re.VERBOSE | re.IGNORECASE,
 )
 _GENERATED_NAME = re.compile(
-    r""".+( [.-]min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
+    r""".+( \.min\.(?:[cm]?js|css) | \.(?:[cm]?js|css|d\.ts)\.map | \.tsbuildinfo
     | _pb2(?:_grpc)?\.pyi? | \.pb\.(?:go|cc|h) | \.(?:g|designer)\.cs | \.(?:g|freezed)\.dart )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _COMMENT = re.compile(r"""\s*(?:$|#|//|/\*|\*|--|;|%|<!--|<\?|\"\"\")""")
 _HEADER_LINES = 30
 _GENERATED_TAG = re.compile(r"^\W*(?:@generated\b|<auto-?generated)", re.MULTILINE)
+# The file must be what is generated: "Generated invoices are signed here" speaks of its output.
 _SAYS_GENERATED = re.compile(
     r"^\W*(?:(?:this (?:file|code)|file|code) (?:is |was |has been )?)?"
-    r"(?:auto(?:matically)?[- ]?)?generated\b",
+    r"(?:auto(?:matically)?[- ]?)?generated(?: (?:source )?(?:file|code|source))?"
+    r"(?:[^\w\n]*$|[,;]| \(|\W+(?:by|from|with|using|via|at|on|automatically|and|do not|don't)\b)",
     re.MULTILINE,
 )
-_DO_NOT_EDIT = re.compile(r"(?:do not|don't) (?:\w+ )?(?:edit|modify)")
+_DO_NOT_EDIT = re.compile(r"(?:do not|don't) (?:\w+ )?(?:edit|modify)(?! them)")
 _MINIFIED_LINE = 500
+_MINIFIED_SAMPLE = 500_000
+_STRING_OR_COMMENT = re.compile(r"""(?s:/\*.*?(?:\*/|\Z)|`[^`]*+`)|(["'])(?:\\.|(?!\1).)*+\1?""")
+_CODE_MARK = re.compile(r"[;(]")
+_MARKS_PER_WRITTEN_LINE = 20
 
 
 def language_of(name: str, text: str) -> str:
@@ -97,8 +105,7 @@ def generated_ending(name: str) -> str:
 def looks_generated(name: str, text: str) -> bool:
     """Whether the text is minified, or opens with a comment that says it is generated and not for editing."""
     start = text[:_START]
-    is_for_browsers = suffix_of(name) in ("js", "mjs", "cjs", "css")
-    if is_for_browsers and len(start) > _MINIFIED_LINE * (start.count("\n") + 4):
+    if suffix_of(name) in ("js", "mjs", "cjs", "css") and _is_minified(text[:_MINIFIED_SAMPLE]):
         return True
     header = "\n".join(takewhile(_COMMENT.match, start.split("\n", _HEADER_LINES)[:_HEADER_LINES])).lower()
     if "generated" not in header:
@@ -108,3 +115,13 @@ def looks_generated(name: str, text: str) -> bool:
     return bool(
         _GENERATED_TAG.search(header) or (_SAYS_GENERATED.search(header) and _DO_NOT_EDIT.search(header))
     )
+
+
+def _is_minified(text: str) -> bool:
+    """Long lines are not enough, since they may be data: they must hold nearly all of the code."""
+    if min(len(text), _START) <= _MINIFIED_LINE * (text.count("\n", 0, _START) + 4):
+        return False
+    lines = _STRING_OR_COMMENT.sub("", text).split("\n")
+    packed = sum(len(_CODE_MARK.findall(line)) for line in lines if len(line) > _MINIFIED_LINE)
+    written = sum(len(line) <= _MINIFIED_LINE and not _COMMENT.match(line) for line in lines)
+    return packed > _MARKS_PER_WRITTEN_LINE * (written + 1)
