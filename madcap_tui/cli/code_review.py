@@ -10,6 +10,12 @@ from madcap_tui.cli.terminal import can_ask, err_warning, is_dumb, json_option, 
 from madcap_tui.core.errors import UsageError
 
 
+def _one_folder(_ctx: click.Context, _option: click.Parameter, folders: tuple[str, ...]) -> str | None:
+    if len(folders) > 1:
+        raise click.BadParameter("a review takes one repository. Run the command once for each.")
+    return folders[0] if folders else None
+
+
 @click.command("code-review", cls=options.Command)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @click.option("--staged", is_flag=True, help="Review only what is staged.")
@@ -29,6 +35,8 @@ from madcap_tui.core.errors import UsageError
     "folder",
     type=click.Path(exists=True, file_okay=False),
     metavar="PATH",
+    multiple=True,
+    callback=_one_folder,
     help="Run as if started in this folder.",
 )
 @click.option(

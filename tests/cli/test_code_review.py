@@ -100,6 +100,7 @@ def test_json_has_the_same_keys_however_a_review_ends_and_the_manual_names_each(
         (["--staged"], "Nothing is staged"),
         (["api.py"], "nothing changed"),
         (["--repo", ".."], "not in the working tree"),
+        (["--repo", "..", "--repo", "."], "one repository. Run the command once for each"),
         (["--staged", "--base", "main"], "does not go with"),
         (["--json", "--format", "sarif"], "Leave one out"),
         (["--pipeline", "research"], "no challenge step"),
