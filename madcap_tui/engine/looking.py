@@ -1,9 +1,9 @@
 """The loop of looks: a seat asks for tools, the program runs them, and the seat is asked again."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from madcap_tui.checks.arguments import masked_arguments
@@ -31,6 +31,8 @@ MAX_EVIDENCE_TOKENS = 40_000
 _REPLY_TOKENS = 1000
 
 Sees = Callable[[Turn], bool]
+Reminder = Callable[[Iterable[str]], str]
+"""What to tell a seat of the replies in which it asked for looks, since nothing else of them is kept."""
 
 
 async def ask_with_looks(
@@ -42,9 +44,10 @@ async def ask_with_looks(
     *,
     sees: Sees | None = None,
     may_look: bool = True,
+    reminder: Reminder | None = None,
 ) -> R:
     """Ask for JSON, with the evidence that the seat may see. One that needs no look costs no extra call."""
-    loop = _LookLoop(stage, seat, place, prompt, schema, sees, may_look)
+    loop = _LookLoop(stage, seat, place, prompt, schema, sees, may_look, reminder)
     loop.record_if_withheld()
     return schema.shape.model_validate_json(await loop.ask())
 
@@ -67,7 +70,7 @@ async def say_with_looks(
 
 @dataclass(frozen=True)
 class _LookLoop:
-    """The calls of one turn, built from the run's events alone, so that a resume goes on where it was."""
+    """The calls of one turn, built from the run's events, so that a resume goes on where it was."""
 
     stage: Stage
     seat: Seat
@@ -76,6 +79,9 @@ class _LookLoop:
     schema: ReplySchema[Any]
     sees: Sees | None = None
     may_look: bool = True
+    reminder: Reminder | None = None
+    _replies: set[str] = field(default_factory=set)
+    """Those that asked for looks. They are not stored, so a resumed seat must think again."""
 
     async def ask(self) -> str:
         return await self.seat.ask_in_rounds(
@@ -84,6 +90,7 @@ class _LookLoop:
 
     def _completed(self, look: Look) -> Look:
         """The look as it is run, stored and shown. A script gets the exhibits' functions that it calls."""
+        self._replies.add(self.stage.state.turns[self.place.key].text)
         if look.server:
             return Look(
                 tool=look.tool, argument=masked_arguments(look.argument, self.stage.gateway.secrets())
@@ -98,6 +105,8 @@ class _LookLoop:
         waiting = [look for look, done in self.stage.state.looks_of(turn).items() if not done]
         await asyncio.gather(*map(self._look, waiting))
         prompt, schema, only_looks = self.with_evidence(self.prompt), self.schema, turn.step == Step.LOOK
+        if self.reminder:
+            prompt = followed_by(prompt, self.reminder(sorted(self._replies)))
         if issubclass(schema.shape, Verdict) and self._visible:
             prompt = followed_by(prompt, instructions("checked_field"))
             schema = schemas.with_checked_facts(schema)

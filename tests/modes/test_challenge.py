@@ -208,6 +208,14 @@ def test_a_finding_may_point_at_a_line_that_a_look_showed(models, review):
     assert seen == {SECOND: (True, False), FIRST: (False, True)}
 
 
+def test_a_reviewer_is_reminded_of_a_finding_that_it_sent_along_with_looks(models, review):
+    first, second = looks(("python", "print(1)")), looks(("python", "print(2)"))
+    models.will(FIRST, Findings=[{**first, **found(BUG)}, second, found()])
+    review()
+    calls = [call for call in models.asked("Findings") if call.body["model"] == FIRST]
+    assert [BUG["text"] in call.text for call in calls] == [False, True, True]
+
+
 def test_a_failed_reviewer_or_challenger_is_no_assent(models, review):
     models.will(FIRST, Findings=found(BUG))
     models.will(SECOND, Findings=refusal(), Challenge=refusal())

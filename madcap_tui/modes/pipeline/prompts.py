@@ -1,6 +1,7 @@
 """The prompts of a pipeline. A function's parameters are all that its seat can see."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 from madcap_tui.checks.chain import join_names
@@ -10,6 +11,8 @@ from madcap_tui.core.panels import CheckedFinding, Dismissal, PipelineStep, Unre
 from madcap_tui.core.text import counted, estimate_tokens
 from madcap_tui.engine.prompts import verdict_instructions
 from madcap_tui.engine.sections import ExhibitsOnce, briefing, from_a_seat, instructions_of, numbered, section
+from madcap_tui.modes.pipeline.replies import Findings
+from madcap_tui.parsing.json_replies import MalformedError, read_reply
 from madcap_tui.tools.git.parts import LEGEND
 
 instructions = instructions_of(__package__)
@@ -26,6 +29,18 @@ def for_step(setting: str, step: PipelineStep, inputs: Mapping[str, str], *, las
 
 def for_reviewer(setting: str, step: PipelineStep, inputs: Mapping[str, str]) -> list[Message]:
     return briefing(_system("find", step), setting, *_earlier(inputs))
+
+
+def reminder_of_findings(replies: Iterable[str]) -> str:
+    """For a reviewer that sent findings along with its looks."""
+    claims: list[str] = []
+    for reply in replies:
+        with suppress(MalformedError):
+            claims += (
+                f"{each.file}:{each.line}: {each.text}" for each in read_reply(reply, Findings).findings
+            )
+    earlier = from_a_seat("your_findings", numbered(dict.fromkeys(claims)))
+    return f"{earlier}\n\n{instructions('reported_early')}" if claims else ""
 
 
 def for_challenger(

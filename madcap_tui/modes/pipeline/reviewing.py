@@ -127,8 +127,11 @@ class CodeReview:
     ) -> R | MadcapError:
         if self._is_ruled and not self.stage.state.finished(task.place.key):
             return SeatError("The Judge has ruled without it.")
+        reminder = prompts.reminder_of_findings if task.step.findings else None
         try:
-            return await ask_with_looks(self.stage, task.seat, task.place, prompt, schema, sees=sees)
+            return await ask_with_looks(
+                self.stage, task.seat, task.place, prompt, schema, sees=sees, reminder=reminder
+            )
         except SeatError as error:
             return error
         except OverBudgetError as error:
