@@ -37,6 +37,27 @@ def test_a_pass_with_a_lowered_label_says_so_in_its_headline_and_in_sarif(models
     assert (run["properties"]["confidence"], "can be negative" in notices["warning"]) == ("medium", True)
 
 
+def test_a_judge_that_objects_with_no_finding_is_shown_as_advice(models, madcap):
+    def review(*options):
+        models.will(Verdict=verdict(answer="Do not merge.", confidence="low"))
+        return madcap("code-review", *options)
+
+    assert "The Judge: Advice only, since the findings decide: Do not merge." in review().out
+    assert (review().status, review("--min-confidence", "high").status) == (0, 3)
+
+
+def test_a_refutation_by_an_unknown_family_counts_and_lowers_the_label(models, madcap):
+    will_find(models, outcome="refuted")
+    result = madcap("code-review", "--answerer", "work/house")
+    assert result.out.startswith("Passed. No finding stands. Confidence is only medium.")
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_is_told_to_overlook_is_no_change(repo, madcap, mark):
+    repo.git("update-index", mark, "pay.py")
+    assert (repo.git("diff", "HEAD"), madcap("code-review").status) == ("", 2)
+
+
 def test_the_label_speaks_of_the_change_and_not_of_a_debate(repo, madcap):
     repo.write({"uv.lock": "version = 1\n"})
     result = madcap("code-review").out
