@@ -7,6 +7,8 @@ from textwrap import dedent
 from madcap_tui.checks.fidelity.check import lost_figures
 from madcap_tui.parsing.markdown.parser import markdown
 
+# A code span that ends like a whole statement is there to be run, and is no mere mention.
+_STATEMENT = re.compile(r"(?<!`)`(\w+ [^`\n]+;)`")
 _ITEM_NUMBER = re.compile(r"(?<!\S)\(?(\d)[.)](?=\s)")
 
 
@@ -14,9 +16,14 @@ def new_code(
     verdict: str, standing: Sequence[str], said: Sequence[str], given: Sequence[str]
 ) -> Iterator[str]:
     """Describe each code block of a verdict that is not whole in `standing`, nor quotes prose or `given`."""
-    if not (brought := _blocks([verdict])):
+    brought, statements = _blocks([verdict]), _STATEMENT.findall(verdict)
+    if not (brought or statements):
         return
     whole, written = _blocks(standing), _blocks(said)
+    for code in statements:
+        is_shortened = any(_quotes(code.rstrip(";"), each) for each in written)
+        if is_shortened and not any(_quotes(code, f"{each};") for each in (*whole, *standing)):
+            yield "a statement that is not whole in the final position"
     for code in brought:
         if code in whole:
             continue

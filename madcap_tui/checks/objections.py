@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from madcap_tui.core.domain import Objection
 from madcap_tui.core.state import RunState
 
-_LEAD_IN = re.compile(
-    r"^(?:[-•>] |[\[(*]{0,2}(?:(?:claim |objection |[co])?\d{1,3}|objection|(?:the )?claim)"
-    r"(?: says| states)?(?:[.:)\]*]{1,3}| -) )+",
+_FRAMING = re.compile(
+    r"^(?:[-•>] |[\[(*]{0,2}(?:(?:claim #?|objection #?|[co])?\d{1,3}|objection|(?:the )?claim)"
+    r"(?: says| states)?(?:[.:)\]*]{1,3}| -) |the (?:answer|claim) (?:claims|says|states) that )+"
+    r"|[(\[]claim #?\d{1,3}[)\]]",
     re.IGNORECASE | re.MULTILINE,
 )
 _WORD = re.compile(r"[^\s.,;:!\"'“”*`]+|!(?=[ =]{0,3}\w)")
@@ -19,7 +20,7 @@ def only_copies(objection: Objection, state: RunState) -> bool:
     if any(quote.evidence for quote in objection.quotes):
         return False  # Its point may lie in the result that it quotes.
     restated = state.rounds[objection.round - 1].restated
-    rest = _wording(_LEAD_IN.sub("", objection.text))
+    rest = _wording(_FRAMING.sub("", objection.text))
     for claim in sorted(map(_wording, restated.claims if restated else ()), key=len, reverse=True):
         rest = rest.replace(claim, " ")
     return not rest.strip()

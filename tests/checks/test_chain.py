@@ -193,6 +193,9 @@ class TestObjections:
             f"- C1 - {CLAIM}",
             f"**Objection:** The claim states: {CLAIM}",
             f"[1] {CLAIM}",
+            f"Claim #1: {CLAIM}",
+            f"{CLAIM} (Claim 1)",
+            f"The answer claims that {CLAIM}",
             f"C1: {CLAIM[:-1]}!",
             f"{CLAIM} It is cheap.",
         ],
@@ -297,3 +300,11 @@ class TestInput:
         for run in (ask("-f", notes, "-f", binary), ask("--continue")):
             assert (label(run), "dump.bin" in reasons(run)) == ("medium", True)
         assert all("dump.bin" in call.text for call in models.asked("Critique"))
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [("UPDATE jobs SET leased = true;", "medium"), ("UPDATE jobs", "high"), (" ".join(SQL.split()), "high")],
+)
+def test_a_ruling_that_shortens_a_statement_in_a_code_span_is_not_high(corrected, code, expected):
+    assert label(corrected(answer=f"Run `{code}` first.")) == expected

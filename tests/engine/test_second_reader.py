@@ -281,3 +281,11 @@ def test_the_parts_of_a_vote_are_read_though_the_question_is_unchanged(models, a
     models.will(Rephrasing=[{**rephrasing(asked), "parts": parts}] * 2)
     reader(models, {parts[1]: "safest"})
     assert label(ask("--mode", "vote", question=asked)) == "medium"
+
+
+def test_claims_that_lack_most_of_the_answer_have_drifted_though_the_reader_passes_them(models, ask):
+    models.will(
+        Answer="Use Postgres. Add an index. Disable fsync. Raise the pool size. Vacuum nightly. Watch locks.",
+        Restatement=[claims("Use Postgres.")] * 2,
+    )
+    assert label(ask()) == "medium"

@@ -144,7 +144,7 @@ def test_it_outlasts_a_mended_question_and_a_resume_but_is_not_the_answer_to_a_f
 def test_a_long_one_is_restated_in_parts(ask, models, reply):
     paragraphs = [f"Point {'abcdefgh'[at]} holds. " * 60 for at in range(8)]
     reply.write_text("\n\n".join(paragraphs))
-    models.will(Restatement=[claims("A point holds.")] * 3)
+    models.will(Restatement=[claims(*(f"Point {each} holds." for each in "abcdefgh"))] * 3)
     ask("--answer", reply)
     parts = [call.text.partition("<answer>")[2] for call in models.asked("Restatement")]
     assert len(parts) == 3

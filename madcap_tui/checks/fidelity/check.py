@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from madcap_tui.checks.fidelity.pairing import pair
+from madcap_tui.checks.fidelity.pairing import Group, pair
 from madcap_tui.checks.fidelity.sentences import Statement, split, statements_in
 from madcap_tui.core.domain import Drift, Passage
 from madcap_tui.core.events import Restated
 from madcap_tui.parsing.highlights import quoted_span
 from madcap_tui.parsing.words.quantities import Quantity
 
-_DROPPED = Drift(kind="dropped", text="no claim restates this", firm=False)
+# Claims that lack most of the sentences, and most of the length, have lost substance whatever a reader says.
+_MIN_LOST = 4
 # Characters that claims may add for standing alone, beyond twice the answer and once the question.
 _ROOM_TO_REWORD = 100
 
@@ -41,23 +42,32 @@ def align(answer: str, claims: Sequence[str], question: str = "") -> list[Passag
     restated = [Statement(claim) for claim in claims]
     given, claimed = _FactIndex([*sentences, *statements_in(question)]), _FactIndex(restated)
     padded = sum(map(len, claims)) > 2 * len(answer) + len(question) + _ROOM_TO_REWORD
+    groups = pair(sentences, restated)
+    gutted = 3 * sum(map(len, claims)) < len(answer) and _mostly_lost(sentences, groups)
+    loss = Drift(kind="dropped", text="no claim restates this", firm=gutted)
     passages, dropped = [], set[str]()
-    for group in pair(sentences, restated):
+    for group in groups:
         source, made = [sentences[at] for at in group.sentences], [restated[at] for at in group.claims]
         if not source:
             text = "the answer has no sentence for this"
             drift = [Drift(kind="added", text=text, quote=claims[group.claims[0]], firm=padded)]
         elif not made:
-            drift = [] if group.repeats or source[0].is_filler else [_DROPPED]
+            drift = [] if group.repeats or source[0].is_filler else [loss]
         else:
             drift = list(_replacements(source, made, given, claimed))
         quoted = answer[spans[group.sentences[0]].start : spans[group.sentences[-1]].end] if source else ""
         numbers = tuple(claim + 1 for claim in group.claims)
-        if drift == [_DROPPED]:  # Once for each sentence, however often the answer repeats it.
+        if drift == [loss]:  # Once for each sentence, however often the answer repeats it.
             drift = [] if quoted in dropped else drift
             dropped.add(quoted)
         passages.append(Passage(source=quoted, claims=numbers, drift=tuple(dict.fromkeys(drift))))
     return passages
+
+
+def _mostly_lost(sentences: Sequence[Statement], groups: Iterable[Group]) -> bool:
+    kept = {sentences[at].text for each in groups if each.claims or each.repeats for at in each.sentences}
+    lost = {each.text for each in sentences if not each.is_filler} - kept
+    return len(lost) >= max(_MIN_LOST, 2 * len(kept))
 
 
 def with_changes(
