@@ -1,6 +1,8 @@
 """Model-written questions. What must become an exhibit stands between ⟦ and ⟧, and the rest must not."""
 
 WITH_DATA = [
+    "If a function under ⟦@cached(cache, condition=threading.Condition())⟧ calls itself, what happens?",
+    "Why does the new handler ⟦retry(fetch(url), attempts=3)⟧ hang?",
     'Why does this crash?\n⟦Traceback (most recent call last):\n  File "app.py", line 3, in <module>\n'
     "    main()\n    ~~~~^^\nKeyError: 'id'⟧\nSurely it is a bug in Python.",
     '⟦Exception in thread "main" java.lang.NullPointerException\n\tat com.acme.App.run(App.java:14)\n'

@@ -53,6 +53,7 @@ _SQL_LAST_WORD = re.compile(r"(?i:null|desc|asc|true|false|end|cascade)|[A-Z]{2,
 _IS_NULL = re.compile(r"(?i) (?:not )?(?:null|true|false|distinct)\b")
 _OPENS_CODE = re.compile(r"[{\[]|\w\(|=|\b(?:for|if|while) \(|</?[a-z]++[ >]")
 _KEYWORD = re.compile(r"const|let|var|def|fn|func|function|async|await|new|lambda|return|int|for|if|while")
+_PLAIN_WORD = re.compile(rf" (?!(?:{_KEYWORD.pattern}|mut) )[a-z]++ (?![-+*/%<>=!&|?:({{])")
 _OPERATOR = re.compile(r"[-+*/%<>=!&|?:]++")
 _PRONOUNS = ("You", "you", "Who", "He", "She", "They")
 _SENTENCE_END = ".,?!:"
@@ -230,9 +231,7 @@ def _runs_of_code(line: str, start: int, stop: int) -> Iterator[_Extent]:
             end = end if depth else match.end()
             if depth or joined or word[-1] not in _SENTENCE_END:
                 continue
-        elif _KEYWORD.fullmatch(word) and (
-            word not in signs.LINKING_WORDS or line.startswith(" (", match.end())
-        ):
+        elif _is_keyword(line, match):
             first, joined = match.start() if first is None else first, True
             continue
         if first is not None and end > first:
@@ -240,6 +239,13 @@ def _runs_of_code(line: str, start: int, stop: int) -> Iterator[_Extent]:
         first, joined = (match.start() if line.startswith(" = ", match.end()) else None), False
     if first is not None and end > first:
         yield first, end
+
+
+def _is_keyword(line: str, word: re.Match[str]) -> bool:
+    """Whether the word opens code, and is not the sentence's, as in "a function under `@cached`"."""
+    if word[0] in signs.LINKING_WORDS:
+        return bool(_KEYWORD.fullmatch(word[0])) and line.startswith(" (", word.end())
+    return bool(_KEYWORD.fullmatch(word[0])) and not _PLAIN_WORD.match(line, word.end())
 
 
 # Each pattern finds where data may start, and its function finds the extent, if it is data.
