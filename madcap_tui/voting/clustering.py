@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, combinations, product, starmap
 
-from madcap_tui.voting.equality import adds_to, certainly_differ, same_answer
+from madcap_tui.voting.equality import adds_to, certainly_differ, has_condition, same_answer
 from madcap_tui.voting.equality.parsing import parse_answer
 
 _Wordings = frozenset[str]
@@ -38,7 +38,10 @@ def _wording(group: _Wordings, answers: Sequence[str]) -> str:
     """Pick the cluster's wording: the commonest, then the shortest, but none that omits a condition."""
 
     def rank(answer: str) -> tuple[bool, int, int, str]:
-        lacks = any(adds_to(other, answer) and not same_answer(other, answer) for other in group)
+        others = (other for other in group if not same_answer(other, answer))
+        lacks = any(
+            adds_to(other, answer) or has_condition(other) > has_condition(answer) for other in others
+        )
         return lacks, -sum(_same_form(answer, other) for other in answers), len(answer), answer
 
     return min(group, key=rank)

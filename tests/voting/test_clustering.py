@@ -53,7 +53,9 @@ def test_pairs_join_whole_clusters_under_the_commonest_wording():
     assert cluster(["NYC", "New York", "New York.", "Boston"], [(0, 2)]) == [1, 1, 1, 3]
 
 
-@pytest.mark.parametrize("longer", ["Yes, when it is empty", "If it is empty, yes", "True, on Linux"])
+@pytest.mark.parametrize(
+    "longer", ["Yes, when it is empty", "If it is empty, yes", "True, on Linux", "Only if it is empty"]
+)
 def test_a_condition_is_not_lost_to_a_model_that_overlooks_it(longer):
     assert cluster(["Yes", "Yes", longer], [(0, 2)]) == [2, 2, 2]
 

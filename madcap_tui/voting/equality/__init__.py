@@ -56,6 +56,10 @@ def gives_another_figure(sentence: str, answer: str) -> bool:
     return False
 
 
+def has_condition(answer: str) -> bool:
+    return bool(_CONDITION.search(answer))
+
+
 def adds_to(longer: str, shorter: str) -> bool:
     """Whether one answer holds the other and says more, which may be a condition."""
     first, second = parse_answer(longer), parse_answer(shorter)
@@ -97,9 +101,7 @@ def _choices_differ(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     if {one.choice, other.choice} != {"yes", "no"}:
         return False
     # "Yes, if it is empty" is "No, unless it is empty", and a question with a "not" gets either word.
-    return not (
-        one.rest and other.rest and (one.rest == other.rest or _CONDITION.search(one.rest + other.rest))
-    )
+    return not (one.rest and other.rest and (one.rest == other.rest or has_condition(one.rest + other.rest)))
 
 
 def _differ_in_one_place(one: Sequence[Token], other: Sequence[Token]) -> bool:
