@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from madcap_tui.core.errors import UsageError
@@ -24,7 +24,9 @@ _GOLD_COLUMNS = (
     *("gold", "gold answer", "correct answer", "right answer", "expected answer", "ground truth"),
     *("expected", "target", "answer", "answers"),
 )
-_SUMMARY = re.compile(r"(?i)^(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)(?=\s*(?::|$)| \(?\d)")
+_SUMMARY = re.compile(
+    r"(?i)^(?:(?:grand |sub)?totals?|sum|count|average|합계|총계)(?: questions| rows)?(?=\s*(?::|$)| \(?\d)"
+)
 _ROW_COUNT = re.compile(r"(?i)[\s:(]*(?:\d+(?: (?:question|row|item)s?)?\)?)?")
 _PAST_SEPARATORS = re.compile(r"[^\s,]")
 _STRING_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#).*+|,(?=(?:\s|//.*+)*+[}\]])')
@@ -43,7 +45,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     text = _unfenced(read_decoded(path, _MAX_BYTES, saved_as="CSV or JSON")).replace("\xa0", " ")
     is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r"\s*+(?:\[\s*+)?\{", text)
     found = []
-    for line, row in _json_rows(text, path) if is_json else _without_total(_sheet_rows(text, path)):
+    for line, row in _json_rows(text, path) if is_json else _without_totals(_sheet_rows(text, path)):
         found.append(_labelled(row, f"{path}, line {line}"))
         if len(found) > MAX_QUESTIONS:
             raise UsageError(
@@ -115,16 +117,22 @@ def _objects(text: str, path: Path) -> Rows:
             ) from None
 
 
-def _without_total(rows: Rows) -> Rows:
-    """Drop a spreadsheet's last row if it is a total."""
-    end: tuple[int, Mapping[str, object]] = (0, {})
-    for (line, row), (_, following) in pairwise(chain(rows, [end])):
-        question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
-        gold = str(row.get(_column(row, _GOLD_COLUMNS) or "", "")).strip()
-        first = next(filter(None, (str(cell).strip() for cell in row.values())), "")
-        is_question = gold and not _ROW_COUNT.fullmatch(_SUMMARY.sub("", question))
-        if following or is_question or not (_SUMMARY.match(first) or _SUMMARY.match(question)):
-            yield line, row
+def _without_totals(rows: Rows) -> Rows:
+    """Drop the totals at the end of a spreadsheet."""
+    held = []
+    for line, row in rows:
+        held.append((line, row))
+        if not _is_total(row):
+            yield from held
+            held.clear()
+
+
+def _is_total(row: Mapping[str, object]) -> bool:
+    question = str(row.get(_column(row, _QUESTION_COLUMNS) or "", "")).strip()
+    gold = str(row.get(_column(row, _GOLD_COLUMNS) or "", "")).strip()
+    first = next(filter(None, (str(cell).strip() for cell in row.values())), "")
+    is_question = gold and not _ROW_COUNT.fullmatch(_SUMMARY.sub("", question))
+    return not is_question and bool(_SUMMARY.match(first) or _SUMMARY.match(question))
 
 
 def _is_heading(row: list[str]) -> bool:

@@ -78,6 +78,8 @@ def test_eval_is_refused_when_its_budget_cannot_pay_for_one_run(models, evaluate
         'question,answer,gold\n"Six, times seven?",41,42\nSix times six?,35,36\n',
         CLEAN + "Total,78\n",
         CLEAN + "Total: 2 questions,\n",
+        CLEAN + "Total,78\nAverage,39\n",
+        CLEAN + "Total questions,2\n",
         CLEAN + "Count (2)\n",
         CLEAN + "Total (2 questions),2\n",
         CLEAN + "Total: 2 rows,78\n",
