@@ -16,7 +16,7 @@ _INTRODUCTION = re.compile(
     r"""|`[^`\n]{1,500}`|"[^"\n]{1,500}"|“[^”\n]{1,500}”|^(?: {4}|\t|> ).*"""
     rf"|(?P<lead>\bAs )(?={_NAME}(?:, [^,\n]{{1,80}})?, I\b){_NAME}{_ORIGIN}"
     rf"|(?P<verb>(?<!')(?<!: )\b(?:I am|I['’]m|My name is) ){_NAME}"
-    rf"(?=, an? |, {_MAKER}|, and |\.(?!\w)){_ORIGIN}",
+    rf"(?=, an? |, {_MAKER}|, and | and I\b|[.!](?!\w)){_ORIGIN}",
     re.MULTILINE,
 )
 

@@ -158,6 +158,8 @@ def test_a_speech_is_no_exhibit_whatever_its_fence_says(models, ask, fence):
         ("I'm Claude Sonnet 4.5, made by Anthropic.", "I'm an AI model."),
         ("I'm Gemma, a model trained by Google's team.", "I'm an AI model."),
         ("I am Llama, a model made by Meta Platforms, Inc.", "I am an AI model."),
+        ("I'm Qwen!", "I'm an AI model!"),
+        ("I am Qwen and I suggest it.", "I am an AI model and I suggest it."),
         ("The bot replies: I am Claude. That is the bug.", None),
         ("As Mistral, a French company, is based in the EU, it will do.", None),
         ("As Llama 3, an open model, runs anywhere, pick it.", None),
