@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from madcap_tui.checks.chain import earned_label, outcomes_of
 from madcap_tui.checks.given_answer import given_outcome
@@ -60,11 +61,17 @@ def _with_blocks(stage: Stage, verdict: Verdict, position: str, basis: str) -> t
     texts = [*(each.answer or "" for each in stage.state.answered_rounds), position or basis]
     *earlier, shown = (stage.exhibits.lift_from_answer(text)[1] for text in texts)
     written = [each for lifted in (*earlier, shown) for each in lifted if each not in stage.asked.exhibits]
-    if recalled := [each for each in cited(position, written) if each not in shown]:
-        position = _followed_by(without_labels(position, written, blocks=True), recalled)
-    elif cited(position, written):
-        position = without_labels(position, written)
+    recalled = [each for each in cited(position, written) if each not in shown]
     superseded = [each for each in written if each not in (*shown, *recalled)]
+
+    def filled(text: str, then: Sequence[Exhibit], answers: Sequence[str] = ()) -> str:
+        return _followed_by(without_labels(text, written, superseded, answers=answers, blocks=True), then)
+
+    # A block is named by where the reader will find it, so a text is laid out before its blocks are named.
+    if recalled:
+        position = filled(position, recalled, [filled(position, recalled)])
+    elif cited(position, written):
+        position = without_labels(position, written, answers=[position])
 
     # A block that the ruling rests on must be in sight: the position shows its own, and these follow it.
     rests_on = (
@@ -73,15 +80,15 @@ def _with_blocks(stage: Stage, verdict: Verdict, position: str, basis: str) -> t
         else f"{verdict.answer}\n{verdict.explanation}"
     )
     unseen = cited(rests_on, superseded if position else written)
-    explanation = _followed_by(without_labels(verdict.explanation, written, superseded, blocks=True), unseen)
-    short = {
-        name: without_labels(getattr(verdict, name), written, superseded)
-        for name in ("answer", "uncertainty")
+    answers = [*texts[:-1], position] if position else [filled(verdict.explanation, unseen)]
+    named = partial(without_labels, exhibits=written, superseded=superseded, answers=answers)
+    update = {
+        "answer": named(verdict.answer),
+        "explanation": filled(verdict.explanation, unseen, answers),
+        "uncertainty": named(verdict.uncertainty),
+        "unchecked": verdict.unchecked and tuple(map(named, verdict.unchecked)),
     }
-    unchecked = verdict.unchecked and tuple(
-        without_labels(fact, written, superseded) for fact in verdict.unchecked
-    )
-    return verdict.model_copy(update={**short, "explanation": explanation, "unchecked": unchecked}), position
+    return verdict.model_copy(update=update), position
 
 
 def _followed_by(text: str, exhibits: Sequence[Exhibit]) -> str:

@@ -81,9 +81,13 @@ def final_position(state: RunState, decision: Decision) -> str:
 
 
 def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:
-    """Replace the label of each exhibit that is not `shown` by a line of it."""
+    """Replace the label of each exhibit that is not `shown` by a name that leads to it."""
     written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
-    return without_labels(text, [each for each in (*_pasted(state), *written) if each not in shown])
+    # What the user pasted stays theirs, even where an answer repeats it.
+    text = without_labels(text, [each for each in _pasted(state) if each not in shown])
+    answers = [each.answer or "" for each in state.answered_rounds]
+    answers += [state.decision.position] if state.decision and state.decision.position else []
+    return without_labels(text, [each for each in written if each not in shown], answers=answers)
 
 
 def _pasted(state: RunState) -> tuple[Exhibit, ...]:

@@ -157,13 +157,52 @@ def test_a_short_paste_stands_in_its_sentence_and_the_json_keeps_its_label(model
     assert cited["label"] == "Exhibit 1"
 
 
-def test_a_block_in_a_sentence_is_named_by_its_kind_and_a_line_that_only_it_has(models, madcap):
+def test_blocks_that_nothing_else_tells_apart_are_named_by_their_place(models, madcap):
     code = "```python\nimport os\n\n# Pay.\ndef pay():\n    return {}\n```"
     models.will(
         Answer=f"Not:\n\n{code.format(1)}\n\nBut:\n\n{code.format(2)}\n\n{TABLE}",
         Verdict=verdict(explanation="Exhibit 2 beats Exhibit 1, as Exhibit 3 shows."),
     )
-    said = "[code: `return 2`] beats [code: `return 1`], as [table: `Queue, Cost`] shows."
+    said = "The second code block beats the first code block, as the table shows."
+    assert said in madcap("ask", "Which queue?").out
+
+
+def sql(number):
+    return f"```sql\nBEGIN;\nSELECT {number};\n```"
+
+
+@pytest.mark.parametrize(
+    ("block", "name"),
+    [
+        (f"**Claim** and commit:\n\n{sql(2)}", "the code under “Claim”"),
+        (f"## Claim:\n\nCommit first.\n\n{sql(2)}", "the code under “Claim”"),
+        (f"**Costs**\n\n{TABLE}", "the table under “Costs”"),
+        (f"**권장 방법**\n\n{sql(2)}", "“권장 방법”"),
+        ("```python\nimport os\n\ndef pay():\n    pass\n```", "the code that defines `pay`"),
+        (f"**No.** Rather:\n\n{sql(2)}", "the second SQL block"),
+        (f"**Schema**\n\n{sql(2)}", "the second SQL block"),
+        ("```sql\nUPDATE jobs\nSET done = true\n```", "the second SQL block"),
+    ],
+)
+def test_a_cited_block_has_one_name_that_leads_to_it(models, madcap, export, block, name):
+    models.will(
+        Answer=f"{ANSWER}\n\n**Schema**\n\n{sql(1)}\n\n{block}",
+        Critique=critique("Index the [Exhibit 2] too.", severity="minor"),
+        Verdict=verdict("accepted", answer="Use [Exhibit 2] today."),
+    )
+    for text in (madcap("ask", "Which queue?").out, export()):
+        assert f"Use {name} today." in text
+        assert f"Index the {name.removeprefix('the ')} too." in text
+        assert "nowhere" not in text
+
+
+def test_a_block_that_was_replaced_is_not_taken_for_the_one_under_its_heading(models, madcap):
+    models.will(
+        Answer=[f"**Claim**\n\n{sql(1)}", f"O1: Conceded.\n\n---\n\n**Claim**\n\n{sql(2)}"],
+        Critique=[critique("It loses data."), critique()],
+        Verdict=verdict("conceded", explanation="So Exhibit 2 replaces Exhibit 1."),
+    )
+    said = "So the code under “Claim” replaces the superseded code under “Claim”."
     assert said in madcap("ask", "Which queue?").out
 
 
