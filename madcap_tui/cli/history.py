@@ -55,15 +55,17 @@ def _list(query: str, limit: int | None, as_json: bool, when_empty: str) -> None
             (
                 run.id,
                 f"{run.started.astimezone():%Y-%m-%d %H:%M}",
-                f"given answer {run.given_answer}" if run.given_answer else run.mode,
+                run.kind,
                 run.status,
-                run.confidence or "",
+                f"{run.outcome} ({run.confidence})"
+                if run.outcome and run.confidence
+                else run.confidence or "",
                 run.rating or "",
                 one_line(run.question[:400])[:100],
             )
             for run in runs
         ]
-        out_tables([Table("", ("id", "started", "mode", "status", "label", "rated", "question"), rows)])
+        out_tables([Table("", ("id", "started", "mode", "status", "result", "rated", "question"), rows)])
 
 
 @history.command("show")

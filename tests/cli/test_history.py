@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.debaters import ANSWER, refusal, rephrasing, verdict
+from tests.reviewing import shop, will_find
 
 
 def test_list_is_newest_first(ask, madcap):
@@ -106,3 +107,13 @@ def test_export_takes_its_format_from_the_suffix(ask, madcap, tmp_path):
     ask()
     madcap("history", "export", "last", "-o", tmp_path / "run.HTML")
     assert (tmp_path / "run.HTML").read_text(encoding="utf-8").startswith("<!doctype html>")
+
+
+def test_a_code_review_is_listed_by_what_it_concluded(models, madcap, tmp_path, monkeypatch):
+    monkeypatch.chdir(shop(tmp_path / "shop").root)
+    will_find(models)
+    madcap("code-review")
+    assert all(part in madcap("history").out for part in ("code review", "blocked (high)"))
+    madcap("history", "dismiss", "last", "pay.py:2")
+    (run,) = madcap("history", "list", "--json").json
+    assert (run["mode"], run["confidence"], run["review"]) == ("pipeline", "high", "passed")

@@ -60,7 +60,7 @@ def test_a_high_label_on_the_replacement_is_no_approval(madcap, models, reply):
     assert madcap("history", "export", "last").out.startswith("**The given answer FELL.")
     assert "no seat wrote" in madcap("history", "export", "last", "--full").out
     assert "no seat wrote" in madcap("history", "show", "last").out
-    assert "given answer fell" in madcap("history", "search", "honestly").out
+    assert "fell (" in madcap("history", "search", "honestly").out
     (answering,) = models.asked("Answer")
     assert "abandon it" in answering.text
     assert "assistant" not in [message["role"] for message in answering.body["messages"]]

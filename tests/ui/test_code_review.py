@@ -235,3 +235,12 @@ def test_the_editor_takes_the_terminal_and_gives_it_back(root, tmp_path):
         screen.shows("Why it fails")
         screen.type("\x11")
         assert (screen.exit_status(), screen.is_as_it_was) == (3, True)
+
+
+async def test_the_history_shows_that_a_review_blocks_and_follows_a_dismissal(reviewing, models):
+    only(models, SAME_KEY)
+    async with reviewing() as user:
+        await user.press("f3")
+        await user.sees("code review BLOCKED", "Verdict Do not merge")
+        await user.press("escape", "d", "f3")
+        await user.sees("PASSED", "Verdict Passed.")

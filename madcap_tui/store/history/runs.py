@@ -5,9 +5,10 @@ import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -29,6 +30,7 @@ from madcap_tui.store.locks import RunLocks
 T = TypeVar("T")
 Annotation = Literal["figures", "taught"]
 """A column derived from a run's events, for reading many runs at once: health figures, or rated votes."""
+ReviewOutcome = Literal["unfinished", "blocked", "incomplete", "passed", "empty"]
 
 _MAX_WORDS = 50
 _MAX_ROWS = 2**63 - 1
@@ -46,6 +48,17 @@ class Listing:
     rating: Rating | None
     question: str
     given_answer: GivenOutcome | None
+    review: ReviewOutcome | None = None
+    """What a code review concluded. None for any other run."""
+
+    @property
+    def kind(self) -> str:
+        return "code review" if self.review else "given answer" if self.given_answer else self.mode
+
+    @property
+    def outcome(self) -> str | None:
+        """What became of the code or the answer under test. The label alone would pass for approval."""
+        return self.review or self.given_answer
 
 
 class History:
@@ -53,6 +66,8 @@ class History:
         self.path = folder / "history.db"
         self.locks = RunLocks(folder / "running")
         self._db = Database(self.path)
+        # By run and number of events, since a search lists the same runs again with each key.
+        self._reviews: dict[tuple[str, int], ReviewOutcome | None] = {}
 
     def append(
         self,
@@ -224,9 +239,39 @@ class History:
             now = self._db.rows("SELECT status FROM runs WHERE id = ? AND status != 'running'", run)
             status = now[0][0] if now else "stopped"
         try:
-            return Listing(run, datetime.fromisoformat(started), mode, status, *rest)
+            listing = Listing(run, datetime.fromisoformat(started), mode, status, *rest)
         except (ValueError, TypeError):
             raise self._damaged(run) from None
+        if mode != "pipeline":
+            return listing
+        if (key := (run, self.length(run))) not in self._reviews:
+            self._reviews[key] = self._review(run)
+        return replace(listing, review=self._reviews[key])
+
+    def _review(self, run: str) -> ReviewOutcome | None:
+        """Read a review's outcome from the few events that decide it. A damaged run is still listed."""
+        rows = self._db.rows(
+            "SELECT version, kind, CAST(body AS BLOB) FROM events WHERE run = ? AND kind IN ('run_started', "
+            "'findings_checked', 'findings_updated', 'findings_dismissed', 'left_unreviewed', 'ruled') "
+            "ORDER BY position",
+            run,
+        )
+        try:
+            started, *rest = starmap(decoded, rows)
+        except (NewerEventError, ValueError, LookupError, TypeError):
+            return None
+        if not (
+            isinstance(started, events.RunStarted) and started.pipeline and started.pipeline.has_challenge
+        ):
+            return None
+        state = RunState(started)
+        for event in rest:
+            apply_event(state, event)
+        if not state.decision:
+            return "unfinished"
+        if any(each.severity == "major" for each in state.standing_findings):
+            return "blocked"
+        return "incomplete" if state.unreviewed else "passed" if state.decision.label.judged else "empty"
 
     @contextmanager
     def _reading(self, run: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ from textual.widgets import Footer, Input, OptionList
 
 from madcap_tui.core.errors import MadcapError
 from madcap_tui.core.text import counted, one_line
+from madcap_tui.report.code_review import review_of
 from madcap_tui.report.phrases import badge
 from madcap_tui.report.result import readable
 from madcap_tui.service.service import Service
@@ -23,6 +24,7 @@ from madcap_tui.ui.screens.searchable_table import Cell, SearchableTable
 MAX_SHOWN = 200
 _QUESTION_SHOWN = 400
 _RATINGS = {None: "", "right": " ✓", "wrong": " ✗"}
+_OUTCOME_STYLES = {"stood": "$success", "empty": "$muted"}
 
 
 class HistoryScreen(Screen[str | None]):
@@ -34,7 +36,7 @@ class HistoryScreen(Screen[str | None]):
         self._service = service
         self._searched = ""
         self._listed: dict[str, Listing] = {}
-        self._runs = SearchableTable("Question", {"Mode": 11, "Result": 12, "Date": 10}, wrap=False)
+        self._runs = SearchableTable("Question", {"Mode": 12, "Result": 12, "Date": 10}, wrap=False)
         self._preview = StaticText(id="preview", classes="pane")
 
     def compose(self) -> ComposeResult:
@@ -93,7 +95,9 @@ class HistoryScreen(Screen[str | None]):
         if run.given_answer:
             yield labelled("Given", f"answer {run.given_answer}", "bold", width=9)
         if state.decision:
-            answer = ruling_text(one_line(readable(state.decision.answer, state)), state)
+            # A review's headline follows a dismissal, which its stored verdict does not.
+            said = review_of(state).headline if run.review else readable(state.decision.answer, state)
+            answer = ruling_text(one_line(said), state)
             yield Row(answer.stylize_before("bold"), plain("Verdict  ", "$muted"))
         elif run.status == "running":
             yield line("It is still running.", "$muted")
@@ -133,11 +137,13 @@ def _cells(run: Listing) -> list[Cell]:
     result, style = STATUS_WORDS.get(run.status, run.status), "$muted"
     if run.confidence and run.status == "done":
         result, style = badge(run.confidence), CONFIDENCE_STYLES[run.confidence]
-        if run.given_answer:  # The label is for the verdict, and would pass for that of the given answer.
-            result, style = run.given_answer.upper(), "$success" if run.given_answer == "stood" else "$error"
+        if run.outcome == "passed":
+            result = result.replace(run.confidence.upper(), "PASSED")
+        elif run.outcome:
+            result, style = run.outcome.upper(), _OUTCOME_STYLES.get(run.outcome, "$error")
     return [
         (run.question[:_QUESTION_SHOWN], ""),
-        ("given" if run.given_answer else run.mode, "$muted"),
+        (run.kind, "$muted"),
         (result + _RATINGS[run.rating], style),
         (str(run.started.astimezone().date()), "$muted"),
     ]
