@@ -24,7 +24,7 @@ def print_findings(state: RunState) -> None:
     if rest := f"{review.set_aside} {code_review.left_out(change)}".strip():
         out_wrapped(f"\n{rest}", dim=True)
     if ruling := code_review.ruling_of(state):
-        out_wrapped(f"\nThe Judge: {ruling}")
+        out_wrapped(f"\nThe Judge's advice: {ruling}")
 
 
 def _finding(finding: CheckedFinding, state: RunState) -> None:

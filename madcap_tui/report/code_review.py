@@ -122,10 +122,7 @@ def judges_answer(state: RunState) -> str:
         each.severity == "major" and each.status != "refuted" and not earlier.issuperset(each.dismissals)
         for each in state.findings
     )
-    if blocked or not state.decision:
-        return ""
-    # It is free text, and may speak against a merge that no finding blocks.
-    return f"Advice only, since the findings decide: {state.decision.answer}"
+    return state.decision.answer if state.decision and not blocked else ""
 
 
 def ruling_of(state: RunState) -> str:

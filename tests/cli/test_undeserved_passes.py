@@ -42,7 +42,7 @@ def test_a_judge_that_objects_with_no_finding_is_shown_as_advice(models, madcap)
         models.will(Verdict=verdict(answer="Do not merge.", confidence="low"))
         return madcap("code-review", *options)
 
-    assert "The Judge: Advice only, since the findings decide: Do not merge." in review().out
+    assert "The Judge's advice: Do not merge." in review().out
     assert (review().status, review("--min-confidence", "high").status) == (0, 3)
 
 
