@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from madcap_tui.core.replies import Critique, Verdict
-from madcap_tui.modes.pipeline.replies import Finding
+from madcap_tui.modes.pipeline.replies import Finding, Findings
 from madcap_tui.parsing.json_replies import MalformedError, read_partial, read_reply
 
 seeded = settings(derandomize=True, deadline=None)
@@ -111,6 +111,7 @@ def test_a_critique_that_breaks_off_is_never_read_in_part(objections, indented):
         'With none I would say {"objections": []}. But: [{"claim": 1, "text": "It loses jobs."}]',
     ],
 )
-def test_an_empty_list_beside_a_misplaced_item_is_no_pass(text):
+@pytest.mark.parametrize(("shape", "field"), [(Critique, "objections"), (Findings, "findings")])
+def test_an_empty_list_beside_a_misplaced_item_is_no_pass(text, shape, field):
     with pytest.raises(MalformedError, match="stands elsewhere"):
-        read_reply(text, Critique)
+        read_reply(text.replace("objections", field), shape)

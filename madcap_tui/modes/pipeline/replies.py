@@ -27,6 +27,8 @@ class Finding(Reply):
 
 
 class Findings(Reply):
+    item_field = "text"
+
     findings: list[Finding]
     """Must be there: only an empty list means that nothing was found."""
 
