@@ -39,16 +39,17 @@ def facts_of(state: RunState) -> Facts:
 
 
 def stated_facts(state: RunState) -> list[CheckedFact]:
-    """The Judge's facts, and what the question's call gave unless one of them quotes all of that."""
+    """What the question's call gave, in place of the Judge's words for it, and the Judge's other facts."""
     ruling, call = state.last(VerdictChecked), state.stated_call
     facts = list(ruling.facts if ruling else ())
-    if not call or (call.id, call.result.text) in ((each.quote.evidence, each.quote.text) for each in facts):
+    if not call:
         return facts
     # The value comes after whatever the function prints.
     output = call.result.text
     ending = output if len(output) <= _MAX_OUTPUT else f"…{output[-_MAX_OUTPUT:]}"
     quote = Quote(text=ending, source="python", evidence=call.id, computed=True)
-    return [*facts, CheckedFact(fact="MADCAP ran the call in your question, which gave:", quote=quote)]
+    ran = CheckedFact(fact="MADCAP ran the call in your question, which gave:", quote=quote)
+    return [ran, *(each for each in facts if each.quote != quote)]
 
 
 def source_of(quote: Quote, state: RunState) -> str:

@@ -27,7 +27,8 @@ def checked_part(out):
 @pytest.mark.parametrize("quotes", [[], ["[213, 400]"], ["213"]])
 def test_the_whole_value_is_listed_once_whatever_the_judge_quotes(models, asking, quotes):
     models.will(Verdict={**verdict(), "checked": [{"fact": "So it is.", "quote": each} for each in quotes]})
-    assert checked_part(asking("return [price - 37, 400]")).count("“[213, 400]” (computed)") == 1
+    checked = checked_part(asking("return [price - 37, 400]"))
+    assert (checked.count("“[213, 400]” (computed)"), checked.count("MADCAP ran the call")) == (1, 1)
 
 
 @pytest.mark.parametrize(
