@@ -18,6 +18,7 @@ from madcap_tui.service.new_run import checked_repos
 from madcap_tui.service.options import CastFlags, RunOptions
 from madcap_tui.service.run import Run
 from madcap_tui.service.service import Service
+from madcap_tui.ui.panes.restatement import shown_flags
 
 
 def _steerable(state: RunState) -> bool:
@@ -39,7 +40,7 @@ _NEEDS: dict[str, Callable[[RunState], object]] = {
     "object": _steerable,
     "another_round": _steerable,
     "verdict_now": lambda state: _steerable(state) and state.decision is None,
-    "dismiss_flag": lambda state: state.flags,
+    "dismiss_flag": shown_flags,
     "prompt": lambda state: state.turns,
     "source": _has_sources,
     "thinking": lambda state: any(turn.thinking for turn in state.turns.values()),

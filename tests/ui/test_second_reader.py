@@ -116,3 +116,26 @@ async def test_the_claims_of_a_long_answer_are_in_sight_as_they_come_and_its_par
     models.will(Answer=answer, Restatement=[Held('{"claims": ["The first claim is here."') for _ in range(9)])
     async with app(question="Q?") as user:
         await user.sees("restates part 1 of", "restates part 2 of", "1 The first claim is here.")
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_guesses_are_shown_only_where_no_reader_answers(app, models, fails):
+    held = Held("", "nonsense" if fails else json.dumps(changes()))
+    models.will(
+        Answer="Postgres locks rows. Backups run nightly.",
+        Restatement=claims("Postgres locks rows."),
+        Fidelity=[changes(), held, *[refusal(400)] * 9],
+        Critique=Held(),
+    )
+
+    def guesses():
+        return "no claim restates this" in user.screen, "Backups" in user.words_where(
+            lambda style: style.strike
+        )
+
+    async with app(question="Q?") as user:
+        await user.sees("Critic saw", "is comparing the meaning…")
+        assert guesses() == (False, False)
+        held.release.set()
+        await user.sees("Not checked." if fails else "claims ✓ the same")
+        await user.until(lambda: "is comparing" not in user.screen and guesses() == (fails, fails))

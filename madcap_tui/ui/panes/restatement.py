@@ -43,7 +43,7 @@ class RestatementPane(TextPane):
         if shown and shown.restated:
             self.set_heading(title, f" · {phrases.restatement_summary(shown.restated, state)}")
             restated, reader = shown.restated, live_reading(state, number)
-            source = state.id, restated, reader is None, set(state.dismissed)
+            source = state.id, restated, reader is None, state.status, set(state.dismissed)
             self.draw(source, lambda: _diff(restated, reader, state))
             return
         self.set_heading(title)
@@ -99,8 +99,18 @@ def _arriving(number: int, text: str) -> Row:
     return _claim(number, plain(text))
 
 
+def _awaits_reading(restated: Restated, state: RunState) -> bool:
+    return restated.reading is None and state.status == "running"
+
+
+def shown_flags(state: RunState) -> list[Flag]:
+    """The flags, less the guesses that a second reader is about to replace."""
+    unread = {each.number for each in state.rounds if each.restated and _awaits_reading(each.restated, state)}
+    return [flag for flag in state.flags if flag.drift.firm or flag.round not in unread]
+
+
 def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[Block]:
-    flags = [flag for flag in state.flags if flag.round == restated.round]
+    flags = [flag for flag in shown_flags(state) if flag.round == restated.round]
     sources, claims = _compared(restated, state)
     for flag in flags:
         if flag not in state.dismissed:
@@ -128,8 +138,14 @@ def _diff(restated: Restated, reader: Turn | None, state: RunState) -> Iterator[
 def _compared(restated: Restated, state: RunState) -> tuple[list[Content], list[Content]]:
     """Each passage and each claim, with the words that the other side lacks marked."""
     sources, claims = [], [plain(readable(claim, state, restated.exhibits)) for claim in restated.claims]
+    was_read = restated.reading is not None and restated.reading.outcome == "read"
     for passage in restated.passages:
         source = plain(plain_words(readable(passage.source, state, restated.exhibits)))
+        # That a passage has no counterpart is only a guess, and a reader knows better.
+        is_guess = not (passage.source and passage.claims) and not any(each.firm for each in passage.drift)
+        if _awaits_reading(restated, state) or (is_guess and was_read):
+            sources.append(source)
+            continue
         said = " ".join(claims[number - 1].plain for number in passage.claims)
         sources.append(marked(source, absent_words(source.plain, said), REMOVED))
         for number in passage.claims:

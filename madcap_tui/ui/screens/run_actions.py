@@ -16,6 +16,7 @@ from madcap_tui.report.result import readable
 from madcap_tui.service.run import Run
 from madcap_tui.ui.code_blocks import code_of, code_summary
 from madcap_tui.ui.layout import plain
+from madcap_tui.ui.panes.restatement import shown_flags
 from madcap_tui.ui.runner import Runner
 from madcap_tui.ui.screens import pages
 from madcap_tui.ui.screens.dialogs import ChoiceDialog, PageDialog, TextDialog, ask_for_new_file, copy, notify
@@ -73,7 +74,7 @@ class RunActions:
 
     async def dismiss_flag(self) -> None:
         state = self._run.state
-        flags = sorted(state.flags, key=lambda flag: not flag.drift.firm)
+        flags = sorted(shown_flags(state), key=lambda flag: not flag.drift.firm)
         choices = {flag: plain(_described(flag, state)) for flag in flags}
         flag = flags[0] if len(flags) == 1 else await ChoiceDialog("Which flag?", choices).ask()
         if flag:
