@@ -50,7 +50,7 @@ def _ruling(result: ResultParts, state: RunState) -> None:
         out_wrapped()
         out_tables(tables)
     _facts(state)
-    _section("Still uncertain", result.uncertainty)
+    _section(phrases.UNCERTAIN_TITLE, result.uncertainty)
     _objections(state)
     for exhibit in result.exhibits:
         out_wrapped(f"\n{exhibit.label}:", bold=True)
@@ -133,7 +133,7 @@ def _label(result: ResultParts, state: RunState, record: str | None) -> None:
     out_wrapped()
     _given(result, state)
     out_wrapped(f"Confidence: {phrases.badge(confidence)}", fg=_COLOURS[confidence], bold=True)
-    out_wrapped(phrases.label_summary(result.label))
+    out_wrapped(phrases.label_summary(result.label, result.uncertainty))
     for holds, line in phrases.chain(state):
         out_wrapped(f"  {line}" if result.label.chain else f"  - {line}", dim=holds)
     if record:

@@ -61,7 +61,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
         _section(result.position_title, prose(result.position)),
         *map(_table, all_tables(state) if full else result_tables(state)),
         *_facts(state, full=full),
-        _section("Still uncertain", prose(result.uncertainty)),
+        _section(phrases.UNCERTAIN_TITLE, prose(result.uncertainty)),
         _objections(state, full=full),
         _section("What was checked", _chain(result, state, full=full)),
         *filter(None, notices),
@@ -99,7 +99,7 @@ def _chain(result: ResultParts, state: RunState, *, full: bool) -> str:
         line if full else evidence.without_folders(_DRIFT_DETAILS.sub(".", line), state)
         for _, line in phrases.chain(state)
     )
-    return joined(phrases.label_summary(result.label), _bullets(lines))
+    return joined(phrases.label_summary(result.label, result.uncertainty), _bullets(lines))
 
 
 def _facts(state: RunState, *, full: bool) -> Iterator[str]:

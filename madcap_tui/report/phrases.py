@@ -26,6 +26,7 @@ from madcap_tui.llm.builtin.catalog import is_weak
 from madcap_tui.parsing.json_replies import read_partial
 from madcap_tui.report.result import readable
 
+UNCERTAIN_TITLE = "Still uncertain"
 _DOTS: dict[Confidence, str] = {"low": "●○○", "medium": "●●○", "high": "●●●"}
 _RECEIPT_LINES = 12
 _BRIEF = 48
@@ -35,15 +36,18 @@ def badge(confidence: Confidence) -> str:
     return f"{_DOTS[confidence]} {confidence.upper()}"
 
 
-def label_summary(label: domain.Label) -> str:
-    """Write the sentence that leads into the `chain`."""
+def label_summary(label: domain.Label, uncertainty: str = "") -> str:
+    """Write the sentence that leads into the `chain`. It points to the Judge's `uncertainty`, if given."""
     if label.judged is None:
         return f"{label.confidence.title()}, on these grounds:"
     if label.confidence != label.judged:
         return f"The Judge said {label.judged}, lowered to {label.confidence} because:"
     if label.reasons:
         return f"The Judge said {label.judged}. Also:"
-    return f"The Judge said {label.judged}, and nothing lowered it."
+    if label.confidence == "high":
+        return "The Judge said high, and nothing lowered it."
+    doubts = f" Its doubts are under “{UNCERTAIN_TITLE}”." if uncertainty else ""
+    return f"{label.confidence.title()} is the Judge's own label: no check lowered it.{doubts}"
 
 
 def chain(state: RunState) -> list[tuple[bool, str]]:

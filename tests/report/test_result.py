@@ -213,3 +213,13 @@ def test_a_script_that_proves_two_facts_is_shown_once(models, madcap, export):
     models.will(Verdict=json.dumps(verdict() | {"checked": facts}))
     for text in (madcap("ask", "Which queue?").out, export()):
         assert (text.count("print(6 * 7"), "72 jobs ran" in text) == (1, True)
+
+
+@pytest.mark.parametrize("doubt", ["The peak load.", ""])
+def test_a_label_that_no_check_lowered_is_the_judges_own_and_points_to_its_doubts(
+    models, madcap, export, doubt
+):
+    models.will(Verdict=verdict(confidence="medium") | {"uncertainty": doubt})
+    for text in (madcap("ask", "Which queue?").out, export()):
+        assert "Medium is the Judge's own label: no check lowered it." in text
+        assert text.count("Still uncertain") == 2 * bool(doubt)

@@ -122,7 +122,7 @@ class ResultPage(Block):
             section("Accepted from the Critic", accepted),
             section(CHECKED_TITLE, _checked(facts.checked, state), "$success"),
             section(RECALLED_TITLE, (Row(said(text), plain("– ", "$muted")) for text in facts.recalled)),
-            section("Uncertain", prose(result.uncertainty)),
+            section(phrases.UNCERTAIN_TITLE, prose(result.uncertainty)),
             section("Behind the label", chain_rows(result.label)),
             [*_notes(state, past)],
         ]
@@ -159,7 +159,7 @@ def _ruling(result: ResultParts, state: RunState) -> Iterator[Block]:
     yield Row(ruling_text(result.answer, state).stylize_before("bold"), badge(label.confidence) + "  ")
     yield from (line(text, "$warning") for text in (*phrases.result_notices(state), *phrases.caveats(state)))
     if label.confidence != "high":
-        yield line(phrases.label_summary(label), style)
+        yield line(phrases.label_summary(label, result.uncertainty), style)
     caps = [link.text for link in label.chain if link.lowers] if label.chain else label.reasons
     yield from (line(text, "", "✗ ", f"bold {style}") for text in caps)
 

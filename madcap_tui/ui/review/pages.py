@@ -75,8 +75,9 @@ def overview(state: RunState, *, running: bool, problem: str | None) -> list[Blo
         return spaced([[] if running else [_cause(state, problem)], missed, work, files])
     if is_empty(state):
         return spaced([prose(decision.explanation), files])
+    summary = phrases.label_summary(decision.label, decision.uncertainty)
     label = [
-        Row(badge(decision.label.confidence) + plain(f"  {phrases.label_summary(decision.label)}")),
+        Row(badge(decision.label.confidence) + plain(f"  {summary}")),
         *_caps(state),
         *chain_rows(decision.label),
     ]
@@ -84,7 +85,7 @@ def overview(state: RunState, *, running: bool, problem: str | None) -> list[Blo
     if answer := judges_answer(state):
         said.insert(0, Row(inline(answer).stylize_before("bold")))
     ruling = section("The ruling" + ", as it was given" * bool(state.last(FindingsDismissed)), said)
-    doubts = section("Uncertain", prose(decision.uncertainty))
+    doubts = section(phrases.UNCERTAIN_TITLE, prose(decision.uncertainty))
     return spaced([ruling, missed, files, section("Behind the label", label), doubts, work])
 
 
