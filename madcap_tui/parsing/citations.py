@@ -78,6 +78,17 @@ def without_labels(
     return _CITATION.sub(shown, _with_plurals_expanded(text)).strip("\n")
 
 
+def as_earlier(text: str, exhibits: Iterable[Exhibit]) -> str:
+    """Replace these exhibits' labels by words that show nothing of them."""
+    names = {each.label: f"the earlier {'table' if each.is_table else 'code'}" for each in exhibits}
+
+    def shown(match: re.Match[str]) -> str:
+        name = names.get(_label(match))
+        return (match["alone"] or "") + _fitted(name, match) if name else match[0]
+
+    return _CITATION.sub(shown, _with_plurals_expanded(text))
+
+
 def _label(match: re.Match[str]) -> str:
     return f"Exhibit {match['number']}"
 

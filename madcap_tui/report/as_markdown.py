@@ -23,7 +23,13 @@ from madcap_tui.report.escape import (
     unlinked,
 )
 from madcap_tui.report.panel_tables import all_tables, result_tables
-from madcap_tui.report.result import ResultParts, readable, result_parts, with_superseded_marked
+from madcap_tui.report.result import (
+    CONCEDED_TITLE,
+    ResultParts,
+    readable,
+    result_parts,
+    with_superseded_marked,
+)
 from madcap_tui.report.review_markdown import review_markdown
 from madcap_tui.report.tables import Table
 
@@ -49,6 +55,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
     if (result := result_parts(state)) is None:
         return _unfinished(state, full=full)
     notices = [phrases.memory_notice(state.recalled), state.rating and f"The user rated it {state.rating}."]
+    conceded = [] if full else [evidence.without_folders(each, state) for each in result.conceded]
     accepted = "\n".join(item("-", plain(each)) for each in result.accepted)
     return joined(
         result.given and f"**{inline(result.given)}**",
@@ -57,6 +64,7 @@ def result_markdown(state: RunState, *, full: bool = False) -> str:
         *(f"**{inline(line)}**" for line in (*phrases.caveats(state), *phrases.result_notices(state))),
         plain(result.answer) if state.is_vote else prose(result.answer),
         prose(result.explanation),
+        _section(CONCEDED_TITLE, _bullets(conceded)),
         _section("Objections that the Judge accepted", accepted),
         _section(result.position_title, prose(result.position)),
         *map(_table, all_tables(state) if full else result_tables(state)),

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from madcap_tui.checks import ledger
 from madcap_tui.core.domain import Decision, Exhibit, GivenOutcome, Label
 from madcap_tui.core.state import Round, RunState
-from madcap_tui.parsing.citations import cited, is_short, without_labels
+from madcap_tui.parsing.citations import as_earlier, cited, is_short, without_labels
 from madcap_tui.parsing.markdown.parser import markdown
 
+CONCEDED_TITLE = "What the debate changed"
 _MARK = "**Superseded: this code is not in the final answer.**"
 _GIVEN: dict[GivenOutcome | None, str] = {
     "stood": "The given answer STOOD.",
@@ -31,6 +32,8 @@ class ResultParts:
     """The ruling in a sentence or two. A vote's is a ballot, and so plain text."""
     explanation: str
     """Markdown."""
+    conceded: list[str]
+    """The major objections that changed the position, each as the Judge summed it up. Plain text."""
     accepted: list[str]
     """The minor objections that the Judge folded into the ruling. Plain text."""
     position_title: str
@@ -63,6 +66,7 @@ def result_parts(state: RunState) -> ResultParts | None:
         question=question,
         answer=answer,
         explanation=explanation,
+        conceded=_conceded(state, decision),
         accepted=accepted,
         position_title=_position_title(state, decision),
         position=position,
@@ -71,6 +75,18 @@ def result_parts(state: RunState) -> ResultParts | None:
         exhibits=cited("\n".join([*parts, *links]), _pasted(state)),
         stored_exhibits=cited("\n".join([*stored, *links]), _pasted(state)),
     )
+
+
+def _conceded(state: RunState, decision: Decision) -> list[str]:
+    # Code that was replaced stays out of a result, and so do the user's words, which the Judge may quote.
+    replaced = [each for each in _written(state) if each.content.strip() not in decision.position]
+    return [
+        readable(as_earlier(outcome.reason or each.text, replaced), state)
+        if each.critics
+        else "The user's objection was conceded."
+        for each in state.objections
+        if each.severity == "major" and (outcome := decision.outcomes[each.number]).status == "conceded"
+    ]
 
 
 def final_position(state: RunState, decision: Decision) -> str:
@@ -82,12 +98,15 @@ def final_position(state: RunState, decision: Decision) -> str:
 
 def readable(text: str, state: RunState, shown: Collection[Exhibit] = ()) -> str:
     """Replace the label of each exhibit that is not `shown` by a name that leads to it."""
-    written = (each for turn in state.rounds if turn.restated for each in turn.restated.exhibits)
     # What the user pasted stays theirs, even where an answer repeats it.
     text = without_labels(text, [each for each in _pasted(state) if each not in shown])
     answers = [each.answer or "" for each in state.answered_rounds]
     answers += [state.decision.position] if state.decision and state.decision.position else []
-    return without_labels(text, [each for each in written if each not in shown], answers=answers)
+    return without_labels(text, [each for each in _written(state) if each not in shown], answers=answers)
+
+
+def _written(state: RunState) -> list[Exhibit]:
+    return [each for turn in state.rounds if turn.restated for each in turn.restated.exhibits]
 
 
 def _pasted(state: RunState) -> tuple[Exhibit, ...]:

@@ -223,3 +223,13 @@ def test_a_label_that_no_check_lowered_is_the_judges_own_and_points_to_its_doubt
     for text in (madcap("ask", "Which queue?").out, export()):
         assert "Medium is the Judge's own label: no check lowered it." in text
         assert text.count("Still uncertain") == 2 * bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("reason", "said"), [("It now keeps live jobs.", "keeps live jobs"), ("", "loses data")]
+)
+def test_a_note_says_what_a_conceded_objection_changed(models, madcap, export, reason, said):
+    rulings = [{"objection": 1, "status": "conceded", "reason": reason}]
+    models.will(Critique=[critique("It loses data."), critique()], Verdict=verdict() | {"rulings": rulings})
+    madcap("ask", "Which queue?")
+    assert in_order(export(), "Use the database.", "What the debate changed", said, "What was checked")

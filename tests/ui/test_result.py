@@ -172,3 +172,9 @@ class TestTakingItAway:
             await user.press("tab", "x", *keys, "enter", "enter")
             note = (tmp_path / f"madcap-{user.state.id}.md").read_text(encoding="utf-8")
             assert (REPHRASED in note, "just cheap" in note) == (True, full)
+
+
+async def test_the_result_says_what_the_debate_changed(app, models):
+    models.will_concede("Assumes luck.")
+    async with app(question="Q?") as user:
+        await user.sees("What the debate changed", "• It ignores locking.")

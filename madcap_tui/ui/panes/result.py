@@ -12,7 +12,7 @@ from madcap_tui.report import phrases
 from madcap_tui.report.code_review import review_of
 from madcap_tui.report.evidence import CHECKED_TITLE, RECALLED_TITLE, facts_of
 from madcap_tui.report.panel_tables import all_tables
-from madcap_tui.report.result import ResultParts, readable, result_parts
+from madcap_tui.report.result import CONCEDED_TITLE, ResultParts, readable, result_parts
 from madcap_tui.ui import keys, layout
 from madcap_tui.ui.evidence_rows import quote_rows
 from madcap_tui.ui.finding_rows import brief_rows
@@ -115,7 +115,8 @@ class ResultPage(Block):
         question = [layout.Clipped(Row(said(result.question, "$muted")), _QUESTION_LINES)] if alone else []
         self._head: list[_Section] = [question, [*_ruling(result, state), *urgent]]
         accepted = (Row(said(text), plain("+ ", "$success")) for text in result.accepted)
-        self._explanation = prose(result.explanation)
+        conceded = (Row(said(text), plain("• ", "$muted")) for text in result.conceded)
+        self._explanation = spaced([prose(result.explanation), section(CONCEDED_TITLE, conceded)])
         self._main = [_position(result, state), *(_workings(state) if alone else ())]
         facts = facts_of(state)
         self._footer = [
