@@ -127,16 +127,22 @@ def look_line(look: Look, looked: Looked | None) -> str:
     if look.tool == "read":
         argument = _path_end(one_line(look.argument))
     asked = f"{_brief(look.tool)} {argument}".strip()
-    return f"{asked} → {_outcome(look.tool, looked.result) if looked else 'under way'}"
+    return f"{asked} → {_outcome(look, looked.result) if looked else 'under way'}"
 
 
-def _outcome(tool: str, result: ToolResult) -> str:
+def _outcome(look: Look, result: ToolResult) -> str:
+    tool = look.tool
     if result.outcome != "ok":
-        return f"{result.outcome}: {_brief(result.text)}"
+        # The line has the path already, and its room is for the reason.
+        path = re.sub(r":[\d-]+$", "", look.argument.strip()) if tool in ("read", "list") else ""
+        return f"{result.outcome}: {_brief(result.text.removeprefix(f'{path} '))}"
     if tool == "check" and (endings := re.findall(r"(?m)^Exit (status -?\d+)\.$", result.text)):
         return f"exit {endings[-1]}"
     if result.excerpts:
         lines = sum(each.text.removesuffix("\n").count("\n") + 1 for each in result.excerpts)
+        # An excerpt has the lines around a match too.
+        if tool == "search" and (matching := re.search(r"(\d+) matching line", result.text)):
+            lines = int(matching[1])
         files = len({each.path for each in result.excerpts})
         found = counted(lines, "line") + (f" in {counted(files, 'file')}" if tool == "search" else "")
     elif tool == "list" and "\n" in result.text:

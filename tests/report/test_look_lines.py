@@ -19,6 +19,8 @@ HITS = (Excerpt(path="a.py", line=1, text="x\ny\n"), Excerpt(path="b.py", line=9
         ("python", "f()", {"text": "trace " * 20 + "\nKeyError: 1"}, "python f() → … KeyError: 1"),
         ("check", "t", {"text": "$ t\nExit status 0.\nExit status 1.\nIt ran."}, "check t → exit status 1"),
         ("search", "x|y", {"excerpts": HITS}, "search x|y → 3 lines in 2 files"),
+        ("search", "y", {"excerpts": HITS, "text": "2 matching lines"}, "search y → 2 lines in 2 files"),
+        ("read", "a:1-9", {"outcome": "error", "text": "a is gone."}, "read a:1-9 → error: is gone."),
         ("read", "a.py", {"excerpts": HITS[:1], "cut": True}, "read a.py → 2 lines (cut)"),
         ("read", "\x07.env", {"outcome": "error", "text": "A key\nfile."}, "read .env → error: A key file."),
     ],
