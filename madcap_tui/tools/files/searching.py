@@ -61,8 +61,7 @@ def search(repository: Repository, argument: str, deadline: Deadline, prefilter:
         if len(matches) > MAX_MATCHES:
             break
     named = tuple(scopes) if all(scopes) else ()
-    where = counted(len(files), "file") + (f" in {', '.join(named)}" if named else "")
-    result = _result(repository, matches, where, unread)
+    result = _result(repository, matches, len(files), named, unread)
     notes = [] if matches or named else repository.dependencies_note()
     return result.model_copy(update={"text": "\n".join([result.text, *notes]), "echoes": (*named, *notes)})
 
@@ -78,7 +77,9 @@ def _matches_in(
     return [_Match(file, *place) for place in islice(found, MAX_MATCHES + 1)]
 
 
-def _result(repository: Repository, matches: list[_Match], where: str, unread: list[str]) -> ToolResult:
+def _result(
+    repository: Repository, matches: list[_Match], searched: int, named: tuple[str, ...], unread: list[str]
+) -> ToolResult:
     context = _CONTEXT if len(matches) <= _FEW_MATCHES else 0
     excerpts: list[Excerpt] = []
     shown, has_long_lines = 0, False
@@ -91,6 +92,9 @@ def _result(repository: Repository, matches: list[_Match], where: str, unread: l
         excerpts, shown = longer, shown + 1
         has_long_lines |= len(lines[match.row]) > _MAX_LINE
 
+    matched = len({each.file for each in matches[:shown]})
+    where = f"{matched} of " * (0 < matched < searched) + counted(searched, "file")
+    where += f" in {', '.join(named)}" if named else ""
     notes = [f"{counted(shown, 'matching line')} in {where}." if shown else f"No line matches in {where}."]
     if shown < len(matches):
         notes = [

@@ -31,7 +31,7 @@ async def test_seats_read_the_revision_and_not_the_disk(project, revision, reads
     if reads_ahead:
         toolbox.read_ahead()
     expected = {
-        ("search", "value = '"): "src/39.py\n1| value = 'reviewed'\n1 matching line in 41 files.",
+        ("search", "value = '"): "src/39.py\n1| value = 'reviewed'\n1 matching line in 1 of 41 files.",
         ("search", "value"): "40 matching lines",
         ("read", "src/39.py"): "1| value = 'reviewed'",
         ("list", "src/0*"): "src/09.py",
