@@ -46,7 +46,7 @@ def test_every_text_colour_can_be_read_even_on_the_selected_row(home, name):
     ("size", "cast"),
     [
         (LARGE, "Critic gemma-3-27b-it (remote) · Judge llama-3.3-70b-instruct"),
-        (SMALL, "qwen3-235b-a22b · gemma-3-27b-it · llama-3.3-70b (1 remote)"),
+        (SMALL, "qwen3-235b-a22b · gemma-3-27b · llama-3.3-70b (1 remote)"),
         ((40, 12), "3 models (1 remote)"),
     ],
 )

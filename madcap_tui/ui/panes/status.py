@@ -17,7 +17,7 @@ from madcap_tui.ui.panes.base import STATUS_WORDS
 from madcap_tui.ui.runner import Runner
 
 _ROOM_FOR_TOKENS = 100
-_LAST_PART = re.compile(r"(?<=.)[-:_][^-:_]*$")
+_PART = re.compile(r".[^-:_]*")
 
 
 class StatusBar(Widget):
@@ -108,12 +108,10 @@ class StatusBar(Widget):
 
 
 def _abbreviations(names: dict[str, str]) -> Iterator[dict[str, str]]:
-    """Shorten the longest name by one part at a time, as long as the names stay distinct."""
-    while True:
+    """Shorten all the names to the same number of parts, one fewer each time, if they stay distinct."""
+    yield names
+    for most in reversed(range(1, max(len(_PART.findall(name)) for name in names.values()))):
+        cuts = {seat: "".join(_PART.findall(name)[:most]) for seat, name in names.items()}
+        taken = list(cuts.values())
+        names = {seat: cut if taken.count(cut) == 1 else names[seat] for seat, cut in cuts.items()}
         yield names
-        cuts = {seat: _LAST_PART.sub("", name) for seat, name in names.items()}
-        cuttable = [seat for seat, cut in cuts.items() if cut not in names.values()]
-        if not cuttable:
-            return
-        longest = max(cuttable, key=lambda seat: len(names[seat]))
-        names = names | {longest: cuts[longest]}
