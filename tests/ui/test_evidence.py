@@ -187,3 +187,17 @@ async def test_a_real_look_settles_an_objection_in_the_demo():
             state = User(pilot).state
     assert state.evidence[0].result.text == "5.0 days"
     assert (state.objections[0].quotes[0].place, state.decision.label.confidence) == ("computed", "high")
+
+
+async def test_the_evidence_grows_while_it_has_the_focus(app, models):
+    scripts = [("python", f"{number} * 1001") for number in range(1, 7)]
+    models.will(Critique=[looks(*scripts[:3]), looks(*scripts[3:]), quoting()])
+    async with app(question="Q?") as user:
+        await user.settled()
+        await user.press("ctrl+o")
+        pane = user.pilot.app.screen.query_one("EvidencePane")
+        await user.until(lambda: pane.size.height == 4)
+        pane.focus()
+        await user.until(lambda: pane.size.height == 6)
+        await user.press("z")
+        await user.until(lambda: pane.size.height > 30)
