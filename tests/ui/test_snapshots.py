@@ -24,7 +24,9 @@ async def test_the_demo_is_labelled_answers_nothing_else_and_touches_no_data(hom
         async with app.run_test(size=LARGE) as pilot:
             await stage("verdict", pilot)
             user = User(pilot)
-            await user.sees("scripted demo", "No model took part", "final position", "Seen 2 times")
+            await user.sees("scripted demo", "No model took part", "final position")
+            await user.press("pagedown")
+            await user.sees("Seen 2 times")
             await user.type("More?")
             await user.is_told("The demo is scripted")
     assert not home.exists()

@@ -116,10 +116,11 @@ class ResultPage(Block):
         self._head: list[_Section] = [question, [*_ruling(result, state), *urgent]]
         accepted = (Row(said(text), plain("+ ", "$success")) for text in result.accepted)
         conceded = (Row(said(text), plain("• ", "$muted")) for text in result.conceded)
-        self._explanation = spaced([prose(result.explanation), section(CONCEDED_TITLE, conceded)])
+        self._explanation = prose(result.explanation)
         self._main = [_position(result, state), *(_workings(state) if alone else ())]
         facts = facts_of(state)
         self._footer = [
+            section(CONCEDED_TITLE, conceded),
             section("Accepted from the Critic", accepted),
             section(CHECKED_TITLE, _checked(facts.checked, state), "$success"),
             section(RECALLED_TITLE, (Row(said(text), plain("– ", "$muted")) for text in facts.recalled)),
