@@ -59,7 +59,10 @@ class RunActions:
             await self.runner.start(self.runner.linked(text))
 
     async def object(self) -> None:
-        note = "The Answerer must reply to it, and is not told that it is yours."
+        note = (
+            "The Answerer must reply to it, and is not told that it is yours. "
+            "The Critic does not see it, so edit the question to add a fact."
+        )
         if text := await TextDialog("Your objection", note=note).ask():
             await self.runner.steer(lambda run: run.object_to(text), interrupt=False)
 

@@ -98,7 +98,8 @@ def _look_rows(looked: Looked, quotes: Collection[Quote]) -> Iterator[Block]:
     if look.server:
         yield from (_rule("Sent"), *numbered(look.argument, "json"), BLANK, _rule("Result"))
     if look.tool == "python":
-        yield line("The output is only as good as the script, which a model wrote.", "$muted")
+        origin = "which a model wrote" if looked.seat else "which MADCAP copied from what you gave"
+        yield line(f"The output is only as good as the script, {origin}.", "$muted")
         yield from (BLANK, _rule("Script"), *numbered(look.argument, "python"), BLANK)
     for excerpt in result.excerpts:
         if path != (path := excerpt.path):
