@@ -54,4 +54,9 @@ def finished_part(text: str) -> str:
 
 def worth_a_call(finished: str, start: int) -> bool:
     """Whether `finished[start:]` is enough to restate by itself."""
-    return len(finished) - start >= (max(LATER_PART, len(finished) * LATER_SHARE) if start else FIRST_PART)
+    return shortfall(finished, start) <= 0
+
+
+def shortfall(finished: str, start: int) -> float:
+    """The least by which `finished` must grow before its text from `start` is worth a call."""
+    return (max(LATER_PART, len(finished) * LATER_SHARE) if start else FIRST_PART) - (len(finished) - start)

@@ -23,7 +23,7 @@ from madcap_tui.engine.second_reading import checked_and_mended, compare
 from madcap_tui.engine.sections import numbered
 from madcap_tui.engine.stage import Stage
 from madcap_tui.modes.debate import prompts, replies
-from madcap_tui.parsing.cutting import blocks, finished_part, is_lead_in, worth_a_call
+from madcap_tui.parsing.cutting import blocks, finished_part, is_lead_in, shortfall, worth_a_call
 
 # Enough of the answer before a part to tell what its first words refer to.
 _CONTEXT_LENGTH = 200
@@ -37,6 +37,8 @@ class StreamingRestater:
         self._stage, self._number = stage, number
         self._begun: dict[str, asyncio.Task[list[str]]] = {}
         self._abandoned: list[asyncio.Task[list[str]]] = []
+        # Parsing the whole answer at each line would take quadratic time, so it waits for this much text.
+        self._next_length = 0.0
 
     async def __aenter__(self) -> Self:
         self._stage.journal.listeners.append(self._on_event)
@@ -67,16 +69,23 @@ class StreamingRestater:
         if isinstance(event, events.TryFailed) or event.restart:
             self._abandon()
         elif "\n" in turn.text[-len(event.text) - 1 :] and self._may_begin(thinking_seen=bool(turn.thinking)):
-            if self._number > 1:
-                lifted_exchanges(stage)
-            # On a copy, so that code in a reply that is then discarded takes no label.
-            text, _ = deepcopy(stage.exhibits).lift_from_answer(finished_part(turn.text).strip())
-            start = self._cuts_in(text)[-1]
-            if worth_a_call(text, start):
-                stage.emit(
-                    events.AnswerCut(round=self._number, start=start, end=len(text), digest=digest(text))
-                )
-                self._part(text, start, len(text))
+            finished = finished_part(turn.text).strip()
+            if len(finished) >= self._next_length:
+                self._cut(finished)
+
+    def _cut(self, finished: str) -> None:
+        """Begin to restate what is new in `finished`, if that is enough."""
+        stage = self._stage
+        if self._number > 1:
+            lifted_exchanges(stage)
+        # On a copy, so that code in a reply that is then discarded takes no label.
+        text, _ = deepcopy(stage.exhibits).lift_from_answer(finished)
+        start = self._cuts_in(text)[-1]
+        if worth_a_call(text, start):
+            stage.emit(events.AnswerCut(round=self._number, start=start, end=len(text), digest=digest(text)))
+            self._part(text, start, len(text))
+            start = len(text)
+        self._next_length = len(finished) + shortfall(text, start)
 
     def _may_begin(self, *, thinking_seen: bool) -> bool:
         stage = self._stage
@@ -101,6 +110,7 @@ class StreamingRestater:
         return self._begun[key]
 
     def _abandon(self) -> None:
+        self._next_length = 0.0
         while self._begun:
             _, task = self._begun.popitem()
             task.cancel()

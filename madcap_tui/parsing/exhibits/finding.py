@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from madcap_tui.parsing.exhibits import DataSpan, TextLine, fenced, language_of, lines_of
 from madcap_tui.parsing.exhibits.blocks import data_blocks
@@ -26,10 +27,14 @@ _FENCE = re.compile(
 )
 
 
-def data_in_answer(answer: str) -> Iterator[DataSpan]:
+# Each step of a debate lifts the code from all its answers anew.
+@lru_cache(maxsize=32)
+def data_in_answer(answer: str) -> tuple[DataSpan, ...]:
     """Find code blocks and tables. Fenced prose is not data: it would carry rhetoric past the restater."""
-    if not _MAY_HOLD_DATA.search(answer):
-        return
+    return tuple(_blocks_and_tables(answer)) if _MAY_HOLD_DATA.search(answer) else ()
+
+
+def _blocks_and_tables(answer: str) -> Iterator[DataSpan]:
     lines = lines_of(answer)
     for token in markdown().parse(answer):
         if token.map is None or token.type not in ("table_open", "fence", "code_block"):
