@@ -172,7 +172,9 @@ def _excerpt(exhibit: Exhibit, others: Iterable[Exhibit], *, superseded: bool) -
     return f"[{'superseded ' * superseded}{kind}: `{words}`]"
 
 
-def _telling_lines(exhibit: Exhibit) -> list[str]:
+# Each excerpt asks for those of every other exhibit.
+@lru_cache(maxsize=512)
+def _telling_lines(exhibit: Exhibit) -> Sequence[str]:
     """Its first lines, less comments and imports if it has anything else."""
     start = exhibit.content.strip()[:_SEARCHED].replace("`", "")
     lines = [" ".join(line.split()) for line in start.splitlines() if line.strip()] or ["…"]
