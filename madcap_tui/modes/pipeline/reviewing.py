@@ -21,7 +21,7 @@ from madcap_tui.modes.pipeline.dividing import BEYOND_THE_BUDGET, Division
 from madcap_tui.modes.pipeline.findings import added_to, after_challenge, checked, in_order
 from madcap_tui.modes.pipeline.shown_code import ShownCode
 from madcap_tui.parsing.json_replies import R
-from madcap_tui.tools.git.taking import file_text
+from madcap_tui.tools.git.taking import file_reader
 
 
 class Assignment(NamedTuple):
@@ -178,8 +178,7 @@ class CodeReview:
         if not (change := state.started.change):
             return ShownCode(exhibits, evidence=state.evidence)
         files = [file for file in change.files if file.path in paths]
-        text_of = partial(file_text, change, known_secrets=self.stage.gateway.secrets())
-        return ShownCode(exhibits, files, state.evidence, text_of)
+        return ShownCode(exhibits, files, state.evidence, file_reader(change, self.stage.gateway.secrets()))
 
 
 def given_code(stage: Stage) -> list[Exhibit]:

@@ -2,10 +2,11 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from madcap_tui.checks.secrets.key_files import is_private_key
@@ -15,6 +16,7 @@ from madcap_tui.core.text import first_few, one_line
 from madcap_tui.store.attachments.git_rules import excluded_by, generated_by
 from madcap_tui.store.attachments.sources import MAX_FILES
 from madcap_tui.tools.files.repository import Repository
+from madcap_tui.tools.files.tree import Tree
 from madcap_tui.tools.git import entries as listing
 from madcap_tui.tools.git.command import Git, GitError
 from madcap_tui.tools.git.comparison import GitComparison, comparison_for
@@ -66,16 +68,23 @@ def take_change(folder: Path, selection: Selection, known_secrets: Sequence[str]
         raise UsageError(f"{name} cannot be read: {error.strerror}. Check it, and review again.") from None
 
 
-def file_text(change: CodeChange, path: str, known_secrets: Sequence[str]) -> str | None:
-    """A file's masked text as of the change, which for uncommitted work is as it is on disk now."""
-    with suppress(UsageError, LookError, OSError, ValueError):
+def file_reader(change: CodeChange, known_secrets: Sequence[str] = ()) -> Callable[[str], str | None]:
+    """Reads a file's masked text as of the change, which for uncommitted work is as it is on disk now."""
+
+    @cache  # Opening it runs git several times.
+    def tree() -> Tree:
         root = Path(change.root)
-        tree = StoredTree(Git(root), change.revision) if change.revision else working_tree(root)
-        with tree.open(path) as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-        if len(data) <= MAX_FILE_BYTES and (found := text_of(data)) and not is_private_key(found[0]):
-            return masked_code(found[0], known_secrets, path)
-    return None
+        return StoredTree(Git(root), change.revision) if change.revision else working_tree(root)
+
+    def read(path: str) -> str | None:
+        with suppress(UsageError, LookError, OSError, ValueError):
+            with tree().open(path) as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+            if len(data) <= MAX_FILE_BYTES and (found := text_of(data)) and not is_private_key(found[0]):
+                return masked_code(found[0], known_secrets, path)
+        return None
+
+    return read
 
 
 def _read_change(git: Git, folder: Path, selection: Selection, known_secrets: Sequence[str]) -> CodeChange:
