@@ -68,7 +68,7 @@ def take_change(folder: Path, selection: Selection, known_secrets: Sequence[str]
         raise UsageError(f"{name} cannot be read: {error.strerror}. Check it, and review again.") from None
 
 
-def file_reader(change: CodeChange, known_secrets: Sequence[str] = ()) -> Callable[[str], str | None]:
+def file_reader(change: CodeChange, known_secrets: Sequence[str]) -> Callable[[str], str | None]:
     """Reads a file's masked text as of the change, which for uncommitted work is as it is on disk now."""
 
     @cache  # Opening it runs git several times.

@@ -45,7 +45,7 @@ def test_moves_deletions_modes_and_links(project, changed):
         ("new.py", "renamed", "old.py", []),
         ("run.sh", "modified", None, [], "made executable"),
     ]
-    assert file_reader(change)("kind") is None
+    assert file_reader(change, ())("kind") is None
 
 
 def test_a_renamed_file_shows_only_its_edits(project, changed):
@@ -67,7 +67,7 @@ def test_paths_that_git_would_quote(changed):
     change = changed(dict.fromkeys(names, "one\n"), dict.fromkeys(names, "two\n"))
 
     assert {file.path: file.added for file in change.files} == dict.fromkeys(names.values(), 1)
-    assert file_reader(change)("한글 é.py") == "two\n"
+    assert file_reader(change, ())("한글 é.py") == "two\n"
     assert "한글" in change.model_dump_json()
 
 
@@ -93,7 +93,7 @@ def test_line_ends_and_encodings_read_like_plain_files(changed):
 
     for name in saved:
         assert edits(change.file(name)) == [("-", 9, "line 9"), ("+", 9, "nine")]
-    assert file_reader(change)("korean.py") == new + korean * 3
+    assert file_reader(change, ())("korean.py") == new + korean * 3
     assert change.file("crlf.py").notes == ()
     assert change.file("ends.py").notes == ("line ends changed from LF to CRLF",)
     assert change.file("last.py").notes == ("byte order mark added", "final newline removed")
@@ -132,7 +132,7 @@ def test_only_what_may_hide_code_counts_as_unreviewed(changed):
         "uv.lock": ("lock file", False),
     }
     assert "hunter2" not in change.model_dump_json()
-    assert [file_reader(change)(name) for name in (".env", "deploy", "logo.png")] == [None] * 3
+    assert [file_reader(change, ())(name) for name in (".env", "deploy", "logo.png")] == [None] * 3
 
 
 def test_neither_a_name_nor_a_payload_nor_an_old_header_hides_code(changed):

@@ -50,8 +50,8 @@ def test_staged_work_stays_as_it_was_whatever_is_staged_later(project, take):
     project.commit({})
 
     assert edits(change) == {"a.py": ["-one", "+two"]}
-    assert file_reader(change)("a.py") == "two\n"
-    assert file_reader(change)("planned.py") is None
+    assert file_reader(change, ())("a.py") == "two\n"
+    assert file_reader(change, ())("planned.py") is None
 
 
 def test_a_branch_is_its_commits_since_the_merge_base(branched, take):
@@ -86,7 +86,7 @@ def test_before_and_at_the_first_commit_every_file_is_new(tmp_path, take, hash_n
 
     for change in (*changes, take(project.root, commit="HEAD")):
         assert edits(change) == {"a.py": ["+one"]}
-        assert file_reader(change)("a.py") == "one\n"
+        assert file_reader(change, ())("a.py") == "one\n"
 
 
 def test_a_shallow_clone_is_never_reviewed_as_new(branched, take, tmp_path):

@@ -127,7 +127,7 @@ def test_a_partial_clone_fetches_nothing(busy, take, program, tmp_path):
 
     clone.git("config", "--unset", "remote.origin.uploadpack")
     clone.git("show")
-    assert file_reader(take(clone.root, commit="HEAD"))("src/a.py").startswith("1\n")
+    assert file_reader(take(clone.root, commit="HEAD"), ())("src/a.py").startswith("1\n")
 
 
 def test_a_sparse_partial_clone_is_reviewed_with_what_it_has(project, take, tmp_path):
