@@ -158,7 +158,7 @@ def for_answerer(
             parts += given if exchange.given else [("assistant", exchange.answer)]
             parts += [("user", _labels(exchange)), ("user", objections_section(exchange))]
             if not (over and exchange is exchanges[-1]):
-                parts.append(("user", instructions("rebut" if exchange.objections else "reconsider")))
+                parts.append(("user", _request_to_reply(exchange)))
         return parts
 
     parts: list[Part] = [("system", instructions("answer")), ("system", question.today)]
@@ -172,6 +172,13 @@ def for_answerer(
             parts += [("user", _evidence(each.question, shown)), ("user", _summary(each))]
         parts.append(("user", instructions("follow_up")))
     return messages([*parts, *debate(question, exchanges, over=False)])
+
+
+def _request_to_reply(exchange: Exchange) -> str:
+    if not exchange.objections:
+        return instructions("reconsider")
+    # Told how to begin, a weak model no longer starts by copying the objections.
+    return f"{instructions('rebut')}\n\nBegin with **O{exchange.objections[0][0].number}**."
 
 
 def for_note_matcher(new: str, existing: Sequence[str]) -> list[Message]:

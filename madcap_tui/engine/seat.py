@@ -30,6 +30,7 @@ from madcap_tui.llm.gateway import Gateway
 from madcap_tui.parsing.json_replies import MalformedError, R, read_reply
 
 SIMILARITY_THRESHOLD = 0.92
+_COPIED_OBJECTIONS = re.compile(r"\s*<objections>\s*<objection>\s*O\d+ \((?:major|minor)\)")
 _ASKS_FOR_LOOKS = re.compile(
     r"""(?:[{,]\s*"looks"|\A\W*looks["']?)\s*:(?!\s*(?:\[\s*\]|null))""", re.IGNORECASE
 )
@@ -77,9 +78,7 @@ class Seat:
 
     async def say(self, place: Place, messages: Sequence[Message], lasting: str = "") -> str:
         """Ask for prose."""
-        work = partial(
-            self._until_usable, place.key, self._request(place, messages, None, lasting), str.strip
-        )
+        work = partial(self._until_usable, place.key, self._request(place, messages, None, lasting), _prose)
         return await self._turn(place, work)
 
     async def ask(self, place: Place, messages: Sequence[Message], schema: ReplySchema[R]) -> R:
@@ -185,7 +184,7 @@ class Seat:
                     text = validate(turn.text)
                 except MalformedError as error:
                     faults.append(f"could not be used ({error})")
-                    request = _with_correction(request, error)
+                    request = _with_correction(request, error) if request.schema else request
                 else:
                     thinking, model = turn.thinking, end.reported_model
                     return events.TurnFinished(
@@ -227,6 +226,13 @@ class Seat:
                     case call.Finished():
                         end = piece
         return end
+
+
+def _prose(text: str) -> str:
+    """A weak model may hand back the objections that it was sent, which must not become its position."""
+    if _COPIED_OBJECTIONS.match(text):
+        raise MalformedError("it only repeats the objections")
+    return text.strip()
 
 
 def _validated(schema: ReplySchema[Any], text: str) -> str:

@@ -288,6 +288,23 @@ class TestFailures:
         assert ask()["status"] == "failed"
         assert "could not be used" in models.asked("Critique")[1].text
 
+    def test_objections_that_are_handed_back_never_become_the_position(self, models, ask):
+        def echo(call):
+            sent = call.body["messages"][-1]["content"]
+            return sent[sent.index("<objections>") :]
+
+        models.will(Critique=critique("It locks."), Answer=[ANSWER, echo, "**O1** No.\n\n---\n\n" + ANSWER])
+        assert ask()["verdict"]["position"] == ANSWER
+
+        models.will(Critique=critique("It locks."), Answer=[ANSWER, echo, echo])
+        assert "only repeats the objections" in ask()["error"]
+
+    def test_a_rebuttal_is_told_to_begin_with_the_rounds_first_objection(self, models, ask):
+        models.will(Critique=[critique("It locks.", "It is slow."), critique("It loses jobs.")])
+        ask()
+        endings = [call.body["messages"][-1]["content"].splitlines()[-1] for call in models.asked("Answer")]
+        assert endings[1:] == ["Begin with **O1**.", "Begin with **O3**."]
+
     def test_a_retry_replaces_what_a_broken_stream_sent(self, models, ask):
         broken = Response(
             openai_text("Half an ans") + sse({"choices": [], "error": {"code": 502, "message": "x"}})
